@@ -1,0 +1,20 @@
+"""Chat with your PDFs, and get counts you can check."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from doctally.answer import Answer
+from doctally.errors import DoctallyError, PasswordError
+
+if TYPE_CHECKING:
+    from doctally.library import Library
+    from doctally.settings import Settings
+
+__all__ = ["Answer", "DoctallyError", "Library", "PasswordError", "Settings"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use: the process that reads a file needs neither, and starts once for each file.
+    if name in ("Library", "Settings"):
+        return getattr(import_module(f"doctally.{name.lower()}"), name)
+    raise AttributeError(f"module 'doctally' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from doctally.cli import main
+
+main()

@@ -1,0 +1,78 @@
+"""What `Library.ask` returns."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+
+@dataclass
+class Citation:
+    document: str
+    page: int | None  # physical, from 1
+    quote: str
+    page_label: str | None = None  # what is printed on the page, where that differs
+    boxes: list[list[float]] = field(default_factory=list)  # left, top, right, bottom in page fractions
+
+    @property
+    def page_name(self) -> str:
+        """ "p. 4 (iv)", or "" where the format has no pages."""
+        printed = f" ({self.page_label})" if self.page_label else ""
+        return f"p. {self.page}{printed}" if self.page else ""
+
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.document, self.page_name]))
+
+
+@dataclass
+class Item:
+    name: str
+    aliases: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    evidence: list[Citation] = field(default_factory=list)
+
+
+@dataclass
+class Alternative:
+    id: str
+    counted: str
+    count: int
+
+
+@dataclass
+class Table:
+    columns: list[str]
+    rows: list[list[str | float | None]]
+
+
+@dataclass
+class Caveat:
+    code: str
+    message: str
+
+
+@dataclass
+class Answer:
+    status: Literal["answered", "not_found"]
+    text: str
+    mode: Literal["semantic", "exhaustive"] = "semantic"
+    question: str = ""  # as it was run: a follow-up has been made to stand alone
+    count: int | None = None
+    items: list[Item] = field(default_factory=list)
+    counted: str | None = None
+    complete: bool | None = None
+    alternatives: list[Alternative] = field(default_factory=list)
+    table: Table | None = None
+    citations: list[Citation] = field(default_factory=list)
+    warnings: list[Caveat] = field(default_factory=list)
+    confidence: float = 0.0
+    trace: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def method(self) -> str:
+        """The mode and its reach, in words."""
+        if self.mode == "exhaustive":
+            return f"exhaustive scan, passages read: {self.trace['chunks_scanned']:,}"
+        return f"semantic search, k={self.trace['k']}" if self.trace["k"] else "semantic, section by section"
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)

@@ -1,0 +1,1 @@
+"""The question graph and its steps."""

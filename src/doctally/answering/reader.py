@@ -1,0 +1,91 @@
+"""The built-in reader: the words that answer, the sentence that holds them, and its page."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from doctally.answer import Answer, Caveat, Citation
+from doctally.indexing.chunks import Chunk, Sentence
+from doctally.language import keywords, words
+from doctally.models.loading import Models
+from doctally.models.neural import Extract
+from doctally.retrieval.hybrid import Passage
+from doctally.store.corpus import Corpus
+
+# Logits. A finding's score is the reader's margin over "no answer" plus a share of the reranker's score.
+RERANKER_SHARE = 0.6
+DECLINE_BELOW = -2.0  # the margin
+DOUBT_BELOW = 1.0
+SURE_FROM = 14.0  # the score at which the remaining passages are left unread
+MAX_CITATIONS = 3
+MAX_SUPPORT = 600  # characters
+
+
+class Finding(NamedTuple):
+    passage: Passage
+    extract: Extract
+
+    @property
+    def score(self) -> float:
+        return self.extract.margin + RERANKER_SHARE * self.passage.score
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.passage.chunk.text[self.extract.start : self.extract.end].split()).strip(" ,;:")
+
+
+def read_answer(question: str, passages: Sequence[Passage], corpus: Corpus, models: Models) -> Answer | None:
+    asked = question[0].upper() + question[1:].rstrip("?. ") + "?"  # the reader is cased, and knows tidy questions
+    findings: list[Finding] = []
+    for passage in passages:
+        finding = Finding(passage, models.reader.read(asked, passage.chunk.text))
+        if finding.extract.margin > DECLINE_BELOW and not set(words(finding.text)) <= set(words(question)):
+            findings.append(finding)
+            if finding.score >= SURE_FROM:
+                break
+    if not findings:
+        return None
+    best, *others = sorted(findings, key=lambda finding: -finding.score)
+    support = _sentences_of(best)
+    citations = [_cite(corpus, best.passage.chunk, sentence) for sentence in support[:1]]
+    citations += [_cite(corpus, f.passage.chunk, _sentences_of(f)[0]) for f in others if f.score > best.score - 8]
+    answer = Answer("answered", _worded(best, support), citations=citations[:MAX_CITATIONS])
+    answer.confidence = round(1 / (1 + math.exp(-(best.score + 1) / 3.5)), 3)
+    answer.trace["extract"] = best.text
+    if best.extract.margin < DOUBT_BELOW:
+        answer.warnings.append(Caveat("low_confidence", "The passage may not answer this. Check the source."))
+    return answer
+
+
+def nearest_citations(question: str, passages: Sequence[Passage], corpus: Corpus) -> list[Citation]:
+    return [_cite(corpus, p.chunk, best_sentence(question, p.chunk)) for p in passages[:MAX_CITATIONS]]
+
+
+def best_sentence(question: str, chunk: Chunk) -> Sentence:
+    wanted = set(keywords(question))
+    return max(chunk.sentences, key=lambda sentence: len(wanted & set(keywords(sentence.text))))
+
+
+def _sentences_of(finding: Finding) -> list[Sentence]:
+    """Those that the extract touches. One from the heading path rests on the chunk's first sentence."""
+    chunk, (start, end, _) = finding.passage.chunk, finding.extract
+    touched = [s for s, at in zip(chunk.sentences, chunk.offsets()) if at < end and start < at + len(s.text)]
+    return touched or chunk.sentences[:1]
+
+
+def _worded(finding: Finding, support: Sequence[Sentence]) -> str:
+    sentence = " ".join(" ".join(s.text.removeprefix("•") for s in support).split())
+    if len(finding.text) > 0.75 * len(sentence) and finding.text in sentence:
+        return sentence
+    if len(sentence) > MAX_SUPPORT:
+        start = max(sentence.find(finding.text) - MAX_SUPPORT // 2, 0)
+        sentence = (
+            "…" * bool(start) + re.sub(r"^\S* " if start else "^", "", sentence[start : start + MAX_SUPPORT]) + "…"
+        )
+    lead = finding.text[0].upper() + finding.text[1:] if re.match(r"[a-z]+ [a-z]+ ", finding.text) else finding.text
+    return f"{lead}\n\n“{sentence}”"
+
+
+def _cite(corpus: Corpus, chunk: Chunk, sentence: Sentence) -> Citation:
+    return corpus.cite(chunk.document, sentence.block, sentence.start, sentence.end)

@@ -1,0 +1,28 @@
+"""The last look at an answer: the doubts that its reader should hear of."""
+
+from collections.abc import Sequence
+
+from doctally.answer import Answer, Caveat
+from doctally.language import page_list
+from doctally.retrieval.hybrid import Passage
+from doctally.retrieval.keyword import keyword_search
+from doctally.store.corpus import Corpus
+
+ENOUGH_PASSAGES = 3
+CLEAR_ANSWER = 0.7  # the confidence from which one passage is enough
+
+
+def validate(answer: Answer, corpus: Corpus, context: Sequence[Passage], wants_tally: bool) -> None:
+    unread = [document for document in corpus.documents.values() if document.unread_pages]
+    if answer.mode == "exhaustive" or answer.status == "not_found":
+        for document in unread:
+            message = f"{page_list(document.unread_pages).capitalize()} of {document.name} could not be read."
+            answer.warnings.append(Caveat("unread_pages", f"{message} Anything there is missing here."))
+    if answer.mode == "exhaustive":
+        answer.complete = not unread
+    elif answer.status == "answered":
+        thin = 0 < len(context) < ENOUGH_PASSAGES <= keyword_search(corpus).size
+        if thin and answer.confidence < CLEAR_ANSWER and not answer.warnings:
+            answer.warnings.append(Caveat("limited_context", "Few passages bear on this. Check the source."))
+        if wants_tally and answer.confidence < 0.9:
+            answer.warnings.append(Caveat("not_counted", "This was looked up in the text, and not counted."))

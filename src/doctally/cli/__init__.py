@@ -1,0 +1,5 @@
+"""The `doctally` command."""
+
+from doctally.cli.commands import main
+
+__all__ = ["main"]

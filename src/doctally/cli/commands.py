@@ -1,0 +1,151 @@
+"""The commands and their flags."""
+
+import io
+import json
+import sys
+from collections.abc import Iterator
+from getpass import getpass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from doctally.cli import output
+from doctally.errors import UNLOCKED_COPY, DoctallyError, PasswordError
+from doctally.events import log_to_terminal
+from doctally.library import Library
+from doctally.models.loading import Models
+from doctally.reading.isolated import SUFFIXES
+from doctally.settings import Settings
+from doctally.store.records import Document
+from doctally.ui.server import run_server
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+Home = Annotated[Path | None, typer.Option(help="The library folder. Default: DOCTALLY_HOME, or the user data folder.")]
+
+
+@app.callback()
+def _before(context: typer.Context, home: Home = None) -> None:
+    """Chat with your PDFs, and get counts you can check."""
+    context.obj = home
+
+
+def _settings(context: typer.Context, home: Path | None) -> Settings:
+    """--home may stand before the command or after it."""
+    return Settings(home=home or context.obj) if home or context.obj else Settings()
+
+
+def _library(context: typer.Context, home: Path | None) -> Library:
+    settings = _settings(context, home)
+    return Library(settings.home, settings)
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port on localhost.")] = 8501,
+    home: Home = None,
+) -> None:
+    """Start the web app."""
+    settings = _settings(context, home)
+    Library(settings.home, settings).close()  # a bad folder is better reported here than in the page
+    with output.progress() as on_event:
+        Models(settings.embedder, on_event).fetch()
+    run_server(settings.home, port, settings.max_file_mb)
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(help="Files, or folders to search.", readable=False)],
+    replace: Annotated[bool, typer.Option("--replace", help="Replace a document of the same name.")] = False,
+    password: Annotated[str | None, typer.Option(help="For locked PDFs. A terminal asks if it is left out.")] = None,
+    home: Home = None,
+) -> None:
+    """Add documents to the library."""
+    failed = False
+    with _library(context, home) as library:
+        files = [file for path in paths for file in _files_in(path)]
+        for number, path in enumerate(files, 1):
+            known = {document.digest for document in library.documents()}
+            try:
+                if path.is_dir():
+                    raise DoctallyError(f"The folder {path} holds no {', '.join(SUFFIXES)} file.")
+                document = _add_file(library, path, password, replace, f"[{number}/{len(files)}] {path.name}")
+                output.show_added(path.name, document, document.digest in known)
+            except DoctallyError as error:
+                output.show_error(error)
+                failed = True
+    if failed:
+        raise typer.Exit(1)
+
+
+def _files_in(path: Path) -> Iterator[Path]:
+    """A folder's documents, without hidden files and Word's lock files; or else the path itself."""
+    inside = path.rglob("*") if path.is_dir() else []
+    visible = (f for f in inside if not any(part.startswith((".", "~$")) for part in f.relative_to(path).parts))
+    yield from sorted(file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()) or [path]
+
+
+def _add_file(library: Library, path: Path, password: str | None, replace: bool, title: str) -> Document:
+    try:
+        with output.progress(title) as on_event:
+            return library.add(path, password, replace, on_event=on_event)
+    except PasswordError as error:
+        if not sys.stdin.isatty():
+            raise
+        output.show_error(error)
+        typed = getpass(f"{UNLOCKED_COPY}\nPassword (empty to skip): ")
+        if not typed:
+            raise DoctallyError(f"Skipped {path.name}.") from None
+        return _add_file(library, path, typed, replace, title)
+
+
+@app.command("list")
+def list_documents(context: typer.Context, home: Home = None) -> None:
+    """List the documents."""
+    with _library(context, home) as library:
+        output.show_documents(library.documents())
+
+
+@app.command()
+def remove(
+    context: typer.Context, name: Annotated[str, typer.Argument(help="As `list` shows it.")], home: Home = None
+) -> None:
+    """Remove a document, and everything derived from it."""
+    with _library(context, home) as library:
+        library.remove(name)
+    output.show(f"Removed {name}")
+
+
+@app.command()
+def ask(
+    context: typer.Context,
+    question: str,
+    doc: Annotated[list[str] | None, typer.Option(help="Ask only this document. May be repeated.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole answer as JSON.")] = False,
+    reading: Annotated[str | None, typer.Option(help="The id of another reading of a tally.")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Print the log.")] = False,
+    home: Home = None,
+) -> None:
+    """Ask a question."""
+    if verbose:
+        log_to_terminal()
+    with _library(context, home) as library, output.progress() as on_event:
+        answer = library.ask(question, doc or None, reading=reading, on_event=on_event)
+    if as_json:
+        print(json.dumps(answer.to_dict(), indent=2))
+    else:
+        output.show_answer(answer)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console in a legacy encoding must not end a batch
+    try:
+        app(prog_name="doctally")
+    except DoctallyError as error:
+        output.show_error(error)
+        sys.exit(1)

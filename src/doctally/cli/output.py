@@ -1,0 +1,80 @@
+"""What the commands print. Results go to standard output, progress and errors to standard error."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from doctally.answer import Answer
+from doctally.events import Event, OnEvent
+from doctally.store.records import Document
+
+
+def show(text: str = "") -> None:
+    print(_harmless(text))
+
+
+def show_error(error: Exception) -> None:
+    print(_harmless(f"Error: {error}"), file=sys.stderr)
+
+
+def _harmless(text: str) -> str:
+    """A document's escape sequences must not drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+@contextmanager
+def progress(title: str = "") -> Iterator[OnEvent]:
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    announced: set[str] = set()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(_harmless(title), total=None)
+
+        def on_event(event: Event) -> None:
+            description = _harmless(f"{title} {event.message}".strip())
+            bar.update(task, description=description, total=1, completed=event.fraction or 0)
+            if not console.is_terminal and event.message.startswith("Downloading") and event.message not in announced:
+                announced.add(event.message)
+                print(event.message, file=sys.stderr)
+
+        yield on_event
+
+
+def show_added(file_name: str, document: Document, known: bool) -> None:
+    renamed = f" as {document.name}" if document.name != file_name else ""
+    show(
+        f"{file_name} is already in the library{renamed}"
+        if known
+        else f"Added {file_name}{renamed} ({document.summary})"
+    )
+
+
+def show_documents(documents: Sequence[Document]) -> None:
+    width = max((len(document.name) for document in documents), default=0)
+    for document in documents:
+        show(f"{document.name:<{width}}  {document.summary}")
+    if not documents:
+        show("The library is empty.")
+
+
+def show_answer(answer: Answer) -> None:
+    show(answer.text.partition("\n")[0] if answer.items else answer.text)
+    for number, item in enumerate(answer.items, 1):
+        aliases = f" (also {'; '.join(item.aliases)})" if item.aliases else ""
+        show("\n" * (number == 1) + f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]")
+    if answer.citations and not answer.items:
+        show("\nSources:" if answer.status == "answered" else "\nNearest passages:")
+        for citation in answer.citations:
+            show(f"  {citation.place}: “{citation.quote}”")
+    show()
+    if answer.counted:
+        show(f"Counted: {answer.counted}")
+    for other in answer.alternatives:
+        show(f"Or --reading {other.id}: {other.count} {other.counted}")
+    for warning in answer.warnings:
+        show(f"Warning: {warning.message}")
+    show(f"Mode: {answer.method}")

@@ -1,0 +1,1 @@
+"""Blocks -> chunks, entities, tags and vectors."""

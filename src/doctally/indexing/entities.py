@@ -1,0 +1,130 @@
+"""People, places, organisations, dates and projects, from spaCy and from what labels and headers say."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from doctally.dates import find_dates
+from doctally.indexing.mentions import EntityKind, Mention
+from doctally.indexing.names import clean_name, looks_like_person
+from doctally.indexing.projects import declared_projects, named_projects
+from doctally.language import words
+from doctally.models.loading import Models
+from doctally.reading.blocks import FURNITURE, Block, table_of
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_SPACY_KINDS: dict[str, EntityKind] = {
+    "PERSON": "people",
+    "GPE": "locations",
+    "LOC": "locations",
+    "ORG": "organizations",
+}
+_LABEL_KINDS: dict[EntityKind, re.Pattern[str]] = {
+    "locations": re.compile(r"(?i)(?:\w+ )?(?:locations?|city|cities|towns?|country|countries|venues?)"),
+    "organizations": re.compile(
+        r"(?i)(?:\w+ )?(?:company|organi[sz]ation|vendor|supplier|contractor|partner|employer|agency|institution)"
+        r"s?(?: name)?"
+    ),
+    "people": re.compile(
+        r"(?i)(?:\w+ )?(?:lead|leader|manager|owner|author|chair|speaker|presenter|contact|director|instructor"
+        r"|attendee|present|apologies|absent|secretary|supervisor|investigator|(?:prepared|approved) by)s?"
+    ),
+}
+_TITLED = re.compile(
+    r"\b(?:Mr|Mrs|Ms|Mx|Dr|Prof|Professor)\.? ((?:[A-Z][\w'’-]+|[A-Z]\.)(?: (?:[A-Z][\w'’-]+|[A-Z]\.)){0,3})"
+)
+_NAMED_BY_ITS_KIND = re.compile(
+    r"\w .*(?:Agency|Association|Bank|Bureau|College|Commission|Company|Council|Foundation|Group|Institute|Society"
+    r"|Trust|University|County|Island|Lake|River|Valley)$|(?:Department|Ministry|Office|University) (?:of|for) "
+)
+MAX_PIECE = 20_000  # characters; spaCy's memory grows with the length of one text
+
+
+def find_mentions(blocks: Sequence[Block], models: Models, on_progress: Callable[[float], None]) -> list[Mention]:
+    """In the order of the document."""
+    declared = [*declared_projects(blocks), *_declared(blocks)]
+    guessed = list(_guessed(blocks, models.nlp, on_progress))
+    dates = [
+        Mention("dates", block.text[start:end], position, start, end)
+        for position, block in enumerate(blocks)
+        if block.kind not in FURNITURE
+        for start, end in dict.fromkeys(found[:2] for found in find_dates(block.text))
+    ]
+    return sorted(
+        [*declared, *_settled(guessed, declared, blocks, models.common_words), *dates], key=lambda m: (m.block, m.start)
+    )
+
+
+def _declared(blocks: Sequence[Block]) -> Iterator[Mention]:
+    for position, block in enumerate(blocks):
+        pairs = zip(table_of(blocks, block).cells, block.cells) if block.kind == "row" else [(block.label, block.value)]
+        for label, value in pairs:
+            kind = next((kind for kind, pattern in _LABEL_KINDS.items() if pattern.fullmatch(label)), None)
+            if not kind or block.kind == "table":
+                continue
+            for name in _names_in(value, kind):
+                start = max(block.text.find(name), 0)
+                yield Mention(kind, name, position, start, start + len(name), declared=True)
+
+
+def _names_in(value: str, kind: EntityKind) -> list[str]:
+    value = re.sub(r"\s*\([^)]*\)", "", value)
+    parts = re.split(r";|\n" if kind == "organizations" else r"[,;]| and | & ", value)
+    names = [clean_name(part, kind) for part in parts]
+    return [n for n in names if n and len(n.split()) <= 8 and (kind != "people" or looks_like_person(n))]
+
+
+def _guessed(blocks: Sequence[Block], nlp: "Language", on_progress: Callable[[float], None]) -> Iterator[Mention]:
+    pieces = [
+        (piece[0], (position, piece.start()))
+        for position, block in enumerate(blocks)
+        if block.kind not in (*FURNITURE, "table")
+        for piece in re.finditer(rf"[^|]{{1,{MAX_PIECE}}}", block.text)  # no name runs across cells
+        if piece[0].lower() != piece[0]
+    ]
+    others = [name for name in nlp.pipe_names if name != "ner"]
+    for done, (doc, (position, offset)) in enumerate(nlp.pipe(pieces, as_tuples=True, disable=others, batch_size=128)):
+        if done % 128 == 0:
+            on_progress(done / len(pieces))
+        found: list[tuple[EntityKind, int, int]] = [("people", *m.span(1)) for m in _TITLED.finditer(doc.text)]
+        found += [
+            (_SPACY_KINDS[entity.label_], entity.start_char, entity.end_char)
+            for entity in doc.ents
+            if entity.label_ in _SPACY_KINDS
+            and not any(a < entity.end_char and entity.start_char < b for _, a, b in found)
+        ]
+        found += [
+            ("projects", start, end) for start, end in named_projects(doc) if blocks[position].kind != "reference"
+        ]
+        for kind, start, end in found:
+            if name := clean_name(doc.text[start:end], kind):
+                yield Mention(kind, name, position, offset + start, offset + end)
+
+
+def _settled(
+    guessed: list[Mention], declared: list[Mention], blocks: Sequence[Block], english: frozenset[str]
+) -> Iterator[Mention]:
+    """Give each name one kind for the whole document, and drop what are only words in capitals."""
+    taken = defaultdict(list)
+    for mention in declared:
+        taken[mention.block].append(mention)
+    known = {mention.name: mention.kind for mention in declared}
+    projects = " | ".join(mention.name for mention in declared if mention.kind == "projects")
+    votes: dict[str, Counter[EntityKind]] = defaultdict(Counter)
+    for mention in guessed:
+        votes[mention.name][mention.kind] += 2 if mention.kind == "projects" else 1
+    common = {word for block in blocks for word in re.findall(r"(?<![\w@./])[a-z]+(?![\w@/]|\.\w)", block.text)}
+    common.update(word for block in blocks if block.kind == "field" for word in words(block.label))
+    for mention in dict.fromkeys(guessed):
+        if any(other.start < mention.end and mention.start < other.end for other in taken[mention.block]):
+            continue
+        kind = known.get(mention.name) or votes[mention.name].most_common(1)[0][0]
+        plain = all(word in common or word in english for word in words(mention.name))
+        plain = (plain and not _NAMED_BY_ITS_KIND.search(mention.name)) or (
+            kind != "locations" and mention.name in projects
+        )
+        if mention.name in known or kind == "projects" or not plain:
+            yield mention._replace(kind=kind)

@@ -1,0 +1,49 @@
+"""Everything that is derived from one reading of a file."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from doctally.events import Event, OnEvent
+from doctally.indexing.chunks import Chunk, chunk_blocks
+from doctally.indexing.entities import find_mentions
+from doctally.indexing.mentions import Mention, tag_of
+from doctally.models.loading import Models
+from doctally.reading.blocks import Reading
+
+# Raise this whenever reading or indexing would give another result: stored documents are then read again.
+INGEST_VERSION = 1
+
+
+@dataclass
+class Index:
+    reading: Reading
+    chunks: list[Chunk]
+    vectors: list[np.ndarray]
+    mentions: list[list[Mention]]  # for each chunk
+
+
+def build_index(reading: Reading, models: Models, on_event: OnEvent) -> Index:
+    models.fetch()  # all of them, so that the first question needs no network
+    embedder = models.embedder
+    chunks = chunk_blocks(reading.blocks, embedder.count_tokens, embedder.token_limit)
+    mentions = find_mentions(reading.blocks, models, lambda done: on_event(Event("Tagging", done)))
+    by_chunk = _by_chunk(mentions, chunks)
+    for chunk, own in zip(chunks, by_chunk):
+        chunk.tags = sorted({tag_of(mention.kind) for mention in own})
+    vectors = embedder.embed_passages([c.text for c in chunks], lambda done: on_event(Event("Embedding", done)))
+    return Index(reading, chunks, vectors, by_chunk)
+
+
+def _by_chunk(mentions: Sequence[Mention], chunks: Sequence[Chunk]) -> list[list[Mention]]:
+    starts: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for position, chunk in enumerate(chunks):
+        for sentence in chunk.sentences:
+            starts[sentence.block].append((sentence.start, position))
+    by_chunk: list[list[Mention]] = [[] for _ in chunks]
+    for mention in mentions:
+        _, position = max((s for s in starts[mention.block] if s[0] <= mention.start), default=starts[mention.block][0])
+        by_chunk[position].append(mention)
+    return by_chunk

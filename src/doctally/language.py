@@ -1,0 +1,78 @@
+"""Words and sentences, the same for every step that compares text."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+import snowballstemmer
+
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, written without spaces
+STOP_WORDS = frozenset(
+    """a about all also am an and any are as at be been being but by can could did do does for from give
+    had has have he her here him his how i if in into is it its many me much my of on or our please she
+    should so some tell than that the their them then there these they this those to us was we were what
+    when where which who whom whose why will with would you your s""".split()  # noqa: SIM905
+)
+_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]+|[^\W\d_{UNSPACED}]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SENTENCE_GAP = re.compile(r"""[.!?]["'”’)\]]*(?: \[[\d,*†]+\])?\s+(?=["'“‘(\[¿¡]?[^\Wa-z])|[。！？]\s*""")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:[A-Za-z]|Mrs?|Ms|Drs?|Prof|Assoc|Asst|St|Nos?|Nr|Vol|Figs?|Eq|Sec|Art|Inc|Ltd|Co|Corp|Jr|Sr|vs"
+    r"|al|cf|pp|approx|Dept|Hon|Rev|Gen|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|^\W*\w{1,3}(?:\.\d+)*)$"
+)
+_stemmer = snowballstemmer.stemmer("english")
+_stemmer_lock = threading.Lock()  # it keeps the word it works on in itself
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).casefold()
+
+
+def words(text: str) -> list[str]:
+    """Folded words and numbers. Unspaced scripts give pairs of characters."""
+    found: list[str] = []
+    for token in _TOKEN.findall(fold(text)):
+        if _UNSPACED.match(token) and len(token) > 1:
+            found += map("".join, pairwise(token))
+        else:
+            found.append(re.sub(r",(?=\d{3})", "", token) if "," in token else token)
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    with _stemmer_lock:
+        return _stemmer.stemWord(re.sub(r"(?<=\w{3})is(?=(?:e|es|ed|ing|ations?|ers?)$)", "iz", word))
+
+
+def keywords(text: str) -> list[str]:
+    """The stems of the words that carry meaning."""
+    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def sentence_ranges(text: str) -> list[tuple[int, int]]:
+    ranges, start = [], 0
+    for gap in _SENTENCE_GAP.finditer(text):
+        before = text[max(start, gap.start() - 24) : gap.start()]
+        if not (gap[0][0] == "." and _ABBREVIATION.search(before)):
+            ranges.append((start, gap.start() + len(gap[0].rstrip())))
+            start = gap.end()
+    return [*ranges, (start, len(text))] if text[start:].strip() else ranges
+
+
+def plural(count: int, singular: str, several: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else several or singular + 's'}"
+
+
+def page_list(pages: Sequence[int]) -> str:
+    """ "pages 2, 5–7"."""
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])]
+    listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"page {listed}" if len(pages) == 1 else f"pages {listed}"

@@ -1,0 +1,178 @@
+"""The one entry point for the pages, the command line and other programs."""
+
+import dataclasses
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Self
+
+from doctally.answer import Answer
+from doctally.errors import DoctallyError
+from doctally.events import Event, OnEvent, ignore
+from doctally.indexing.index import INGEST_VERSION, Index, build_index
+from doctally.indexing.mentions import ENTITY_KINDS
+from doctally.models.loading import Models
+from doctally.reading.isolated import check_size, read_isolated
+from doctally.settings import Settings
+from doctally.store import records
+from doctally.store.corpus import Cache, Corpus
+from doctally.store.records import Document
+from doctally.store.store import Store
+
+MAX_QUESTION_LENGTH = 2000
+
+
+class Library:
+    """Documents in one folder. Threads may share it, and other processes may have the folder open too."""
+
+    def __init__(self, folder: str | os.PathLike[str], settings: Settings | None = None) -> None:
+        self._settings = settings or Settings()
+        self._store = Store(Path(folder), self._settings.embedder)
+        self._cache = Cache()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def documents(self) -> list[Document]:
+        return self._store.documents()
+
+    def add(
+        self,
+        path: str | os.PathLike[str],
+        password: str | None = None,
+        replace: bool = False,
+        *,
+        on_event: OnEvent | None = None,
+    ) -> Document:
+        """Index a file, and return its document. The same content again changes nothing."""
+        path, on_event = Path(path), on_event or ignore
+        name = _printable(path.name)
+        with tempfile.TemporaryDirectory(prefix="doctally-") as scratch:
+            # A private copy, so that what is hashed, read and kept is the same even if the file changes.
+            copy = Path(scratch, "content" + re.sub(r"[^.a-z0-9]", "", path.suffix.lower())[:9])
+            with _blamed_on(name):
+                check_size(path, self._settings)
+                shutil.copyfile(path, copy)
+                with copy.open("rb") as content:
+                    digest = hashlib.file_digest(content, "sha256").hexdigest()
+                if twin := next((known for known in self.documents() if known.digest == digest), None):
+                    return twin
+                reading = read_isolated(copy, password, self._settings, on_event)
+            if reading.unlocked:
+                copy.write_bytes(reading.unlocked)
+            index = build_index(reading, self._models(on_event), on_event)
+            added = datetime.now(UTC).isoformat(timespec="seconds")
+            document = Document(name, None, digest=digest, original=digest + (copy.suffix or ".pdf"), added=added)
+            on_event(Event("Saving"))
+            return self._store.add(self._described(document, index), index, copy, replace)
+
+    def remove(self, name: str) -> None:
+        self._store.remove(_named(name, self.documents()))
+        self._cache.keep_only(self.documents())
+
+    def ask(
+        self,
+        question: str,
+        documents: Sequence[str] | None = None,
+        history: Sequence[Answer] | None = None,
+        *,
+        reading: str | None = None,
+        on_event: OnEvent | None = None,
+    ) -> Answer:
+        """Answer from the named documents, or from all. `history` only serves to understand a follow-up."""
+        question, on_event = _printable(question), on_event or ignore
+        if not re.search(r"\w", question):
+            raise DoctallyError("The question is blank.")
+        if len(question) > MAX_QUESTION_LENGTH:
+            raise DoctallyError(f"The question is longer than {MAX_QUESTION_LENGTH:,} characters.")
+        for document in _selected(documents, self.documents()):
+            if document.ingest_version < INGEST_VERSION or document.embedder != self._settings.embedder:
+                self._read_again(document, on_event)
+        from doctally.answering.graph import Request, run_graph  # LangGraph takes a second to import
+
+        with self._store.connect() as db:
+            db.execute("BEGIN")  # one snapshot for the whole question
+            present = records.documents(db)
+            self._cache.keep_only(present)
+            corpus = Corpus(self._store, db, _selected(documents, present), self._cache)
+            names = [document.name for document in present]
+            models = self._models(on_event)
+            return run_graph(question, history or [], corpus, Request(names, reading, models, self._settings, on_event))
+
+    def _read_again(self, document: Document, on_event: OnEvent) -> None:
+        def report(event: Event) -> None:
+            on_event(dataclasses.replace(event, message=f"Updating {document.name}: {event.message.lower()}"))
+
+        original = self._store.original(document)
+        with _blamed_on(f"the library's copy of {document.name}"):
+            if not original.is_file():
+                raise DoctallyError("it is missing; remove the document and add it again")
+            # It was accepted once, so a limit that has been lowered since does not apply.
+            limits = self._settings.model_copy(update={"max_pages": document.pages or 1})
+            reading = read_isolated(original, None, limits, report)
+        index = build_index(reading, self._models(on_event), report)
+        self._store.renew(document, self._described(document, index), index)
+
+    def _described(self, document: Document, index: Index) -> Document:
+        names = {(mention.kind, mention.name.casefold()) for chunk in index.mentions for mention in chunk}
+        return dataclasses.replace(
+            document,
+            pages=index.reading.pages,
+            ocr_pages=index.reading.ocr_pages,
+            unread_pages=index.reading.unread_pages,
+            page_labels={str(page): label for page, label in index.reading.page_labels.items()},
+            entities={kind: sum(kind == of for of, _ in names) for kind in ENTITY_KINDS},
+            ingest_version=INGEST_VERSION,
+            embedder=self._settings.embedder,
+        )
+
+    def _models(self, on_event: OnEvent) -> Models:
+        return Models(self._settings.embedder, on_event)
+
+
+@contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DoctallyError as error:
+        raise type(error)(f"Cannot read {name}: {error}.") from None
+    except OSError as error:
+        raise DoctallyError(f"Cannot read {name}: {error.strerror or error}.") from error
+
+
+def _printable(text: str) -> str:
+    """Without control characters, or the stray bytes of a file name in another encoding."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", unicodedata.normalize("NFC", text)).strip()
+
+
+def _named(name: str, present: Sequence[Document]) -> Document:
+    wanted = _printable(name).casefold()
+    by_name = {document.name.casefold(): document for document in present}
+    if wanted in by_name:
+        return by_name[wanted]
+    hint = "".join(f' Did you mean "{by_name[near].name}"?' for near in get_close_matches(wanted, by_name, 1, 0.75))
+    raise DoctallyError(f'There is no document named "{_printable(name)}" in the library.{hint}')
+
+
+def _selected(names: Sequence[str] | None, present: list[Document]) -> list[Document]:
+    if names is None:
+        if not present:
+            raise DoctallyError("The library is empty. Add a document first.")
+        return present
+    if not names:
+        raise DoctallyError("No document is selected.")
+    return [_named(name, present) for name in ([names] if isinstance(names, str) else names)]

@@ -1,0 +1,1 @@
+"""The built-in models: fetching them once, and running them."""

@@ -1,0 +1,110 @@
+"""Fetch each model once. After that it loads from disk, without a word to the network."""
+
+import asyncio
+import importlib.util
+import io
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+from filelock import FileLock
+from tqdm import tqdm
+
+from doctally.errors import DoctallyError
+from doctally.events import Event, OnEvent
+
+SPACY_MODEL = "en_core_web_sm"
+SPACY_VERSION = "3.8.0"
+SPACY_PACKAGE = f"noarch/spacy-model-{SPACY_MODEL}-{SPACY_VERSION}-pyhd8ed1ab_0.conda"
+SPACY_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+_WANTED = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+
+
+def hub_model(name: str, on_event: OnEvent) -> Path:
+    """The folder of a Hugging Face model. `name` may be such a folder already."""
+    if Path(name).is_dir():
+        return Path(name)
+    # The hub's cache cannot tell a whole model from an interrupted download, so a receipt does.
+    receipt = _cache("receipts") / name.replace("/", "--").replace("\\", "--")
+    if receipt.exists() and (folder := Path(receipt.read_text(encoding="utf-8"))).is_dir():
+        return folder
+    try:
+        folder = _download(name, on_event)
+    except Exception as error:
+        try:
+            return Path(huggingface_hub.snapshot_download(name, local_files_only=True))
+        except Exception:
+            raise _failed(name, error) from error
+    receipt.write_text(str(folder), encoding="utf-8")
+    return folder
+
+
+def spacy_model(on_event: OnEvent) -> str | Path:
+    """What `spacy.load` takes. The model is not on PyPI, so it comes from conda-forge."""
+    if importlib.util.find_spec(SPACY_MODEL):
+        return SPACY_MODEL
+    cache = _cache("spacy")
+    folder = cache / f"{SPACY_MODEL}-{SPACY_VERSION}"
+    if folder.is_dir():
+        return folder
+    from rattler import Channel, Client
+    from rattler.package_streaming import download_and_extract
+
+    on_event(Event(f"Downloading {SPACY_MODEL} (12 MB)"))
+    with FileLock(cache / "lock"):
+        unpacked = cache / "unpacked"
+        try:
+            if not folder.is_dir():
+                shutil.rmtree(unpacked, ignore_errors=True)
+                url = Channel("conda-forge").base_url + SPACY_PACKAGE
+                fetch = download_and_extract(Client(), url, unpacked, bytes.fromhex(SPACY_SHA256))
+                _run(fetch)
+                (unpacked / "site-packages" / SPACY_MODEL / folder.name).rename(folder)
+        except Exception as error:
+            raise _failed(SPACY_MODEL, error) from error
+        finally:
+            shutil.rmtree(unpacked, ignore_errors=True)
+    return folder
+
+
+def _run(coroutine: Any) -> None:
+    """In a thread, because a notebook's own event loop is already running in this one."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, coroutine).result()
+
+
+def _cache(part: str) -> Path:
+    return huggingface_hub.cached_assets_path("doctally", part)
+
+
+def _download(name: str, on_event: OnEvent) -> Path:
+    on_event(Event(f"Looking up {name}"))
+    files = huggingface_hub.snapshot_download(
+        name, allow_patterns=_WANTED, ignore_patterns=_OTHER_RUNTIMES, dry_run=True, tqdm_class=_Silent
+    )
+    total = sum(file.file_size or 0 for file in files if file.will_download) or 1
+    message, done = f"Downloading {name} ({total / 1e6:,.0f} MB)", 0
+
+    class Reporter(_Silent):
+        def update(self, n: float = 1) -> None:
+            self.n += n
+            on_event(Event(message, min((done + self.n) / total, 1)))
+
+    for file in files:
+        path = huggingface_hub.hf_hub_download(name, file.filename, tqdm_class=Reporter)
+        done += (file.file_size or 0) * file.will_download
+    return Path(path).parents[file.filename.count("/")]
+
+
+class _Silent(tqdm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options.pop("name", None)
+        super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
+
+
+def _failed(name: str, error: Exception) -> DoctallyError:
+    cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160]
+    return DoctallyError(f"Could not download the model {name}. Check its name and the connection ({cause}).")

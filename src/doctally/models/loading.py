@@ -1,0 +1,84 @@
+"""Load each model once for the whole process, when it is first needed."""
+
+import json
+import re
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from doctally.events import Event, OnEvent
+from doctally.models.download import hub_model, spacy_model
+from doctally.models.neural import Embedder, Reader, Reranker
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+READER = "deepset/roberta-base-squad2"
+
+Model = TypeVar("Model")
+_loaded: dict[tuple[Any, Any], Any] = {}
+_loading = threading.RLock()
+
+
+class Models:
+    """The models of one library, reporting to one caller."""
+
+    def __init__(self, embedder_name: str, on_event: OnEvent) -> None:
+        self._embedder_name, self._on_event = embedder_name, on_event
+
+    @property
+    def embedder(self) -> Embedder:
+        return self._load(Embedder, self._embedder_name)
+
+    @property
+    def reranker(self) -> Reranker:
+        return self._load(Reranker, RERANKER)
+
+    @property
+    def reader(self) -> Reader:
+        return self._load(Reader, READER)
+
+    @property
+    def nlp(self) -> "Language":
+        with _loading:
+            return _load_spacy(spacy_model(self._on_event))
+
+    @property
+    def common_words(self) -> frozenset[str]:
+        return _common_words(hub_model(READER, self._on_event))
+
+    def fetch(self) -> None:
+        """Download whatever is missing, and load nothing."""
+        spacy_model(self._on_event)
+        for name in (self._embedder_name, RERANKER, READER):
+            hub_model(name, self._on_event)
+
+    def _load(self, kind: Callable[[str, str], Model], name: str) -> Model:
+        if (kind, name) not in _loaded:
+            with _loading:
+                if (kind, name) not in _loaded:
+                    folder = hub_model(name, self._on_event)
+                    self._on_event(Event("Loading models"))
+                    _loaded[kind, name] = kind(str(folder), name)
+        return _loaded[kind, name]
+
+
+@cache
+def _load_spacy(source: Any) -> "Language":
+    import spacy
+
+    return spacy.load(source)
+
+
+@cache
+def _common_words(reader: Path) -> frozenset[str]:
+    """English words that are mostly written in lower case, and so are no name when they open a sentence.
+
+    The reader's vocabulary serves as the dictionary: it keeps case, and is in order of frequency.
+    """
+    ranks = json.loads((reader / "vocab.json").read_text(encoding="utf-8"))
+    words = {token[1:]: rank for token, rank in ranks.items() if re.fullmatch("Ġ[A-Za-z]+", token)}
+    return frozenset(w for w, rank in words.items() if w.islower() and rank < words.get(w.title(), len(ranks)))

@@ -1,0 +1,1 @@
+"""File -> blocks that keep their page, position, style and place in the section tree."""

@@ -1,0 +1,122 @@
+"""Signs of structure in the wording of a line: markers, labels, captions, numbers."""
+
+import re
+
+BULLETS = "•◦▪▫■□●○◆◇♦❖►▶▸▹‣⁃∙·✓✔✗✘☐☑☒➢➤➔→⇒★☆❑❏◼◻⚫※"
+_ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
+_ORDINAL = rf"(?:\d{{1,4}}|[a-zA-Z]|{_ROMAN}|{_ROMAN.upper()})"
+_MARKER = re.compile(
+    rf"""[{BULLETS}]
+    | (?: [-–—*+>»]
+        | o(?=\s+[A-Z0-9])
+        | \({_ORDINAL}\)
+        | (?!(?:19|20)\d\d){_ORDINAL}[.)]
+        | \d{{1,2}}(?:\.\d{{1,2}}){{1,4}}(?:[.)]|(?=\s+[^\Wa-z\d]|$))
+        | \d{{1,2}}\.[a-z]\.?
+        | \[(?:\d{{1,4}}|[A-Z][A-Za-z+]{{1,7}}\d\d[a-z]?)\]
+      )(?=\s|$)
+    | \d{{1,3}}[.)](?=[A-Z][a-z])
+    | (?:[一二三四五六七八九十]{{1,3}}|\d{{1,3}})、 | （[一二三四五六七八九十\d]{{1,3}}）""",
+    re.VERBOSE,
+)
+_LABEL = re.compile(r"([^\W\da-z_][^:：.!?;,]{0,48}?(?:\.[^:：.!?;,]{0,12})?)\s?(?::(?:\s+|$)|：)")
+_CAPTION = re.compile(
+    r"(?i:(?P<table>table|tab\.|tabelle|tableau|tabla|cuadro|表)"
+    r"|figure|fig\.?|chart|diagram|listing|algorithm|abbildung|abb\.|figura|图|図)"
+    r"\s?(?:[A-Z]?\d+(?:[.-]\d+)*[a-z]?|[IVX]+)(?:\s*[:.|–—-]|\s+(?=[^\Wa-z])|$)"
+)
+_NUMBER = re.compile(
+    r"[(\[<>~±+−–-]?\s?(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}\s)?\s?[(−–-]?\d[\d.,'’ ]*"
+    r"\s?(?:%|[kKmMbBp]|bn|[$€£¥]|[A-Z]{3})?[)\]]?%?\**(?: \[\w+\])?"
+)
+_DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|\d{1,2}[:.]\d\d\b.*")
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand|sub)[ -]?)?totals?\b|.{0,40}\b(?:sub-?)?totals?:?$|sum\b|summe\b|gesamt|合计|总计|合計"
+)
+_DIVISION = re.compile(
+    r"(?i:(part|chapter|article|section|annex|appendix|exhibit|schedule|attachment))\s+"
+    r"(?:\d+(?:\.\d+)*[A-Z]?|[IVXL]+|[A-Z])\b(?=\s*(?:$|[:.–—-]|[A-Z(]))"
+)
+REFERENCES = re.compile(
+    r"(?i)(?:\w+ )?(?:references|bibliography|works cited|literature cited|literatur(?:verzeichnis)?"
+    r"|bibliographie|références|referencias|bibliografía|参考文献):?"
+)
+CONTENTS = re.compile(
+    r"(?i)(?:(?:table of )?contents?|index|list of (?:figures|tables)|inhalt(?:sverzeichnis)?|sommaire"
+    r"|table des matières|índice|contenido|目\s*录|目\s*次):?"
+)
+_CONNECTOR = re.compile(r"(?:[,&/(–—-]|\b(?i:an|and|as|at|by|for|from|in|into|of|on|or|the|to|via|with)|\ba)$")
+_SENTENCE_END = re.compile(r"""[.!?:。！？：]["'”’)\]]*(?: \[[\d,*†]+\])?$""")
+
+
+def marker_of(text: str) -> str:
+    """The bullet or number that opens the text, or ""."""
+    found = _MARKER.match(text)
+    return found[0] if found else ""
+
+
+def is_bullet(marker: str) -> bool:
+    return len(marker) == 1
+
+
+def marker_family(marker: str) -> str:
+    """The shape that a list's markers share: "(b)" and "(c)" give "(a)", "2.1" gives "1.1"."""
+    if is_bullet(marker):
+        return marker
+    shape = re.sub(r"\d+", "1", marker)
+    if shape.startswith("["):
+        return "[1]"
+    shape = re.sub(r"[a-z]+", lambda run: "i" if re.fullmatch(_ROMAN, run[0]) else "a", shape)
+    shape = re.sub(r"[A-Z]+", lambda run: "I" if re.fullmatch(_ROMAN.upper(), run[0]) else "A", shape)
+    return re.sub("[一二三四五六七八九十]+", "一", shape).rstrip(".")
+
+
+def label_of(text: str) -> str:
+    """The label of "Label: value", or "". A clause that happens to end in a colon is no label."""
+    found = _LABEL.match(text)
+    if not found:
+        return ""
+    words = found[1].split()
+    return found[1] if len(words) <= 3 or (len(words) <= 6 and is_title_case(found[1])) else ""
+
+
+def division_of(text: str) -> str:
+    """ "article" for "Article IV. Dues", and likewise for chapters, annexes and the rest; otherwise ""."""
+    found = _DIVISION.match(text)
+    return found[1].lower() if found else ""
+
+
+def is_title_case(text: str) -> bool:
+    words = [word for word in re.findall(r"[^\W\d_][\w'’]*", text) if len(word) > 3]
+    return text[:1].upper() == text[:1] and sum(word[0].isupper() for word in words) >= 0.75 * len(words)
+
+
+def is_caption(text: str) -> bool:
+    return bool(_CAPTION.match(text))
+
+
+def is_table_caption(text: str) -> bool:
+    found = _CAPTION.match(text)
+    return bool(found and found["table"])
+
+
+def is_number(text: str) -> bool:
+    return len(text) < 40 and bool(_NUMBER.fullmatch(text))
+
+
+def is_figure(text: str) -> bool:
+    """A number, date or time, as data cells hold. A bare year may just as well be a header."""
+    return (is_number(text) or bool(_DATE.fullmatch(text))) and not re.fullmatch(r"(19|20)\d\d\D*", text)
+
+
+def is_total(text: str) -> bool:
+    return bool(_TOTAL.match(text))
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-24:]))
+
+
+def ends_open(text: str) -> bool:
+    """Whether the text stops where no phrase can: on a comma, a dash, "and", "of"."""
+    return bool(_CONNECTOR.search(text[-12:]))

@@ -1,0 +1,130 @@
+"""Paragraphs and tables -> blocks, each of its kind."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from doctally.reading import cues
+from doctally.reading.blocks import Block
+from doctally.reading.pdf.geometry import Style
+from doctally.reading.pdf.headings import Levels, Outline, is_heading, split_run_in
+from doctally.reading.pdf.layout import Aside, Element, Page, PlacedGrid, lay_out
+from doctally.reading.pdf.lists import Nesting
+from doctally.reading.pdf.paragraphs import Paragraph, body_style
+from doctally.reading.pdf.repair import Vocabulary
+from doctally.reading.pdf.tables import Table
+from doctally.reading.pdf.writing import write_block
+
+_NOTE_MARK = re.compile(r"\d{1,3}\s|[*†‡§]")
+_CONTINUED = re.compile(r"(?i)\W\s*(?:continued|cont'?d|cont\.)\W*$|^\W*continued")
+
+
+def blocks_of(pages: Sequence[Page], outline: Outline) -> list[Block]:
+    elements, habits = lay_out(pages)
+    vocabulary = Vocabulary(
+        line for page in pages for line in [*page.lines, *(li for grid in page.grids for li in grid.lines())]
+    )
+    notes = _footnotes(elements, habits.body)
+    parts = list(_joined(elements, notes, vocabulary))
+    bodies = _body_styles(pages, habits.body)
+    levels, nesting = Levels(), Nesting()
+    blocks: list[Block] = []
+    above: Block | None = None
+    for part, following in zip(parts, [*parts[1:], None]):
+        if isinstance(part, Aside):
+            blocks.append(write_block(part.kind, [[part.line]], part.sheet, vocabulary))
+        elif isinstance(part, Table):
+            blocks += part.blocks(vocabulary)
+            nesting.close()
+        elif id(part) in notes:
+            blocks.append(write_block("footnote", [part.lines], part.sheet, vocabulary))
+        else:
+            block = write_block("paragraph", [part.lines], part.sheet, vocabulary)
+            block.marker, bookmarked = part.marker, outline.depth_of(part)
+            after = following if isinstance(following, Paragraph) else None
+            if part.continues and above:
+                block.kind, block.level, block.continues = above.kind, above.level, True
+            elif bookmarked or part.run_in or is_heading(part, after, bodies[part.sheet.page]):
+                block.kind, block.level = "heading", levels.next(part, bookmarked)
+                nesting.close()
+            else:
+                _describe_text(block, part, nesting)
+            blocks.append(above := block)
+    return blocks
+
+
+def _describe_text(block: Block, paragraph: Paragraph, nesting: Nesting) -> None:
+    lead = paragraph.lead_text if block.body.startswith(paragraph.lead_text) else ""
+    introduces = lead.endswith(":") or block.body[len(lead) :].startswith(":")
+    block.label = cues.label_of(block.body) or (lead.rstrip(" :.–—-") if introduces or block.marker else "")
+    if block.marker:
+        block.kind, block.level = "item", nesting.item_level(paragraph)
+        return
+    block.level = nesting.text_level(paragraph)
+    if cues.is_caption(block.text):
+        block.kind, block.label = "caption", ""
+    elif block.label and block.value:
+        block.kind = "field"
+    else:
+        block.label = ""
+
+
+def _body_styles(pages: Sequence[Page], body: Style) -> dict[int, Style]:
+    """What counts as plain text on each page: a slide or an annex may be set larger than the rest."""
+    styles = {}
+    for page in reversed(pages):
+        own = body_style(page.lines)
+        plenty = sum(len(line.text) for line in page.lines if line.style.size == own.size) > 250
+        styles[page.sheet.page] = own if plenty and not own.bold and own.size > body.size else body
+    return styles
+
+
+def _footnotes(elements: Sequence[Element], body: Style) -> set[int]:
+    """The `id` of each paragraph that opens with a mark, in small type, at the foot of its column."""
+    notes: set[int] = set()
+    at_foot: list[Paragraph] = []
+    column = None
+    for element in reversed(elements):
+        if not isinstance(element, Paragraph):
+            continue
+        if element.column is not column:
+            column, at_foot, blocked = element.column, [], False
+        raised = element.lines[0].words[0].raised
+        small = element.style.size < 0.95 * body.size or (raised and element.style.size <= body.size)
+        blocked = blocked or not small or element.lines[0].top < 0.5 * element.sheet.height
+        at_foot.append(element)
+        if not blocked and (raised or (_NOTE_MARK.match(element.text) and len(element.text.split()) > 1)):
+            notes.update(map(id, at_foot))
+    return notes
+
+
+def _joined(
+    elements: Sequence[Element], notes: set[int], vocabulary: Vocabulary
+) -> Iterator[Paragraph | Table | Aside]:
+    """Join the paragraphs and tables that the end of a column or page cut in two."""
+    parts: list[Paragraph | Table | Aside] = []
+    last: Paragraph | Table | None = None
+    for element in elements:
+        if isinstance(element, Aside) or id(element) in notes:
+            parts.append(element)  # type: ignore[arg-type]
+        elif isinstance(element, PlacedGrid):
+            if not (isinstance(last, Table) and last.takes(element.grid, element.sheet, vocabulary)):
+                parts.append(last := Table([(element.grid, element.sheet)]))
+        elif isinstance(last, Table) and len(element.lines) == 1 and _CONTINUED.search(element.text):
+            parts.append(Aside("margin", element.lines[0], element.sheet))
+        elif isinstance(last, Paragraph) and _is_rest_of(last, element) and last.sheet is element.sheet:
+            last.lines += element.lines
+            last.column = element.column
+        else:
+            element.continues = isinstance(last, Paragraph) and _is_rest_of(last, element)
+            parts.append(last := element)
+    for part in parts:
+        is_text = isinstance(part, Paragraph) and id(part) not in notes
+        yield from split_run_in(part) if is_text else [part]  # type: ignore[arg-type]
+
+
+def _is_rest_of(last: Paragraph, paragraph: Paragraph) -> bool:
+    end, start = last.lines[-1], paragraph.lines[0]
+    if last.column is paragraph.column or paragraph.marker or cues.ends_sentence(end.text):
+        return False
+    alike = abs(end.style.size - start.style.size) < 0.1 * start.style.size and end.bold == start.bold
+    return alike and len(end.words) > 3 and (start.text[0].islower() or cues.ends_open(end.text))

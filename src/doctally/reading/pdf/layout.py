@@ -1,0 +1,103 @@
+"""Sheets -> paragraphs and tables in reading order, with the furniture set aside."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from doctally.reading.blocks import Kind
+from doctally.reading.pdf.borderless import with_tables
+from doctally.reading.pdf.columns import flows_of
+from doctally.reading.pdf.contents import contents_lines
+from doctally.reading.pdf.geometry import Box, Line, Piece, Sheet, Word, bounds, turned
+from doctally.reading.pdf.grid import Grid
+from doctally.reading.pdf.lines import build_lines, one_line, rows_of
+from doctally.reading.pdf.margins import running_lines
+from doctally.reading.pdf.paragraphs import Paragraph, Typography, body_style, paragraphs_of, typography_of
+from doctally.reading.pdf.ruled import take_ruled_tables
+
+
+@dataclass
+class Page:
+    """A sheet whose words have become lines and ruled tables."""
+
+    sheet: Sheet
+    lines: list[Line]
+    grids: list[Grid] = field(default_factory=list)
+
+
+@dataclass
+class Aside:
+    kind: Kind
+    line: Line
+    sheet: Sheet
+
+
+@dataclass
+class PlacedGrid:
+    grid: Grid
+    sheet: Sheet
+
+
+Element = Paragraph | PlacedGrid | Aside
+
+
+def set_sheets(sheets: Sequence[Sheet], dots: Sequence[Box]) -> list[Page]:
+    """The sheets of one page, the main one first. Upended text inside a table joins that table."""
+    main, *others = sheets
+    pages = [Page(sheet, build_lines(sheet.words)) for sheet in others]
+    strays = {id(line): _as_word(line, p.sheet, main) for p in pages if not p.sheet.slanted for line in p.lines}
+    grids = [] if main.slanted else take_ruled_tables(main, list(strays.values()), dots)
+    taken = {id(word) for grid in grids for line in grid.lines() for word in line.words}
+    for page in pages:
+        page.lines = [line for line in page.lines if id(strays.get(id(line))) not in taken]
+    return [Page(main, build_lines(main.words, dots), grids), *pages]
+
+
+def _as_word(line: Line, sheet: Sheet, onto: Sheet) -> Word:
+    box = turned(line, sheet.turns - onto.turns, sheet.width, sheet.height)
+    return Word(box.left, box.top, box.right, box.bottom, line.text, line.style, line.first)
+
+
+def lay_out(pages: Sequence[Page]) -> tuple[list[Element], Typography]:
+    lines = [line for page in pages for line in page.lines]
+    in_tables = (line for page in pages for grid in page.grids for line in grid.lines())
+    body = body_style(lines if sum(len(line.text) for line in lines) > 400 else [*lines, *in_tables])
+    margins = running_lines([(page.sheet, page.lines) for page in pages], body.size)
+    margins.update(id(line) for page in pages if page.sheet.slanted for line in page.lines)
+    flows = [
+        flows_of([*(line for line in page.lines if id(line) not in margins), *page.grids], page.sheet.scanned)
+        for page in pages
+    ]
+    text = [[[piece for piece in flow if isinstance(piece, Line)] for flow in page] for page in flows]
+    contents = contents_lines(text)
+    habits = typography_of([sorted(flow, key=lambda line: line.top) for page in text for flow in page], body)
+    elements: list[Element] = []
+    for page, page_flows in zip(pages, flows):
+        for flow in page_flows:
+            elements += _read_flow(flow, page.sheet, contents, habits)
+        furniture = rows_of(line for line in page.lines if id(line) in margins)
+        elements += (Aside("margin", one_line(row), page.sheet) for row in furniture)
+    return elements, habits
+
+
+def _read_flow(flow: list[Piece], sheet: Sheet, contents: set[int], habits: Typography) -> Iterator[Element]:
+    column = bounds(flow)
+    rows = rows_of(piece for piece in flow if isinstance(piece, Line))
+    parts: list[list[Line] | Grid] = [*rows, *(piece for piece in flow if isinstance(piece, Grid))]
+    parts.sort(key=lambda part: part.top if isinstance(part, Grid) else part[0].middle)
+    run: list[list[Line]] = []
+    for part in parts:
+        if isinstance(part, list) and id(part[0]) not in contents:
+            run.append(part)
+            continue
+        yield from _read_rows(run, sheet, column, habits)
+        run = []
+        yield PlacedGrid(part, sheet) if isinstance(part, Grid) else Aside("contents", one_line(part), sheet)
+    yield from _read_rows(run, sheet, column, habits)
+
+
+def _read_rows(rows: list[list[Line]], sheet: Sheet, column: Box, habits: Typography) -> Iterator[Element]:
+    for _, group in groupby(with_tables(rows, sheet), key=type):
+        pieces = list(group)
+        yield from (PlacedGrid(piece, sheet) for piece in pieces if isinstance(piece, Grid))
+        yield from paragraphs_of([piece for piece in pieces if isinstance(piece, Line)], sheet, column, habits)

@@ -1,0 +1,126 @@
+"""Undo what typesetting does to text: ligatures, loose accents, raised marks, line-end hyphens."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import pairwise
+
+from doctally.language import UNSPACED
+from doctally.reading.pdf.geometry import Line, Word
+
+_PLAIN = {
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # ligatures
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)},  # Kangxi radicals
+    **dict.fromkeys([*range(0x20), 0x7F, 0x200B, 0x2060, 0xFEFF], ""),
+    **dict.fromkeys([0x2010, 0x2011], "-"),
+}
+_PRIVATE = re.compile("[\ue000-\uf8ff\x80-\x9f]")
+_ACCENTS = dict(zip("´`¨ˆ˜ˇ˘˚¸˝˙¯", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327\u030b\u0307\u0304"))
+_LOOSE_ACCENT = re.compile(rf"([^\W\d_])?([{''.join(_ACCENTS)}])([^\W\d_])?")
+_SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+_MARK = re.compile(r"\d{1,3}(?:[,–-]\d{1,3})*,?\)?|[a-z]|[*†‡§]+")
+_POWER_BASE = re.compile(r"(?:^|[\W\d])(?:[kcdm]?m|ft|[a-zR])$|(?:^|[×x*·])10$")
+_HYPHENATED = re.compile(r"([^\W\d_]+)[-\xad]$")
+_LETTERS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_COMPOUND_HEADS = {"all", "cross", "full", "half", "high", "long", "low", "non", "self", "short", "third", "well"}
+_COMPOUND_TAILS = {"based", "driven", "free", "level", "related", "scale", "specific", "term", "time", "wide"}
+
+
+def clean_text(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    # Symbol fonts put their bullets at private code points.
+    if _PRIVATE.fullmatch(text):
+        return "•"
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return whole.translate(_PLAIN)
+
+
+def repair_words(words: list[Word]) -> list[Word]:
+    """Mend one line's words in place, and return those that remain."""
+    kept: list[Word] = []
+    for word in words:
+        last = kept[-1] if kept else None
+        if last and _closes_accent(last, word):
+            last.text, last.right = last.text + word.text, max(last.right, word.right)
+            continue
+        if last and _is_raised(word, last) and word.left - last.right < 0.4 * last.style.size:
+            _lower(word, last)
+        kept.append(word)
+    for word in kept:
+        if not word.text.isascii() or "`" in word.text:
+            text = _LOOSE_ACCENT.sub(_compose, word.text[:-1].replace("\xad", "") + word.text[-1])
+            word.text = unicodedata.normalize("NFC", text)
+    if len(kept) > 1 and _is_raised(kept[0], kept[1]) and _MARK.fullmatch(kept[0].text):
+        kept[0].raised, kept[1].glued = True, False
+    return kept
+
+
+def _closes_accent(last: Word, word: Word) -> bool:
+    """Whether the two are one word that was parted where an accent is printed over its letter."""
+    accent = last.text[-1] in _ACCENTS or word.text[0] in _ACCENTS or unicodedata.combining(word.text[0])
+    return bool(accent) and word.left < last.right + 0.05 * word.style.size
+
+
+def _compose(found: re.Match[str]) -> str:
+    before, accent, after = found[1] or "", found[2], found[3] or ""
+    if (accent == "`" and not (before and after)) or (accent == "´" and before and after in ("s", "t")):
+        return found[0]  # a quotation mark or an apostrophe
+    onto_next = unicodedata.normalize("NFC", after.replace("ı", "i") + _ACCENTS[accent])
+    if after and len(onto_next) == 1 and not (accent == "¸" and before in ("c", "C")):
+        return before + onto_next
+    onto_last = unicodedata.normalize("NFC", before.replace("ı", "i") + _ACCENTS[accent])
+    return onto_last + after if before and len(onto_last) == 1 else found[0]
+
+
+def _is_raised(word: Word, beside: Word) -> bool:
+    size = beside.style.size
+    return word.style.size < 0.88 * size and word.bottom < beside.bottom - 0.22 * size
+
+
+def _lower(word: Word, base: Word) -> None:
+    """Write a power as "m²" and a footnote mark as "[2]", so that neither joins the number before it."""
+    if re.fullmatch(r"[-−+]?\d+", word.text) and _POWER_BASE.search(base.text):
+        word.text, word.glued = word.text.translate(_SUPERSCRIPTS), True
+    elif _MARK.fullmatch(word.text) and not (word.text in "eoa" and base.text.isdigit()):  # "2e", "1o"
+        word.text, word.glued, word.raised = f"[{word.text.rstrip(',)')}]", False, True
+
+
+class Vocabulary:
+    """The words of a document, which tell a hyphen that is spelled from one that only ends a line."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self._words: set[str] = set()
+        texts = [line.text.lower() for line in lines]
+        for above, text in pairwise(["", *texts]):
+            words = _LETTERS.findall(text)
+            self._words.update(words[above.endswith("-") : len(words) - text.endswith("-")])
+
+    def join(self, text: str, following: str) -> str:
+        """The text as it must end for the next line to be appended."""
+        if text.endswith("\xad"):
+            return text[:-1]
+        if _UNSPACED.match(text[-1]) and _UNSPACED.match(following):
+            return text
+        last_word = text[-200:].rpartition(" ")[2]
+        if re.search(r"\w[-–]$", last_word) and not re.match(r"(and|or|to|und|oder)\s", following):
+            return text[:-1] if self._only_ends_line(last_word, following) else text
+        return text if re.search(r"(://|www\.)\S*[/_=?]$", last_word) else text + " "
+
+    def _only_ends_line(self, last_word: str, following: str) -> bool:
+        start, rest = _HYPHENATED.search(last_word), re.match(r"[^\W\d_]+", following)
+        if not start or not rest or "/" in last_word:
+            return False
+        head, tail = start[1].lower(), rest[0].lower()
+        if f"{head}-{tail}" in self._words:
+            return False
+        if head + tail in self._words:
+            return True
+        compound = (
+            head in _COMPOUND_HEADS
+            or tail in _COMPOUND_TAILS
+            or "-" in last_word[:-1]
+            or (len(head) > 3 and len(tail) > 3 and {head, tail} <= self._words)
+        )
+        return rest[0].islower() and not start[1].isupper() and len(head) > 1 and not compound

@@ -1,0 +1,173 @@
+"""Tables whose cells are drawn."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from doctally.reading import cues
+from doctally.reading.pdf.geometry import Box, Sheet, Word
+from doctally.reading.pdf.grid import Cell, Grid, Row, filled, gather_rows
+from doctally.reading.pdf.lines import build_lines, one_line, rows_of
+
+SNAP = 3.0  # points within which two rules meet, or are one
+MAX_RULES = 600  # more separate rules than this make a drawing
+
+Place = tuple[int, int]  # row, column
+
+
+class _Rule(NamedTuple):
+    at: float
+    start: float
+    end: float
+
+    def reaches(self, point: float) -> bool:
+        return self.start - SNAP <= point <= self.end + SNAP
+
+
+def level_rules(boxes: Sequence[Box]) -> list[Box]:
+    return [Box(rule.start, rule.at, rule.end, rule.at) for rule in _merged(boxes)[0]]
+
+
+def take_ruled_tables(sheet: Sheet, strays: Sequence[Word], dots: Sequence[Box]) -> list[Grid]:
+    """Find the ruled tables, and take their words off the sheet. `strays` may be upended headers."""
+    level, plumb = _merged(sheet.rules)
+    grids = []
+    for across, down in _frames(level, plumb) if len(level) + len(plumb) < MAX_RULES else []:
+        xs = _distinct([r.at for r in down] + [min(r.start for r in across), max(r.end for r in across)])
+        ys = _distinct([r.at for r in across] + [min(r.start for r in down), max(r.end for r in down)])
+        frame = Box(xs[0], ys[0], xs[-1], ys[-1])
+        inside = [word for word in [*sheet.words, *strays] if frame.holds(word)]
+        if len(xs) < 3 or len(ys) < 2 or not inside:
+            continue
+        rows = _cells(inside, xs, ys, _merges(xs, ys, across, down), dots)
+        columns = [Box(left, ys[0], right, ys[-1]) for left, right in pairwise(xs)]
+        if _is_table(rows, frame, sheet):
+            rows = [part for row in rows if filled(row) for part in _unstacked(row, len(rows), sheet.scanned)]
+            grids.append(_without_idle_columns(columns, rows))
+            sheet.words = [word for word in sheet.words if not frame.holds(word)]
+    return grids
+
+
+def _merged(boxes: Sequence[Box]) -> tuple[list[_Rule], list[_Rule]]:
+    level = [_Rule(box.middle, box.left, box.right) for box in boxes if box.width > box.height]
+    plumb = [_Rule(box.centre, box.top, box.bottom) for box in boxes if box.width <= box.height]
+    return _joined(level), _joined(plumb)
+
+
+def _joined(rules: list[_Rule]) -> list[_Rule]:
+    """Join the pieces that one line was drawn in."""
+    places = _distinct([rule.at for rule in rules])
+    joined: list[_Rule] = []
+    for rule in sorted(rule._replace(at=places[bisect(places, rule.at) - 1]) for rule in rules):
+        if joined and joined[-1].at == rule.at and rule.start <= joined[-1].end + SNAP:
+            joined[-1] = joined[-1]._replace(end=max(joined[-1].end, rule.end))
+        else:
+            joined.append(rule)
+    return joined
+
+
+def _distinct(values: list[float]) -> list[float]:
+    kept: list[float] = []
+    for value in sorted(values):
+        if not kept or value - kept[-1] > SNAP:
+            kept.append(value)
+    return kept
+
+
+def _frames(level: list[_Rule], plumb: list[_Rule]) -> Iterator[tuple[list[_Rule], list[_Rule]]]:
+    """Sets of rules that touch one another, the smallest first, as a frame may hold a table."""
+    frames: list[tuple[set[_Rule], list[_Rule]]] = []
+    for down in plumb:
+        crossed = {across for across in level if across.reaches(down.at) and down.reaches(across.at)}
+        touching = [frame for frame in frames if frame[0] & crossed]
+        frames = [frame for frame in frames if not frame[0] & crossed]
+        frames.append((crossed.union(*(f[0] for f in touching)), [down, *(r for f in touching for r in f[1])]))
+    for rules, downs in sorted(frames, key=lambda frame: max(rule.end - rule.start for rule in frame[1])):
+        if rules:
+            yield sorted(rules), downs
+
+
+def _merges(xs: list[float], ys: list[float], across: list[_Rule], down: list[_Rule]) -> dict[Place, Place]:
+    """For each place in the grid, the top left place of the cell that covers it."""
+    at_x = [[rule for rule in down if abs(rule.at - x) <= SNAP] for x in xs]
+    at_y = [[rule for rule in across if abs(rule.at - y) <= SNAP] for y in ys]
+    home: dict[Place, Place] = {}
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        for column, (left, right) in enumerate(pairwise(xs)):
+            if column and not any(r.start < (top + bottom) / 2 < r.end for r in at_x[column]):
+                home[row, column] = home[row, column - 1]
+            elif row and not any(r.start < (left + right) / 2 < r.end for r in at_y[row]):
+                home[row, column] = home[row - 1, column]
+            else:
+                home[row, column] = row, column
+    return home
+
+
+def _cells(
+    words: list[Word], xs: list[float], ys: list[float], home: dict[Place, Place], dots: Sequence[Box]
+) -> list[Row]:
+    def column_at(x: float) -> int:
+        return bisect(xs, x, 1, len(xs) - 1) - 1
+
+    held: dict[Place, list[Word]] = defaultdict(list)
+    for word in words:
+        held[home[bisect(ys, word.middle, 1, len(ys) - 1) - 1, column_at(word.centre)]].append(word)
+    covers: dict[Place, list[Place]] = defaultdict(list)
+    for place, corner in home.items():
+        covers[corner].append(place)
+    cells: dict[Place, Cell] = {}
+    for corner, places in covers.items():
+        lines = build_lines(held[corner], dots)
+        columns = {(column_at(line.left + 1), column_at(line.right - 1)) for line in lines}
+        in_one_row = all(row == corner[0] for row, _ in places)
+        if in_one_row and len(columns) > 1 and all(first == last for first, last in columns):
+            # Only the rules between these cells are left out.
+            for place in places:
+                cells[place] = [line for line in lines if column_at(line.centre) == place[1]]
+        else:
+            shared = [one_line(row) for row in rows_of(lines)]
+            cells.update(dict.fromkeys(places, shared))
+    return [[cells[row, column] for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
+
+
+def _is_table(rows: list[Row], frame: Box, sheet: Sheet) -> bool:
+    """Charts have empty cells, and the frames of a page's layout have few and very full ones."""
+    used = [filled(row) for row in rows if filled(row)]
+    paired = [row for row in used if len(row) > 1]
+    if not paired or len(paired) < 0.3 * len(used) or len(used) < 0.3 * len(rows):
+        return False
+    page_frame = frame.height > 0.6 * sheet.height and len(used) <= 3 and max(map(len, used)) <= 3
+    return not page_frame
+
+
+def _unstacked(row: Row, row_count: int, scanned: bool) -> list[Row]:
+    """Part a ruled row that holds several, as in a table with rules only between its columns."""
+    cells = filled(row)
+    tall = [cell for cell in cells if len(cell) > 1]
+    if len(tall) < 2 or len(cells) != sum(map(bool, row)):
+        return [row]
+    stacked_figures = any(sum(cues.is_number(line.text) for line in cell) == len(cell) for cell in tall)
+    if not stacked_figures and (row_count > 3 or min(len(cell) for cell in tall) < 3):
+        return [row]
+    column_of = {id(line): index for index, cell in enumerate(row) for line in cell}
+    text_rows = [
+        [[line for line in lines if column_of[id(line)] == index] for index in range(len(row))]
+        for lines in rows_of(line for cell in cells for line in cell)
+    ]
+    parts = gather_rows(text_rows, [], scanned)
+    named = sum(bool(part[row.index(cells[0])]) and len(filled(part)) > 1 for part in parts)
+    return parts if named > 1 else [row]
+
+
+def _without_idle_columns(columns: list[Box], rows: list[Row]) -> Grid:
+    """Drop the slivers that double rules and padding leave: columns that never have a cell of their own."""
+    kept = list(range(len(columns)))
+    for index in sorted(kept, key=lambda i: columns[i].width):
+        at = kept.index(index)
+        beside = kept[max(at - 1, 0) : at] + kept[at + 1 : at + 2]
+        shared = [bool(row[index]) and any(row[index] is row[other] for other in beside) for row in rows]
+        if all(is_shared or not row[index] for is_shared, row in zip(shared, rows)):
+            kept.remove(index)
+    return Grid([columns[i] for i in kept], [[row[i] for i in kept] for row in rows], ruled=True)

@@ -1,0 +1,161 @@
+"""Grids -> blocks: find the header, join the parts across pages, and tell what each row is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from doctally.reading import cues
+from doctally.reading.blocks import Block
+from doctally.reading.pdf.geometry import Box, Sheet, Style
+from doctally.reading.pdf.grid import Cell, Grid, Row, filled
+from doctally.reading.pdf.repair import Vocabulary
+from doctally.reading.pdf.writing import CELL_SEPARATOR, write_block, write_text
+from doctally.reading.rows import Values, header_depth, headers_of, row_kind
+
+
+@dataclass
+class Table:
+    """The grids of one table, each with the sheet that it is on."""
+
+    parts: list[tuple[Grid, Sheet]]
+
+    def takes(self, grid: Grid, sheet: Sheet, vocabulary: Vocabulary) -> bool:
+        """Append the grid if it carries this table on, in the next column or on the next page."""
+        first, (last, last_sheet) = self.parts[0][0], self.parts[-1]
+        overleaf = sheet.page == last_sheet.page + 1
+        if not overleaf and (sheet is not last_sheet or grid.top > last.top + last.height / 2):
+            return False
+        head = [_texts(row, vocabulary) for row in first.rows[: max(_body_start(first, vocabulary), 1)]]
+        repeats = 0
+        while repeats < min(len(head), len(grid.rows)) and _texts(grid.rows[repeats], vocabulary) in head:
+            repeats += 1
+        if not repeats and (not overleaf or grid.ruled != last.ruled or _has_own_header(grid, last)):
+            return False
+        places = _places(grid.columns, last.columns, bool(repeats))
+        if places is None:
+            return False
+        rows = [[row[places.index(i)] if i in places else [] for i in range(len(last.columns))] for row in grid.rows]
+        grid.rows, grid.columns = (rows[repeats:], grid.columns if len(places) == len(last.columns) else last.columns)
+        if grid.rows:
+            self.parts.append((grid, sheet))
+        return True
+
+    def blocks(self, vocabulary: Vocabulary) -> Iterator[Block]:
+        first, sheet = self.parts[0]
+        titles, start = _title_rows(first), _body_start(first, vocabulary)
+        for row in first.rows[:titles]:
+            yield write_block("caption", filled(row), sheet, vocabulary)
+        body = [(row, sheet) for grid, sheet in self.parts for row in grid.rows][start:]
+        head = first.rows[titles:start]
+        if not head and (len(body) == 1 or _holds_fields([row for row, _ in body])):
+            yield from (field for row, sheet in body for field in _fields(row, sheet, vocabulary))
+            return
+        table = write_block("table", [cell for row in head for cell in filled(row)], sheet, vocabulary)
+        table.cells = headers_of([_values(row, vocabulary) for row in head], len(first.columns))
+        table.label = write_text(filled(first.rows[0])[0], vocabulary) if titles else ""
+        yield table
+        yield from _row_blocks(body, vocabulary)
+
+
+def _row_blocks(body: list[tuple[Row, Sheet]], vocabulary: Vocabulary) -> Iterator[Block]:
+    seen: set[int] = set()
+    above: Block | None = None
+    for row, sheet in body:
+        own = [cell for cell in filled(row) if id(cell) not in seen]
+        seen.update(map(id, own))
+        if not own:
+            continue
+        block = write_block("row", own, sheet, vocabulary)
+        values = _values(row, vocabulary)
+        block.cells, block.kind = values.without_repeats(), row_kind(values)
+        if above and above.page != block.page and _is_rest_of(above, block):
+            above.cells = [f"{start} {rest}".strip() for start, rest in zip(above.cells, block.cells)]
+            block.kind, block.continues, block.cells = "row", True, []
+        else:
+            above = block
+        yield block
+
+
+def _is_rest_of(above: Block, block: Block) -> bool:
+    """Whether a page's first row is the end of the row that the page before broke off."""
+    pairs = [(start, rest) for start, rest in zip(above.cells, block.cells) if rest]
+    if any(not start or (cues.is_figure(start) and cues.is_figure(rest)) for start, rest in pairs):
+        return False
+    unfinished = any(rest[0].islower() or cues.ends_open(start) for start, rest in pairs)
+    sparse = len(pairs) < sum(map(bool, above.cells))
+    return sparse and (unfinished or (not block.cells[0] and block.kind == "row"))
+
+
+def _texts(row: Row, vocabulary: Vocabulary) -> list[str]:
+    return [write_text(cell, vocabulary) for cell in filled(row)]
+
+
+def _values(row: Row, vocabulary: Vocabulary) -> Values:
+    return Values(
+        [write_text(cell, vocabulary) for cell in row],
+        [index > 0 and bool(cell) and cell is row[index - 1] for index, cell in enumerate(row)],
+        _look(row),
+    )
+
+
+def _look(row: Row) -> Style | None:
+    """The style that all of the row's cells have, if they have one."""
+    looks = {cell[0].style._replace(bold=cell[0].bold) for cell in filled(row)}
+    return looks.pop() if len(looks) == 1 else None
+
+
+def _title_rows(grid: Grid) -> int:
+    return int(len(grid.rows) > 2 and len(filled(grid.rows[0])) == 1 and bool(grid.rows[0][0]))
+
+
+def _body_start(grid: Grid, vocabulary: Vocabulary) -> int:
+    titles = _title_rows(grid)
+    return titles + header_depth([_values(row, vocabulary) for row in grid.rows[titles : titles + 12]])
+
+
+def _has_own_header(grid: Grid, last: Grid) -> bool:
+    top, look = filled(grid.rows[0]), _look(grid.rows[0])
+    if len(top) < 2 or any(cues.is_figure(cell[0].text) for cell in top):
+        return False
+    if look and look.bold and not any(_look(row) == look for row in last.rows[1:][-5:]):
+        return True
+    figures = [
+        all(row[i] and cues.is_figure(row[i][0].text) for row in last.rows[-2:]) for i in range(len(last.columns))
+    ]
+    return len(top) == len(figures) and any(figures)
+
+
+def _places(columns: list[Box], known: list[Box], same_header: bool) -> list[int] | None:
+    """For each column, which of the known ones it is. A column that is empty on a page goes unseen there."""
+    if len(columns) == len(known):
+        shift = known[0].left - columns[0].left  # facing pages have other margins
+        moved = [Box(box.left + shift, 0, box.right + shift, 0) for box in columns]
+        fits = all(max(a.overlap_x(k), b.overlap_x(k)) > -6 for a, b, k in zip(columns, moved, known))
+        return list(range(len(known))) if fits or same_header else None
+    places = [max(range(len(known)), key=lambda i: known[i].overlap_x(column)) for column in columns]
+    fits = all(known[i].overlap_x(c) > 0 and c.width < 2 * known[i].width for i, c in zip(places, columns))
+    return places if fits and len(set(places)) == len(places) else None
+
+
+def _holds_fields(rows: list[Row]) -> bool:
+    """Labels and their values, side by side."""
+    labels = [row[index] for row in rows for index in range(0, len(row), 2) if len(filled(row)) > 1 and row[index]]
+    texts = [" ".join(line.text for line in cell) for cell in labels]
+    if not texts or any(len(text.split()) > 7 or text[0].isdigit() for text in texts):
+        return False
+    with_colon = sum(text.endswith(":") for text in texts) >= 0.6 * len(texts)
+    in_bold = all(cell[0].bold for cell in labels) and len(rows[0]) % 2 == 0
+    return with_colon or in_bold or (len(rows[0]) == 2 and len(rows) <= 12)
+
+
+def _fields(row: Row, sheet: Sheet, vocabulary: Vocabulary) -> Iterator[Block]:
+    pairs: list[list[Cell]] = [filled(row[i : i + 2]) for i in range(0, len(row), 2)]
+    for cells in pairs if len(row) % 2 == 0 and len(filled(row)) > 2 else [filled(row)]:
+        label = write_text(cells[0], vocabulary) if cells else ""
+        if len(cells) == 2 and len(label.split()) <= 7:
+            block = write_block("field", cells, sheet, vocabulary)
+            # The same length as the separator, so the spans stay true.
+            block.text = block.text.replace(CELL_SEPARATOR, "   " if label.endswith(":") else ":  ", 1)
+            block.label = label.rstrip(" :")
+            yield block
+        elif cells:
+            yield write_block("paragraph", cells, sheet, vocabulary)

@@ -1,0 +1,30 @@
+"""The process that isolated.py starts: one request in, events and one result out."""
+
+import os
+import pickle
+import sys
+
+from doctally.errors import DoctallyError
+from doctally.reading.files import read_file
+
+
+def main() -> None:
+    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not reach the pipe
+
+    def send(message: object) -> None:
+        pickle.dump(message, pipe)
+        pipe.flush()
+
+    path, password, max_pages = pickle.load(sys.stdin.buffer)
+    try:
+        send(read_file(path, password, max_pages, send))
+    except DoctallyError as error:
+        send(error)
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        send(DoctallyError(f"the parser failed on it ({type(error).__name__}: {cause})"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Question -> the passages most likely to answer it."""

@@ -1,0 +1,1 @@
+"""The library folder: originals and SQLite are the truth, Chroma is derived from them."""

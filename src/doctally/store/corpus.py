@@ -1,0 +1,79 @@
+"""The documents in one question's scope, as they were when it was asked."""
+
+import sqlite3
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from doctally.answer import Citation
+from doctally.indexing.chunks import Chunk
+from doctally.indexing.mentions import EntityKind, Mention, tag_of
+from doctally.reading.blocks import Block
+from doctally.store import records
+from doctally.store.records import Document
+from doctally.store.store import Store
+
+T = TypeVar("T")
+CACHED_PAGES = 60_000  # summed over everything that is cached for each document
+
+
+class Cache:
+    """What was derived from documents, kept between questions. The least recently used goes first."""
+
+    def __init__(self) -> None:
+        self._entries: OrderedDict[tuple[int, str], tuple[int, Any]] = OrderedDict()
+        self._lock = threading.RLock()
+
+    def get(self, document: Document, name: str, build: Callable[[], T]) -> T:
+        key = document.id, name
+        with self._lock:
+            if key not in self._entries:
+                self._entries[key] = document.pages or 10, build()
+                while len(self._entries) > 1 and sum(p for p, _ in self._entries.values()) > CACHED_PAGES:
+                    self._entries.popitem(last=False)
+            self._entries.move_to_end(key)
+            return self._entries[key][1]
+
+    def keep_only(self, documents: Iterable[Document]) -> None:
+        ids = {document.id for document in documents}
+        with self._lock:
+            self._entries = OrderedDict((key, entry) for key, entry in self._entries.items() if key[0] in ids)
+
+
+class Corpus:
+    def __init__(self, store: Store, db: sqlite3.Connection, documents: Sequence[Document], cache: Cache) -> None:
+        self._store, self._db, self.cache = store, db, cache
+        self.documents = {document.id: document for document in documents}
+
+    def narrowed(self, documents: Sequence[Document]) -> "Corpus":
+        return Corpus(self._store, self._db, documents, self.cache)
+
+    def blocks(self, document: int) -> list[Block]:
+        return self.cache.get(self.documents[document], "blocks", lambda: records.blocks(self._db, document))
+
+    def chunks(self, ids: Iterable[int]) -> dict[int, Chunk]:
+        return records.chunks(self._db, ids)
+
+    def chunk_keywords(self, document: int) -> dict[int, list[str]]:
+        return records.chunk_keywords(self._db, document)
+
+    def nearest(self, vector: np.ndarray, k: int) -> list[int]:
+        with self._store.vectors() as vectors:
+            return vectors.nearest(vector, k, list(self.documents))
+
+    def tagged(self, kind: EntityKind) -> list[int]:
+        with self._store.vectors() as vectors:
+            return vectors.tagged(tag_of(kind), list(self.documents))
+
+    def mentions(self, chunk_ids: Iterable[int], kind: EntityKind) -> list[tuple[int, Mention]]:
+        return records.mentions(self._db, chunk_ids, kind)
+
+    def cite(self, document: int, position: int, start: int = 0, end: int | None = None) -> Citation:
+        source, block = self.documents[document], self.blocks(document)[position]
+        end = len(block.text) if end is None else end
+        boxes = [list(span[2:]) for span in block.spans_of(start, end)]
+        quote = " ".join(block.text[start:end].split())
+        return Citation(source.name, block.page, quote, source.page_labels.get(str(block.page)), boxes)

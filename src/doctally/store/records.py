@@ -1,0 +1,124 @@
+"""Documents, blocks, chunks and mentions, into SQLite and out of it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+
+import numpy as np
+
+from doctally.indexing.chunks import Chunk, Sentence
+from doctally.indexing.index import Index
+from doctally.indexing.mentions import EntityKind, Mention
+from doctally.language import keywords, page_list, plural
+from doctally.reading.blocks import Block, Span
+
+_DETAILS = ("ocr_pages", "unread_pages", "entities", "page_labels")
+_BLOCK_FIELDS = [field.name for field in fields(Block)]
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    pages: int | None  # None where the format has no pages
+    ocr_pages: list[int] = field(default_factory=list)
+    unread_pages: list[int] = field(default_factory=list)
+    # The rest is the store's own.
+    id: int = field(default=0, repr=False)
+    digest: str = field(default="", repr=False)
+    original: str = field(default="", repr=False)
+    added: str = field(default="", repr=False)
+    ingest_version: int = field(default=0, repr=False)
+    embedder: str = field(default="", repr=False)
+    entities: dict[str, int] = field(default_factory=dict, repr=False)  # distinct names of each kind
+    page_labels: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def summary(self) -> str:
+        parts = [plural(self.pages, "page") if self.pages else "no pages"]
+        parts += [f"{len(self.ocr_pages)} read by OCR"] if self.ocr_pages else []
+        parts += [f"{page_list(self.unread_pages)} could not be read"] if self.unread_pages else []
+        return ", ".join(parts)
+
+
+def documents(db: sqlite3.Connection) -> list[Document]:
+    rows = db.execute("SELECT * FROM documents ORDER BY name COLLATE NOCASE").fetchall()
+    return [Document(**{k: v for k, v in dict(r).items() if k != "details"}, **json.loads(r["details"])) for r in rows]
+
+
+def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
+    details = json.dumps({name: getattr(document, name) for name in _DETAILS})
+    number = db.execute(
+        """INSERT INTO documents (name, digest, original, added, ingest_version, embedder, pages, details)
+        VALUES (:name, :digest, :original, :added, :ingest_version, :embedder, :pages, :details)""",
+        {**vars(document), "details": details},
+    ).lastrowid
+    assert number
+    blocks = enumerate(index.reading.blocks)
+    db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", ((number, i, _block_json(b)) for i, b in blocks))
+    for chunk, vector, mentions in zip(index.chunks, index.vectors, index.mentions, strict=True):
+        texts = chunk.heading, _json(chunk.sentences), " ".join(chunk.tags), " ".join(keywords(chunk.text))
+        row = db.execute(
+            "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", (number, *texts, vector.astype("<f4").tobytes())
+        )
+        db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?)", ((row.lastrowid, *m) for m in mentions))
+    db.execute("INSERT INTO unsynced VALUES (?)", (number,))
+    return number
+
+
+def delete(db: sqlite3.Connection, document: Document) -> None:
+    db.execute("DELETE FROM documents WHERE id = ?", (document.id,))
+    db.execute("INSERT OR IGNORE INTO unsynced VALUES (?)", (document.id,))
+
+
+def blocks(db: sqlite3.Connection, document: int) -> list[Block]:
+    rows = db.execute("SELECT block FROM blocks WHERE document = ? ORDER BY position", (document,))
+    loaded = [Block(**{"text": "", **json.loads(row[0])}) for row in rows]
+    for block in loaded:
+        block.spans = [Span(*span) for span in block.spans]
+    return loaded
+
+
+def chunks(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Chunk]:
+    rows = db.execute(
+        "SELECT heading, sentences, tags, id, document FROM chunks WHERE id IN (SELECT value FROM json_each(?))",
+        (_json(list(ids)),),
+    )
+    return {
+        number: Chunk(heading, [Sentence(*s) for s in json.loads(sentences)], tags.split(), number, document)
+        for heading, sentences, tags, number, document in rows
+    }
+
+
+def chunk_keywords(db: sqlite3.Connection, document: int) -> dict[int, list[str]]:
+    rows = db.execute("SELECT id, keywords FROM chunks WHERE document = ?", (document,))
+    return {number: text.split() for number, text in rows}
+
+
+def chunk_vectors(db: sqlite3.Connection, document: int, embedder: str) -> Iterator[tuple[int, list[str], np.ndarray]]:
+    """Id, tags and vector; nothing where another embedder made them."""
+    rows = db.execute(
+        """SELECT chunks.id, tags, vector FROM chunks JOIN documents ON documents.id = document
+        WHERE document = ? AND embedder = ?""",
+        (document, embedder),
+    )
+    return ((number, tags.split(), np.frombuffer(vector, "<f4")) for number, tags, vector in rows)
+
+
+def mentions(db: sqlite3.Connection, chunk_ids: Iterable[int], kind: EntityKind) -> list[tuple[int, Mention]]:
+    """Each with its document's id, in the order of the documents."""
+    rows = db.execute(
+        """SELECT document, kind, name, block, start, end, declared FROM mentions JOIN chunks ON id = chunk
+        WHERE chunk IN (SELECT value FROM json_each(?)) AND kind = ? ORDER BY document, block, start""",
+        (_json(list(chunk_ids)), kind),
+    )
+    return [(document, Mention(*rest)) for document, *rest in rows]
+
+
+def _block_json(block: Block) -> str:
+    values = ((name, getattr(block, name)) for name in _BLOCK_FIELDS)
+    return _json({name: value for name, value in values if value or (name == "parent" and value == 0)})
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

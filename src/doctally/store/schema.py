@@ -1,0 +1,72 @@
+"""The SQLite format, as the steps that lead to it. Steps are only ever appended."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from doctally.errors import DoctallyError
+
+MIGRATIONS: Sequence[Sequence[str]] = (
+    (
+        # AUTOINCREMENT never gives an id twice, so whatever is cached under one stays true.
+        """CREATE TABLE documents (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            name TEXT NOT NULL UNIQUE,
+            digest TEXT NOT NULL UNIQUE,
+            original TEXT NOT NULL,
+            added TEXT NOT NULL,
+            ingest_version INTEGER NOT NULL,
+            embedder TEXT NOT NULL,
+            pages INTEGER,
+            details TEXT NOT NULL
+        )""",
+        """CREATE TABLE blocks (
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            position INTEGER NOT NULL,
+            block TEXT NOT NULL,
+            PRIMARY KEY (document, position)
+        )""",
+        """CREATE TABLE chunks (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            heading TEXT NOT NULL,
+            sentences TEXT NOT NULL,
+            tags TEXT NOT NULL,
+            keywords TEXT NOT NULL,
+            vector BLOB NOT NULL
+        )""",
+        "CREATE INDEX chunks_by_document ON chunks (document)",
+        """CREATE TABLE mentions (
+            chunk INTEGER NOT NULL REFERENCES chunks ON DELETE CASCADE,
+            kind TEXT NOT NULL,
+            name TEXT NOT NULL,
+            block INTEGER NOT NULL,
+            start INTEGER NOT NULL,
+            end INTEGER NOT NULL,
+            declared INTEGER NOT NULL
+        )""",
+        "CREATE INDEX mentions_by_chunk ON mentions (chunk, kind)",
+        # Documents whose chunks changed here and not yet in Chroma.
+        "CREATE TABLE unsynced (document INTEGER PRIMARY KEY)",
+        "CREATE TABLE vector_state (generation INTEGER NOT NULL, embedder TEXT NOT NULL)",
+        "INSERT INTO vector_state VALUES (0, '')",
+    ),
+)
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    version = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise DoctallyError(
+            f"This library has format {version}, and this Doctally reads up to {len(MIGRATIONS)}. Upgrade Doctally."
+        )
+    return int(version)
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Each step is one transaction, so a failed one leaves the format before it."""
+    for version in range(format_of(db), len(MIGRATIONS)):
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for statement in MIGRATIONS[version]:
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {version + 1}")

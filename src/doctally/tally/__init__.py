@@ -1,0 +1,1 @@
+"""Counts and lists, made in code from every tagged chunk in scope."""

@@ -1,0 +1,78 @@
+"""The conversation: asking, and showing each answer with its evidence."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from doctally.answer import Answer
+from doctally.errors import DoctallyError
+from doctally.library import Library
+from doctally.ui.text import show
+
+
+@dataclass
+class Turn:
+    question: str
+    documents: list[str] | None
+    answer: Answer | None = None
+    error: str = ""
+    reading: str | None = None
+
+
+def turns() -> list[Turn]:
+    return st.session_state.setdefault("turns", [])
+
+
+def show_conversation(library: Library) -> None:
+    """Answer whatever is still open; a click in the middle of an answer only delays it."""
+    for number, turn in enumerate(turns()):
+        with st.chat_message("user", avatar=":material/person:"):
+            show(("plain", turn.question))
+        with st.chat_message("assistant", avatar=":material/fact_check:"):
+            if not turn.answer and not turn.error:
+                with st.spinner("Reading the documents"):
+                    _answer(library, turn, [earlier.answer for earlier in turns()[:number] if earlier.answer])
+            if turn.answer:
+                _show_answer(turn, turn.answer, number)
+            else:
+                show(("error", turn.error))
+
+
+def _answer(library: Library, turn: Turn, history: list[Answer]) -> None:
+    try:
+        turn.answer = library.ask(turn.question, turn.documents, history, reading=turn.reading)
+    except DoctallyError as error:
+        turn.error = str(error)
+
+
+def _show_answer(turn: Turn, answer: Answer, number: int) -> None:
+    lead, _, rest = answer.text.partition("\n")
+    if answer.items:
+        show(("lead", lead), ("note", f"Counted: {answer.counted}"))
+        _show_items(answer)
+    else:
+        show(("lead" if rest else "plain", lead), ("plain", rest.strip()))
+    for warning in answer.warnings:
+        show(("warning", warning.message))
+    if answer.citations:
+        with st.expander("Sources" if answer.status == "answered" else "Nearest passages"):
+            show(*(part for c in answer.citations for part in (("note", c.place), ("quote", c.quote))))
+    understood = f"Understood as: {answer.question}" if answer.question != " ".join(turn.question.split()) else ""
+    scope = ", ".join(answer.trace["filter"]) if len(answer.trace["filter"]) < 3 else "all documents"
+    pages = f" · {answer.citations[0].place}" if answer.status == "answered" and answer.mode == "semantic" else ""
+    show(("note", understood), ("note", f"Mode: {answer.method}{pages or f' · {scope}'}"))
+
+
+def _show_items(answer: Answer) -> None:
+    several = len({citation.document for item in answer.items for citation in item.evidence}) > 1
+    rows = [
+        {
+            "Name": item.name,
+            "Found on": "; ".join(
+                dict.fromkeys(c.place if several else c.page_name or c.document for c in item.evidence)
+            ),
+            **({"Also written": "; ".join(item.aliases)} if any(other.aliases for other in answer.items) else {}),
+        }
+        for item in answer.items
+    ]
+    st.dataframe(rows, hide_index=True)

@@ -1,0 +1,61 @@
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from doctally import Library, Settings
+from doctally.events import ignore
+from doctally.models.loading import Models
+
+SAMPLES = Path(__file__).parents[1] / "sample_docs"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def models(tmp_path_factory):
+    """Fetch the models. After that, no setting of the developer's applies and no test reaches the network."""
+    connect = socket.socket.connect
+
+    def loopback_only(self, address):
+        assert isinstance(address, str) or address[0] in ("127.0.0.1", "::1"), f"Connected to {address}"
+        return connect(self, address)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("DOCTALLY_")]:
+            patch.delenv(name)
+        patch.chdir(tmp_path_factory.mktemp("working"))
+        models = Models(Settings().embedder, ignore)
+        models.fetch()
+        patch.setattr(socket.socket, "connect", loopback_only)
+        yield models
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "library"
+
+
+@pytest.fixture
+def library(home):
+    with Library(home) as library:
+        yield library
+
+
+@pytest.fixture(scope="session")
+def samples_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("samples")
+    with Library(home) as library:
+        for path in sorted(SAMPLES.iterdir()):
+            library.add(path)
+    return home
+
+
+@pytest.fixture(scope="session")
+def samples(samples_home):
+    """The sample documents, for tests that only ask."""
+    with Library(samples_home) as library:
+        yield library

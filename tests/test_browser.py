@@ -1,0 +1,89 @@
+"""The real server, driven in Chromium."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from conftest import SAMPLES
+from pdfs import flow
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def address(home):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with subprocess.Popen([sys.executable, "-m", "doctally", "serve", "--port", str(port), "--home", home]) as server:
+        for _ in range(300):
+            with socket.socket() as client:
+                if client.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}"
+        server.kill()
+
+
+@pytest.fixture
+def page(address):
+    hosts = set()
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(base_url=address)
+        page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        yield page
+    assert hosts - {None} == {"127.0.0.1"}
+
+
+def ask(page, question):
+    asked = page.get_by_test_id("stChatMessage").count()
+    page.get_by_test_id("stChatInputTextArea").fill(question)
+    page.get_by_test_id("stChatInputSubmitButton").click()
+    return page.get_by_test_id("stChatMessage").nth(asked + 1)
+
+
+def test_upload_ask_and_filter(page, tmp_path):
+    marked_up = "The gate code is ![x](http://127.0.0.2/x.png) :red[7] &lt;b&gt;8&lt;/b&gt; for $5 and $10."
+    (tmp_path / "empty.pdf").touch()
+    files = [
+        tmp_path / "empty.pdf",
+        SAMPLES / "Project_Details.pdf",
+        flow(tmp_path / "*gate*.pdf", marked_up),
+    ]
+    page.goto("/")
+    page.locator("input[type=file]").set_input_files([*files, flow(tmp_path / "locked.pdf", "Hello", encrypt="key")])
+    expect(page.get_by_text("Cannot read empty.pdf: the file is empty.")).to_be_visible()
+    expect(page.get_by_text("Added *gate*.pdf")).to_be_visible()
+    expect(page.get_by_text("keeps an unlocked copy")).to_be_visible()
+    page.get_by_role("textbox", name="Password").fill("key")
+    page.get_by_role("button", name="Unlock").click()
+    expect(page.get_by_text("Added locked.pdf")).to_be_visible()
+
+    answer = ask(page, "How many projects are mentioned in Project_Details.pdf?")
+    expect(answer).to_contain_text("4 projects in Project_Details.pdf")
+    expect(answer).to_contain_text("exhaustive")
+    expect(answer).to_contain_text("Smart Healthcare Management System")
+
+    page.get_by_role("combobox").click()
+    page.get_by_role("option", name="*gate*.pdf").click()
+    expect(ask(page, "Who leads the traffic project?")).to_contain_text("do not seem to answer")
+    expect(ask(page, "What is the gate code?")).to_contain_text(":red[7] <b>8</b> for $5 and $10")
+
+
+def test_the_documents_page_opens_first_loads_the_samples_and_removes_one(page):
+    page.goto("/documents")
+    page.get_by_role("button", name="Load the samples").click()
+    expect(page.get_by_text("Added Travel_Policy.pdf")).to_be_visible()
+    remove = page.get_by_role("button", name="Remove")
+    expect(remove).to_have_count(3)
+    remove.first.click()
+    page.get_by_role("button", name="Remove for good").click()
+    expect(remove).to_have_count(2)
+    expect(page.get_by_test_id("stMain")).not_to_contain_text("Board_Minutes.pdf")

@@ -1,0 +1,57 @@
+import json
+import shutil
+import socket
+import sys
+
+import pytest
+from conftest import SAMPLES
+
+from doctally.cli import main
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    def run(*args):
+        monkeypatch.setattr(sys, "argv", ["doctally", *map(str, args)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_a_batch_goes_on_past_a_bad_file_and_then_fails(run, home, tmp_path):
+    folder = tmp_path / "inbox" / "deeper"
+    folder.mkdir(parents=True)
+    (folder / "a-empty.pdf").touch()
+    (folder / "photo.jpg").write_bytes(b"left alone")
+    shutil.copy(SAMPLES / "Travel_Policy.pdf", folder / "[red]Policy.PDF")
+    shutil.copy(SAMPLES / "Board_Minutes.pdf", folder / "z.pdf")
+    code, out, err = run("add", tmp_path / "missing.pdf", folder.parent, "--home", home)
+    assert (code, out) == (1, "Added [red]Policy.PDF (1 page)\nAdded z.pdf (1 page)\n")
+    assert err.splitlines() == [
+        "Error: Cannot read missing.pdf: there is no such file.",
+        "Error: Cannot read a-empty.pdf: the file is empty.",
+    ]
+    assert run("--home", home, "remove", "z.pdf")[:2] == (0, "Removed z.pdf\n")
+    assert run("--home", home, "list")[:2] == (0, "[red]Policy.PDF  1 page\n")
+
+
+def test_ask_prints_each_item_with_its_page(run, samples_home, monkeypatch):
+    monkeypatch.setenv("DOCTALLY_HOME", str(samples_home))
+    code, out, _ = run("ask", "How many projects?")
+    assert code == 0 and "2. Smart Healthcare Management System  [Project_Details.pdf, p. 2]" in out
+    _, out, _ = run("ask", "List all locations", "--doc", "Board_Minutes.pdf", "--doc", "Travel_Policy.pdf", "--json")
+    assert json.loads(out)["count"] == 7
+
+
+@pytest.mark.parametrize("args", [["ask", "Anything?"], ["ask", " "], ["remove", "nothing.pdf"]])
+def test_an_error_is_one_line(run, home, args):
+    code, out, err = run(*args, "--home", home)
+    assert (code, out, len(err.splitlines())) == (1, "", 1) and err.startswith("Error: ")
+
+
+def test_serve_says_when_its_port_is_taken(run, home):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        code, _, err = run("serve", "--port", taken.getsockname()[1], "--home", home)
+    assert code == 1 and "Try --port" in err
