@@ -7,8 +7,7 @@ import re
 import shutil
 import tempfile
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -20,7 +19,7 @@ from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION, Index, build_index
 from doctally.indexing.mentions import ENTITY_KINDS
 from doctally.models.loading import Models
-from doctally.reading.isolated import check_size, read_isolated
+from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store import records
 from doctally.store.corpus import Cache, Corpus
@@ -64,7 +63,7 @@ class Library:
         with tempfile.TemporaryDirectory(prefix="doctally-") as scratch:
             # A private copy, so that what is hashed, read and kept is the same even if the file changes.
             copy = Path(scratch, "content" + re.sub(r"[^.a-z0-9]", "", path.suffix.lower())[:9])
-            with _blamed_on(name):
+            with blamed_on(name):
                 check_size(path, self._settings)
                 shutil.copyfile(path, copy)
                 with copy.open("rb") as content:
@@ -76,7 +75,7 @@ class Library:
                 copy.write_bytes(reading.unlocked)
             index = build_index(reading, self._models(on_event), on_event)
             added = datetime.now(UTC).isoformat(timespec="seconds")
-            document = Document(name, None, digest=digest, original=digest + (copy.suffix or ".pdf"), added=added)
+            document = Document(name, None, digest=digest, original=digest + copy.suffix, added=added)
             on_event(Event("Saving"))
             return self._store.add(self._described(document, index), index, copy, replace)
 
@@ -118,11 +117,11 @@ class Library:
             on_event(dataclasses.replace(event, message=f"Updating {document.name}: {event.message.lower()}"))
 
         original = self._store.original(document)
-        with _blamed_on(f"the library's copy of {document.name}"):
+        with blamed_on(f"the library's copy of {document.name}"):
             if not original.is_file():
                 raise DoctallyError("it is missing; remove the document and add it again")
             # It was accepted once, so a limit that has been lowered since does not apply.
-            limits = self._settings.model_copy(update={"max_pages": document.pages or 1})
+            limits = self._settings.model_copy(update={"max_pages": 10**9})
             reading = read_isolated(original, None, limits, report)
         index = build_index(reading, self._models(on_event), report)
         self._store.renew(document, self._described(document, index), index)
@@ -142,16 +141,6 @@ class Library:
 
     def _models(self, on_event: OnEvent) -> Models:
         return Models(self._settings.embedder, on_event)
-
-
-@contextmanager
-def _blamed_on(name: str) -> Iterator[None]:
-    try:
-        yield
-    except DoctallyError as error:
-        raise type(error)(f"Cannot read {name}: {error}.") from None
-    except OSError as error:
-        raise DoctallyError(f"Cannot read {name}: {error.strerror or error}.") from error
 
 
 def _printable(text: str) -> str:

@@ -3,19 +3,23 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from getpass import getpass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 from doctally.cli import output
+from doctally.cli.inspection import describe
 from doctally.errors import UNLOCKED_COPY, DoctallyError, PasswordError
 from doctally.events import log_to_terminal
+from doctally.indexing.entities import find_mentions
 from doctally.library import Library
 from doctally.models.loading import Models
-from doctally.reading.isolated import SUFFIXES
+from doctally.reading.files import SUFFIXES
+from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store.records import Document
 from doctally.ui.server import run_server
@@ -23,6 +27,8 @@ from doctally.ui.server import run_server
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 Home = Annotated[Path | None, typer.Option(help="The library folder. Default: DOCTALLY_HOME, or the user data folder.")]
+Password = Annotated[str | None, typer.Option(help=f"For locked PDFs; a terminal asks for it. {UNLOCKED_COPY}")]
+T = TypeVar("T")
 
 
 @app.callback()
@@ -60,7 +66,7 @@ def add(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Files, or folders to search.", readable=False)],
     replace: Annotated[bool, typer.Option("--replace", help="Replace a document of the same name.")] = False,
-    password: Annotated[str | None, typer.Option(help="For locked PDFs. A terminal asks if it is left out.")] = None,
+    password: Password = None,
     home: Home = None,
 ) -> None:
     """Add documents to the library."""
@@ -71,8 +77,9 @@ def add(
             known = {document.digest for document in library.documents()}
             try:
                 if path.is_dir():
-                    raise DoctallyError(f"The folder {path} holds no {', '.join(SUFFIXES)} file.")
-                document = _add_file(library, path, password, replace, f"[{number}/{len(files)}] {path.name}")
+                    raise DoctallyError(f"The folder {path} holds no PDF, DOCX, Markdown or text file.")
+                title = f"[{number}/{len(files)}] {path.name}"
+                document = _unlocking(path, password, partial(_add_file, library, path, replace, title))
                 output.show_added(path.name, document, document.digest in known)
             except DoctallyError as error:
                 output.show_error(error)
@@ -88,18 +95,22 @@ def _files_in(path: Path) -> Iterator[Path]:
     yield from sorted(file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()) or [path]
 
 
-def _add_file(library: Library, path: Path, password: str | None, replace: bool, title: str) -> Document:
-    try:
-        with output.progress(title) as on_event:
-            return library.add(path, password, replace, on_event=on_event)
-    except PasswordError as error:
-        if not sys.stdin.isatty():
-            raise
-        output.show_error(error)
-        typed = getpass(f"{UNLOCKED_COPY}\nPassword (empty to skip): ")
-        if not typed:
-            raise DoctallyError(f"Skipped {path.name}.") from None
-        return _add_file(library, path, typed, replace, title)
+def _unlocking(path: Path, password: str | None, attempt: Callable[[str | None], T]) -> T:
+    """Ask for the password for as long as the attempt needs one and somebody is there to type it."""
+    while True:
+        try:
+            return attempt(password)
+        except PasswordError as error:
+            if not sys.stdin.isatty():
+                raise PasswordError(f"{error} Give it with --password.") from None
+            output.show_error(error)
+            if not (password := getpass(f"{UNLOCKED_COPY}\nPassword (empty to skip): ")):
+                raise DoctallyError(f"Skipped {path.name}.") from None
+
+
+def _add_file(library: Library, path: Path, replace: bool, title: str, password: str | None) -> Document:
+    with output.progress(title) as on_event:
+        return library.add(path, password, replace, on_event=on_event)
 
 
 @app.command("list")
@@ -138,6 +149,28 @@ def ask(
         print(json.dumps(answer.to_dict(), indent=2))
     else:
         output.show_answer(answer)
+
+
+@app.command()
+def inspect(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(readable=False)],
+    full: Annotated[bool, typer.Option("--full", help="Do not shorten long text.")] = False,
+    password: Password = None,
+    home: Home = None,
+) -> None:
+    """Print the tree, tables and entities that are read from a file. Nothing is added."""
+    settings = _settings(context, home)
+
+    def lines(password: str | None) -> list[str]:
+        with output.progress(file.name) as on_event:
+            with blamed_on(file.name):
+                check_size(file, settings)
+                reading = read_isolated(file, password, settings, on_event)
+            mentions = find_mentions(reading.blocks, Models(settings.embedder, on_event), on_event)
+        return list(describe(file.name, reading, mentions, full))
+
+    output.show("\n".join(_unlocking(file, password, lines)))
 
 
 def main() -> None:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from doctally.dates import find_dates
+from doctally.events import Event, OnEvent
 from doctally.indexing.mentions import EntityKind, Mention
 from doctally.indexing.names import clean_name, looks_like_person
 from doctally.indexing.projects import declared_projects, named_projects
@@ -43,10 +44,10 @@ _NAMED_BY_ITS_KIND = re.compile(
 MAX_PIECE = 20_000  # characters; spaCy's memory grows with the length of one text
 
 
-def find_mentions(blocks: Sequence[Block], models: Models, on_progress: Callable[[float], None]) -> list[Mention]:
+def find_mentions(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> list[Mention]:
     """In the order of the document."""
     declared = [*declared_projects(blocks), *_declared(blocks)]
-    guessed = list(_guessed(blocks, models.nlp, on_progress))
+    guessed = list(_guessed(blocks, models.nlp, on_event))
     dates = [
         Mention("dates", block.text[start:end], position, start, end)
         for position, block in enumerate(blocks)
@@ -77,7 +78,7 @@ def _names_in(value: str, kind: EntityKind) -> list[str]:
     return [n for n in names if n and len(n.split()) <= 8 and (kind != "people" or looks_like_person(n))]
 
 
-def _guessed(blocks: Sequence[Block], nlp: "Language", on_progress: Callable[[float], None]) -> Iterator[Mention]:
+def _guessed(blocks: Sequence[Block], nlp: "Language", on_event: OnEvent) -> Iterator[Mention]:
     pieces = [
         (piece[0], (position, piece.start()))
         for position, block in enumerate(blocks)
@@ -88,7 +89,7 @@ def _guessed(blocks: Sequence[Block], nlp: "Language", on_progress: Callable[[fl
     others = [name for name in nlp.pipe_names if name != "ner"]
     for done, (doc, (position, offset)) in enumerate(nlp.pipe(pieces, as_tuples=True, disable=others, batch_size=128)):
         if done % 128 == 0:
-            on_progress(done / len(pieces))
+            on_event(Event("Tagging", done / len(pieces)))
         found: list[tuple[EntityKind, int, int]] = [("people", *m.span(1)) for m in _TITLED.finditer(doc.text)]
         found += [
             (_SPACY_KINDS[entity.label_], entity.start_char, entity.end_char)

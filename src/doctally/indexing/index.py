@@ -29,7 +29,7 @@ def build_index(reading: Reading, models: Models, on_event: OnEvent) -> Index:
     models.fetch()  # all of them, so that the first question needs no network
     embedder = models.embedder
     chunks = chunk_blocks(reading.blocks, embedder.count_tokens, embedder.token_limit)
-    mentions = find_mentions(reading.blocks, models, lambda done: on_event(Event("Tagging", done)))
+    mentions = find_mentions(reading.blocks, models, on_event)
     by_chunk = _by_chunk(mentions, chunks)
     for chunk, own in zip(chunks, by_chunk):
         chunk.tags = sorted({tag_of(mention.kind) for mention in own})

@@ -45,6 +45,9 @@ CONTENTS = re.compile(
     r"(?i)(?:(?:table of )?contents?|index|list of (?:figures|tables)|inhalt(?:sverzeichnis)?|sommaire"
     r"|table des matières|índice|contenido|目\s*录|目\s*次):?"
 )
+NOTE_MARK = re.compile(r"\d{1,3}(?:[,–-]\d{1,3})*,?\)?|[a-z]|[*†‡§]+")
+_POWER_BASE = re.compile(r"(?:^|[\W\d])(?:[kcdm]?m|ft|[a-zR])$|[×x*·]\s?10$")
+_SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _CONNECTOR = re.compile(r"(?:[,&/(–—-]|\b(?i:an|and|as|at|by|for|from|in|into|of|on|or|the|to|via|with)|\ba)$")
 _SENTENCE_END = re.compile(r"""[.!?:。！？：]["'”’)\]]*(?: \[[\d,*†]+\])?$""")
 
@@ -120,3 +123,11 @@ def ends_sentence(text: str) -> bool:
 def ends_open(text: str) -> bool:
     """Whether the text stops where no phrase can: on a comma, a dash, "and", "of"."""
     return bool(_CONNECTOR.search(text[-12:]))
+
+
+def lowered(raised: str, before: str) -> str:
+    """Raised text as it can stand in the line: "m²" or "1,200 [2]", and never "1,2002"."""
+    if re.fullmatch(r"[-−+]\d+", raised) or (raised.isdecimal() and _POWER_BASE.search(before[-8:])):
+        return raised.translate(_SUPERSCRIPTS)
+    ordinal = raised in ("e", "o", "a") and before[-1:].isdigit()
+    return f" [{raised.rstrip(',)')}]" if NOTE_MARK.fullmatch(raised) and not ordinal else raised

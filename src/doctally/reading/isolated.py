@@ -9,6 +9,8 @@ import queue
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -17,8 +19,18 @@ from doctally.events import Event, OnEvent
 from doctally.reading.blocks import Reading
 from doctally.settings import Settings
 
-SUFFIXES = (".pdf",)
 WORKER = (sys.executable, "-P", "-m", "doctally.reading.worker")  # -P: import nothing from the user's folder
+
+
+@contextmanager
+def blamed_on(name: str) -> Iterator[None]:
+    """Reading raises bare causes, such as "it is locked". This puts the file's name before them."""
+    try:
+        yield
+    except DoctallyError as error:
+        raise type(error)(f"Cannot read {name}: {error}.") from None
+    except OSError as error:
+        raise DoctallyError(f"Cannot read {name}: {error.strerror or error}.") from error
 
 
 def check_size(path: Path, settings: Settings) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from doctally.reading import cues
-from doctally.reading.blocks import Kind
+from doctally.reading.blocks import Block, Kind
 
 MAX_HEADER_ROWS = 3
 MAX_HEADER_WORDS = 14
+MAX_LABEL_WORDS = 7
 
 
 class Values(NamedTuple):
@@ -41,6 +42,43 @@ def row_kind(row: Values) -> Kind:
         return "group" if titles and len(texts[0].split()) <= MAX_HEADER_WORDS else "row"
     sums = texts and cues.is_total(texts[0]) and any(map(cues.is_number, texts[1:]))
     return "total" if sums else "row"
+
+
+def holds_fields(rows: Sequence[Values]) -> bool:
+    """Whether a table without a header is labels and their values, side by side."""
+    labels = [text for row in rows if row_kind(row) != "group" for text in row.without_repeats()[::2] if text]
+    if not labels or any(len(label.split()) > MAX_LABEL_WORDS or label[0].isdigit() for label in labels):
+        return False
+    with_colon = sum(label.endswith(":") for label in labels) >= 0.6 * len(labels)
+    return with_colon or (len(rows[0].texts) == 2 and len(rows) <= 12)
+
+
+def table_blocks(rows: Sequence[Values], header_rows: int | None = None) -> list[Block]:
+    """The blocks of a table in a format without pages. `header_rows` is None where the file does not say."""
+    width = max((len(row.texts) for row in rows), default=0)
+    rows = [Values((r.texts + [""] * width)[:width], (r.merged + [False] * width)[:width], r.look) for r in rows]
+    titled = header_rows is None and len(rows) > 2 and row_kind(rows[0]) == "group"
+    blocks, rows = ([Block("caption", _text(rows[0]))], rows[1:]) if titled else ([], rows)
+    depth = header_depth(rows) if header_rows is None else header_rows
+    if not rows or (not depth and holds_fields(rows)):
+        pairs = [row.without_repeats()[i : i + 2] for row in rows for i in range(0, width, 2)]
+        return blocks + [_field(*pair) for pair in pairs if any(pair)]
+    head, caption = rows[:depth], blocks[0].text if blocks else ""
+    blocks.append(
+        Block("table", " | ".join(filter(None, map(_text, head))), label=caption, cells=headers_of(head, width))
+    )
+    return blocks + [
+        Block(row_kind(row), _text(row), cells=row.without_repeats()) for row in rows[depth:] if _text(row)
+    ]
+
+
+def _text(row: Values) -> str:
+    return " | ".join(filter(None, row.without_repeats()))
+
+
+def _field(label: str, value: str = "") -> Block:
+    name = label.rstrip(" :")
+    return Block("field", f"{name}: {value}", label=name) if name and value else Block("paragraph", label or value)
 
 
 def _could_be_header(row: Values) -> bool:

@@ -110,7 +110,7 @@ class Store:
                 yield
         finally:
             owned = {document.original for document in records.documents(db)}
-            for path in self._originals.glob("[0-9a-f]" * 64 + ".*"):
+            for path in self._originals.glob("[0-9a-f]" * 64 + "*"):
                 if path.name not in owned:
                     path.unlink()
         # The change stands even if Chroma cannot follow now: the next question tries again, and reports.

@@ -7,7 +7,7 @@ import streamlit as st
 from doctally.errors import UNLOCKED_COPY, DoctallyError
 from doctally.events import log_to_terminal
 from doctally.library import Library
-from doctally.reading.isolated import SUFFIXES
+from doctally.reading.files import SUFFIXES
 from doctally.settings import Settings
 from doctally.ui.indexer import Indexer, Job, warm_up
 from doctally.ui.server import WEB_FOLDER

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from doctally.language import UNSPACED
+from doctally.reading import cues
 from doctally.reading.pdf.geometry import Line, Word
 
 _PLAIN = {
@@ -17,9 +18,6 @@ _PLAIN = {
 _PRIVATE = re.compile("[\ue000-\uf8ff\x80-\x9f]")
 _ACCENTS = dict(zip("´`¨ˆ˜ˇ˘˚¸˝˙¯", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327\u030b\u0307\u0304"))
 _LOOSE_ACCENT = re.compile(rf"([^\W\d_])?([{''.join(_ACCENTS)}])([^\W\d_])?")
-_SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
-_MARK = re.compile(r"\d{1,3}(?:[,–-]\d{1,3})*,?\)?|[a-z]|[*†‡§]+")
-_POWER_BASE = re.compile(r"(?:^|[\W\d])(?:[kcdm]?m|ft|[a-zR])$|(?:^|[×x*·])10$")
 _HYPHENATED = re.compile(r"([^\W\d_]+)[-\xad]$")
 _LETTERS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
@@ -46,13 +44,15 @@ def repair_words(words: list[Word]) -> list[Word]:
             last.text, last.right = last.text + word.text, max(last.right, word.right)
             continue
         if last and _is_raised(word, last) and word.left - last.right < 0.4 * last.style.size:
-            _lower(word, last)
+            text = cues.lowered(word.text, last.text)
+            word.text, word.raised = text.lstrip(), text.startswith(" ")
+            word.glued = not word.raised and (word.glued or last.text[-1].isdigit())
         kept.append(word)
     for word in kept:
         if not word.text.isascii() or "`" in word.text:
             text = _LOOSE_ACCENT.sub(_compose, word.text[:-1].replace("\xad", "") + word.text[-1])
             word.text = unicodedata.normalize("NFC", text)
-    if len(kept) > 1 and _is_raised(kept[0], kept[1]) and _MARK.fullmatch(kept[0].text):
+    if len(kept) > 1 and _is_raised(kept[0], kept[1]) and cues.NOTE_MARK.fullmatch(kept[0].text):
         kept[0].raised, kept[1].glued = True, False
     return kept
 
@@ -77,14 +77,6 @@ def _compose(found: re.Match[str]) -> str:
 def _is_raised(word: Word, beside: Word) -> bool:
     size = beside.style.size
     return word.style.size < 0.88 * size and word.bottom < beside.bottom - 0.22 * size
-
-
-def _lower(word: Word, base: Word) -> None:
-    """Write a power as "m²" and a footnote mark as "[2]", so that neither joins the number before it."""
-    if re.fullmatch(r"[-−+]?\d+", word.text) and _POWER_BASE.search(base.text):
-        word.text, word.glued = word.text.translate(_SUPERSCRIPTS), True
-    elif _MARK.fullmatch(word.text) and not (word.text in "eoa" and base.text.isdigit()):  # "2e", "1o"
-        word.text, word.glued, word.raised = f"[{word.text.rstrip(',)')}]", False, True
 
 
 class Vocabulary:

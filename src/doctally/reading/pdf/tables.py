@@ -9,7 +9,7 @@ from doctally.reading.pdf.geometry import Box, Sheet, Style
 from doctally.reading.pdf.grid import Cell, Grid, Row, filled
 from doctally.reading.pdf.repair import Vocabulary
 from doctally.reading.pdf.writing import CELL_SEPARATOR, write_block, write_text
-from doctally.reading.rows import Values, header_depth, headers_of, row_kind
+from doctally.reading.rows import MAX_LABEL_WORDS, Values, header_depth, headers_of, holds_fields, row_kind
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Table:
             yield write_block("caption", filled(row), sheet, vocabulary)
         body = [(row, sheet) for grid, sheet in self.parts for row in grid.rows][start:]
         head = first.rows[titles:start]
-        if not head and (len(body) == 1 or _holds_fields([row for row, _ in body])):
+        if not head and (len(body) == 1 or holds_fields([_values(row, vocabulary) for row, _ in body])):
             yield from (field for row, sheet in body for field in _fields(row, sheet, vocabulary))
             return
         table = write_block("table", [cell for row in head for cell in filled(row)], sheet, vocabulary)
@@ -136,22 +136,11 @@ def _places(columns: list[Box], known: list[Box], same_header: bool) -> list[int
     return places if fits and len(set(places)) == len(places) else None
 
 
-def _holds_fields(rows: list[Row]) -> bool:
-    """Labels and their values, side by side."""
-    labels = [row[index] for row in rows for index in range(0, len(row), 2) if len(filled(row)) > 1 and row[index]]
-    texts = [" ".join(line.text for line in cell) for cell in labels]
-    if not texts or any(len(text.split()) > 7 or text[0].isdigit() for text in texts):
-        return False
-    with_colon = sum(text.endswith(":") for text in texts) >= 0.6 * len(texts)
-    in_bold = all(cell[0].bold for cell in labels) and len(rows[0]) % 2 == 0
-    return with_colon or in_bold or (len(rows[0]) == 2 and len(rows) <= 12)
-
-
 def _fields(row: Row, sheet: Sheet, vocabulary: Vocabulary) -> Iterator[Block]:
     pairs: list[list[Cell]] = [filled(row[i : i + 2]) for i in range(0, len(row), 2)]
     for cells in pairs if len(row) % 2 == 0 and len(filled(row)) > 2 else [filled(row)]:
         label = write_text(cells[0], vocabulary) if cells else ""
-        if len(cells) == 2 and len(label.split()) <= 7:
+        if len(cells) == 2 and len(label.split()) <= MAX_LABEL_WORDS:
             block = write_block("field", cells, sheet, vocabulary)
             # The same length as the separator, so the spans stay true.
             block.text = block.text.replace(CELL_SEPARATOR, "   " if label.endswith(":") else ":  ", 1)

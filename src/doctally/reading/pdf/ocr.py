@@ -1,0 +1,125 @@
+"""Read a page's image: set it upright and straight, then recognise its words and rules."""
+
+import math
+import re
+from functools import cache
+from statistics import median
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import pypdfium2
+
+from doctally.reading.pdf.geometry import Box, Sheet, Style, Word
+
+LONG_SIDE = 1984  # pixels; about 170 dpi on A4
+SURE = 0.9  # the recogniser's score, from which no other way up is tried
+LEGIBLE = 0.7
+NARROW_LETTERS = " iljtfrI.,:;'|!()"
+
+
+class _Found(NamedTuple):
+    corners: np.ndarray  # clockwise from the top left
+    text: str
+    score: float
+
+
+class Scan(NamedTuple):
+    sheet: Sheet
+    legible: bool  # False where there is ink, and little or none of it could be read
+
+
+def scan_page(page: pypdfium2.PdfPage, number: int) -> Scan:
+    scale = LONG_SIDE / max(page.get_size())
+    image = np.array(page.render(scale, may_draw_forms=False).to_numpy()[:, :, :3])
+    turns, found = _upright(image)
+    image = np.ascontiguousarray(np.rot90(image, turns))
+    height, width = image.shape[:2]
+    skew = _skew(found)
+    straighten = cv2.getRotationMatrix2D((width / 2, height / 2), math.degrees(skew), 1)
+    ink = _ink(cv2.warpAffine(image, straighten, (width, height), borderMode=cv2.BORDER_REPLICATE))
+    good = [line for line in found if line.score >= LEGIBLE]
+    boxes = [_box(cv2.transform(line.corners[None], straighten)[0], scale) for line in good]
+    words = _words([line.text for line in good], boxes)
+    sheet = Sheet(number, width / scale, height / scale, words, turns, skew, _rules(ink, scale), scanned=True)
+    blank = not found and ink.mean() < 0.002 * 255
+    return Scan(sheet, blank or (bool(good) and _sureness(found) >= LEGIBLE))
+
+
+@cache
+def _engine() -> Any:
+    import onnxruntime
+    from rapidocr import RapidOCR
+
+    onnxruntime.disable_telemetry_events()
+    return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.0})
+
+
+def _recognise(image: np.ndarray) -> list[_Found]:
+    result = _engine()(np.ascontiguousarray(image), use_cls=False)
+    if not getattr(result, "txts", None):
+        return []
+    lines = zip(result.boxes, result.txts, result.scores)
+    return [_Found(np.array(box, np.float32), text.strip(), score) for box, text, score in lines if text.strip()]
+
+
+def _upright(image: np.ndarray) -> tuple[int, list[_Found]]:
+    """The quarter turns anticlockwise that read best, and what they read."""
+    found = _recognise(image)
+    if not found:
+        return 0, []
+    standing = sum(len(line.text) for line in found if np.ptp(line.corners[:, 1]) > 1.5 * np.ptp(line.corners[:, 0]))
+    sideways = standing > sum(len(line.text) for line in found) / 2
+    tried = {} if sideways else {0: found}
+    for turns in (1, 3) if sideways else (2,):
+        if all(_sureness(lines) < SURE for lines in tried.values()):
+            tried[turns] = _recognise(np.rot90(image, turns))
+    return max(tried.items(), key=lambda entry: sum(len(line.text) * line.score**4 for line in entry[1]))
+
+
+def _sureness(found: list[_Found]) -> float:
+    widths = [float(np.ptp(line.corners[:, 0])) for line in found]
+    return float(np.average([line.score for line in found], weights=widths)) if sum(widths) else 0.0
+
+
+def _skew(found: list[_Found]) -> float:
+    edges = [line.corners[1] - line.corners[0] for line in found]
+    longest = sorted(edges, key=lambda edge: -edge[0])[: max(len(edges) // 2, 3)]
+    return median(math.atan2(dy, dx) for dx, dy in longest) if edges else 0.0
+
+
+def _box(corners: np.ndarray, scale: float) -> Box:
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = (corners / scale).tolist()
+    return Box((x0 + x3) / 2, (y0 + y1) / 2, (x1 + x2) / 2, (y2 + y3) / 2)
+
+
+def _words(texts: list[str], boxes: list[Box]) -> list[Word]:
+    """A box's height depends on its letters, so all that are near the usual height get one size."""
+    usual = median(box.height for box in boxes) if boxes else 0
+    words: list[Word] = []
+    for text, box in zip(texts, boxes):
+        size = round(0.78 * (usual if 0.68 < box.height / usual < 1.35 else box.height), 1)
+        margin = min(0.15 * size, box.width / 4)  # the detector's padding
+        reach = np.cumsum([0, *(0.5 if c in NARROW_LETTERS else 1 if c.isascii() else 1.3 for c in text)])
+        edges = (box.left + margin + reach / reach[-1] * (box.width - 2 * margin)).tolist()
+        top, bottom = box.middle - size / 2, box.middle + size / 2
+        for word in re.finditer(r"\S+", text):
+            words.append(Word(edges[word.start()], top, edges[word.end()], bottom, word[0], Style(size), len(words)))
+    return words
+
+
+def _ink(image: np.ndarray) -> np.ndarray:
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    return cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 25, 25)
+
+
+def _rules(ink: np.ndarray, scale: float) -> list[Box]:
+    """Straight runs of ink that are longer than any letter."""
+    rules = []
+    thick = cv2.dilate(ink, np.ones((2, 2), np.uint8))
+    for shape in ((1, LONG_SIDE // 25), (LONG_SIDE // 45, 1)):
+        runs = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+        for x, y, width, height, _ in cv2.connectedComponentsWithStats(runs)[2][1:].tolist():
+            if min(width, height) < 4 * scale:
+                rules.append(Box(x / scale, y / scale, (x + width) / scale, (y + height) / scale))
+    return rules
