@@ -55,3 +55,10 @@ def test_serve_says_when_its_port_is_taken(run, home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         code, _, err = run("serve", "--port", taken.getsockname()[1], "--home", home)
     assert code == 1 and "Try --port" in err
+
+
+def test_inspect_prints_the_tree_the_tables_and_the_entities(run, home):
+    code, out, _ = run("inspect", SAMPLES / "Board_Minutes.pdf", "--home", home)
+    assert code == 0 and not home.exists()
+    assert "\n  [heading] 4. Actions\n    [table of 3 rows] Action | Owner | Due\n      [row] Sign the" in out
+    assert "Peter Abara  [page 1]" in out

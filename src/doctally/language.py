@@ -16,6 +16,12 @@ STOP_WORDS = frozenset(
     should so some tell than that the their them then there these they this those to us was we were what
     when where which who whom whose why will with would you your s""".split()  # noqa: SIM905
 )
+FOREIGN_WORDS = frozenset(
+    """der die das den dem des ein eine einen und ist sind wird wurde von zu im mit fur auf nicht wer wie wo wann
+    welche welcher welchem welches viele le la les un une du et est sont dans pour par sur qui que quel quelle quels
+    quelles combien quand au aux ce el los las una del en es por para con se cual cuales cuando donde quien cuantos
+    cuantas como""".split()  # noqa: SIM905
+)
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]+|[^\W\d_{UNSPACED}]+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SENTENCE_GAP = re.compile(r"""[.!?]["'”’)\]]*(?: \[[\d,*†]+\])?\s+(?=["'“‘(\[¿¡]?[^\Wa-z])|[。！？]\s*""")
@@ -65,6 +71,15 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
             ranges.append((start, gap.start() + len(gap[0].rstrip())))
             start = gap.end()
     return [*ranges, (start, len(text))] if text[start:].strip() else ranges
+
+
+def is_english(text: str) -> bool:
+    """False only on evidence: another script, or another language's commonest words."""
+    letters = re.findall(r"[^\W\d_]", text)
+    if sum(letter > "\u024f" for letter in letters) > 0.2 * len(letters):
+        return False
+    plain = words(text)
+    return sum(word in FOREIGN_WORDS for word in plain) <= max(sum(word in STOP_WORDS for word in plain), 0.5)
 
 
 def plural(count: int, singular: str, several: str = "") -> str:

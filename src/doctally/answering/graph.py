@@ -16,7 +16,7 @@ from doctally.answer import Answer, Caveat
 from doctally.answering import followups, overview, reader, routing, scope, validation
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent
-from doctally.language import plural
+from doctally.language import is_english, plural
 from doctally.models.loading import Models
 from doctally.retrieval import grading, hybrid
 from doctally.settings import Settings
@@ -124,6 +124,8 @@ def grade(state: State, request: Request) -> State:
 def read(state: State, request: Request) -> State:
     request.on_event(Event("Reading"))
     question, context, corpus = state["question"], state["context"], state["corpus"]
+    if not is_english(question) or not is_english(" ".join(passage.chunk.text for passage in context)):
+        return {"answer": reader.closest_sentence(question, context, corpus)}
     if not state["route"].overview:
         return {"answer": reader.read_answer(question, context, corpus, request.models)}
     things = parse_tally(f"list {state['route'].topic}")

@@ -1,5 +1,6 @@
 """Cut the section tree into chunks that fit the embedder and carry their heading path."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from doctally.reading.blocks import FURNITURE, ROWS, Block, ancestors, table_of
 CountTokens = Callable[[Sequence[str]], list[int]]
 SMALL_SHARE = 0.2  # of the limit; a section this short shares a chunk with its neighbours
 NO_SECTION, FURNITURE_SECTION = -1, -2
+_SAYS_NOTHING = re.compile(r"page(?: of)?|[ivx]+|(?:table of )?contents")
 
 
 class Sentence(NamedTuple):
@@ -83,20 +85,20 @@ def _section_of(blocks: Sequence[Block], position: int | None) -> int:
 
 
 def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
-    """The body, and then once each margin line that the body does not hold: it may be a date or an address."""
+    """The body, and then once each line of furniture that the body does not hold: it may be a date or an address."""
     margins: dict[str, Sentence] = {}
     for position, block in enumerate(blocks):
         whole = Sentence(position, 0, len(block.text), block.text)
-        if block.kind == "margin":
+        if block.kind in FURNITURE:
             margins.setdefault(" ".join(w for w in words(block.text) if not w.isdigit()), whole)
         elif block.kind in ROWS:
             yield whole._replace(text=row_text(blocks, block))
         elif block.kind in ("heading", "reference") or (block.kind == "table" and block.text):
             yield whole
-        elif block.kind != "contents":
+        else:
             yield from (Sentence(position, a, b, block.text[a:b]) for a, b in sentence_ranges(block.text))
     body = " ".join(w for b in blocks if b.kind not in FURNITURE for w in words(b.text) if not w.isdigit())
-    fresh = [sentence for key, sentence in margins.items() if key not in body and key not in ("page", "page of")]
+    fresh = [sentence for key, sentence in margins.items() if key not in body and not _SAYS_NOTHING.fullmatch(key)]
     yield from fresh
 
 

@@ -7,13 +7,13 @@ _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
 _ORDINAL = rf"(?:\d{{1,4}}|[a-zA-Z]|{_ROMAN}|{_ROMAN.upper()})"
 _MARKER = re.compile(
     rf"""[{BULLETS}]
-    | (?: [-–—*+>»]
+    | (?: [-–—*»] | [−+](?=\s+[^\W\d])
         | o(?=\s+[A-Z0-9])
         | \({_ORDINAL}\)
         | (?!(?:19|20)\d\d){_ORDINAL}[.)]
         | \d{{1,2}}(?:\.\d{{1,2}}){{1,4}}(?:[.)]|(?=\s+[^\Wa-z\d]|$))
-        | \d{{1,2}}\.[a-z]\.?
-        | \[(?:\d{{1,4}}|[A-Z][A-Za-z+]{{1,7}}\d\d[a-z]?)\]
+        | \d{{1,2}}\.[a-z]\.?(?!\s+[a-z])
+        | \[(?:\d{{1,4}}|[A-Z][A-Za-z+]{{1,7}}\d\d[a-z]?)\](?!\s+[a-z]+\s[a-z])
       )(?=\s|$)
     | \d{{1,3}}[.)](?=[A-Z][a-z])
     | (?:[一二三四五六七八九十]{{1,3}}|\d{{1,3}})、 | （[一二三四五六七八九十\d]{{1,3}}）""",
@@ -45,7 +45,7 @@ CONTENTS = re.compile(
     r"(?i)(?:(?:table of )?contents?|index|list of (?:figures|tables)|inhalt(?:sverzeichnis)?|sommaire"
     r"|table des matières|índice|contenido|目\s*录|目\s*次):?"
 )
-NOTE_MARK = re.compile(r"\d{1,3}(?:[,–-]\d{1,3})*,?\)?|[a-z]|[*†‡§]+")
+NOTE_MARK = re.compile(r"\d{1,3}(?:[,–-]\d{1,3})*,?\)?[*†‡]?|[a-z]|[*†‡§]+")
 _POWER_BASE = re.compile(r"(?:^|[\W\d])(?:[kcdm]?m|ft|[a-zR])$|[×x*·]\s?10$")
 _SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _CONNECTOR = re.compile(r"(?:[,&/(–—-]|\b(?i:an|and|as|at|by|for|from|in|into|of|on|or|the|to|via|with)|\ba)$")
@@ -59,7 +59,7 @@ def marker_of(text: str) -> str:
 
 
 def is_bullet(marker: str) -> bool:
-    return len(marker) == 1
+    return len(marker) == 1 and not marker.isdigit()
 
 
 def marker_family(marker: str) -> str:
@@ -109,7 +109,7 @@ def is_number(text: str) -> bool:
 
 def is_figure(text: str) -> bool:
     """A number, date or time, as data cells hold. A bare year may just as well be a header."""
-    return (is_number(text) or bool(_DATE.fullmatch(text))) and not re.fullmatch(r"(19|20)\d\d\D*", text)
+    return (is_number(text) or bool(_DATE.fullmatch(text))) and not re.fullmatch(r"(19|20)\d\d\D*|\d\d?,", text)
 
 
 def is_total(text: str) -> bool:

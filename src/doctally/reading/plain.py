@@ -30,10 +30,10 @@ WRAPPED_WIDTH = 50  # a shorter line was ended on purpose
 def decode(data: bytes) -> str:
     """With plain line ends and composed accents."""
     text = _decoded(data).replace("\ufeff", "").rstrip("\x1a\x00")
-    if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) > len(text) / 100:
+    if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) > max(len(text) / 100, 3):
         raise DoctallyError("it is not text")
     text = re.sub(r"\r*\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text).replace("\xa0", " ")
-    return unicodedata.normalize("NFC", re.sub(r"[\x00-\x08\x0e-\x1f\u200b\xad]", "", text))
+    return unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\xad]", "", text))
 
 
 def _decoded(data: bytes) -> str:
@@ -53,7 +53,7 @@ def _decoded(data: bytes) -> str:
         return western
     guess = from_bytes(data).best()
     if guess is None:
-        raise DoctallyError("its text encoding is unknown; save it as UTF-8")
+        raise DoctallyError("it is not text, or its encoding is unknown; save it as UTF-8")
     return str(guess)
 
 

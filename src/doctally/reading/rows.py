@@ -6,7 +6,7 @@ from typing import NamedTuple
 from doctally.reading import cues
 from doctally.reading.blocks import Block, Kind
 
-MAX_HEADER_ROWS = 3
+MAX_HEADER_ROWS = 4
 MAX_HEADER_WORDS = 14
 MAX_LABEL_WORDS = 7
 
@@ -38,6 +38,8 @@ def headers_of(head: Sequence[Values], width: int) -> list[str]:
 def row_kind(row: Values) -> Kind:
     texts = [text for text in row.without_repeats() if text]
     if len(texts) == 1 and len(row.texts) > 1:
+        if cues.is_total(texts[0]) and cues.is_number(texts[0].rpartition(" ")[2]):
+            return "total"
         titles = (row.texts[0] or any(row.merged)) and not cues.is_number(texts[0])
         return "group" if titles and len(texts[0].split()) <= MAX_HEADER_WORDS else "row"
     sums = texts and cues.is_total(texts[0]) and any(map(cues.is_number, texts[1:]))
@@ -99,11 +101,14 @@ def _is_header(row: Values, body: Sequence[Values]) -> bool:
         for i, text in enumerate(row.texts)
     )
     worded = len(row.texts) > 2 and all(row.texts[1:]) and not any(c.isdigit() for c in "".join(row.texts))
-    return stands_out or over_figures or worded
+    repeated = any(text and text == other.texts[i] for i, text in enumerate(row.texts) for other in body[:3])
+    return stands_out or over_figures or (worded and not repeated)
 
 
 def _refines(row: Values, above: Values, data: Values) -> bool:
     """Whether the row is a further line of the header."""
+    if not row.texts[0] and not above.texts[0] and data.texts[0] and not any(map(cues.is_figure, row.texts)):
+        return True
     if not _could_be_header(row) or row_kind(row) == "group":
         return False
     under_span = any(merged and not own and text for merged, own, text in zip(above.merged, row.merged, row.texts))

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from doctally.indexing.chunks import Chunk
-from doctally.language import keywords, words
+from doctally.language import is_english, keywords, words
 from doctally.models.loading import Models
 from doctally.retrieval.keyword import keyword_search
 from doctally.settings import Settings
@@ -37,6 +37,9 @@ def search(
     fused = fuse([(by_keyword, weights.keyword), (by_meaning, weights.dense)])
     # A paraphrase shares no word with its answer, and a keyword weight of 0.8 alone would bury it.
     candidates = list(dict.fromkeys([*by_meaning[: k // 5], *fused]))[:k]
+    if not is_english(question):  # the reranker would only shuffle them
+        by_id = corpus.chunks(fused[: settings.rerank_top_k])
+        return [Passage(by_id[number], 0.0) for number in fused if number in by_id]
     chunks = list(corpus.chunks(candidates).values())
     scores = models.reranker.score(question, [chunk.text for chunk in chunks])
     ranked = sorted(map(Passage, chunks, scores), key=lambda passage: -passage.score)

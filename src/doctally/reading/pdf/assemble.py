@@ -26,7 +26,7 @@ def blocks_of(pages: Sequence[Page], outline: Outline) -> list[Block]:
     notes = _footnotes(elements, habits.body)
     parts = list(_joined(elements, notes, vocabulary))
     bodies = _body_styles(pages, habits.body)
-    levels, nesting = Levels(), Nesting()
+    levels, nesting = Levels(part.text for part in parts if isinstance(part, Paragraph)), Nesting()
     blocks: list[Block] = []
     above: Block | None = None
     for part, following in zip(parts, [*parts[1:], None]):
@@ -60,7 +60,7 @@ def _describe_text(block: Block, paragraph: Paragraph, nesting: Nesting) -> None
         block.kind, block.level = "item", nesting.item_level(paragraph)
         return
     block.level = nesting.text_level(paragraph)
-    if cues.is_caption(block.text):
+    if cues.is_caption(block.text.title() if paragraph.lines[0].words[0].style.bold else block.text):
         block.kind, block.label = "caption", ""
     elif block.label and block.value:
         block.kind = "field"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Sheet, Style, Word, turned
 from doctally.reading.pdf.repair import clean_text
 
@@ -20,6 +21,7 @@ LINE_END_HYPHENS = (0x02, 0xFFFE)
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|-bd|(?:cm|sf|ec)(?:ss)?bx|cmb\d|[-,]b$|TB$")
 _NOT_BOLD = re.compile(r"(?i)regu|roman|light|book|medium|normal")
 _ITALIC = re.compile(r"(?i)ital|obli|-it$|(?:cm|sf)ti")
+_DINGBATS = re.compile(r"(?i)wingdings|webdings|dingbats")
 _MONO = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|(?:cm|sf)tt|code|typewriter|nimbusmon")
 
 
@@ -64,6 +66,8 @@ def _read_words(
             if not style.size / 4 < box.height < style.size * 4 and box.height > 3:
                 style = style._replace(size=round(box.height))  # a Type 3 font, which has its own scale
             box.top, box.bottom = baseline - ASCENT * style.size, baseline + (1 - ASCENT) * style.size
+        if len(text) == 1 and text not in cues.BULLETS and _DINGBATS.search(style.face):
+            text = "•"  # whichever letter it is stored as
         word = Word(box.left, box.top, box.right, box.bottom, clean_text(text), style, index)
         if word.text and style.size >= 1:
             _append(words[direction], word, spaced)
@@ -83,7 +87,7 @@ def _runs(textpage: pypdfium2.PdfTextPage) -> list[tuple[int, str, tuple[float, 
     left = top = right = bottom = last_left = 0.0
     for index in range(textpage.count_chars()):
         code = get_code(handle, index)
-        character = "-" if code in LINE_END_HYPHENS else chr(code) if 0 < code <= 0x10FFFF else "\ufffd"
+        character = "-" if code in LINE_END_HYPHENS else chr(code) if 31 < code <= 0x10FFFF else _control(code)
         if character.isspace():
             if text:
                 runs.append((start, text, (left, top, right, bottom), spaced))
@@ -107,8 +111,15 @@ def _runs(textpage: pypdfium2.PdfTextPage) -> list[tuple[int, str, tuple[float, 
     return runs
 
 
+def _control(code: int) -> str:
+    """A glyph that its font gives no Unicode for comes as its number in that font."""
+    return " " if code in (9, 10, 13) else "\ufffd"
+
+
 def _append(words: list[Word], word: Word, spaced: bool) -> None:
     """Add the word, or make it the end of the one before."""
+    if words and word.left < words[-1].right - word.style.size and _repeats(words[-1], word):
+        return
     if words and not spaced:
         last = words[-1]
         size = max(word.style.size, last.style.size)
@@ -119,6 +130,12 @@ def _append(words: list[Word], word: Word, spaced: bool) -> None:
             last.right = max(last.right, word.right)
             return
     words.append(word)
+
+
+def _repeats(last: Word, word: Word) -> bool:
+    """Whether the word prints the end of the last one over again."""
+    same_place = abs(last.right - word.right) < 0.2 * word.style.size and abs(last.top - word.top) < 2
+    return same_place and last.text != word.text and last.text.endswith(word.text)
 
 
 def _without_overprint(words: list[Word]) -> list[Word]:
@@ -143,7 +160,7 @@ class _Pens:
     def __init__(self, textpage: pypdfium2.PdfTextPage) -> None:
         self._textpage = textpage.raw
         self._by_object: dict[bytes, _Pen] = {}
-        self._faces: dict[bytes, tuple[bool, bool, bool]] = {}
+        self._faces: dict[bytes, tuple[str, bool, bool, bool]] = {}
         self._styles: dict[Style, Style] = {}
 
     def at(self, index: int) -> _Pen:
@@ -165,12 +182,12 @@ class _Pens:
         pdfium.FPDFText_GetFillColor(self._textpage, index, red, green, blue, alpha)
         grey = max(red.value, green.value, blue.value) < 90
         colour = 0 if grey else red.value << 16 | green.value << 8 | blue.value
-        bold, italic, mono = self._face(index, text_object)
+        name, bold, italic, mono = self._face(index, text_object)
         outlined = pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
-        style = Style(round(abs(size) * scale, 1), bold or outlined, italic, mono, colour)
+        style = Style(round(abs(size) * scale, 1), bold or outlined, italic, mono, colour, name)
         return _Pen(self._styles.setdefault(style, style), direction)
 
-    def _face(self, index: int, text_object: pdfium.FPDF_PAGEOBJECT) -> tuple[bool, bool, bool]:
+    def _face(self, index: int, text_object: pdfium.FPDF_PAGEOBJECT) -> tuple[str, bool, bool, bool]:
         key = bytes(pdfium.FPDFTextObj_GetFont(text_object))
         if key not in self._faces:
             buffer, flags = ctypes.create_string_buffer(256), ctypes.c_int()
@@ -179,6 +196,7 @@ class _Pens:
             # PDFium guesses the weight from the stem width, so the name is the better witness.
             heavy = pdfium.FPDFText_GetFontWeight(self._textpage, index) >= 650 and not _NOT_BOLD.search(name)
             self._faces[key] = (
+                name,
                 bool(_BOLD.search(name) or heavy),
                 bool(_ITALIC.search(name) or flags.value & 0x40),
                 bool(_MONO.search(name)),

@@ -1,6 +1,7 @@
 """Reading order: cut a sheet at the gutters between columns, sidebars and text boxes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import mean, median
 from typing import NamedTuple
 
@@ -21,14 +22,30 @@ class _Gutter(NamedTuple):
     end: int
 
 
+class _Stretch(NamedTuple):
+    start: int
+    end: int
+    depth: int  # of both sides together
+
+
 def flows_of(pieces: Sequence[Piece], scanned: bool, depth: int = 0) -> list[list[Piece]]:
     """Regions in reading order, each to be read from top to bottom."""
     if not pieces:
         return []
     bands = _bands(pieces)
+    table_rows: list[_Stretch] = []
     for gutter in _gutters(bands) if depth < MAX_DEPTH else []:
-        if stretch := _columns_along(gutter, bands, scanned):
+        stretches = [] if scanned else list(_stretches(gutter, bands))
+        stretch = _columns_along(gutter, bands, stretches, scanned)
+        if not stretch and len(stretches) > 2:
+            table_rows = max(table_rows, stretches, key=len)
+        if stretch and not any(row.start <= stretch[0] and stretch[1] <= row.end for row in table_rows):
             start, end = stretch
+            # Keep what leads into the left column with it, and what trails the right one with that.
+            while start > gutter.start and not _sides(bands[start - 1 : start], gutter)[1]:
+                start -= 1
+            while end < gutter.end and not _sides(bands[end : end + 1], gutter)[0]:
+                end += 1
             left, right = _sides(bands[start:end], gutter)
             parts = _flat(bands[:start]), left, right, _flat(bands[end:])
             return [flow for part in parts for flow in flows_of(part, scanned, depth + 1)]
@@ -78,30 +95,50 @@ def _gaps(band: Band, region: Box) -> Iterator[tuple[float, float]]:
         yield edge, region.right
 
 
-def _columns_along(gutter: _Gutter, bands: list[Band], scanned: bool) -> tuple[int, int] | None:
+def _columns_along(
+    gutter: _Gutter, bands: list[Band], stretches: list[_Stretch], scanned: bool
+) -> tuple[int, int] | None:
     """The bands over which the gutter parts columns of text, and not the cells of a table.
 
     A table is drawn row by row, across the gutter each time; columns are drawn one after the other.
-    Where the order of drawing says nothing, running text on both sides decides.
+    Where the order of drawing says nothing, running text decides.
     """
-    run = bands[gutter.start : gutter.end]
-    starts = [i for i, clean in enumerate(clean_breaks(run), gutter.start) if clean]
-    stretches = []
-    for start, end in zip(starts, [*starts[1:], gutter.end]):
+    total = sum(stretch.depth for stretch in stretches)
+    for stretch in sorted(stretches, key=lambda stretch: -stretch.depth):
+        left, right = _sides(bands[stretch.start : stretch.end], gutter)
+        shallow, deep = sorted((_depth(left), _depth(right)))
+        listed = (_is_list(left) or _is_list(right)) and shallow > 1
+        stands_alone = stretch.depth >= 0.55 * total and deep >= 3
+        if (stands_alone or shallow >= 12 or listed) and not _zigzags(left, right) and not _is_table(left, right):
+            return stretch.start, stretch.end
+    left, right = _sides(bands[gutter.start : gutter.end], gutter)
+    running = [_is_prose(side) or _is_list(side) for side in (left, right)]
+    sidebar = scanned and _is_prose(left) and len(left) > 8 and not _has_figures(right)
+    line_by_line = not stretches or median(stretch.depth for stretch in stretches) <= 2 or len(stretches) < 3
+    return (gutter.start, gutter.end) if sidebar or (all(running) and line_by_line) else None
+
+
+def _stretches(gutter: _Gutter, bands: list[Band]) -> Iterator[_Stretch]:
+    """The parts of the gutter that have text on both sides, and were each drawn in one go."""
+    breaks = clean_breaks(bands[gutter.start : gutter.end])
+    starts = [index for index, clean in enumerate(breaks, gutter.start) if clean]
+    for start, end in pairwise([*starts, gutter.end]):
         left, right = _sides(bands[start:end], gutter)
         if left and right:
-            stretches.append((_depth(left), _depth(right), start, end))
-    if stretches and not scanned:
-        on_left, on_right, start, end = max(stretches, key=lambda stretch: min(stretch[:2]) + sum(stretch[:2]))
-        alone = on_left + on_right >= 0.55 * sum(sum(stretch[:2]) for stretch in stretches)
-        lists = all(map(_is_list, _sides(bands[start:end], gutter))) and len(stretches) < 4
-        if (alone and max(on_left, on_right) >= 3) or min(on_left, on_right) >= 12 or lists:
-            return None if _is_table(*_sides(bands[start:end], gutter)) else (start, end)
-    left, right = _sides(run, gutter)
-    row_by_row = scanned or not stretches or median(max(stretch[:2]) for stretch in stretches) <= 1
-    if row_by_row and all(_is_prose(side) or _is_list(side) for side in (left, right)):
-        return gutter.start, gutter.end
-    return None
+            yield _Stretch(start, end, _depth(left) + _depth(right))
+
+
+def _zigzags(left: list[Piece], right: list[Piece]) -> bool:
+    """Whether the drawing keeps crossing to the line opposite. One late header can hide that from `_stretches`."""
+    on_left = set(map(id, left))
+    drawn = sorted([*left, *right], key=lambda piece: piece.first)
+    across = sum(id(a) in on_left and id(b) not in on_left and a.is_level_with(b) for a, b in pairwise(drawn))
+    return across >= max(3, 0.3 * min(_depth(left), _depth(right)))
+
+
+def _has_figures(side: list[Piece]) -> bool:
+    lines = _lines(side)
+    return sum(cues.is_figure(line.text) for line in lines) >= 0.3 * max(len(lines), 1)
 
 
 def _sides(bands: Sequence[Band], gutter: _Gutter) -> tuple[list[Piece], list[Piece]]:
@@ -148,5 +185,4 @@ def _is_table(left: list[Piece], right: list[Piece]) -> bool:
         return False
     if [line.text for line in names[0]] == [line.text for line in values[0]]:
         return False  # one table, set in two halves
-    figures = mean(cues.is_figure(line.text) for row in values for line in row)
-    return figures >= 0.3 or mean(row[-1].text.endswith(":") for row in names) >= 0.6
+    return _has_figures(right) or mean(row[-1].text.endswith(":") for row in names) >= 0.6

@@ -8,8 +8,9 @@ from doctally.reading.pdf.geometry import Line
 from doctally.reading.pdf.lines import one_line, rows_of
 
 _PAGE = r"(\d{1,4}|[ivx]{1,6}|[A-Z]-\d{1,3})"
-_LEADER = re.compile(rf"[^\W\d_].*?(?:[.·…_] ?){{4,}}\s*{_PAGE}$")
+_LEADER = re.compile(rf"(?:(?:[.·…] ?){{4}}|___)\s*{_PAGE}$")
 _ENTRY = re.compile(rf"[^\W\d_].*[\s.]{_PAGE}$")
+_NUMBER_FIRST = re.compile(r"^(\d{1,3}) [^\W\d_]")
 MIN_ENTRIES = 3
 
 
@@ -34,8 +35,12 @@ def contents_lines(pages: list[list[list[Line]]]) -> set[int]:
 
 def _entries(rows: list[list[Line]], announced: bool, last_page: int) -> list[int]:
     """The positions of the rows that end in page numbers, if these rise as in a table of contents."""
-    pattern = _ENTRY if announced else _LEADER
-    ends = {i: end[1] for i, row in enumerate(rows) if (end := pattern.search(one_line(row).text[-300:]))}
+    texts = [one_line(row).text[-300:] for row in rows]
+    by_pattern = (
+        {i: end[1] for i, text in enumerate(texts) if (end := pattern.search(text))}
+        for pattern in ((_ENTRY, _NUMBER_FIRST) if announced else (_LEADER,))
+    )
+    ends = max(by_pattern, key=len)
     positions = list(ends)
     # It ends where several rows in a row have no page number.
     positions = positions[: next((n for n, (a, b) in enumerate(pairwise(positions), 1) if b - a > 4), None)]

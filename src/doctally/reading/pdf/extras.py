@@ -26,7 +26,9 @@ class Extras:
         return _or_else([], lambda: list(self._bookmarks(self._reader.outline, 1)))
 
     def page_labels(self) -> dict[int, str]:
-        labels = _or_else([], lambda: self._reader.page_labels if "/PageLabels" in self._reader.root_object else [])
+        labels: list[str] = _or_else(
+            [], lambda: self._reader.page_labels if "/PageLabels" in self._reader.root_object else []
+        )
         return {n: label for n, label in enumerate(labels, 1) if label != str(n) and re.search(r"\w", label)}
 
     def entries(self, number: int) -> list[Entry] | None:

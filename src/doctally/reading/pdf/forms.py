@@ -62,11 +62,13 @@ def fill_in(words: list[Word], text: str, box: Box) -> list[Word]:
     beside = [word for word in words if word.is_level_with(box) and word.left < box.left]
     above = [word for word in words if word.bottom <= box.top + 2 and word.left < box.right]
     label = max(beside or above, key=lambda word: (round(word.bottom) * (not beside), word.left), default=None)
-    size = min(label.style.size if label else 10, max(box.height, 6))
+    size = min(label.style.size if label else 10, 12, max(box.height, 6))
     if label and beside:
         label.text = label.text.rstrip("_") or label.text
         label.right = min(label.right, box.left)
-    top = label.top if label and beside and box.height < 2.5 * size else box.top + 1
+    top = (
+        label.top if label and beside and box.height < 2.5 * size else box.top + 0.6 * size * (box.height > 2.5 * size)
+    )
     order, typed = label.order if label else -1, []
     for line in text.splitlines():
         left = box.left + 2

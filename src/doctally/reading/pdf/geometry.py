@@ -14,6 +14,7 @@ class Style(NamedTuple):
     italic: bool = False
     mono: bool = False
     colour: int = 0
+    face: str = ""
 
 
 @dataclass(slots=True)
@@ -121,6 +122,7 @@ class Sheet:
     skew: float = 0  # radians by which a scan was straightened
     rules: list[Box] = field(default_factory=list)  # drawn lines, level or plumb
     scanned: bool = False  # sizes are estimates, and the order of words says nothing
+    inset: bool = False  # read from a picture on a page that has text of its own
     slanted: bool = False  # a watermark or the labels of a chart
 
     def on_display(self, box: Box) -> tuple[float, float, float, float]:

@@ -42,7 +42,8 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[Box], scanned: bool) -
         for index, box in enumerate(boxes)
     ]
     fullest = max(len(filled(row)) for row in text_rows)
-    row_gap = median([gap for gap, row in zip(gaps[1:], text_rows[1:]) if len(filled(row)) == fullest] or [0])
+    starts = clean if cell_by_cell else [len(filled(row)) == fullest for row in text_rows]
+    row_gap = median([gap for gap, starts_row in zip(gaps[1:], starts[1:]) if starts_row] or [0])
     rows = [text_rows[0]]
     for index, row in enumerate(text_rows[1:], 1):
         size, above = lines[index][0].style.size, rows[-1]
@@ -64,7 +65,9 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[Box], scanned: bool) -
 
 def _stacked(above: Row, row: Row) -> Row:
     merged: dict[tuple[int, int], Cell] = {}
-    return [merged.setdefault((id(upper), id(lower)), upper + lower) for upper, lower in zip(above, row)]
+    return [
+        merged.setdefault((id(upper), id(lower) if lower else 0), upper + lower) for upper, lower in zip(above, row)
+    ]
 
 
 def _is_figure(cell: Cell) -> bool:
@@ -76,6 +79,8 @@ def _carries_on(above: Row, row: Row, cell_by_cell: bool) -> bool:
     unfinished = [bool(above[i]) and (row[i][0].text[0].islower() or cues.ends_open(above[i][-1].text)) for i in used]
     if used_above == [0] and used[0] == 0:
         return unfinished[0] and not above[0][-1].text.endswith(":")  # a long name, its values on its last line
+    if used == [0] and len(row[0][0].words) > 7 and not row[0][0].bold and not cues.is_title_case(row[0][0].text):
+        return True  # a remark under the row's name
     if len(used) == 1 and used[0] > 0:
         return used[0] in used_above and (not cell_by_cell or used[0] == used_above[-1])
     partial = set(used) < set(used_above)

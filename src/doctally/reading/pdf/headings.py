@@ -1,8 +1,8 @@
 """Which paragraphs are headings, and how they nest."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from doctally.language import words
@@ -11,6 +11,7 @@ from doctally.reading.pdf.geometry import Line, Style
 from doctally.reading.pdf.paragraphs import Paragraph
 
 LARGER = 1.12  # than the text around it
+SLIDE_TITLE = 20  # points, at least
 MAX_WORDS = 30
 MAX_PLAIN_WORDS = 12  # for a heading set in the size of the text
 _NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*(?=\.?\s+\S)")
@@ -43,9 +44,20 @@ def is_heading(paragraph: Paragraph, after: Paragraph | None, body: Style) -> bo
     """`after` is the next paragraph, where one follows before the next table."""
     text, style = paragraph.text.removeprefix(paragraph.marker).strip(), paragraph.style
     count = max(len(text.split()), len(text) // 12)
-    if count > MAX_WORDS or len(paragraph.lines) > 4 or sum(map(str.isalpha, text)) < 1 or len(text) < 2:
+    if (
+        paragraph.sheet.inset
+        or count > MAX_WORDS
+        or len(paragraph.lines) > 4
+        or sum(map(str.isalpha, text)) < 1
+        or len(text) < 2
+    ):
         return False
-    if cues.is_bullet(paragraph.marker) or cues.is_caption(text) or cues.is_number(text) or "@" in text:
+    if (
+        cues.is_bullet(paragraph.marker)
+        or cues.is_caption(text.title())
+        or cues.is_number(text)
+        or re.search(r"\S@\S+\.", text)
+    ):
         return False
     sentence = text.endswith((".", ",", ";", "。")) and count > 3 and not cues.is_title_case(text)
     if style.size >= (1.35 if paragraph.sheet.scanned else LARGER) * body.size:
@@ -70,10 +82,10 @@ def is_heading(paragraph: Paragraph, after: Paragraph | None, body: Style) -> bo
     if style.colour != body.colour and all(word.style.colour == style.colour for word in paragraph.lines[0].words):
         return after.style.colour != style.colour
     numbered = bool(re.match(r"\d+\.\d", paragraph.marker)) and count <= 8
-    underlined = _is_underlined(paragraph)
-    return prose_follows and (
-        underlined or ((numbered or style.italic) and not after.marker and not after.style.italic)
-    )
+    if style.italic or numbered:
+        return prose_follows and not after.marker and not after.style.italic
+    own_face = {word.style.face for word in paragraph.lines[0].words}.isdisjoint({body.face, after.style.face})
+    return prose_follows and (own_face or _is_underlined(paragraph))
 
 
 def _leads(style: Style, after: Paragraph | None) -> bool:
@@ -107,39 +119,48 @@ def split_run_in(paragraph: Paragraph) -> list[Paragraph]:
 
 class _Look(NamedTuple):
     size: float
-    weight: tuple[bool, bool, bool, bool]  # not run in, bold, in capitals, upright
+    weight: tuple[bool, ...]  # not run in, bold, in capitals, underlined, upright
     colour: int
     numbering: str
     bookmarked: int
+    slide_title: bool
 
 
 class Levels:
     """Gives each heading, in reading order, its depth. A look that is still open closes what is under it."""
 
-    def __init__(self) -> None:
+    def __init__(self, texts: Iterable[str]) -> None:
         self._open: list[_Look] = []
+        self._counts = Counter(texts)
+        self._page = 0
 
     def next(self, heading: Paragraph, bookmarked: int) -> int:
-        look = _look_of(heading, bookmarked)
-        twin = next((i for i in reversed(range(len(self._open))) if _are_peers(self._open[i], look)), None)
-        if twin is not None:
-            del self._open[twin:]
-        while self._open and _outranks(look, self._open[-1]):
+        sheet = heading.sheet
+        slide_title = sheet.page != self._page and sheet.width > sheet.height and heading.style.size >= SLIDE_TITLE
+        look = _look_of(heading, bookmarked, slide_title)
+        self._page = sheet.page
+        # "Description" under each numbered heading may be set just like it, and is still its part.
+        recurs = self._counts[heading.text] > 1 and not look.numbering and not bookmarked
+        numbered = [i for i, top in enumerate(self._open) if recurs and top.numbering and _same_size(top, look)]
+        floor = numbered[-1] + 1 if numbered else 0
+        peers = [i for i in range(floor, len(self._open)) if _are_peers(self._open[i], look)]
+        del self._open[peers[-1] if peers else len(self._open) :]
+        while len(self._open) > floor and _outranks(look, self._open[-1]):
             self._open.pop()
         self._open.append(look)
         return len(self._open)
 
 
-def _look_of(heading: Paragraph, bookmarked: int) -> _Look:
+def _look_of(heading: Paragraph, bookmarked: int, slide_title: bool) -> _Look:
     style, text = heading.style, heading.text
     number = _NUMBER.match(text)
     numbering = cues.division_of(text) or (
         "1" + ".1" * number[0].count(".") if number else cues.marker_family(heading.marker)
     )
     capitals = text.isupper() and len(text) > 5  # longer than an acronym
-    weight = not heading.run_in, style.bold, capitals, not style.italic
+    weight = not heading.run_in, style.bold, capitals, _is_underlined(heading), not style.italic
     size = 0 if heading.sheet.scanned else style.size
-    return _Look(size, weight, style.colour, numbering, bookmarked)
+    return _Look(size, weight, style.colour, numbering, bookmarked, slide_title)
 
 
 def _same_size(one: _Look, other: _Look) -> bool:
@@ -149,6 +170,8 @@ def _same_size(one: _Look, other: _Look) -> bool:
 def _are_peers(one: _Look, other: _Look) -> bool:
     if one.bookmarked and other.bookmarked:
         return one.bookmarked == other.bookmarked
+    if one.slide_title and other.slide_title and abs(one.size - other.size) < 0.2 * one.size:
+        return True  # a long title is shrunk to fit
     if one.numbering != other.numbering:
         return False
     if one.numbering:

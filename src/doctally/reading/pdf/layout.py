@@ -72,32 +72,38 @@ def lay_out(pages: Sequence[Page]) -> tuple[list[Element], Typography]:
     contents = contents_lines(text)
     habits = typography_of([sorted(flow, key=lambda line: line.top) for page in text for flow in page], body)
     elements: list[Element] = []
+    last: Element | None = None
     for page, page_flows in zip(pages, flows):
         for flow in page_flows:
-            elements += _read_flow(flow, page.sheet, contents, habits)
+            overleaf = isinstance(last, PlacedGrid) and last.sheet.page == page.sheet.page - 1 and not last.grid.ruled
+            carried = last.grid.columns if overleaf and isinstance(last, PlacedGrid) else []
+            elements += _read_flow(flow, page.sheet, contents, habits, carried)
+            last = elements[-1]
         furniture = rows_of(line for line in page.lines if id(line) in margins)
         elements += (Aside("margin", one_line(row), page.sheet) for row in furniture)
     return elements, habits
 
 
-def _read_flow(flow: list[Piece], sheet: Sheet, contents: set[int], habits: Typography) -> Iterator[Element]:
+def _read_flow(
+    flow: list[Piece], sheet: Sheet, contents: set[int], habits: Typography, carried: Sequence[Box]
+) -> Iterator[Element]:
     column = bounds(flow)
     rows = rows_of(piece for piece in flow if isinstance(piece, Line))
     parts: list[list[Line] | Grid] = [*rows, *(piece for piece in flow if isinstance(piece, Grid))]
     parts.sort(key=lambda part: part.top if isinstance(part, Grid) else part[0].middle)
-    run: list[list[Line]] = []
-    for part in parts:
-        if isinstance(part, list) and id(part[0]) not in contents:
-            run.append(part)
-            continue
-        yield from _read_rows(run, sheet, column, habits)
-        run = []
-        yield PlacedGrid(part, sheet) if isinstance(part, Grid) else Aside("contents", one_line(part), sheet)
-    yield from _read_rows(run, sheet, column, habits)
+    for is_text, run in groupby(parts, key=lambda part: isinstance(part, list) and id(part[0]) not in contents):
+        if is_text:
+            pieces = with_tables([part for part in run if isinstance(part, list)], sheet, carried)
+            yield from _elements(pieces, sheet, column, habits)
+        else:
+            yield from (
+                PlacedGrid(p, sheet) if isinstance(p, Grid) else Aside("contents", one_line(p), sheet) for p in run
+            )
+        carried = []
 
 
-def _read_rows(rows: list[list[Line]], sheet: Sheet, column: Box, habits: Typography) -> Iterator[Element]:
-    for _, group in groupby(with_tables(rows, sheet), key=type):
+def _elements(flow: Iterator[Line | Grid], sheet: Sheet, column: Box, habits: Typography) -> Iterator[Element]:
+    for _, group in groupby(flow, key=type):
         pieces = list(group)
         yield from (PlacedGrid(piece, sheet) for piece in pieces if isinstance(piece, Grid))
         yield from paragraphs_of([piece for piece in pieces if isinstance(piece, Line)], sheet, column, habits)

@@ -7,7 +7,7 @@ from doctally.language import words
 from doctally.reading.pdf.drawings import Drawings
 from doctally.reading.pdf.geometry import Box, Sheet, text_of
 
-SCAN_SHARE = 0.3  # of the page; a smaller picture is an illustration
+SCAN_SHARE = 0.15  # of the page; a smaller picture is an illustration
 OUTLINED_TEXT = 1500  # curve segments; a few lines of letters
 _NO_CHARACTER = re.compile("[\ufffd\ue000-\uf8ff\x80-\x9f]")
 _LATIN = re.compile("[A-Za-z\xa1-\u024f]")
@@ -15,28 +15,34 @@ _WORD = re.compile(r"\W{0,2}(?:(?:[A-ZÀ-Ý]?[a-zß-ž]+|[A-ZÀ-Ý]+s?)[-'’/.]
 _VOWEL = re.compile("(?i)[aeiouyà-æè-ïò-öø-ýąęěůő]")
 
 
-def is_garbage(sheets: Sequence[Sheet]) -> bool:
-    """A suspicion only, which `agrees` settles: part lists and formulas look much the same."""
-    text = " ".join(text_of(sheet.words) for sheet in sheets)
+def is_garbage(sheets: Sequence[Sheet], over_scan: bool) -> bool:
+    """A suspicion only, which `agrees` settles: part lists and formulas look much the same.
+
+    Text over a scan is an earlier OCR's work, and gets less credit.
+    """
+    text = re.sub(r"(?:[._…–—-] ?){3,}", " ", " ".join(text_of(sheet.words) for sheet in sheets))
     tokens = text.split()
     marks = sum(map(len, tokens))
     if len(_NO_CHARACTER.findall(text)) > max(0.1 * marks, 5) or text.count("•") > max(0.5 * marks, 20):
         return True
-    if marks > 80 and sum(map(str.isalnum, re.sub(r"[._…–—-]{3,}", "x", text))) < 0.3 * marks and ".." not in text:
+    if marks > 80 and sum(map(str.isalnum, text)) < 0.3 * marks:
         return True
     latin = [token for token in tokens if len(token) > 2 and len(_LATIN.findall(token)) >= len(token) / 2]
     letters = "".join(_LATIN.findall("".join(latin)))
     if len(letters) < max(60, 0.4 * marks):
         return False
     wordlike = sum(bool(len(token) < 40 and _WORD.fullmatch(token) and _VOWEL.search(token)) for token in latin)
-    return wordlike < 0.6 * len(latin) or not 0.27 < len(_VOWEL.findall(letters)) / len(letters) < 0.6
+    return (
+        wordlike < (0.93 if over_scan else 0.6) * len(latin)
+        or not 0.27 < len(_VOWEL.findall(letters)) / len(letters) < 0.6
+    )
 
 
 def agrees(sheets: Sequence[Sheet], scan: Sheet) -> bool:
     """Whether the page shows the words that its text layer claims."""
     claimed = "".join(word for sheet in sheets for word in words(text_of(sheet.words)))
     seen = [word for word in words(text_of(scan.words)) if len(word) > 2 or not word.isascii()]
-    return bool(seen) and sum(word in claimed for word in seen) >= 0.7 * len(seen)
+    return bool(seen) and sum(word in claimed for word in seen) >= 0.9 * len(seen)
 
 
 def hides_text(drawings: Drawings, written: Sequence[Box], page: Box) -> bool:

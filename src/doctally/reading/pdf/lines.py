@@ -1,6 +1,6 @@
 """Words -> lines -> rows of lines that stand level with each other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ CELL_GAP = 0.9  # wider than a space: the next cell or column
 MONO_CELL_GAP = 1.5
 SPACE_GAP = 0.5  # what was drawn at another time must be this close to join a line
 MARKER_GAP = 4.5
+CURRENCY_GAP = 12  # accounts set the sign at the far left of its cell
 CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 B = TypeVar("B", bound=Box)
@@ -21,7 +22,8 @@ B = TypeVar("B", bound=Box)
 def build_lines(words: Iterable[Word], dots: Sequence[Box] = ()) -> list[Line]:
     """Lines, each with its bullet or number, whether that is typed or drawn."""
     rows = rows_of(split_at_gaps(words))
-    lines = [Line(repair_words(line.words)) for row in rows for line in _joined(row, _belongs_to)]
+    lines = [Line(repair_words(line.words)) for row in rows for line in _joined(row)]
+    lines = [line for line in lines if line.text.strip("_")]
     return [_with_drawn_bullet(line, dots) for line in lines] if dots else lines
 
 
@@ -64,23 +66,28 @@ def clean_breaks(rows: Sequence[Sequence[Piece]]) -> list[bool]:
 def _follows(last: Word, word: Word) -> bool:
     size = max(last.style.size, word.style.size)
     reach = size * (MONO_CELL_GAP if word.style.mono else CELL_GAP)
-    if last.text in CURRENCY_SIGNS and cues.is_number(word.text):
-        reach = 8 * size  # accounts set the sign at the far left of its cell
+    if last.text[-1] in "0123456789)" and word.text[0] in "0123456789$€£¥" and not word.style.mono:
+        reach = SPACE_GAP * size  # two figures are two cells sooner than two words are
     near = last.left - 0.3 * size <= word.left < last.right + reach
     return near and abs(word.bottom - last.bottom) < 0.62 * size
 
 
 def _belongs_to(last: Line, line: Line) -> bool:
     gap, size = line.left - last.right, min(last.style.size, line.style.size)
+    if last.text in CURRENCY_SIGNS and cues.is_number(line.text):
+        return gap < CURRENCY_GAP * size
     if cues.marker_of(last.text) == last.text and not cues.is_number(line.text):
-        return gap < MARKER_GAP * line.style.size
+        drawn_together = 0 < line.first - last.last < 12  # "30.0" may be a figure in the column beside
+        return gap < MARKER_GAP * line.style.size and (
+            drawn_together or not cues.is_number(last.text) or last.text[-1] in ".)"
+        )
     return -size < gap < SPACE_GAP * size
 
 
-def _joined(row: list[Line], belongs: Callable[[Line, Line], bool]) -> list[Line]:
+def _joined(row: list[Line]) -> list[Line]:
     lines = row[:1]
     for line in row[1:]:
-        if belongs(lines[-1], line):
+        if _belongs_to(lines[-1], line):
             line.words[0].glued = abs(line.left - lines[-1].right) < 0.08 * line.style.size
             lines[-1] = one_line([lines[-1], line])
         else:

@@ -9,7 +9,7 @@ from doctally.reading import cues
 from doctally.reading.pdf.geometry import Line, Sheet
 from doctally.reading.pdf.lines import rows_of
 
-EDGE = 0.14  # the share of the page's height in which they stand
+EDGE = 0.2  # the share of the page's height in which they stand
 ROWS_DEEP = 4
 DRIFT = 8.0  # points by which one may move from page to page
 _PAGE_NUMBER = re.compile(
@@ -90,7 +90,8 @@ def _peel(rows: list[list[Line]], sheet: Sheet, repeated: set[int], body_size: f
         if not numbered and (repeats < len(row) / 2 or _heads_table(row, rows[depth + 1 :])):
             break
         inner = rows[depth + 1][0] if depth + 1 < len(rows) else None
-        if inner is None or abs(inner.middle - row[0].middle) > 1.6 * row[0].height or len(row) == numbered:
+        apart = inner is None or abs(inner.middle - row[0].middle) > 1.6 * row[0].height
+        if apart or len(row) == numbered or (depth == 0 and _at_edge(row[0], sheet, 0.08)):
             peeled = [line for outer in rows[: depth + 1] for line in outer]
     return peeled
 
@@ -99,7 +100,7 @@ def _is_page_number(line: Line, row: list[Line], sheet: Sheet, body_size: float)
     if not _PAGE_NUMBER.fullmatch(line.text) or re.fullmatch(r"(19|20)\d\d", line.text):
         return False
     if len(row) == 1:
-        return _at_edge(line, sheet, 0.2) and line.style.size < 1.4 * body_size
+        return _at_edge(line, sheet) and line.style.size < 1.4 * body_size
     return len(row) <= 3 and _at_edge(line, sheet, 0.08) and str(sheet.page) in re.findall(r"\d+", line.text)
 
 

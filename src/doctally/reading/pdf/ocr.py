@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import cache
 from statistics import median
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from doctally.reading.pdf.geometry import Box, Sheet, Style, Word
 LONG_SIDE = 1984  # pixels; about 170 dpi on A4
 SURE = 0.9  # the recogniser's score, from which no other way up is tried
 LEGIBLE = 0.7
+MANY_LINES = 8
 NARROW_LETTERS = " iljtfrI.,:;'|!()"
 
 
@@ -27,11 +29,18 @@ class _Found(NamedTuple):
 class Scan(NamedTuple):
     sheet: Sheet
     legible: bool  # False where there is ink, and little or none of it could be read
+    blurred: bool  # and that ink lies in lines, so it is no photograph
 
 
-def scan_page(page: pypdfium2.PdfPage, number: int) -> Scan:
+def scan_page(page: pypdfium2.PdfPage, number: int, known: Sequence[Box]) -> Scan:
+    """`known` are the words on the displayed page that need no reading."""
     scale = LONG_SIDE / max(page.get_size())
     image = np.array(page.render(scale, may_draw_forms=False).to_numpy()[:, :, :3])
+    for box in known:
+        left, top, right, bottom = (
+            max(round(edge * scale), 0) for edge in (box.left - 2, box.top - 1, box.right + 2, box.bottom + 1)
+        )
+        image[top:bottom, left:right] = image[min(top, len(image) - 1), min(left, image.shape[1] - 1)]
     turns, found = _upright(image)
     image = np.ascontiguousarray(np.rot90(image, turns))
     height, width = image.shape[:2]
@@ -43,7 +52,8 @@ def scan_page(page: pypdfium2.PdfPage, number: int) -> Scan:
     words = _words([line.text for line in good], boxes)
     sheet = Sheet(number, width / scale, height / scale, words, turns, skew, _rules(ink, scale), scanned=True)
     blank = not found and ink.mean() < 0.002 * 255
-    return Scan(sheet, blank or (bool(good) and _sureness(found) >= LEGIBLE))
+    legible = blank or (bool(good) and _sureness(found) >= LEGIBLE)
+    return Scan(sheet, legible, blurred=not legible and len(found) >= MANY_LINES)
 
 
 @cache
@@ -66,8 +76,8 @@ def _recognise(image: np.ndarray) -> list[_Found]:
 def _upright(image: np.ndarray) -> tuple[int, list[_Found]]:
     """The quarter turns anticlockwise that read best, and what they read."""
     found = _recognise(image)
-    if not found:
-        return 0, []
+    if sum(len(line.text) for line in found) < 10:
+        return 0, found
     standing = sum(len(line.text) for line in found if np.ptp(line.corners[:, 1]) > 1.5 * np.ptp(line.corners[:, 0]))
     sideways = standing > sum(len(line.text) for line in found) / 2
     tried = {} if sideways else {0: found}

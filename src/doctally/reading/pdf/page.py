@@ -25,21 +25,19 @@ def read_page(page: pypdfium2.PdfPage, number: int, entries: Sequence[Entry]) ->
     sheets, drawings = read_sheets(page, number), read_drawings(page)
     left, bottom, right, top = page.get_bbox()
     frame, rotation = Box(0, 0, right - left, top - bottom), page.get_rotation() // 90
-    garbage = legibility.is_garbage(sheets)
-    written = _boxes(sheets, rotation) if drawings.pictures or len(sheets) != 1 or len(sheets[0].words) < 25 else None
+    over_scan = any(box.width * box.height > 0.7 * frame.width * frame.height for box in drawings.pictures)
+    garbage = legibility.is_garbage(sheets, over_scan)
+
     by_ocr = unread = False
-    if garbage or (written is not None and legibility.hides_text(drawings, written, frame)):
+    if garbage or legibility.hides_text(drawings, _boxes(sheets, rotation), frame):
         from doctally.reading.pdf.ocr import scan_page  # OpenCV is slow to import
 
-        scan = scan_page(page, number)
-        if not sheets or (garbage and not legibility.agrees(sheets, scan.sheet)):
+        scan = scan_page(page, number, known=[] if garbage else _boxes(sheets, 0))
+        if not garbage and sheets:
+            scan.sheet.inset = True
+            by_ocr, unread = len(scan.sheet.words) >= MIN_PICTURE_WORDS, scan.blurred
+        elif not garbage or not (legibility.agrees(sheets, scan.sheet) or (over_scan and not scan.legible)):
             return PageReading(_set([scan.sheet], []), bool(scan.sheet.words), not scan.legible)
-        known = _boxes(sheets, scan.sheet.turns)
-        fresh = [word for word in scan.sheet.words if not any(_touches(box, word) for box in known)]
-        by_ocr = not garbage and len(fresh) >= MIN_PICTURE_WORDS
-        unread = not garbage and not scan.legible
-        if by_ocr:
-            scan.sheet.words = fresh
     if not sheets and not entries:
         return PageReading([])
     sheets = sheets or [Sheet(number, frame.width, frame.height, [], rotation)]
@@ -61,8 +59,4 @@ def _set(sheets: list[Sheet], dots: list[Box]) -> list[Page]:
 
 def _boxes(sheets: Sequence[Sheet], turns: int) -> list[Box]:
     """Every word's box, as it lies on a sheet of these turns."""
-    return [turned(word, s.turns - turns, s.width, s.height) for s in sheets for word in s.words]
-
-
-def _touches(box: Box, other: Box) -> bool:
-    return box.overlap_x(other) > -4 and box.top < other.bottom and other.top < box.bottom
+    return [turned(word, s.turns - turns, s.width, s.height) for s in sheets if not s.slanted for word in s.words]

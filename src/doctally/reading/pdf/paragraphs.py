@@ -11,6 +11,7 @@ from doctally.language import UNSPACED
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Line, Sheet, Style, Word, bounds, commonest_style, text_of
 
+_TERM = re.compile(r"[^\W\d][\w/&()'’-]*(?: [\w/&()'’-]+){0,3} ?[:：](?:\s|$)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -31,7 +32,9 @@ class Paragraph:
     @cached_property
     def style(self) -> Style:
         style = commonest_style([word for line in self.lines[:3] for word in line.words])
-        return style._replace(bold=all(_body(line).bold for line in self.lines))
+        small_capitals = self.text.isupper() and any(word.glued for word in self.lines[0].words)
+        size = max(word.style.size for word in self.lines[0].words) if small_capitals else style.size
+        return style._replace(size=size, bold=all(_body(line).bold for line in self.lines))
 
     @property
     def indent(self) -> float:
@@ -66,7 +69,8 @@ def body_style(lines: Iterable[Line]) -> Style:
     sizes: Counter[int] = Counter()
     for style, count in letters.items():
         sizes[round(style.size)] += count
-    return max(letters, key=lambda style: (sizes[round(style.size)], letters[style]), default=Style(10))
+    # Bold is the body's weight only where there is hardly any other.
+    return max(letters, key=lambda s: (sizes[round(s.size)], letters[s] / (5 if s.bold else 1)), default=Style(10))
 
 
 def typography_of(flows: Sequence[Sequence[Line]], body: Style) -> Typography:
@@ -84,14 +88,23 @@ def paragraphs_of(lines: Sequence[Line], sheet: Sheet, column: Box, habits: Typo
     for index, line in enumerate(lines):
         marker = _marker(line, habits)
         near = [other for other in lines[max(index - 6, 0) : index + 6] if _same_size(other, line, sheet)]
-        edge = column if len(near) < 4 else bounds(near)
-        carries_on = paragraphs and _carries_on(paragraphs[-1], line, marker, edge, habits)
+        carries_on = paragraphs and _carries_on(paragraphs[-1], line, marker, near, habits)
         if carries_on and not _opens_hanging(paragraphs[-1], line, lines[index + 1 : index + 2]):
             paragraphs[-1].lines.append(line)
             continue
         space = (line.top - lines[index - 1].bottom) / line.style.size if index else 99
         paragraphs.append(Paragraph([line], sheet, column, marker, space))
+    _mark_bare_numbers(paragraphs)
     return paragraphs
+
+
+def _mark_bare_numbers(paragraphs: list[Paragraph]) -> None:
+    """A number without a dot is a marker where three paragraphs count up."""
+    numbers = [int(found[1]) if (found := re.match(r"(\d{1,3}) [^\Wa-z\d]", p.text)) else -9 for p in paragraphs]
+    for index in range(len(paragraphs) - 2):
+        if numbers[index] + 2 == numbers[index + 1] + 1 == numbers[index + 2]:
+            for paragraph in paragraphs[index : index + 3]:
+                paragraph.marker = paragraph.lines[0].words[0].text
 
 
 def _body(line: Line) -> Line:
@@ -112,47 +125,75 @@ def _same_size(one: Line, other: Line, sheet: Sheet) -> bool:
     return abs(one.style.size - other.style.size) <= (0.25 if sheet.scanned else 0.06) * one.style.size
 
 
-def _carries_on(paragraph: Paragraph, line: Line, marker: str, edge: Box, habits: Typography) -> bool:
-    last, size = paragraph.lines[-1], line.style.size
-    step = line.bottom - last.bottom
+def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line], habits: Typography) -> bool:
+    """`near` are the lines of the same size around this one."""
+    last = paragraph.lines[-1]
+    wrapped = _is_full(last, line, paragraph.column if len(near) < 4 else bounds(near))
     mid_sentence = not cues.ends_sentence(last.text)
-    lower = line.text[0].islower() and not marker
-    if not _same_size(last, line, paragraph.sheet) and not (lower and last.words[-1].style.size == size):
+    runs_on = mid_sentence and not marker and (line.text[0].islower() or (wrapped and _is_unspaced(last, line)))
+    if not _is_next_line(paragraph, line, runs_on, habits):
         return False
-    leading = max(habits.leading.get(size, 1.35 * size), 1.15 * size)
-    if step > (max(2.1 * size, 1.1 * leading) if lower and mid_sentence else 1.16 * leading):
-        return False
-    if line.overlap_x(last) < 0 and not lower:
-        return False
-    wrapped = _is_full(last, line, edge)
-    if marker:  # a number or a dash may open a wrapped line by chance
-        by_chance = wrapped and mid_sentence and len(last.words) > 6 and marker[0] not in cues.BULLETS
-        in_body = abs(line.left - _body(last).left) < 0.5 * size
-        return by_chance and in_body and (cues.ends_open(last.text) or bool(re.fullmatch(r"\d{3,}\W", marker)))
+    if marker:
+        return wrapped and mid_sentence and _is_chance_marker(paragraph, line, marker)
     if line.words[0].raised or (line.style.mono and last.style.mono and not wrapped):
         return False
-    if lower and mid_sentence and (wrapped or len(last.words) > 4 or cues.ends_open(last.text)):
+    if _TERM.match(line.text) and _TERM.match(paragraph.lines[0].text) and not (wrapped and cues.ends_open(last.text)):
+        return False
+    if runs_on and (wrapped or len(last.words) > 4 or cues.ends_open(last.text)):
         return not (_body(last).bold and not line.words[0].style.bold and not wrapped)
     if _changes_style(last, line) or _leaves_margin(paragraph, line):
         return False
-    if cues.label_of(line.text) and (not mid_sentence or cues.label_of(paragraph.lines[0].text)):
-        return False
-    if cues.is_caption(line.text) and not mid_sentence:
-        return False
-    if cues.ends_open(last.text) or (paragraph.marker and wrapped):
+    if cues.ends_open(last.text):
         return True
-    if size > 1.15 * habits.body.size or last.bold:  # a title breaks where its author likes
-        centred = abs(last.centre - line.centre) < 2 and abs(last.left - line.left) > 2
-        return mid_sentence and (centred or (wrapped and last.width > 0.5 * paragraph.column.width))
-    return wrapped and (len(last.words) > 5 or lower or bool(_UNSPACED.search(last.text[-3:])))
+    if (cues.label_of(line.text) or cues.is_caption(line.text)) and not (mid_sentence and wrapped):
+        return False
+    if paragraph.marker and (wrapped or (mid_sentence and _hangs(paragraph, line))):
+        return True
+    if line.style.size > 1.15 * habits.body.size or last.bold:  # a title breaks where its author likes
+        return mid_sentence and (_are_centred(last, line) or (wrapped and last.width > 0.5 * paragraph.column.width))
+    # One line of a list of names is always the longest, and looks full.
+    in_prose = len(near) < 3 or any(o.text[0].islower() or cues.ends_sentence(o.text) or ". " in o.text for o in near)
+    return wrapped and in_prose and (len(last.words) > 5 or line.text[0].islower() or _is_unspaced(last, line))
+
+
+def _is_next_line(paragraph: Paragraph, line: Line, runs_on: bool, habits: Typography) -> bool:
+    """By size and spacing alone. A sentence that plainly runs on is given more room."""
+    last, size = paragraph.lines[-1], line.style.size
+    if not _same_size(last, line, paragraph.sheet) and not (runs_on and last.words[-1].style.size == size):
+        return False
+    leading = max(habits.leading.get(size, 1.35 * size), 1.15 * size) * (1.12 if paragraph.sheet.scanned else 1)
+    reach = max(2.1 * size, 1.1 * leading) if runs_on else 1.16 * leading
+    return line.bottom - last.bottom <= reach and (runs_on or line.overlap_x(last) >= 0)
+
+
+def _is_chance_marker(paragraph: Paragraph, line: Line, marker: str) -> bool:
+    """A number, a dash or a citation may open a wrapped line without opening an item."""
+    last = paragraph.lines[-1]
+    if len(last.words) <= 6 or marker[0] in cues.BULLETS or abs(line.left - _body(last).left) > 0.5 * line.style.size:
+        return False
+    in_prose = len(paragraph.lines) > 1 or cues.ends_open(last.text)
+    could_start_list = marker.strip("([.)]") in ("1", "a", "A", "i", "I", "-", "–", "*")
+    return _hangs(paragraph, line) if paragraph.marker else in_prose and not (could_start_list and line.bold)
+
+
+def _hangs(item: Paragraph, line: Line) -> bool:
+    first = item.lines[0]
+    return _body(first).left > first.left and abs(line.left - _body(first).left) < 1.5
+
+
+def _is_unspaced(last: Line, line: Line) -> bool:
+    return bool(_UNSPACED.search(last.text[-3:]) and _UNSPACED.search(line.text[:3]))
+
+
+def _are_centred(last: Line, line: Line) -> bool:
+    return abs(last.centre - line.centre) < 2 and abs(last.left - line.left) > 2
 
 
 def _is_full(last: Line, line: Line, edge: Box) -> bool:
     """Whether the next line's first word had no room on this one."""
     first = line.words[0]
     needed = first.style.size if _UNSPACED.match(first.text) else first.width
-    centred = abs(last.centre - line.centre) < 2 and abs(last.left - line.left) > 2
-    room = edge.width - last.width if centred else edge.right - last.right
+    room = edge.width - last.width if _are_centred(last, line) else edge.right - last.right
     return room < needed + 1.5 * first.style.size
 
 
@@ -170,7 +211,7 @@ def _leaves_margin(paragraph: Paragraph, line: Line) -> bool:
     """Whether the line starts where no further line of this paragraph would."""
     last, size = paragraph.lines[-1], line.style.size
     shift = line.left - last.left
-    if abs(last.centre - line.centre) < 2 and abs(last.right - line.right) > 2:
+    if _are_centred(last, line):
         return False
     if len(paragraph.lines) > 1:
         return abs(shift) > 0.7 * size

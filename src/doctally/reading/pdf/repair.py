@@ -18,6 +18,14 @@ _PLAIN = {
 _PRIVATE = re.compile("[\ue000-\uf8ff\x80-\x9f]")
 _ACCENTS = dict(zip("´`¨ˆ˜ˇ˘˚¸˝˙¯", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327\u030b\u0307\u0304"))
 _LOOSE_ACCENT = re.compile(rf"([^\W\d_])?([{''.join(_ACCENTS)}])([^\W\d_])?")
+_LOST_LIGATURE = re.compile(r"^(\W*[A-Za-z]?[a-z-]*)\ufffd(?=([a-z]*)\W*$)")
+# Where English has each of the rarer ligatures; "fi" is by far the commonest.
+_LIGATURES = {
+    "ffi": re.compile(r"(?i)(?:o|e|su|tra|di)\|c|\ba\|[lrnx]|sta\|ng"),
+    "ffl": re.compile(r"(?i)(?:o\|ine|u\|e$|a\|e$)"),
+    "fl": re.compile(r"(?i)(?:^|\W|con|in|re|work|over|brie|cash)\|(?:[aouy]|e[xecw]|i[cgp])"),
+    "ff": re.compile(r"(?i)[aeiou]\|(?:$|s$|e[cren]|o|ai|set)(?<!i\|er)|di\|er"),
+}
 _HYPHENATED = re.compile(r"([^\W\d_]+)[-\xad]$")
 _LETTERS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
@@ -38,20 +46,27 @@ def clean_text(text: str) -> str:
 def repair_words(words: list[Word]) -> list[Word]:
     """Mend one line's words in place, and return those that remain."""
     kept: list[Word] = []
-    for word in words:
+    for word, following in zip(words, [*words[1:], None]):
         last = kept[-1] if kept else None
+        numerator = following is not None and following.text[0] in "/⁄"
         if last and _closes_accent(last, word):
             last.text, last.right = last.text + word.text, max(last.right, word.right)
             continue
-        if last and _is_raised(word, last) and word.left - last.right < 0.4 * last.style.size:
+        if numerator:
+            word.glued = word.glued and not (last and last.text.isdigit() and _is_raised(word, last))
+        elif last and _is_raised(word, last) and word.left - last.right < 0.4 * last.style.size:
             text = cues.lowered(word.text, last.text)
             word.text, word.raised = text.lstrip(), text.startswith(" ")
-            word.glued = not word.raised and (word.glued or last.text[-1].isdigit())
+            word.glued = not word.raised
         kept.append(word)
     for word in kept:
+        if "____" in word.text:
+            word.text = re.sub("_{4,}", "___", word.text)
         if not word.text.isascii() or "`" in word.text:
             text = _LOOSE_ACCENT.sub(_compose, word.text[:-1].replace("\xad", "") + word.text[-1])
-            word.text = unicodedata.normalize("NFC", text)
+            word.text = _LOST_LIGATURE.sub(_ligature, unicodedata.normalize("NFC", text))
+    if len(kept) > 1 and kept[0].text == "\ufffd":
+        kept[0].text = "•"
     if len(kept) > 1 and _is_raised(kept[0], kept[1]) and cues.NOTE_MARK.fullmatch(kept[0].text):
         kept[0].raised, kept[1].glued = True, False
     return kept
@@ -72,6 +87,14 @@ def _compose(found: re.Match[str]) -> str:
         return before + onto_next
     onto_last = unicodedata.normalize("NFC", before.replace("ı", "i") + _ACCENTS[accent])
     return onto_last + after if before and len(onto_last) == 1 else found[0]
+
+
+def _ligature(found: re.Match[str]) -> str:
+    """The one unknown glyph in a word of plain letters is a ligature."""
+    before, after = found[1], found[2]
+    if sum(map(str.isalpha, before + after)) < 2:
+        return found[0]
+    return before + next((pair for pair, use in _LIGATURES.items() if use.search(f"{before}|{after}")), "fi")
 
 
 def _is_raised(word: Word, beside: Word) -> bool:

@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from doctally.reading import cues
@@ -39,7 +40,7 @@ def take_ruled_tables(sheet: Sheet, strays: Sequence[Word], dots: Sequence[Box])
         ys = _distinct([r.at for r in across] + [min(r.start for r in down), max(r.end for r in down)])
         frame = Box(xs[0], ys[0], xs[-1], ys[-1])
         inside = [word for word in [*sheet.words, *strays] if frame.holds(word)]
-        if len(xs) < 3 or len(ys) < 2 or not inside:
+        if len(xs) < 3 or len(across) < 2 or not inside:
             continue
         rows = _cells(inside, xs, ys, _merges(xs, ys, across, down), dots)
         columns = [Box(left, ys[0], right, ys[-1]) for left, right in pairwise(xs)]
@@ -138,8 +139,10 @@ def _is_table(rows: list[Row], frame: Box, sheet: Sheet) -> bool:
     paired = [row for row in used if len(row) > 1]
     if not paired or len(paired) < 0.3 * len(used) or len(used) < 0.3 * len(rows):
         return False
-    page_frame = frame.height > 0.6 * sheet.height and len(used) <= 3 and max(map(len, used)) <= 3
-    return not page_frame
+    page_frame = frame.height > 0.85 * sheet.height and frame.width > 0.9 * sheet.width and len(used) <= 3
+    sizes = [[line.style.size for line in cell] for row in used for cell in row if len(cell) >= 6]
+    holds_headings = len(used) <= 8 and any(max(cell) > 1.2 * median(cell) for cell in sizes)
+    return not page_frame and not holds_headings
 
 
 def _unstacked(row: Row, row_count: int, scanned: bool) -> list[Row]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from doctally.reading import cues
 from doctally.reading.blocks import Block
-from doctally.reading.pdf.geometry import Box, Sheet, Style
+from doctally.reading.pdf.geometry import Box, Sheet, Style, bounds
 from doctally.reading.pdf.grid import Cell, Grid, Row, filled
 from doctally.reading.pdf.repair import Vocabulary
 from doctally.reading.pdf.writing import CELL_SEPARATOR, write_block, write_text
@@ -49,11 +49,42 @@ class Table:
         if not head and (len(body) == 1 or holds_fields([_values(row, vocabulary) for row, _ in body])):
             yield from (field for row, sheet in body for field in _fields(row, sheet, vocabulary))
             return
+        for index in range(len(head) - 1):
+            _spread(head[index], head[index + 1 :], first.columns, vocabulary)
         table = write_block("table", [cell for row in head for cell in filled(row)], sheet, vocabulary)
         table.cells = headers_of([_values(row, vocabulary) for row in head], len(first.columns))
         table.label = write_text(filled(first.rows[0])[0], vocabulary) if titles else ""
+        width = _period(table.cells)
+        table.cells = table.cells[:width]
+        body = [(row[at : at + width], sheet) for at in range(0, len(first.columns), width) for row, sheet in body]
         yield table
         yield from _row_blocks(body, vocabulary)
+
+
+def _spread(row: Row, below: list[Row], columns: list[Box], vocabulary: Vocabulary) -> None:
+    """Let a centred header cover all of its columns, where those would otherwise have the same names."""
+    names = headers_of([_values(lower, vocabulary) for lower in below], len(columns))
+    if len(set(names)) == len(names):
+        return
+    for cell in filled(row):
+        own = [index for index, other in enumerate(row) if other is cell]
+        errors = {
+            (first, last): abs(bounds(columns[first : last + 1]).centre - cell[0].centre) / cell[0].style.size
+            for first in range(1, own[0] + 1)
+            for last in range(own[-1], len(row))
+            if all(other is cell or not other for other in row[first : last + 1])
+            and len(set(names[first : last + 1])) == last + 1 - first
+        }
+        spans = [span for span, error in errors.items() if error < min(min(errors.values()) + 0.5, 2)]
+        first, last = max(spans, key=lambda span: span[1] - span[0], default=(own[0], own[-1]))
+        row[first : last + 1] = [cell] * (last + 1 - first)
+
+
+def _period(headers: list[str]) -> int:
+    """The number of columns, which is less than it looks where a narrow table is set in strips side by side."""
+    count = len(headers)
+    strips = (n for n in range(2, count) if all(headers) and headers == headers[:n] * (count // n))
+    return next((n for n in strips if len(set(headers[:n])) == n), count)
 
 
 def _row_blocks(body: list[tuple[Row, Sheet]], vocabulary: Vocabulary) -> Iterator[Block]:
