@@ -101,7 +101,8 @@ class Library:
         for document in _selected(documents, self.documents()):
             if document.ingest_version < INGEST_VERSION or document.embedder != self._settings.embedder:
                 self._read_again(document, on_event)
-        from doctally.answering.graph import Request, run_graph  # LangGraph takes a second to import
+        from doctally.answering.graph import run_graph  # LangGraph takes a second to import
+        from doctally.answering.steps import Request
 
         with self._store.connect() as db:
             db.execute("BEGIN")  # one snapshot for the whole question

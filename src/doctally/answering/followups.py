@@ -27,11 +27,15 @@ def standalone(question: str, previous: Answer, before: str, nlp: "Language") ->
     assert opener
     rest = question[opener.end() :]
     asked, topic = nlp(before), _topic(nlp(before))
+    if _THOSE.search(rest):
+        things = re.sub(
+            r"(?i)^(?:how many|list|name|which|what|who)(?: are| all| of| the)*\s+|(?: are there)?[?.]*$", "", before
+        )
+        things = re.sub(r"(?<=s) (?=(?:are|is|were|have|has|cost|start|end)\b)", " that ", things, count=1)
+        things += " and" * (" that " in things and not rest.rstrip("?. ").endswith(("those", "them", "these")))
+        return _THOSE.sub(lambda found: ("of the " if found[0].startswith("of") else "the ") + things, rest, 1)
     if not rest or topic is None:
         return question
-    if _THOSE.search(rest):
-        things = re.sub(r"(?i)^(?:how many|list|name|which|what|who)(?: are| all| of| the)*\s+|[?.]+$", "", before)
-        return _THOSE.sub(lambda found: ("of the " if found[0].startswith("of") else "the ") + things, rest, 1)
     if _THAT_ONE.search(rest):
         resolved = _THAT_ONE.sub(lambda _: topic.text, rest, 1)
     elif pronoun := _loose_pronoun(nlp(rest)):

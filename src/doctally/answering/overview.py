@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from doctally.answer import Answer, Item
+from doctally.answer import Answer
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.language import keywords
 from doctally.models.loading import Models
@@ -51,16 +51,15 @@ def _points(points: Sequence[tuple[Chunk, Sentence]], corpus: Corpus) -> Answer 
     return Answer("answered", "\n".join(lines).strip(), citations=citations, confidence=0.7) if lines else None
 
 
-def overview_of_items(headline: str, items: Sequence[Item]) -> Answer:
-    lines = [f"{headline}:"]
-    for item in items[:MAX_ITEMS]:
+def overview_of_items(tally: Answer) -> Answer:
+    lines = [tally.text.partition("\n")[0]]
+    for item in tally.items[:MAX_ITEMS]:
         details = "; ".join(f"{label}: {value.rstrip('.')}" for label, value in item.fields.items())
         lines.append(f"• {item.name} ({item.evidence[0].page_name or item.evidence[0].document})")
         lines += [f"  {details}."] if details else []
-    if len(items) > MAX_ITEMS:
-        lines.append(f"…and {len(items) - MAX_ITEMS} more. Ask to list them all.")
-    citations = [item.evidence[0] for item in items[:MAX_ITEMS]]
-    return Answer("answered", "\n".join(lines), citations=citations, confidence=0.8)
+    if len(tally.items) > MAX_ITEMS:
+        lines.append(f"…and {len(tally.items) - MAX_ITEMS} more. Ask to list them all.")
+    return Answer("answered", "\n".join(lines), citations=tally.citations[:MAX_ITEMS], confidence=tally.confidence)
 
 
 def _statements(chunk: Chunk, corpus: Corpus) -> list[Sentence]:

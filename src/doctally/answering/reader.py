@@ -22,6 +22,10 @@ DOUBT_BELOW = 1.0
 SURE_FROM = 14.0  # the score at which the remaining passages are left unread
 MAX_CITATIONS = 3
 MAX_SUPPORT = 600  # characters
+_QUANTITY = re.compile(
+    r"(?i)\d|\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|single|half)\b|teen|ty\b"
+    r"|dozen|hundred|thousand|illion"
+)
 
 
 class Finding(NamedTuple):
@@ -42,7 +46,9 @@ def read_answer(question: str, passages: Sequence[Passage], corpus: Corpus, mode
     findings: list[Finding] = []
     for passage in passages:
         finding = Finding(passage, models.reader.read(asked, passage.chunk.text))
-        if finding.extract.margin > DECLINE_BELOW and not set(words(finding.text)) <= set(words(question)):
+        says_more = not set(words(finding.text)) <= set(words(question))
+        fits = not re.search(r"(?i)\bhow many\b", question) or _QUANTITY.search(finding.text)
+        if finding.extract.margin > DECLINE_BELOW and says_more and fits:
             findings.append(finding)
             if finding.score >= SURE_FROM:
                 break

@@ -12,7 +12,7 @@ ENOUGH_PASSAGES = 3
 CLEAR_ANSWER = 0.7  # the confidence from which one passage is enough
 
 
-def validate(answer: Answer, corpus: Corpus, context: Sequence[Passage], wants_tally: bool) -> None:
+def validate(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncounted: bool) -> None:
     unread = [document for document in corpus.documents.values() if document.unread_pages]
     if answer.mode == "exhaustive" or answer.status == "not_found":
         for document in unread:
@@ -24,5 +24,7 @@ def validate(answer: Answer, corpus: Corpus, context: Sequence[Passage], wants_t
         thin = 0 < len(context) < ENOUGH_PASSAGES <= keyword_search(corpus).size
         if thin and answer.confidence < CLEAR_ANSWER and not answer.warnings:
             answer.warnings.append(Caveat("limited_context", "Few passages bear on this. Check the source."))
-        if wants_tally and answer.confidence < 0.9:
-            answer.warnings.append(Caveat("not_counted", "This was looked up in the text, and not counted."))
+        if uncounted and not answer.table:
+            answer.warnings.append(
+                Caveat("not_counted", "This was looked up and not counted, so it may be incomplete.")
+            )

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from doctally.answer import Answer
+from doctally.answer import Answer, Table
 from doctally.events import Event, OnEvent
 from doctally.store.records import Document
 
@@ -62,7 +62,10 @@ def show_documents(documents: Sequence[Document]) -> None:
 
 
 def show_answer(answer: Answer) -> None:
-    show(answer.text.partition("\n")[0] if answer.items else answer.text)
+    lead, _, rest = answer.text.partition("\n")
+    show(lead if (answer.items or answer.table) and not rest.startswith("Of ") else answer.text)
+    if answer.table:
+        _show_table(answer.table)
     for number, item in enumerate(answer.items, 1):
         aliases = f" (also {'; '.join(item.aliases)})" if item.aliases else ""
         show("\n" * (number == 1) + f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]")
@@ -74,7 +77,16 @@ def show_answer(answer: Answer) -> None:
     if answer.counted:
         show(f"Counted: {answer.counted}")
     for other in answer.alternatives:
-        show(f"Or --reading {other.id}: {other.count} {other.counted}")
+        show(f"Or {other.count:,} with --reading {other.id}: {other.counted}")
     for warning in answer.warnings:
         show(f"Warning: {warning.message}")
     show(f"Mode: {answer.method}")
+
+
+def _show_table(table: Table) -> None:
+    def cell(value: str | float | None) -> str:
+        return "–" if value is None else value if isinstance(value, str) else f"{value:,.2f}".removesuffix(".00")
+
+    rows = [table.columns, *([cell(value) for value in row] for row in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    show("\n" + "\n".join("  ".join(text.ljust(width) for text, width in zip(row, widths)).rstrip() for row in rows))

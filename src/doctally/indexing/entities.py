@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 from doctally.dates import find_dates
 from doctally.events import Event, OnEvent
 from doctally.indexing.mentions import EntityKind, Mention
-from doctally.indexing.names import clean_name, looks_like_person
+from doctally.indexing.names import clean_name, likely_kind, looks_like_person
+from doctally.indexing.places import is_well_known
 from doctally.indexing.projects import declared_projects, named_projects
 from doctally.language import words
 from doctally.models.loading import Models
 from doctally.reading.blocks import FURNITURE, Block, table_of
 
 if TYPE_CHECKING:
-    from spacy.language import Language
+    from spacy.tokens import Doc
 
 _SPACY_KINDS: dict[str, EntityKind] = {
     "PERSON": "people",
@@ -34,12 +35,13 @@ _LABEL_KINDS: dict[EntityKind, re.Pattern[str]] = {
         r"|attendee|present|apologies|absent|secretary|supervisor|investigator|(?:prepared|approved) by)s?"
     ),
 }
+_ROLE = re.compile(r"\b(?:Officer|Manager|Director|Secretary|President|Chair|Engineer|Team|Office|Department)\b")
 _TITLED = re.compile(
     r"\b(?:Mr|Mrs|Ms|Mx|Dr|Prof|Professor)\.? ((?:[A-Z][\w'’-]+|[A-Z]\.)(?: (?:[A-Z][\w'’-]+|[A-Z]\.)){0,3})"
 )
-_NAMED_BY_ITS_KIND = re.compile(
-    r"\w .*(?:Agency|Association|Bank|Bureau|College|Commission|Company|Council|Foundation|Group|Institute|Society"
-    r"|Trust|University|County|Island|Lake|River|Valley)$|(?:Department|Ministry|Office|University) (?:of|for) "
+_ENTRY = re.compile(
+    r"(?:^\W*|(?<=[,;:.] )|(?<= and )|(?<= by ))"
+    r"([^\W\d_a-z][\w'’-]+(?: (?:[A-Z]\.|van|von|de|[^\W\d_a-z][\w'’-]+)){1,3})(?=\s*(?:$|[,;(.]|and ))"
 )
 MAX_PIECE = 20_000  # characters; spaCy's memory grows with the length of one text
 
@@ -47,7 +49,7 @@ MAX_PIECE = 20_000  # characters; spaCy's memory grows with the length of one te
 def find_mentions(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> list[Mention]:
     """In the order of the document."""
     declared = [*declared_projects(blocks), *_declared(blocks)]
-    guessed = list(_guessed(blocks, models.nlp, on_event))
+    guessed = list(_guessed(blocks, models, on_event))
     dates = [
         Mention("dates", block.text[start:end], position, start, end)
         for position, block in enumerate(blocks)
@@ -75,10 +77,15 @@ def _names_in(value: str, kind: EntityKind) -> list[str]:
     value = re.sub(r"\s*\([^)]*\)", "", value)
     parts = re.split(r";|\n" if kind == "organizations" else r"[,;]| and | & ", value)
     names = [clean_name(part, kind) for part in parts]
-    return [n for n in names if n and len(n.split()) <= 8 and (kind != "people" or looks_like_person(n))]
+    return [
+        n
+        for n in names
+        if n and len(n.split()) <= 8 and (kind != "people" or (looks_like_person(n) and not _ROLE.search(n)))
+    ]
 
 
-def _guessed(blocks: Sequence[Block], nlp: "Language", on_event: OnEvent) -> Iterator[Mention]:
+def _guessed(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> Iterator[Mention]:
+    nlp, english = models.nlp, models.common_words
     pieces = [
         (piece[0], (position, piece.start()))
         for position, block in enumerate(blocks)
@@ -91,6 +98,7 @@ def _guessed(blocks: Sequence[Block], nlp: "Language", on_event: OnEvent) -> Ite
         if done % 128 == 0:
             on_event(Event("Tagging", done / len(pieces)))
         found: list[tuple[EntityKind, int, int]] = [("people", *m.span(1)) for m in _TITLED.finditer(doc.text)]
+        found += _listed_people(doc, found, english)
         found += [
             (_SPACY_KINDS[entity.label_], entity.start_char, entity.end_char)
             for entity in doc.ents
@@ -105,6 +113,25 @@ def _guessed(blocks: Sequence[Block], nlp: "Language", on_event: OnEvent) -> Ite
                 yield Mention(kind, name, position, offset + start, offset + end)
 
 
+def _listed_people(
+    doc: "Doc", found: list[tuple[EntityKind, int, int]], english: frozenset[str]
+) -> list[tuple[EntityKind, int, int]]:
+    """spaCy misses or mistakes names in a bare list, those from outside the English-speaking world above all."""
+    entries = [
+        entry
+        for entry in _ENTRY.finditer(doc.text)
+        if not any(a < entry.end(1) and entry.start(1) < b for _, a, b in found)
+    ]
+    has_people = any(entity.label_ == "PERSON" for entity in doc.ents)
+    return [
+        ("people", *entry.span(1))
+        for entry in entries
+        if (has_people or (entry.start(1) < 3 and not doc.ents))
+        and english.isdisjoint(words(entry[1]))
+        and likely_kind(entry[1], "people", english) == "people"
+    ]
+
+
 def _settled(
     guessed: list[Mention], declared: list[Mention], blocks: Sequence[Block], english: frozenset[str]
 ) -> Iterator[Mention]:
@@ -112,20 +139,26 @@ def _settled(
     taken = defaultdict(list)
     for mention in declared:
         taken[mention.block].append(mention)
-    known = {mention.name: mention.kind for mention in declared}
-    projects = " | ".join(mention.name for mention in declared if mention.kind == "projects")
     votes: dict[str, Counter[EntityKind]] = defaultdict(Counter)
     for mention in guessed:
         votes[mention.name][mention.kind] += 2 if mention.kind == "projects" else 1
-    common = {word for block in blocks for word in re.findall(r"(?<![\w@./])[a-z]+(?![\w@/]|\.\w)", block.text)}
-    common.update(word for block in blocks if block.kind == "field" for word in words(block.label))
+    common = english | {
+        word for block in blocks for word in re.findall(r"(?<![\w@./])[a-z]+(?![\w@/]|\.\w)", block.text)
+    }
+    projects = " | ".join(mention.name for mention in declared if mention.kind == "projects")
+    titled = {found[1] for block in blocks for found in _TITLED.finditer(block.text)}
+    kinds = {name: likely_kind(name, own.most_common(1)[0][0], common) for name, own in votes.items()}
+    kinds |= {name: None for name, kind in kinds.items() if name in projects and kind not in ("projects", "locations")}
+    kinds.update((name, "people") for name in titled)
+    kinds.update((mention.name, mention.kind) for mention in declared)
+    # A lone word is a person only where it is part of somebody's full name, or has a title.
+    parts = {part for name, kind in kinds.items() if kind == "people" and " " in name for part in name.split()}
     for mention in dict.fromkeys(guessed):
-        if any(other.start < mention.end and mention.start < other.end for other in taken[mention.block]):
-            continue
-        kind = known.get(mention.name) or votes[mention.name].most_common(1)[0][0]
-        plain = all(word in common or word in english for word in words(mention.name))
-        plain = (plain and not _NAMED_BY_ITS_KIND.search(mention.name)) or (
-            kind != "locations" and mention.name in projects
+        kind = (
+            "people"
+            if mention.name in parts and not is_well_known(mention.name) and kinds[mention.name]
+            else kinds[mention.name]
         )
-        if mention.name in known or kind == "projects" or not plain:
+        lone = kind == "people" and " " not in mention.name and mention.name not in parts | titled
+        if kind and not lone and not any(o.start < mention.end and mention.start < o.end for o in taken[mention.block]):
             yield mention._replace(kind=kind)

@@ -3,10 +3,19 @@
 import re
 
 from doctally.indexing.mentions import EntityKind
+from doctally.indexing.places import is_place, is_well_known
+from doctally.language import words
+from doctally.reading import cues
 
 _HONORIFICS = re.compile(
     r"^(?:(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Professor|Assoc|Associate|Asst|Assistant|Sir|Hon|Councill?or)\.?\s+)+"
 )
+_BODY = re.compile(
+    r"\w .*\b(?:Agency|Association|Authority|Bank|Bureau|College|Commission|Company|Corp|Corporation|Council"
+    r"|Foundation|GmbH|Inc|Institute|LLC|LLP|Ltd|Society|Trust|University)\.?$"
+    r"|(?:Department|Ministry|Office|University|Institute) (?:of|for) "
+)
+_PLACE = re.compile(r"^(?:[A-Z][\w.]* ){1,2}(?:County|Island|River|Valley|Bay)$")
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al", "el", "dos"}
 
 
@@ -24,3 +33,27 @@ def clean_name(text: str, kind: EntityKind) -> str:
 def looks_like_person(name: str) -> bool:
     parts = name.split()
     return 2 <= len(parts) <= 5 and all(part[0].isupper() or part in _PARTICLES for part in parts)
+
+
+def likely_kind(name: str, guess: EntityKind, common: frozenset[str]) -> EntityKind | None:
+    """The recogniser's guess, corrected by the name itself. `common` are words that are mostly no names."""
+    parts = words(name)
+    ordinary = sum(part in common for part in parts if len(part) > 1)
+    if cues.division_of(name):
+        return None
+    if guess == "projects":
+        return guess
+    if _BODY.search(name):
+        return "organizations"
+    if _PLACE.search(name) or (is_well_known(name) and not (ordinary and guess != "locations")):
+        return "locations"
+    if ordinary == len(parts) or (name.isupper() and len(name) < 3):
+        return None
+    if guess == "people":
+        acronym = any(part.isupper() and len(part.strip(".")) > 2 for part in name.split()) and not name.isupper()
+        shaped = (looks_like_person(name) or " " not in name) and not acronym
+        # Many a surname is an ordinary word, but not two of them, and not after the name of a place.
+        return guess if shaped and (not ordinary or (ordinary == 1 and not is_well_known(name.split()[0]))) else None
+    if guess == "locations":
+        return guess if is_place(name) or " " in name or not name.isupper() else None
+    return guess

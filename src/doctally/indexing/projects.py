@@ -41,7 +41,7 @@ def _declared_name(blocks: Sequence[Block], position: int, children: dict[int | 
         return ""
     if (label := _NUMBERED.match(block.body)) and len(block.body) < 160:
         return block.body[label.end() :]
-    if block.kind == "field" or _SECTION.fullmatch(block.body):
+    if block.kind == "field" or re.match(r"(?i)pages? \d", block.body) or _SECTION.fullmatch(block.body):
         return ""
     parent = blocks[block.parent] if block.parent is not None else None
     listed = parent is not None and parent.kind == "heading" and _SECTION.fullmatch(parent.body)
@@ -50,7 +50,8 @@ def _declared_name(blocks: Sequence[Block], position: int, children: dict[int | 
         return "" if has_headings else block.label or re.split(r" [–—-] |\. ", block.body)[0]
     labels = [blocks[i].label or (blocks[i].kind == "heading" and blocks[i].body) for i in children[position]]
     described = sum(bool(label and _ATTRIBUTES.search(label)) for label in labels) >= 3
-    return block.body if listed or described else ""
+    groups_others = any(blocks[i].kind in ("heading", "item") for i in children[position]) and not any(labels)
+    return block.body if (listed and not groups_others) or described else ""
 
 
 def named_projects(doc: "Doc") -> Iterator[tuple[int, int]]:

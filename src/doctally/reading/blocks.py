@@ -42,7 +42,7 @@ class Block:
     level: int = 0  # the depth of a heading or a list item, from 1
     parent: int | None = None  # the position of the enclosing heading, item, table or group
     marker: str = ""  # the bullet or number that `text` starts with
-    label: str = ""  # a field's label, an item's bold lead, a table's caption
+    label: str = ""  # a field's label, a bold lead, a table's caption
     cells: list[str] = field(default_factory=list)  # a row's values, a table's headers
     continues: bool = False  # the rest of a block that began on the page before
     size: float = 0

@@ -7,7 +7,7 @@ _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
 _ORDINAL = rf"(?:\d{{1,4}}|[a-zA-Z]|{_ROMAN}|{_ROMAN.upper()})"
 _MARKER = re.compile(
     rf"""[{BULLETS}]
-    | (?: [-–—*»] | [−+](?=\s+[^\W\d])
+    | (?: [-–—*»] | −(?=\s+[^\W\d]|$)
         | o(?=\s+[A-Z0-9])
         | \({_ORDINAL}\)
         | (?!(?:19|20)\d\d){_ORDINAL}[.)]
@@ -31,7 +31,7 @@ _NUMBER = re.compile(
 )
 _DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|\d{1,2}[:.]\d\d\b.*")
 _TOTAL = re.compile(
-    r"(?i)(?:(?:grand|sub)[ -]?)?totals?\b|.{0,40}\b(?:sub-?)?totals?:?$|sum\b|summe\b|gesamt|合计|总计|合計"
+    r"(?i)(?:(?:grand|sub)[ -]?)?totals?\b|.{0,40}\b(?:sub-?)?totals?:?$|sum:?$|summe\b|gesamt|合计|总计|合計"
 )
 _DIVISION = re.compile(
     r"(?i:(part|chapter|article|section|annex|appendix|exhibit|schedule|attachment))\s+"
@@ -66,7 +66,7 @@ def marker_family(marker: str) -> str:
     """The shape that a list's markers share: "(b)" and "(c)" give "(a)", "2.1" gives "1.1"."""
     if is_bullet(marker):
         return marker
-    shape = re.sub(r"\d+", "1", marker)
+    shape = re.sub(r"\d+(?:–\d+)?", "1", marker)
     if shape.startswith("["):
         return "[1]"
     shape = re.sub(r"[a-z]+", lambda run: "i" if re.fullmatch(_ROMAN, run[0]) else "a", shape)
@@ -80,6 +80,8 @@ def label_of(text: str) -> str:
     if not found:
         return ""
     words = found[1].split()
+    if {"–", "—", "-"} & set(words[:-1]) and not re.search(r"\d", found[1]):
+        return ""  # "Old Mill – Status: open" has a name first
     return found[1] if len(words) <= 3 or (len(words) <= 6 and is_title_case(found[1])) else ""
 
 

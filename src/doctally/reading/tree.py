@@ -1,5 +1,7 @@
 """Hang blocks into one section tree. Every format ends here."""
 
+import re
+
 from doctally.reading import cues
 from doctally.reading.blocks import FURNITURE, ROWS, Block
 
@@ -57,9 +59,15 @@ def _close(open_blocks: list[int], blocks: list[Block], level: int) -> None:
 
 def _mark_references(blocks: list[Block]) -> None:
     lists = {i for i, b in enumerate(blocks) if b.kind == "heading" and cues.REFERENCES.fullmatch(b.body)}
+    above = ""
     for block in blocks:
         if block.parent in lists and block.kind in ("paragraph", "item", "field"):
             block.kind, block.label = "reference", ""
+            # An entry opens with its number or a name. A line broken inside an address does not.
+            block.continues |= (
+                not block.marker and bool(re.match(r"https?:|\(?\d|\w+[=_]", block.text)) and above == "reference"
+            )
+        above = above if block.kind in FURNITURE else block.kind
 
 
 def _attach_captions(blocks: list[Block]) -> None:

@@ -47,20 +47,40 @@ def _answer(library: Library, turn: Turn, history: list[Answer]) -> None:
 
 def _show_answer(turn: Turn, answer: Answer, number: int) -> None:
     lead, _, rest = answer.text.partition("\n")
-    if answer.items:
-        show(("lead", lead), ("note", f"Counted: {answer.counted}"))
-        _show_items(answer)
-    else:
-        show(("lead" if rest else "plain", lead), ("plain", rest.strip()))
+    listed = answer.counted is not None or answer.table is not None
+    show(
+        ("lead" if rest or listed else "plain", lead),
+        ("plain", rest.strip() if not listed or rest.startswith("Of ") else ""),
+    )
     for warning in answer.warnings:
         show(("warning", warning.message))
+    if answer.table:
+        st.dataframe([dict(zip(answer.table.columns, row)) for row in answer.table.rows], hide_index=True)
+    if answer.items and not (answer.table and answer.table.columns[0] == "Name"):
+        _show_items(answer)
+    if answer.counted:
+        show(("note", f"Counted: {answer.counted}"))
+    if answer.alternatives:
+        _show_alternatives(turn, answer, number)
     if answer.citations:
         with st.expander("Sources" if answer.status == "answered" else "Nearest passages"):
             show(*(part for c in answer.citations for part in (("note", c.place), ("quote", c.quote))))
     understood = f"Understood as: {answer.question}" if answer.question != " ".join(turn.question.split()) else ""
-    scope = ", ".join(answer.trace["filter"]) if len(answer.trace["filter"]) < 3 else "all documents"
-    pages = f" · {answer.citations[0].place}" if answer.status == "answered" and answer.mode == "semantic" else ""
-    show(("note", understood), ("note", f"Mode: {answer.method}{pages or f' · {scope}'}"))
+    names = answer.trace["filter"]
+    cited = answer.status == "answered" and not listed
+    source = answer.citations[0].place if cited else ", ".join(names) if len(names) < 3 else f"{len(names)} documents"
+    show(("note", understood), ("note", f"Mode: {answer.method} · {source}"))
+
+
+def _show_alternatives(turn: Turn, answer: Answer, number: int) -> None:
+    def switch(reading: str) -> None:
+        turn.answer, turn.reading = None, reading
+
+    with st.expander("Other readings"):
+        for other in answer.alternatives:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show(("plain", f"{other.count:,}: {other.counted}"))
+                st.button("Use this", key=f"reading-{number}-{other.id}", on_click=switch, args=(other.id,))
 
 
 def _show_items(answer: Answer) -> None:

@@ -40,11 +40,14 @@ def blocks_of(pages: Sequence[Page], outline: Outline) -> list[Block]:
         else:
             block = write_block("paragraph", [part.lines], part.sheet, vocabulary)
             block.marker, bookmarked = part.marker, outline.depth_of(part)
+            after_heading = (
+                above is blocks[-1] and above.kind == "heading" and above.page == block.page if above else False
+            )
             after = following if isinstance(following, Paragraph) else None
             if part.continues and above:
                 block.kind, block.level, block.continues = above.kind, above.level, True
             elif bookmarked or part.run_in or is_heading(part, after, bodies[part.sheet.page]):
-                block.kind, block.level = "heading", levels.next(part, bookmarked)
+                block.kind, block.level = "heading", levels.next(part, bookmarked, after_heading)
                 nesting.close()
             else:
                 _describe_text(block, part, nesting)
@@ -65,7 +68,7 @@ def _describe_text(block: Block, paragraph: Paragraph, nesting: Nesting) -> None
     elif block.label and block.value:
         block.kind = "field"
     else:
-        block.label = ""
+        block.label = lead.rstrip(" ,:.–—-") if len(lead.split()) <= 8 else ""
 
 
 def _body_styles(pages: Sequence[Page], body: Style) -> dict[int, Style]:

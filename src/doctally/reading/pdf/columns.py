@@ -41,6 +41,10 @@ def flows_of(pieces: Sequence[Piece], scanned: bool, depth: int = 0) -> list[lis
             table_rows = max(table_rows, stretches, key=len)
         if stretch and not any(row.start <= stretch[0] and stretch[1] <= row.end for row in table_rows):
             start, end = stretch
+            while len(stretches) > 1 and start > gutter.start and _touch(bands[start - 1], bands[start]):
+                start -= 1  # a column may be several text boxes, drawn at different times
+            while len(stretches) > 1 and end < gutter.end and _touch(bands[end - 1], bands[end]):
+                end += 1
             # Keep what leads into the left column with it, and what trails the right one with that.
             while start > gutter.start and not _sides(bands[start - 1 : start], gutter)[1]:
                 start -= 1
@@ -50,6 +54,10 @@ def flows_of(pieces: Sequence[Piece], scanned: bool, depth: int = 0) -> list[lis
             parts = _flat(bands[:start]), left, right, _flat(bands[end:])
             return [flow for part in parts for flow in flows_of(part, scanned, depth + 1)]
     return [list(pieces)]
+
+
+def _touch(above: Band, below: Band) -> bool:
+    return below[0].top - max(piece.bottom for piece in above) < MIN_GUTTER
 
 
 def _bands(pieces: Sequence[Piece]) -> list[Band]:

@@ -134,7 +134,7 @@ class Levels:
         self._counts = Counter(texts)
         self._page = 0
 
-    def next(self, heading: Paragraph, bookmarked: int) -> int:
+    def next(self, heading: Paragraph, bookmarked: int, after_heading: bool) -> int:
         sheet = heading.sheet
         slide_title = sheet.page != self._page and sheet.width > sheet.height and heading.style.size >= SLIDE_TITLE
         look = _look_of(heading, bookmarked, slide_title)
@@ -143,6 +143,8 @@ class Levels:
         recurs = self._counts[heading.text] > 1 and not look.numbering and not bookmarked
         numbered = [i for i, top in enumerate(self._open) if recurs and top.numbering and _same_size(top, look)]
         floor = numbered[-1] + 1 if numbered else 0
+        if after_heading and _is_subtitle(look, self._open[-1]) and heading.space_above < 1.5:
+            floor = len(self._open)
         peers = [i for i in range(floor, len(self._open)) if _are_peers(self._open[i], look)]
         del self._open[peers[-1] if peers else len(self._open) :]
         while len(self._open) > floor and _outranks(look, self._open[-1]):
@@ -165,6 +167,11 @@ def _look_of(heading: Paragraph, bookmarked: int, slide_title: bool) -> _Look:
 
 def _same_size(one: _Look, other: _Look) -> bool:
     return abs(one.size - other.size) <= 0.04 * one.size
+
+
+def _is_subtitle(look: _Look, title: _Look) -> bool:
+    plain = not (look.numbering or title.numbering or look.bookmarked)
+    return plain and look.size < 1.15 * title.size and not _are_peers(title, look)
 
 
 def _are_peers(one: _Look, other: _Look) -> bool:

@@ -103,8 +103,10 @@ def _mark_bare_numbers(paragraphs: list[Paragraph]) -> None:
     numbers = [int(found[1]) if (found := re.match(r"(\d{1,3}) [^\Wa-z\d]", p.text)) else -9 for p in paragraphs]
     for index in range(len(paragraphs) - 2):
         if numbers[index] + 2 == numbers[index + 1] + 1 == numbers[index + 2]:
-            for paragraph in paragraphs[index : index + 3]:
-                paragraph.marker = paragraph.lines[0].words[0].text
+            for paragraph in paragraphs:
+                found = re.match(r"(\d{1,3}(?:–\d{1,3})?) [^\Wa-z\d]", paragraph.text)
+                paragraph.marker = found[1] if found else paragraph.marker
+            return
 
 
 def _body(line: Line) -> Line:
@@ -141,7 +143,7 @@ def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line],
         return False
     if runs_on and (wrapped or len(last.words) > 4 or cues.ends_open(last.text)):
         return not (_body(last).bold and not line.words[0].style.bold and not wrapped)
-    if _changes_style(last, line) or _leaves_margin(paragraph, line):
+    if _changes_style(last, line, wrapped) or _leaves_margin(paragraph, line):
         return False
     if cues.ends_open(last.text):
         return True
@@ -197,10 +199,10 @@ def _is_full(last: Line, line: Line, edge: Box) -> bool:
     return room < needed + 1.5 * first.style.size
 
 
-def _changes_style(last: Line, line: Line) -> bool:
+def _changes_style(last: Line, line: Line, wrapped: bool) -> bool:
     end, start = last.words[-1].style, line.words[0].style
     if _body(last).bold and not start.bold:
-        return True
+        return not (wrapped and last.text.endswith(":") and len(last.words) > 4)  # a label that fills its line
     if start.bold and not end.bold and (line.bold or cues.ends_sentence(last.text)):
         return True
     whole = all(word.style.colour == end.colour for word in _body(last).words)

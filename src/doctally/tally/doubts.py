@@ -1,0 +1,107 @@
+"""The specific reasons why a tally may be wrong."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from doctally.answer import Answer, Caveat
+from doctally.reading.blocks import table_of
+from doctally.store.corpus import Corpus
+from doctally.tally.choice import Choice
+from doctally.tally.fields import amounts_of
+from doctally.tally.members import Member
+from doctally.tally.question import TallyQuestion
+
+SURE = 0.8  # the confidence from which a choice goes without a warning
+_STATES_A_TOTAL = re.compile(
+    r"(?i)\b(?:total|there (?:are|were)|following|below|all|lists|describes|comprises|consists|has)\b"
+)
+_NUMERIC_DATE = re.compile(r"\b(0?[1-9]|1[0-2])/(?!\1/)(?:0?[1-9]|1[0-2])/\d\d")
+
+
+def doubts_about(
+    question: TallyQuestion, choices: Sequence[Choice], answer: Answer, corpus: Corpus, chosen_by_hand: bool
+) -> list[Caveat]:
+    found = [doubt for choice in choices for doubt in _doubts_in(question, choice, answer, corpus)]
+    if answer.confidence < SURE and not chosen_by_hand:
+        other = answer.alternatives[0] if answer.alternatives else None
+        rival = f" Another reading gives {other.count}: {other.counted}." if other else ""
+        found.insert(
+            0, Caveat("uncertain_choice", f"These may not be the items that you mean. Check what was counted.{rival}")
+        )
+    return list({doubt.message: doubt for doubt in found}.values())
+
+
+def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: Corpus) -> Iterator[Caveat]:
+    candidate, tree = choice.best, choice.search.tree
+    series, tests = candidate.series, candidate.filter.tests
+    missing = candidate.unmet
+    if missing:
+        yield Caveat(
+            "no_match", f"None of the {len(series.members)} has “{missing[0].text}”. The document may use another word."
+        )
+    unused = [word for word in (question.words[i] for i in candidate.unused) if word.term != question.head]
+    left_out = (
+        [word.text for word in unused]
+        if any(word.exact or word.negated for word in unused) or (unused and answer.confidence < 0.9)
+        else []
+    )
+    applied = {test.zone for test in tests}
+    left_out += [
+        str(condition)
+        for condition in question.conditions
+        if candidate.features["condition not applied"]
+        and (condition.about not in applied or len(question.conditions) > 1)
+    ]
+    if left_out and not missing:
+        yield Caveat(
+            "condition_not_applied", f"“{' '.join(dict.fromkeys(left_out))}” played no part in choosing these items."
+        )
+    if undecided := [series.members[index].name for index in sorted({i for test in tests for i in test.undecided})]:
+        names = "; ".join(undecided[:8]) + "; …" * (len(undecided) > 8)
+        yield Caveat(
+            "missing_values",
+            f"{len(undecided)} had no value to compare, or one in another currency, and were left out: {names}.",
+        )
+    by_date = "date" in applied or (question.aggregate and re.search("date|duration|time", question.aggregate.subject))
+    if by_date and tree.day_first is None and any(_NUMERIC_DATE.search(member.text) for member in series.members):
+        yield Caveat("ambiguous_dates", "Dates such as 01/02/2026 were read with the month first.")
+    if (
+        series.shape == "entities"
+        and len(series.members) == 1
+        and not series.members[0].others
+        and len(tree.blocks) > 10
+    ):
+        yield Caveat("limited_context", "This rests on one passage. Check the source.")
+    if len(candidate.filter.kept) == len(series.members) and not missing:
+        yield from _stated_otherwise(question, choice, corpus)
+
+
+def _stated_otherwise(question: TallyQuestion, choice: Choice, corpus: Corpus) -> Iterator[Caveat]:
+    members, document, tree = choice.best.members, choice.search.document, choice.search.tree
+    stated = [figure for figure in choice.search.stated if figure.plain and figure.fit == 1]
+    for figure in stated if all(figure.number != len(members) for figure in stated) else []:
+        source = corpus.cite(document, figure.block, *figure.quote)
+        if _STATES_A_TOTAL.search(source.quote) and figure.number > 1:
+            yield Caveat(
+                "stated_total_differs", f"{len(members)} were found, but {source.place} says: “{source.quote[:200]}”"
+            )
+            break
+    last = members[-1].end if members else 0
+    total = next((p for p in range(last, min(last + 2, len(tree.blocks))) if tree.blocks[p].kind == "total"), None)
+    if (
+        total
+        and question.aggregate
+        and question.aggregate.operation == "total"
+        and tree.blocks[members[0].block].parent == tree.blocks[total].parent
+    ):
+        row = Member(tree, "", total, total + 1)
+        for label in (
+            label for label in table_of(tree.blocks, tree.blocks[total]).cells if len(amounts_of(row, label)) == 1
+        ):
+            if amounts_of(row, label)[0].value != sum(a.value for member in members for a in amounts_of(member, label)):
+                source = corpus.cite(document, total)
+                yield Caveat(
+                    "stated_total_differs",
+                    f"The table's own total for {label} is {row.fields[label]} ({source.place}), which its rows "
+                    "do not add up to.",
+                )

@@ -1,0 +1,162 @@
+"""From chosen readings to an answer that can be audited."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from doctally.answer import Alternative, Answer, Caveat, Citation, Item, Table
+from doctally.errors import DoctallyError
+from doctally.language import plural
+from doctally.store.corpus import Corpus
+from doctally.tally import doubts
+from doctally.tally.aggregates import compute
+from doctally.tally.candidates import Candidate
+from doctally.tally.choice import Choice, confidence
+from doctally.tally.members import Member
+from doctally.tally.question import TallyQuestion
+from doctally.tally.values import amounts_in
+
+MAX_ALTERNATIVES = 3
+MIN_ALTERNATIVE_SHARE = 0.01
+NAMES_IN_TEXT = 12
+_SHAPES = {
+    "headings": "headings",
+    "items": "list items",
+    "rows": "rows of the table",
+    "column": "values in the column “{}” of the table",
+    "headers": "column headers of the table",
+    "groups": "groups of rows in the table",
+    "fields": "labelled entries",
+    "values": "values of the labelled entries",
+    "records": "entries labelled “{}”",
+    "labelled": "sections with an entry “{}”",
+    "numbered": "entries numbered as “{}”",
+    "references": "references",
+    "lines": "lines",
+    "phrases": "entries of an enumeration",
+    "entities": "names recognised in the text",
+    "patterns": "matches for “{}” in the text",
+}
+
+
+def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus, reading: str | None) -> Answer:
+    choices = _with_reading(choices, reading) if reading else choices
+    noun = _plural_of(question.noun)
+    found = _gathered(choices)
+    result = compute(question.aggregate, [member for member, _ in found], noun) if question.aggregate else None
+    sources = dict(found)
+    items = [_item(sources[member], corpus) for member in (result.members if result else sources)]
+    lead = headline(len(items) if not result or not result.headline else len(found), question.noun, choices, corpus)
+    names = "; ".join(item.name for item in items[:NAMES_IN_TEXT]) + "; …" * (len(items) > NAMES_IN_TEXT)
+    text = f"{result.headline}\nOf {lead}" if result and result.headline else f"{lead}\n{names}".strip()
+    answer = Answer("answered", text, "exhaustive", count=len(items), items=items)
+    answer.citations = [item.evidence[0] for item in items]
+    answer.counted = "; ".join(dict.fromkeys(counted(choice.best) for choice in choices))
+    answer.table = result.table if result else _per_document(found, choices, corpus)
+    answer.alternatives = _alternatives(choices)
+    answer.confidence = round(min(map(confidence, choices)), 3)
+    answer.warnings = doubts.doubts_about(question, choices, answer, corpus, chosen_by_hand=bool(reading))
+    answer.warnings += (result.warnings if result else []) + _conflicts(found, corpus)
+    return answer
+
+
+def headline(count: int, noun: str, choices: Sequence[Choice], corpus: Corpus) -> str:
+    several = _plural_of(noun)
+    one = {"people": "person"}.get(several) or re.sub(r"(?<=ss|ch|sh)es$|s$", "", re.sub("ies$", "y", several))
+    where = plural(len(choices), "document") if len(choices) > 1 else corpus.documents[choices[0].search.document].name
+    return f"{plural(count, one, several)} in {where}"
+
+
+def _plural_of(noun: str) -> str:
+    if re.search(r"(?i)\b(?:person|people|everyone|everybody)$", noun):
+        return "people"
+    return noun if re.search(r"(?:s|staff|children|ed)$", noun) else re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def counted(candidate: Candidate) -> str:
+    series = candidate.series
+    text = "distinct " * candidate.distinct + _SHAPES[series.shape].format(series.label or "(no header)")
+    if series.introduction.endswith(":") or series.shape == "phrases":
+        text += f" after “{' '.join(series.introduction.split()[-10:])}”"
+    elif series.title:
+        text += f" under “{series.title[:70]}”"
+    size = len(series.members)
+    narrowing = [test for test in candidate.filter.tests if len(test.passed) < size or test.zone in ("amount", "date")]
+    conditions = "".join((" or " if test.either else ", ") + test.wording for test in narrowing)
+    return text + conditions + "".join(f", with “{word.text}”" for word in candidate.unmet)
+
+
+def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
+    if not any(reading.id == wanted for choice in choices for reading in choice.readings):
+        raise DoctallyError(f'This question has no reading "{wanted}". Ask it again to see its readings.')
+    return [replace(c, readings=sorted(c.readings, key=lambda reading: reading.id != wanted)) for c in choices]
+
+
+def _gathered(choices: Sequence[Choice]) -> list[tuple[Member, list[tuple[int, Member]]]]:
+    """Each item once, with all of its places. Rows of one name in one document stay apart."""
+    items: dict[tuple[tuple[str, ...], int], list[tuple[int, Member]]] = {}
+    for choice in sorted(choices, key=lambda choice: choice.search.document):
+        candidate, seen = choice.best, Counter[tuple[str, ...]]()
+        kept = sorted(candidate.filter.kept)
+        for member in (candidate.series.members[index] for index in kept):
+            seen[member.key] += not candidate.distinct
+            key = member.key, max(seen[member.key], 1)
+            items.setdefault(key, []).extend((choice.search.document, place) for place in (member, *member.others))
+    return [(places[0][1], places) for places in items.values()]
+
+
+def _item(places: Sequence[tuple[int, Member]], corpus: Corpus) -> Item:
+    first = places[0][1]
+    evidence: dict[tuple[str, int | None], Citation] = {}
+    for document, member in places:
+        page = member.tree.blocks[member.block].page
+        if (key := (corpus.documents[document].name, page)) not in evidence:
+            evidence[key] = corpus.cite(document, member.block, *(member.quote or member.opening))
+    aliases = dict.fromkeys(name for _, member in places for name in (member.name, *member.aliases))
+    fields = {label: value for label, value in first.fields.items() if value != first.name and first.described}
+    return Item(first.name, [alias for alias in aliases if alias != first.name], fields, list(evidence.values()))
+
+
+def _per_document(
+    found: Sequence[tuple[Member, list[tuple[int, Member]]]], choices: Sequence[Choice], corpus: Corpus
+) -> Table | None:
+    counts = Counter(document for _, places in found for document in {document for document, _ in places})
+    numbers = sorted(choice.search.document for choice in choices)
+    return (
+        Table(["Document", "Count"], [[corpus.documents[n].name, counts[n]] for n in numbers]) if numbers[1:] else None
+    )
+
+
+def _alternatives(choices: Sequence[Choice]) -> list[Alternative]:
+    """The runners-up in the document that is least sure of its choice."""
+    unsure = min(choices, key=confidence)
+    others = [
+        reading
+        for reading in unsure.readings[1:]
+        if reading.share >= MIN_ALTERNATIVE_SHARE or unsure.readings[0].share < 0.5
+    ]
+    return [
+        Alternative(other.id, counted(other.candidate), len(_gathered(_with_reading(choices, other.id))))
+        for other in others[:MAX_ALTERNATIVES]
+    ]
+
+
+def _conflicts(found: Sequence[tuple[Member, list[tuple[int, Member]]]], corpus: Corpus) -> list[Caveat]:
+    def meaning(value: str) -> object:
+        return amounts_in(value) if len(value) < 20 and amounts_in(value) else value.casefold().strip(" .")
+
+    clashes = [
+        f"{first.name} has {label} {value} in {corpus.documents[places[0][0]].name} and {other.fields[label]} in "
+        f"{corpus.documents[document].name}"
+        for first, places in found
+        for document, other in places
+        for label, value in first.fields.items()
+        if document != places[0][0]
+        and first.described
+        and other.described
+        and len(value) < 80
+        and meaning(other.fields.get(label, value)) != meaning(value)
+    ]
+    more = f"; and {len(clashes) - 3} more" if len(clashes) > 3 else ""
+    return [Caveat("conflicting_values", f"{'; '.join(clashes[:3])}{more}. The first is used.")] if clashes else []
