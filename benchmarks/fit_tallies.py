@@ -51,6 +51,7 @@ FIXED = {
     "unused status": -2.5,
     "one part of the noun": -3.0,
     "filter in flag": 2.5,
+    "unused place": -2.5,
     "unlinked, though another is linked": -1.5,
 }
 WEIGHTS = Path(ranking.__file__).with_name("weights.json")

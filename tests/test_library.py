@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from conftest import SAMPLES
@@ -11,6 +12,7 @@ from pdfs import flow
 from doctally import DoctallyError, Library, PasswordError, Settings
 from doctally.store import records, schema
 
+FIXTURES = Path(__file__).with_name("fixtures")
 QUESTION = "Who keeps the lighthouse?"
 
 
@@ -183,3 +185,12 @@ def test_settings_come_from_the_environment_and_dotenv(tmp_path, monkeypatch):
         Settings()
     with pytest.raises(DoctallyError, match="no such setting"):
         Settings(general_k=5, colour="red")
+
+
+@pytest.mark.parametrize("archive", sorted(FIXTURES.glob("format-*.zip")), ids=lambda path: path.stem)
+def test_a_library_of_every_released_format_opens_whole(home, archive):
+    shutil.unpack_archive(archive, home)
+    with Library(home) as library:
+        assert [(d.name, d.pages) for d in library.documents()] == [("Project_Details.pdf", 3)]
+        assert library.ask("How many projects are there?").count == 4
+        assert "Ananya Deshmukh" in library.ask("Who leads the traffic project?").text

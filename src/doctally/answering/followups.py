@@ -16,6 +16,7 @@ _QUESTION_WORD = re.compile(
     r"|tell|give|show|count|describe|explain)\b"
 )
 _THOSE = re.compile(r"(?i)\bof (?:those|these|them)\b|(?<=^list )(?:them|those)\b")
+_OF_THESE_THINGS = re.compile(r"(?i)\bof (?:these|those) (?:documents|files|pdfs)\b")
 _THAT_ONE = re.compile(r"(?i)\b(?:that|this|the same) (?:one|project)\b")
 _PERSONAL = {"he", "she", "him", "his", "her"}
 _PRONOUNS = {"it", "its", "they", "them", "their", *_PERSONAL}
@@ -27,7 +28,7 @@ def standalone(question: str, previous: Answer, before: str, nlp: "Language") ->
     assert opener
     rest = question[opener.end() :]
     asked, topic = nlp(before), _topic(nlp(before))
-    if _THOSE.search(rest):
+    if _THOSE.search(rest) and not _OF_THESE_THINGS.search(rest):
         things = re.sub(
             r"(?i)^(?:how many|list|name|which|what|who)(?: are| all| of| the)*\s+|(?: are there)?[?.]*$", "", before
         )

@@ -1,6 +1,5 @@
 """Totals, averages, extremes, groups and comparisons, computed over a tally's items."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -48,8 +47,7 @@ def states_total(question: TallyQuestion, tree: Tree) -> bool:
         return False
     subject = terms(aggregate.subject)
     return any(
-        re.search(r" (?:total|combin|overal) ", line)
-        and (block.kind == "total" or any(f" {term} " in line for term in subject))
+        " total " in line and (block.kind == "total" or any(f" {term} " in line for term in subject))
         for line, block in zip(tree.lines, tree.blocks)
         if block.kind != "table"
     )

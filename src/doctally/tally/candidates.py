@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from doctally.indexing.mentions import Mention
+from doctally.indexing.places import is_well_known
 from doctally.tally.filters import Filter, filters_for, unmet_values, words_naming
 from doctally.tally.members import Member, Series, Tree
 from doctally.tally.question import TallyQuestion, Word
 from doctally.tally.series_features import NOUNS_OF_SHAPE, Features, series_features
 from doctally.tally.stated import Stated
-from doctally.tally.terms import DOCUMENT_NOUNS, STATE_TERMS, near, terms
+from doctally.tally.terms import STATE_TERMS, near, terms
 
 _PLACE_WORDS = set(terms("section table slide list heading page"))
 
@@ -47,11 +48,7 @@ def candidates_for(
     others = {
         index: word for index, word in enumerate(question.words) if word.term != question.head and not word.negated
     }
-    generic = {
-        i
-        for i, word in others.items()
-        if i and word.term in DOCUMENT_NOUNS and not word.exact and word.text[-2:] != "ed"
-    }
+    generic = {i for i, word in others.items() if i and word.names_document}
     idle = generic | {index for index, word in others.items() if word.term in tree.subject}
     own_features = {series: series_features(series, question, tree, names) for series in found}
     any_linked = any(own["noun in label"] or own["noun in title"] for own in own_features.values())
@@ -138,6 +135,7 @@ def _word_features(
         "unused value": any(
             words[index].exact and words[index].term in candidate.series.members[0].tree.vocabulary for index in unused
         ),
+        "unused place": any(words[index].exact and is_well_known(words[index].text) for index in unused),
         "unused status": any(words[index].term in STATE_TERMS for index in unused),
         "unused negation": any(words[index].negated for index in unused),
         "unused noun": len(unused) < len(candidate.unused),

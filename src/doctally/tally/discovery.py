@@ -101,7 +101,7 @@ def _variants(tree: Tree, shape: Shape, members: list[Member], look: Hashable) -
         unpunctuated = [member for member in members if not cues.ends_sentence(tree.blocks[member.block].text)]
         if 1 < len(unpunctuated) < len(members):
             yield _Run(series_at(tree, shape, unpunctuated), (look, "bare"))
-    if shape == "fields":
+    if shape == "fields" and all(tree.labels[tree.blocks[member.block].label] == 1 for member in members):
         values = [Member(tree, _value_of(tree, m.block), m.block, m.end, m.introduction) for m in members]
         yield _Run(series_at(tree, "values", values), (look, "values"))
     if shape == "headings":  # and an introduction may stand among the records

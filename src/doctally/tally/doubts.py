@@ -11,7 +11,7 @@ from doctally.tally.fields import amounts_of
 from doctally.tally.members import Member
 from doctally.tally.question import TallyQuestion
 
-SURE = 0.8  # the confidence from which a choice goes without a warning
+SURE = 0.75  # the confidence from which a choice goes without a warning
 _STATES_A_TOTAL = re.compile(
     r"(?i)\b(?:total|there (?:are|were)|following|below|all|lists|describes|comprises|consists|has)\b"
 )
@@ -25,9 +25,10 @@ def doubts_about(
     if answer.confidence < SURE and not chosen_by_hand:
         other = answer.alternatives[0] if answer.alternatives else None
         rival = f" Another reading gives {other.count}: {other.counted}." if other else ""
-        found.insert(
-            0, Caveat("uncertain_choice", f"These may not be the items that you mean. Check what was counted.{rival}")
-        )
+        doubt = "These may not be the items that you mean. Check what was counted."
+        if question.wants_all_entities:
+            doubt = "Names in running text are recognised automatically, so some may be missing or be no such name."
+        found.insert(0, Caveat("uncertain_choice", doubt + rival))
     return list({doubt.message: doubt for doubt in found}.values())
 
 
@@ -67,8 +68,8 @@ def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: 
         yield Caveat("ambiguous_dates", "Dates such as 01/02/2026 were read with the month first.")
     if (
         series.shape == "entities"
-        and len(series.members) == 1
-        and not series.members[0].others
+        and answer.count == 1
+        and not any(m.others for m in candidate.members)
         and len(tree.blocks) > 10
     ):
         yield Caveat("limited_context", "This rests on one passage. Check the source.")

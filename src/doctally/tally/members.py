@@ -52,6 +52,7 @@ class Tree:
                 last = position
         self.lines = ["" if block.kind in FURNITURE else line_of(block.text) for block in blocks]
         self.vocabulary = {term for line in self.lines for term in line.split()}
+        self.labels = Counter(block.label for block in blocks)
         self.length = sum(map(len, self.lines)) or 1
         text = " ".join(block.text for block in blocks)
         notes = (line for line, b in zip(self.lines, blocks) if "asterisk" in line or re.match(r"\*+ ?\w", b.text))

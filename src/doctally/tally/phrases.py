@@ -8,7 +8,7 @@ from doctally.reading.blocks import FURNITURE
 from doctally.tally.members import Member, Series, Tree, series_at
 
 MAX_WORDS = 12  # in one entry of an enumeration
-_COUNTED = re.compile(r"(?:(?<=\s)|^)\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)\s|(?<=\s)[●•▪]\s")
+_COUNTED = re.compile(r"(?:(?<=\s)|^)\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)\s|(?<=[:;,] )\d\.\s|(?<=\s)[●•▪]\s")
 _OPENER = re.compile(
     r":\s|\s[–—]\s|\(|\b(?:including|includes?|such as|namely|like|are|were|comprising|comprises|consists? of"
     r"|from|between"

@@ -18,6 +18,10 @@ class Word(NamedTuple):
     negated: bool
     joint: str  # "and" or "or" where one stands before it; "" inside a phrase; otherwise " "
 
+    @property
+    def names_document(self) -> bool:
+        return self.term in DOCUMENT_NOUNS and not self.exact and not self.text.endswith(("ed", "ing"))
+
 
 @dataclass
 class TallyQuestion:
@@ -39,7 +43,7 @@ class TallyQuestion:
     @property
     def wants_all_entities(self) -> bool:
         """ "List all people" means everybody who is named anywhere."""
-        bare = all(word.term == self.head or word.term in DOCUMENT_NOUNS for word in self.words)
+        bare = all(word.term == self.head or word.names_document for word in self.words)
         return (
             bare and self.head in GENERAL_NOUNS and self.kind != "projects" and not (self.conditions or self.aggregate)
         )

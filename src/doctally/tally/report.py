@@ -49,6 +49,9 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     items = [_item(sources[member], corpus) for member in (result.members if result else sources)]
     lead = headline(len(items) if not result or not result.headline else len(found), question.noun, choices, corpus)
     names = "; ".join(item.name for item in items[:NAMES_IN_TEXT]) + "; …" * (len(items) > NAMES_IN_TEXT)
+    if result and not result.headline:  # a comparison
+        rows = result.table.rows[:NAMES_IN_TEXT]
+        names = "\n".join(f"{name}: {'; '.join(str(cell or 'not given') for cell in cells)}" for name, *cells in rows)
     text = f"{result.headline}\nOf {lead}" if result and result.headline else f"{lead}\n{names}".strip()
     answer = Answer("answered", text, "exhaustive", count=len(items), items=items)
     answer.citations = [item.evidence[0] for item in items]

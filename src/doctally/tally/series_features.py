@@ -43,7 +43,9 @@ def _looks(series: Series) -> Features:
         "in many places": math.log(len(series.parts) or 1),
         "coverage": min(covered / tree.length, 1),
         "numbered": sum(bool(re.search(r"\w", marker)) for marker in markers) / size,
-        "has fields": min(len(series.labels), 3) / 3 * (series.shape in ("headings", "numbered", "records", "items")),
+        "has fields": min(len(series.labels), 3)
+        / 3
+        * (series.shape in ("headings", "numbered", "records", "labelled", "items")),
         "long names": sum(length > 12 for length in lengths) / size,
         "repeated names": 1 - len({member.key for member in members}) / size,
         "uneven fields": len({bool(member.fields) for member in members}) > 1,
@@ -85,13 +87,15 @@ def series_features(series: Series, question: TallyQuestion, tree: Tree, names: 
         if zone != "above":
             features[f"{zone} is asked for"] = len(own & asked) / len(own) if own else 0
     features["plural in title"] = question.noun.split()[-1].lower() in f"{series.title} {series.introduction}".lower()
-    features["noun in every part"] = _all_called(series.parts, head)
-    features["one part of the noun"] = any(_all_called(whole.parts, head) for whole in series.wholes) and not asked >= (
-        set(series.lines["title"].split()) or {""}
+    features["noun in every part"] = all_called(series.parts, head)
+    rivals = [
+        part for whole in series.wholes if all_called(whole.parts, head) for part in whole.parts if part is not series
+    ]
+    singled_out = all(asked & _description(series) - _description(rival) for rival in rivals[:50])
+    features["one part of the noun"] = not singled_out and not (
+        series.lines["title"] == head and not any(r.lines["title"] == head for r in rivals)
     )
-    features["one part of the same title"] = any(
-        whole.introduction and head in whole.lines["introduction"] for whole in series.wholes
-    )
+    features["singled out among its like"] = bool(rivals) and singled_out
     features["noun ends the title"] = series.lines["title"].endswith(head) or series.lines["introduction"].endswith(
         head
     )
@@ -157,5 +161,9 @@ def series_features(series: Series, question: TallyQuestion, tree: Tree, names: 
     return features
 
 
-def _all_called(parts: Sequence[Series], head: str) -> bool:
+def _description(series: Series) -> set[str]:
+    return {term for line in series.lines.values() for term in line.split()}
+
+
+def all_called(parts: Sequence[Series], head: str) -> bool:
     return bool(parts) and all(head in part.lines["title"] or head in part.lines["introduction"] for part in parts)

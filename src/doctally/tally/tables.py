@@ -36,7 +36,7 @@ def table_series(tree: Tree) -> Iterator[tuple[Series, Hashable]]:
             members = [
                 Member(tree, _short(cell), row, tree.ends[row], introduction, described=column == naming)
                 for row, cell in cells
-                if cell
+                if cell.strip("-–— ")
             ]
             if members and (column == naming or not all(cues.is_number(member.name) for member in members)):
                 yield series_at(tree, "rows" if column == naming else "column", members, header), (layout, column)

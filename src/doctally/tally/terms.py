@@ -74,7 +74,7 @@ GENERAL_NOUNS = frozenset(
 
 DOCUMENT_NOUNS = set(
     keywords("""report paper article book manual sheet cv plan agenda programme program invoice contract
-        agreement release catalog catalogue syllabus bylaws minutes lecture deck presentation""")
+        agreement release catalog catalogue syllabus bylaws minutes lecture deck""")
 )
 _IRREGULAR = {"people", "staff", "children", "criteria", "everyone", "everybody", "personnel", "media", "men", "women"}
 
