@@ -50,6 +50,7 @@ FIXED = {
     "condition not applied": -4.0,
     "unused status": -2.5,
     "one part of the noun": -3.0,
+    "noun in every part": 1.5,
     "filter in flag": 2.5,
     "unused place": -2.5,
     "unlinked, though another is linked": -1.5,

@@ -9,7 +9,7 @@ from doctally.indexing.places import is_well_known
 from doctally.tally.filters import Filter, filters_for, unmet_values, words_naming
 from doctally.tally.members import Member, Series, Tree
 from doctally.tally.question import TallyQuestion, Word
-from doctally.tally.series_features import NOUNS_OF_SHAPE, Features, series_features
+from doctally.tally.series_features import NOUNS_OF_SHAPE, Features, all_called, series_features
 from doctally.tally.stated import Stated
 from doctally.tally.terms import STATE_TERMS, near, terms
 
@@ -103,6 +103,8 @@ def _described(series: Series, question: TallyQuestion) -> dict[int, str]:
             not word.negated or any(f" {no} {term} " in series.lines[zones[0]] for no in ("not", "non", "no"))
         ):
             where[index] = zones[0]
+        elif word.term == question.head and all_called(series.parts, f" {term} "):
+            where[index] = "title"
         elif (
             word.negated
             and word.term not in series.vocabulary

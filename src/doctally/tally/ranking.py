@@ -89,6 +89,8 @@ def add_meaning(question: TallyQuestion, candidates: Sequence[Candidate], models
 
 def _title(candidate: Candidate) -> str:
     series = candidate.series
+    if candidate.features["noun in every part"] and not series.label:
+        series = series.parts[0]  # "Portfolio" says less than the "Ongoing projects" in it
     return " ".join(filter(None, [series.title[:100], series.introduction[-160:], series.label])) or "document"
 
 
