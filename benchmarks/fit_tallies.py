@@ -43,7 +43,7 @@ HELPS = re.compile(
     r"|words in (label|title|intro)|.* is asked for|entities of|question like|reranker|whole noun"
 )
 HURTS = re.compile(
-    r"unused|one part|joined for|label for|uneven|names are"
+    r"unused|one part|joined for|label for|uneven|names are (not|dates)"
     r"|condition (not|undecided)|fields of one|filter on (whole|an unnamed)"
 )
 FIXED = {
@@ -53,6 +53,9 @@ FIXED = {
     "noun in every part": 1.5,
     "filter in flag": 2.5,
     "unused place": -2.5,
+    "stock sections for another noun": -4.0,
+    "asked for, but not by its noun": -1.0,
+    "a rival fits as well": -1.0,
     "unlinked, though another is linked": -1.5,
 }
 WEIGHTS = Path(ranking.__file__).with_name("weights.json")

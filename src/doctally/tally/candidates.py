@@ -51,15 +51,23 @@ def candidates_for(
     generic = {i for i, word in others.items() if i and word.names_document}
     idle = generic | {index for index, word in others.items() if word.term in tree.subject}
     own_features = {series: series_features(series, question, tree, names) for series in found}
-    any_linked = any(own["noun in label"] or own["noun in title"] for own in own_features.values())
+    any_linked = any(
+        own["noun in label"] or own["noun in title"] or (own["noun in introduction"] and own["has an introduction"])
+        for own in own_features.values()
+    )
     for series, shared in own_features.items():
         shared["unlinked, though another is linked"] = any_linked and not (
             shared["linked"]
             or shared["noun in paths"]
+            or shared.get("names are of the kind")
             or shared["linked by a near noun"]
             or shared["noun names the shape"]
         )
         described = dict.fromkeys(idle, "the document") | _described(series, question)
+        if shared.get("names are of the kind"):
+            described = {
+                index: "kind" for index, word in enumerate(question.words) if word.term == question.head
+            } | described
         settled = generic | {index for index, zone in described.items() if zone not in ("the document", "near")}
         unmet = (
             set(unmet_values(series, question))
@@ -117,7 +125,7 @@ def _described(series: Series, question: TallyQuestion) -> dict[int, str]:
         ):
             where[index] = "shape"
         elif not word.exact and any(
-            f" {t} " in series.lines[zone] for t in near(word.term) for zone in ("label", "title")
+            f" {t} " in series.lines[zone] for t in near(word.term) for zone in ("label", "title", "introduction")
         ):
             where[index] = "near"
     return where

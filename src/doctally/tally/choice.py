@@ -165,6 +165,13 @@ def doubts(choice: Choice) -> Features:
         "from prose": choice.best.series.shape in ("phrases", "lines", "patterns"),
         "guessed names": not all(member.vouched for member in first.candidate.members),
         "no link to the noun": not (features["linked"] or features["noun names the shape"]),
+        "a rival fits as well": any(
+            other.candidate.features["linked"]
+            and not other.candidate.unused
+            and other.share > 0.03
+            and not {m.key for m in other.candidate.members} & {m.key for m in first.candidate.members}
+            for other in choice.readings[1:4]
+        ),
         "one or none": len(choice.best.members) < 2,
     }
 

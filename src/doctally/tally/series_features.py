@@ -28,6 +28,11 @@ NOUNS_OF_SHAPE = {
 SHAPE_NOUNS = set().union(*NOUNS_OF_SHAPE.values())
 
 
+_STOCK_SECTION = re.compile(
+    r"(?i)introduction|overview|background|(?:executive )?summary|conclusions?|next steps|references|abstract|contacts?"
+)
+
+
 def _looks(series: Series) -> Features:
     """What holds of a series whatever is asked."""
     members, size = series.members, len(series.members)
@@ -53,6 +58,7 @@ def _looks(series: Series) -> Features:
         "uneven names": min(pstdev(lengths) / (mean(lengths) or 1), 1.5),
         "parts of one title": len({part.introduction or part.title for part in series.parts}) == 1,
         "values of unlike fields": series.shape == "values" and not series.label,
+        "stock section names": fmean(bool(_STOCK_SECTION.fullmatch(member.name)) for member in members),
         "has an introduction": series.introduction.endswith(":"),
         "names are dates or figures": fmean(
             member.name[:1].isdigit() or any(find_dates(member.name[:14])) for member in members[:20]
@@ -100,8 +106,8 @@ def series_features(series: Series, question: TallyQuestion, tree: Tree, names: 
         head
     )
     features["noun in the document's title"] = features["noun in title"] and looks["under the document's title"]
-    for name in ("noun in title", "noun ends the title", "plural in title"):
-        features[name] = features[name] and not features["noun in the document's title"]
+    for name in ("noun in title", "noun ends the title", "plural in title", "title is asked for"):
+        features[name] *= not features["noun in the document's title"]
     features["headings under the noun"] = features["noun in title"] and series.shape == "headings"
     features["label for another noun"] = (
         bool(series.label)
@@ -123,6 +129,10 @@ def series_features(series: Series, question: TallyQuestion, tree: Tree, names: 
     features["noun is a field"] = features["noun is another column"] and series.shape not in ("rows", "column")
     linked = any(features[f"noun in {zone}"] for zone in ("label", "title", "introduction"))
     features["linked"] = linked = linked or bool(features["noun in every part"]) or features["noun in names"] > 0.9
+    features["stock sections for another noun"] = looks["stock section names"] * (not features["noun names the shape"])
+    features["asked for, but not by its noun"] = (features["title is asked for"] + features["label is asked for"]) * (
+        not linked
+    )
     features["linked by a near noun"] = not linked and any(
         features[f"near noun in {zone}"] for zone in ("label", "title", "introduction")
     )
@@ -146,6 +156,7 @@ def series_features(series: Series, question: TallyQuestion, tree: Tree, names: 
             sample
         )
         features["names are not of the kind"] = 1 - fit if series.shape != "entities" else 0
+        features["names are of the kind"] = fit > 0.75 and series.shape != "entities"
         general = series.shape == "entities" and question.head in GENERAL_NOUNS and features["noun in label"]
         features["entities of a general noun"] = general
 

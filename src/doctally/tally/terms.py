@@ -35,6 +35,7 @@ status state outcome
 phase stage step milestone
 goal objective aim outcome
 task activity action deliverable
+deliverable deliver
 topic subject theme
 term definition glossary
 product item description part article
