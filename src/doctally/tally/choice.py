@@ -132,7 +132,9 @@ def _best_fitting(question: TallyQuestion, choices: list[Choice]) -> list[Choice
     def misfit(choice: Choice) -> float:
         unused = [question.words[index] for index in choice.best.unused]
         features = choice.best.features
-        named = features["linked"] or features["noun names the shape"] or features["noun in paths"] > 0.9
+        named = features["noun in paths"] > 0.9 or any(
+            map(features.get, ("linked", "noun names the shape", "names are of the kind"))
+        )
         return (
             sum(1 + word.exact for word in unused if word.term != question.head)
             + features["condition not applied"]
