@@ -53,6 +53,7 @@ FIXED = {
     "noun in every part": 1.5,
     "filter in flag": 2.5,
     "unused place": -2.5,
+    "read from a picture": -3.0,
     "stock sections for another noun": -4.0,
     "asked for, but not by its noun": -1.0,
     "a rival fits as well": -1.0,

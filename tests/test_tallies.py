@@ -120,8 +120,9 @@ def test_a_question_on_the_previous_result_runs_against_the_documents(samples):
     assert names(answer) == ["Smart City Traffic Monitoring System", "AI-Powered Document Intelligence Platform"]
 
 
-def test_an_unrelated_list_is_never_counted(samples):
-    assert samples.ask("How many patents are there?").status == "not_found"
+@pytest.mark.parametrize("question", ["How many patents are there?", "How many patents have the projects filed?"])
+def test_an_unrelated_list_is_never_counted(samples, question):
+    assert samples.ask(question).status == "not_found"
 
 
 def test_across_documents_each_item_counts_once_and_a_clash_is_named(library, tmp_path):

@@ -55,9 +55,11 @@ def read_answer(question: str, passages: Sequence[Passage], corpus: Corpus, mode
     if not findings:
         return None
     best, *others = sorted(findings, key=lambda finding: -finding.score)
-    support = _sentences_of(best)
+    support = _sentences_of(best, corpus)
     citations = [_cite(corpus, best.passage.chunk, sentence) for sentence in support[:1]]
-    citations += [_cite(corpus, f.passage.chunk, _sentences_of(f)[0]) for f in others if f.score > best.score - 8]
+    citations += [
+        _cite(corpus, f.passage.chunk, _sentences_of(f, corpus)[0]) for f in others if f.score > best.score - 8
+    ]
     answer = Answer("answered", _worded(best, support), citations=citations[:MAX_CITATIONS])
     answer.confidence = round(1 / (1 + math.exp(-(best.score + 1) / 3.5)), 3)
     answer.trace["extract"] = best.text
@@ -104,10 +106,16 @@ def best_sentence(question: str, chunk: Chunk) -> Sentence:
     return max(chunk.sentences, key=lambda sentence: len(wanted & set(keywords(sentence.text))))
 
 
-def _sentences_of(finding: Finding) -> list[Sentence]:
-    """Those that the extract touches. One from the heading path rests on the chunk's first sentence."""
+def _sentences_of(finding: Finding, corpus: Corpus) -> list[Sentence]:
+    """Those that the extract touches, or the heading that it comes from."""
     chunk, (start, end, _) = finding.passage.chunk, finding.extract
     touched = [s for s, at in zip(chunk.sentences, chunk.offsets()) if at < end and start < at + len(s.text)]
+    blocks = corpus.blocks(chunk.document)
+    position = blocks[chunk.sentences[0].block].parent
+    while not touched and position is not None:
+        text = blocks[position].text
+        touched = [Sentence(position, 0, len(text), text)] if finding.text in text else []
+        position = blocks[position].parent
     return touched or chunk.sentences[:1]
 
 

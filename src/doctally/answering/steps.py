@@ -23,6 +23,7 @@ from doctally.tally.report import tally_answer
 # By the probability that no series is meant.
 LOOK_UP_FIRST = 0.5
 NO_TALLY = 0.8
+MIN_RESERVE = 0.2  # the confidence below which "not found" is the better answer
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def scan(state: State, request: Request) -> State:
     if not tally or doubt >= NO_TALLY:
         return {"answer": None, "trace": trace}
     answer = tally_answer(tally, choices, corpus, request.reading)
-    return {"answer": answer if doubt < LOOK_UP_FIRST else None, "reserve": answer, "trace": trace}
+    if doubt < LOOK_UP_FIRST:
+        return {"answer": answer, "trace": trace}
+    return {"answer": None, "reserve": answer if answer.confidence >= MIN_RESERVE else None, "trace": trace}
 
 
 def ask_each(state: State, request: Request) -> State:

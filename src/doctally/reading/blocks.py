@@ -45,6 +45,7 @@ class Block:
     label: str = ""  # a field's label, a bold lead, a table's caption
     cells: list[str] = field(default_factory=list)  # a row's values, a table's headers
     continues: bool = False  # the rest of a block that began on the page before
+    pictured: bool = False  # read from a picture on a page that has text of its own
     size: float = 0
     bold: bool = False
     spans: list[Span] = field(default_factory=list)

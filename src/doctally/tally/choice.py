@@ -21,6 +21,7 @@ from doctally.tally.series_features import Features
 from doctally.tally.stated import Stated, stated_counts
 
 MAX_CLOSE_LOOKS = 4  # documents; among more, the cheap features decide alone
+MIN_CONFIDENCE = 0.45  # for a series that the noun does not name
 MIN_SHARE = 0.35  # of the probability, for "some series here is meant"
 
 
@@ -102,13 +103,21 @@ def choose(question: TallyQuestion, corpus: Corpus, models: Models) -> list[Choi
 
 
 def _is_unrelated(choice: Choice) -> bool:
-    """The document never uses the noun, and neither another word nor likeness ties the question to the series."""
+    """Nothing ties the noun to the series, and the rest of the question does not make up for that."""
     features = choice.best.features
+    if _is_named(features) or features["linked by a near noun"] or features.get("filter holds the noun"):
+        return False
     tied = choice.best.filter.tests or any(
         features.get(f"words in {zone}") for zone in ("label", "title", "introduction")
     )
     alike = features.get("noun like title", 0) > 1.2 or features.get("noun like names", 0) > 1.5
-    return bool(choice.search.none.get("none: noun is absent")) and not tied and not alike
+    absent = choice.search.none.get("none: noun is absent") and not tied and not alike
+    return bool(absent) or (features["unused share"] > 0 and confidence(choice) < MIN_CONFIDENCE)
+
+
+def _is_named(features: Features) -> bool:
+    ties = ("linked", "noun names the shape", "names are of the kind")
+    return features["noun in paths"] > 0.9 or any(map(features.get, ties))
 
 
 def weigh_up(search: Search, weights: dict[str, float]) -> Choice:
@@ -132,9 +141,7 @@ def _best_fitting(question: TallyQuestion, choices: list[Choice]) -> list[Choice
     def misfit(choice: Choice) -> float:
         unused = [question.words[index] for index in choice.best.unused]
         features = choice.best.features
-        named = features["noun in paths"] > 0.9 or any(
-            map(features.get, ("linked", "noun names the shape", "names are of the kind"))
-        )
+        named = _is_named(features)
         return (
             sum(1 + word.exact for word in unused if word.term != question.head)
             + features["condition not applied"]

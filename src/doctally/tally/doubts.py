@@ -43,7 +43,8 @@ def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: 
     unused = [word for word in (question.words[i] for i in candidate.unused) if word.term != question.head]
     left_out = (
         [word.text for word in unused]
-        if any(word.exact or word.negated for word in unused) or (unused and answer.confidence < 0.9)
+        if any((word.exact and not word.text.isupper()) or word.negated for word in unused)
+        or (unused and answer.confidence < 0.85)
         else []
     )
     applied = {test.zone for test in tests}

@@ -67,7 +67,14 @@ def _give_years(groups: dict[object, list[Member]]) -> None:
 
 def _one(places: list[Member]) -> Member:
     """The fullest name, at the place that says most about it."""
-    first = max(places, key=lambda place: (place.tree.blocks[place.block].kind == "heading", len(place.key)))
+    first = max(
+        places,
+        key=lambda place: (
+            not (block := place.tree.blocks[place.block]).pictured,
+            block.kind == "heading",
+            len(place.key),
+        ),
+    )
     names = dict.fromkeys(name for place in places for name in (place.name, *place.aliases))
     first.name = max((place.name for place in places), key=lambda name: len(name.split()))
     first.aliases = [name for name in names if name != first.name]

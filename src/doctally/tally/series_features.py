@@ -59,6 +59,7 @@ def _looks(series: Series) -> Features:
         "parts of one title": len({part.introduction or part.title for part in series.parts}) == 1,
         "values of unlike fields": series.shape == "values" and not series.label,
         "stock section names": fmean(bool(_STOCK_SECTION.fullmatch(member.name)) for member in members),
+        "read from a picture": fmean(tree.blocks[member.block].pictured for member in members),
         "has an introduction": series.introduction.endswith(":"),
         "names are dates or figures": fmean(
             member.name[:1].isdigit() or any(find_dates(member.name[:14])) for member in members[:20]

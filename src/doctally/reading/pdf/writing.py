@@ -11,7 +11,7 @@ CELL_SEPARATOR = " | "
 
 def write_block(kind: Kind, cells: Sequence[Sequence[Line]], sheet: Sheet, vocabulary: Vocabulary) -> Block:
     """One block from groups of lines: a single group for a paragraph, one a cell for a row."""
-    block = Block(kind, "", sheet.page)
+    block = Block(kind, "", sheet.page, pictured=sheet.inset)
     for cell in cells:
         for index, line in enumerate(cell):
             if block.text:
