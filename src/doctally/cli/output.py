@@ -35,9 +35,10 @@ def progress(title: str = "") -> Iterator[OnEvent]:
         task = bar.add_task(_harmless(title), total=None)
 
         def on_event(event: Event) -> None:
-            description = _harmless(f"{title} {event.message}".strip())
+            downloading = event.message.startswith("Downloading")
+            description = _harmless(event.message if downloading else f"{title} {event.message}".strip())
             bar.update(task, description=description, total=1, completed=event.fraction or 0)
-            if not console.is_terminal and event.message.startswith("Downloading") and event.message not in announced:
+            if not console.is_terminal and downloading and event.message not in announced:
                 announced.add(event.message)
                 print(event.message, file=sys.stderr)
 

@@ -86,7 +86,7 @@ def _download(name: str, on_event: OnEvent) -> Path:
         name, allow_patterns=_WANTED, ignore_patterns=_OTHER_RUNTIMES, dry_run=True, tqdm_class=_Silent
     )
     total = sum(file.file_size or 0 for file in files if file.will_download) or 1
-    message, done = f"Downloading {name} ({total / 1e6:,.0f} MB)", 0
+    message, done = f"Downloading {name.rpartition('/')[2]} ({total / 1e6:,.0f} MB)", 0
 
     class Reporter(_Silent):
         def update(self, n: float = 1) -> None:
