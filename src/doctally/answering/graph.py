@@ -44,8 +44,9 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
 @cache
 def _graph() -> Any:
     graph = StateGraph(State, context_schema=Request)
-    for name in ("rewrite", "route", "scan", "ask_each", "outline", "search", "grade", "read", "decline", "validate"):
-        graph.add_node(name, _timed(getattr(steps, name)))
+    lookup = steps.search, steps.grade, steps.read, steps.decline
+    for step in (steps.rewrite, steps.route, steps.scan, steps.ask_each, steps.outline, *lookup, steps.validate):
+        graph.add_node(step.__name__, _timed(step))
     graph.add_edge(START, "rewrite")
     graph.add_edge("rewrite", "route")
     graph.add_conditional_edges("route", _after_route)

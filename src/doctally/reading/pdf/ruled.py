@@ -27,10 +27,6 @@ class _Rule(NamedTuple):
         return self.start - SNAP <= point <= self.end + SNAP
 
 
-def level_rules(boxes: Sequence[Box]) -> list[Box]:
-    return [Box(rule.start, rule.at, rule.end, rule.at) for rule in _merged(boxes)[0]]
-
-
 def take_ruled_tables(sheet: Sheet, strays: Sequence[Word], dots: Sequence[Box]) -> list[Grid]:
     """Find the ruled tables, and take their words off the sheet. `strays` may be upended headers."""
     level, plumb = _merged(sheet.rules)
