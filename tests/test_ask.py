@@ -143,3 +143,9 @@ def test_a_scan_is_not_limited_to_the_top_passages(library, tmp_path):
     fields = [f"<b>Project:</b> Depot {n} Renewal<br/><b>Budget:</b> ${n},000" for n in range(1, 103)]
     library.add(flow(tmp_path / "register.pdf", *fields))
     assert item_names(library.ask("How many projects?")) == [f"Depot {n} Renewal" for n in range(1, 103)]
+
+
+def test_projects_that_are_only_named_in_a_sentence(library, tmp_path):
+    text = "We fund Project ‘Blue Heron’, which maps the marsh. Later came Project ‘Otter’. Project ‘Kite’ is new."
+    library.add(flow(tmp_path / "news.pdf", text))
+    assert item_names(library.ask("List all projects")) == ["Project Blue Heron", "Project Otter", "Project Kite"]

@@ -24,6 +24,8 @@ def clean_name(text: str, kind: EntityKind) -> str:
     name = re.sub(r"\s*\[[^\]]*\]?|['’]s?$", "", " ".join(text.split()))
     name = re.sub(r"^(?:[Tt]he |\W+)", "", name)
     name = re.sub(r"\s*\([^)]*$|(?<!\.[A-Z])(?<!Inc)(?<!Ltd)(?<!Co)[^\w)]+$", "", name)
+    if kind == "projects":
+        name = re.sub(r"""^Project ?[‘'“"]""", "Project ", name)
     if kind == "people":
         name = _HONORIFICS.sub("", re.split(r"\s[–—-]\s|[(,:]", name)[0].strip())
     noise = re.search(r"[@=<>{}/\\_]|www\." if kind in ("projects", "organizations") else r"[@=<>{}/\\_\d]", name)

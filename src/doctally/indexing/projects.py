@@ -19,6 +19,7 @@ _NOUNS = ["Project", "Initiative", "Programme", "Program", "Platform", "System"]
 _NUMBERED = re.compile(r"(?i)(?:\w+ )?project\s*(?:(?:no\.?|#)?\s*\d+\w?|[A-Z]\b|name|title)?\s*[:.–—-]\s*(?=\S)")
 _COLUMN = re.compile(r"(?i)(?:name of (?:the )?)?projects?(?: (?:name|title)s?)?")
 _SECTION = re.compile(r"(?i)(?:\S+ ){0,4}projects(?: \(.*\))?:?|(?:list of projects|project (?:list|portfolio))\b.*")
+_QUOTED = re.compile(r"""\bProject ?[‘'“"][A-Z][^‘’'“”"]{1,50}(?=[’'”"])""")
 _ATTRIBUTES = re.compile(r"(?i)\b(?:objective|goal|budget|lead|manager|timeline|schedule|status|sponsor)")
 
 
@@ -58,6 +59,7 @@ def named_projects(doc: "Doc") -> Iterator[tuple[int, int]]:
     """The character ranges of names such as "Harbour Renewal Project" and "Project Apollo"."""
     from spacy.util import filter_spans
 
+    yield from (quoted.span() for quoted in _QUOTED.finditer(doc.text))
     for span in filter_spans(_matcher(doc.vocab)(doc, as_spans=True)):
         while span[0].is_stop and len(span) > 1:
             span = span[1:]
@@ -71,7 +73,10 @@ def _matcher(vocab: "Vocab") -> "Matcher":
 
     capital = {"TEXT": {"REGEX": r"^[A-Z]"}}
     inner = {"TEXT": {"REGEX": r"^(?:[A-Z]|[&-]$)"}, "OP": "{0,7}"}
-    after_word = {"IS_TITLE": True, "LOWER": {"NOT_IN": ["details", "summary", "overview", "name", "team", "plan"]}}
+    after_word = {
+        "IS_TITLE": True,
+        "LOWER": {"NOT_IN": ["details", "summary", "overview", "name", "team", "members", "plan"]},
+    }
     matcher = Matcher(vocab)
     matcher.add("project", [[capital, inner, {"TEXT": {"IN": _NOUNS}}], [{"TEXT": "Project"}, after_word]])
     return matcher
