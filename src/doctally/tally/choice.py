@@ -22,6 +22,7 @@ from doctally.tally.stated import Stated, stated_counts
 
 MAX_CLOSE_LOOKS = 4  # documents; among more, the cheap features decide alone
 MIN_CONFIDENCE = 0.45  # for a series that the noun does not name
+MIN_GUESS = 0.15  # below it, any series that the noun labels is the better guess
 MIN_SHARE = 0.35  # of the probability, for "some series here is meant"
 
 
@@ -98,6 +99,12 @@ def choose(question: TallyQuestion, corpus: Corpus, models: Models) -> list[Choi
         for choice in choices:
             ranking.add_meaning(question, choice.search.candidates, models)
         choices = _best_fitting(question, [weigh_up(choice.search, weights["rank"]) for choice in choices])
+    for choice in choices:
+        if not _is_named(choice.best.features) and confidence(choice) < MIN_GUESS:
+            choice.readings.sort(key=lambda reading: not _is_called_so(reading.candidate))
+        accounted_for = _is_called_so(choice.best) or (choice.best.unmet and not choice.best.unused)
+        if accounted_for and not choice.search.stated:
+            choice.none_share = 0  # a short or empty result is still the result
     choices = [choice for choice in choices if not _is_unrelated(choice)]
     return choices[:1] + [choice for choice in choices[1:] if 1 - choice.none_share >= MIN_SHARE]
 
@@ -111,8 +118,13 @@ def _is_unrelated(choice: Choice) -> bool:
         features.get(f"words in {zone}") for zone in ("label", "title", "introduction")
     )
     alike = features.get("noun like title", 0) > 1.2 or features.get("noun like names", 0) > 1.5
-    absent = choice.search.none.get("none: noun is absent") and not tied and not alike
+    absent = choice.search.none.get("none: noun is absent") and (features["unused share"] or not (tied or alike))
     return bool(absent) or (features["unused share"] > 0 and confidence(choice) < MIN_CONFIDENCE)
+
+
+def _is_called_so(candidate: Candidate) -> bool:
+    """The document labels these things with the very noun, and no word of the question is left over."""
+    return bool(candidate.features["noun in label"]) and not candidate.unused
 
 
 def _is_named(features: Features) -> bool:
