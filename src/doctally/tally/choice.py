@@ -100,7 +100,7 @@ def choose(question: TallyQuestion, corpus: Corpus, models: Models) -> list[Choi
             ranking.add_meaning(question, choice.search.candidates, models)
         choices = _best_fitting(question, [weigh_up(choice.search, weights["rank"]) for choice in choices])
     for choice in choices:
-        if not _is_named(choice.best.features) and confidence(choice) < MIN_GUESS:
+        if confidence(choice) < MIN_GUESS:
             choice.readings.sort(key=lambda reading: not _is_called_so(reading.candidate))
         accounted_for = _is_called_so(choice.best) or (choice.best.unmet and not choice.best.unused)
         if accounted_for and not choice.search.stated:
