@@ -73,6 +73,12 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
     return [*ranges, (start, len(text))] if text[start:].strip() else ranges
 
 
+def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
+    """The range of the sentences that a stretch of the text touches."""
+    touched = [(a, b) for a, b in sentence_ranges(text) if a < end and start < b] or [(0, len(text))]
+    return touched[0][0], touched[-1][1]
+
+
 def is_english(text: str) -> bool:
     """False only on evidence: another script, or another language's commonest words."""
     letters = re.findall(r"[^\W\d_]", text)

@@ -81,7 +81,7 @@ def scan(state: State, request: Request) -> State:
     trace = {"chunks_scanned": size}
     if occurrences := parse_occurrences(state["question"]):
         return {"answer": count_occurrences(occurrences, corpus), "trace": trace}
-    choices = choose(tally, corpus, request.models) if tally else []
+    choices = choose(tally, corpus) if tally else []
     doubt = choices[0].none_share * (not request.reading) if choices else 1
     if not tally or doubt >= NO_TALLY:
         return {"answer": None, "trace": trace}
@@ -140,7 +140,7 @@ def read(state: State, request: Request) -> State:
     if not state["route"].overview:
         return {"answer": reader.read_answer(question, context, corpus, request.models)}
     things = parse_tally(f"What are the {state['route'].topic}")
-    choices = choose(things, corpus, request.models) if things else []
+    choices = choose(things, corpus) if things else []
     if things and choices and (listed := tally_answer(things, choices, corpus, None)).items and not listed.warnings:
         return {"answer": overview.overview_of_items(listed)}
     return {"answer": overview.overview_of_passages(question, context, corpus, request.models)}

@@ -8,13 +8,13 @@ from decimal import Decimal
 from doctally.answer import Caveat, Table
 from doctally.language import plural
 from doctally.tally.computation import Aggregate
-from doctally.tally.fields import amounts_of, days_of, period_of_member
-from doctally.tally.members import Member, Series, Tree
+from doctally.tally.fields import PERIOD, amounts_of, days_of, period_of_member
+from doctally.tally.members import Member, Series
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import near, terms
+from doctally.tally.tree import Tree
 from doctally.tally.values import Amount, Period
 
-PERIOD = "*"  # in place of a label: the member's period, wherever its start and end are written
 SECTION = "Section"
 _TIME = set(terms("timeline schedule duration period date time long"))
 _START, _END = set(terms("start begin")), set(terms("end finish due"))

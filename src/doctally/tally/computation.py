@@ -88,7 +88,7 @@ def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
             each
             and many
             and not re.fullmatch(
-                r"(?i)(?:all )?(?:the )?(?:names?|titles?|list|all|designators)|.*\b(?:all|every)\b.*", subject
+                r"(?i)(?:all )?(?:the )?(?:names?|titles?|list|all|designators)|.*\b(?:all|every|what)\b.*", subject
             )
         ):
             return f"list {part['set']}", Aggregate("compare", subject)
@@ -100,7 +100,8 @@ def _ranking(text: str, best: re.Match[str]) -> tuple[str, Aggregate] | None:
     operation, implied = _SUPERLATIVES[word]
     before, after = text[: best.start()], text[best.end() :].strip(" ?.")
     limit = whole_number(number) if number else 1
-    if (word in ("top", "bottom") and not number) or (word in ("first", "last") and after):
+    has_condition = word in ("maximum", "minimum") and re.search(r"\d", after)
+    if (word in ("top", "bottom") and not number) or (word in ("first", "last") and after) or has_condition:
         return None
     if asked := re.match(
         rf"(?i)(?:which|what|list|name|show)(?: of)?(?: the)?(?: ({SMALL_NUMBER}))? (?!is\b|are\b|was\b|were\b"

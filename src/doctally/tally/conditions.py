@@ -23,7 +23,7 @@ _TIMES = {
     "<": r"before|earlier than|prior to",
     ">=": r"since",
     "<=": r"by|until",
-    "=": r"in|on|during|from|for",
+    "=": r"in|on|during|from|for|as of",
 }
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
@@ -48,7 +48,7 @@ DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 360}
 
 @dataclass(frozen=True)
 class Condition:
-    about: Literal["amount", "date", "spelling"]
+    about: Literal["amount", "date", "spelling", "page"]
     bounds: tuple[tuple[str, Any], ...]  # comparison and Amount, Day or text; all must hold
     context: str = ""  # the words before it, which may name the field
     negated: bool = False
@@ -56,10 +56,24 @@ class Condition:
     time_unit: str = ""  # "month", for "longer than 6 months"
 
     def __str__(self) -> str:
-        wording = {"amount": _WORDING, "date": _TIME_WORDING}.get(self.about, {"=": "starting with"})
+        wording = {
+            "amount": _WORDING,
+            "date": _TIME_WORDING,
+            "spelling": {"=": "starting with"},
+            "page": {"=": "on page"},
+        }[self.about]
         bounds = " and ".join(f"{wording[test]} {bound}" for test, bound in self.bounds)
         parts = ["not" * self.negated, self.edge and f"{self.edge}ing", bounds, self.time_unit and f"{self.time_unit}s"]
         return " ".join(filter(None, parts))
+
+    @property
+    def unit(self) -> str:
+        return self.bounds[0][1].unit if self.about == "amount" else ""
+
+    @property
+    def may_describe(self) -> bool:
+        """A date may say which set is meant, and not which of its members."""
+        return self.about == "date" and self.bounds[-1][0] in ("=", "<=") and not self.bounds[1:] and not self.edge
 
     def accepts_amount(self, amount: Amount) -> bool | None:
         """None for another currency, which cannot be compared."""
@@ -129,6 +143,8 @@ def take_conditions(text: str) -> tuple[str, list[Condition], bool]:
 def _conditions(text: str) -> Iterator[tuple[int, int, Condition]]:
     for found in _SPELLING.finditer(text):
         yield *found.span(), Condition("spelling", (("=", found[1]),))
+    for found in re.finditer(r"(?i)\bon (?:page|slide) (\d{1,5})\b", text):
+        yield *found.span(), Condition("page", (("=", int(found[1])),))
     days = _named_days(text)
     for index, (start, end, day) in enumerate(days):
         following = days[index + 1] if index + 1 < len(days) else None
@@ -173,11 +189,7 @@ def _conditions(text: str) -> Iterator[tuple[int, int, Condition]]:
         for test, wording in _COMPARISONS.items():
             if opener := re.search(rf"(?i)(?<![a-z])(?:{wording}) ?$", before):
                 yield opener.start(), end, replace(plain, bounds=((test, amount),))
-        if (
-            amount.unit
-            and re.search(r"(?i)\b(?:are|is|at|of|costs?) $", before)
-            and not re.match(" or [a-z]", text[end:])
-        ):
+        if amount.unit:
             yield found.start(), end, replace(plain, bounds=(("=", amount),))
 
 

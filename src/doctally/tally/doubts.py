@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from doctally.answer import Answer, Caveat
 from doctally.reading.blocks import table_of
 from doctally.store.corpus import Corpus
+from doctally.tally.candidates import Candidate
 from doctally.tally.choice import Choice
 from doctally.tally.fields import amounts_of
 from doctally.tally.members import Member
@@ -35,47 +36,36 @@ def doubts_about(
 def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: Corpus) -> Iterator[Caveat]:
     candidate, tree = choice.best, choice.search.tree
     series, tests = candidate.series, candidate.filter.tests
-    missing = candidate.unmet
-    if missing:
-        yield Caveat(
-            "no_match", f"None of the {len(series.members)} has “{missing[0].text}”. The document may use another word."
-        )
-    unused = [word for word in (question.words[i] for i in candidate.unused) if word.term != question.head]
-    left_out = (
-        [word.text for word in unused]
-        if any((word.exact and not word.text.isupper()) or word.negated for word in unused)
-        or (unused and answer.confidence < 0.85)
-        else []
-    )
-    applied = {test.zone for test in tests}
-    left_out += [
-        str(condition)
-        for condition in question.conditions
-        if candidate.features["condition not applied"]
-        and (condition.about not in applied or len(question.conditions) > 1)
-    ]
-    if left_out and not missing:
-        yield Caveat(
-            "condition_not_applied", f"“{' '.join(dict.fromkeys(left_out))}” played no part in choosing these items."
-        )
+    lacking = [question.words[index].text for test in tests if test.zone == "no member" for index in test.words]
+    if lacking:
+        message = f"None of the {len(series.members)} has “{lacking[0]}”. The document may use another word."
+        yield Caveat("no_match", message)
+    if left_out := _left_out(question, candidate, answer.confidence):
+        yield Caveat("condition_not_applied", f"“{' '.join(left_out)}” played no part in choosing these items.")
     if undecided := [series.members[index].name for index in sorted({i for test in tests for i in test.undecided})]:
         names = "; ".join(undecided[:8]) + "; …" * (len(undecided) > 8)
-        yield Caveat(
-            "missing_values",
-            f"{len(undecided)} had no value to compare, or one in another currency, and were left out: {names}.",
-        )
-    by_date = "date" in applied or (question.aggregate and re.search("date|duration|time", question.aggregate.subject))
+        message = f"{len(undecided)} had no value to compare, or one in another currency, and were left out: {names}."
+        yield Caveat("missing_values", message)
+    computes_dates = question.aggregate and re.search("date|duration|time", question.aggregate.subject)
+    by_date = computes_dates or any(test.zone == "date" for test in tests)
     if by_date and tree.day_first is None and any(_NUMERIC_DATE.search(member.text) for member in series.members):
         yield Caveat("ambiguous_dates", "Dates such as 01/02/2026 were read with the month first.")
-    if (
-        series.shape == "entities"
-        and answer.count == 1
-        and not any(m.others for m in candidate.members)
-        and len(tree.blocks) > 10
-    ):
+    named_once = series.shape == "entities" and answer.count == 1 and not any(m.others for m in candidate.members)
+    if named_once and len(tree.blocks) > 10:
         yield Caveat("limited_context", "This rests on one passage. Check the source.")
-    if len(candidate.filter.kept) == len(series.members) and not missing:
+    if not tests:
         yield from _stated_otherwise(question, choice, corpus)
+
+
+def _left_out(question: TallyQuestion, candidate: Candidate, confidence: float) -> list[str]:
+    """Conditions that were not applied. Words count as such in any doubtful tally, and negations and statuses always."""
+    unused = [word for word in candidate.unused(question) if word.role != "head"]
+    matters = confidence < SURE or any(word.negated or word.form in ("status", "quoted") for word in unused)
+    applied = {test.condition for test in candidate.filter.tests}
+    skipped = [
+        str(c) for c in question.conditions if c not in applied and candidate.features.get("condition not applied")
+    ]
+    return list(dict.fromkeys([*(word.text for word in unused if matters), *skipped]))
 
 
 def _stated_otherwise(question: TallyQuestion, choice: Choice, corpus: Corpus) -> Iterator[Caveat]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from doctally.dates import find_dates
 from doctally.indexing.mentions import EntityKind, Mention
 from doctally.indexing.places import is_place, place_type
-from doctally.tally.members import Member, Series, Tree
+from doctally.language import sentence_around
+from doctally.tally.members import Member, Series
 from doctally.tally.merging import group_names
-from doctally.tally.phrases import sentence_around
+from doctally.tally.tree import Tree
 
 _LABELS = {
     "projects": "project",

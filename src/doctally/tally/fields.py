@@ -3,9 +3,11 @@
 import re
 
 from doctally.dates import Day
+from doctally.tally.conditions import Condition
 from doctally.tally.members import Member
 from doctally.tally.values import Amount, Period, amounts_in, days_in, period_of
 
+PERIOD = "*"  # in place of a label: the member's period, wherever its start and end are written
 MAX_TEXT = 1500  # characters; in more than this, a figure need not be the member's own
 _START = re.compile(r"(?i)\b(?:start|begin|commence|from|launch)")
 _END = re.compile(r"(?i)\b(?:end|finish|complet|due|until|expir|deadline)|^to$")
@@ -28,7 +30,10 @@ def amounts_of(member: Member, label: str) -> list[Amount]:
 def days_of(member: Member, label: str) -> list[Day]:
     text = member.fields.get(label, "") if label else member.text
     days = days_in(text[:MAX_TEXT], bool(member.tree.day_first))
-    return days or ([] if label else days_in(" ".join(member.tree.titles_over(member.block)[:1])))
+    if days or label:
+        return days
+    above = [*member.tree.titles_over(member.block)[:2], member.introduction[:60]]
+    return next(filter(None, map(days_in, above)), [])
 
 
 def period_of_member(member: Member) -> Period | None:
@@ -41,3 +46,23 @@ def period_of_member(member: Member) -> Period | None:
     spans = sorted(dated, key=lambda label: (len(dated[label]) < 2, not _SPAN.search(label)))
     days = dated[spans[0]] if spans else days_of(member, "")
     return period_of(days) if len(days) <= 4 else None
+
+
+def verdict_on(member: Member, label: str, condition: Condition) -> bool | None:
+    """None where the member has no value to compare."""
+    if condition.about == "spelling":
+        return condition.accepts_name(member.name)
+    if condition.about == "page":
+        return member.tree.blocks[member.block].page == condition.bounds[0][1]
+    if label == PERIOD:
+        period = period_of_member(member)
+        if not period or (condition.time_unit and period.start == period.end):
+            return None
+        return condition.accepts_length(period) if condition.time_unit else condition.accepts_period(period)
+    if condition.about == "date":
+        days = days_of(member, label)
+        periods = [period_of(days)] if label or len(days) == 2 else [period_of([day]) for day in days]
+        return any(condition.accepts_period(period) for period in periods if period) if days else None
+    amounts = [amount for amount in amounts_of(member, label) if label or amount.unit or not condition.unit]
+    verdicts = [verdict for amount in amounts if (verdict := condition.accepts_amount(amount)) is not None]
+    return any(verdicts) if verdicts else None

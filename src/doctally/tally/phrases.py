@@ -1,24 +1,34 @@
-"""Series inside running text: enumerations in a sentence, and things known by their form."""
+"""Series inside running text: enumerations in a sentence or a cell, and things known by their form."""
 
 import re
 from collections.abc import Iterator
 
-from doctally.language import sentence_ranges
-from doctally.reading.blocks import FURNITURE
-from doctally.tally.members import Member, Series, Tree, series_at
+from doctally.language import STOP_WORDS, sentence_around, sentence_ranges
+from doctally.reading import cues
+from doctally.reading.blocks import FURNITURE, table_of
+from doctally.tally.members import Member, Series, Shape, series_at
+from doctally.tally.naming import cut
+from doctally.tally.siblings import Run
+from doctally.tally.tree import Tree
 
-MAX_WORDS = 12  # in one entry of an enumeration
-_COUNTED = re.compile(r"(?:(?<=\s)|^)\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)\s|(?<=[:;,] )\d\.\s|(?<=\s)[●•▪]\s")
-_OPENER = re.compile(
-    r":\s|\s[–—]\s|\(|\b(?:including|includes?|such as|namely|like|are|were|comprising|comprises|consists? of"
-    r"|from|between"
-    r"|with|by|for|in|into|of|to|on|at)\s"
+MAX_WORDS = 12  # in one entry of a list with commas
+MAX_SENTENCE = 1500  # characters
+_MARK = re.compile(
+    rf"(?:(?<=\s)|^)(?:\(?(?:\d{{1,2}}|[a-h]|[ivx]{{1,4}})\)|(?:\d|[ivx]{{1,4}})\.(?= [A-Z])|[{cues.BULLETS}])\s"
 )
+_ANNOUNCING = re.compile(
+    r":\s|\s[–—]\s|\((?:e\.g\.,? |i\.e\.,? )?"
+    r"|\b(?:including|includes?|such as|namely|like|are|were|comprising|comprises?|consists? of|e\.g\.,?)\s"
+)
+_PREPOSITION = re.compile(r"\b(?:from|between|with|by|for|in|into|of|to|on|at|is|was)\s")
+_CAPITALISED = r"(?:(?:[A-Z]\.)+|[^\W\d_a-z][\w&'’/+#*-]*(?:\.\w+)*)"
+_PROPER = rf"{_CAPITALISED}(?: (?:(?:of|for|de|van|von|der|the|&) )*(?:{_CAPITALISED}|\d[\w.]*\b))*(?: \([^()]*\))?"
+_PROPER_LIST = re.compile(rf"{_PROPER}(?:(?:[,;] (?:and |or )?| and | or )(?:the )?{_PROPER})+")
 _PATTERNS = {
     "URL link website": re.compile(r"(?:https?://|www\.)[^\s|]+[\w/]"),
     "email address": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
-    "defined term in quotation marks": re.compile(
-        r"""(?<=[“"])[A-Z][\w -]{1,40}(?=[”"][^()]{0,80}\)|[”"] (?:means|shall mean))"""
+    "defined term definition": re.compile(
+        r"""(?<=[“"])[A-Z][\w -]{1,40}(?=[”"][^()]{0,80}\)|[”"](?: or [“"][^”"]+[”"])? (?:means|shall|includes|has))"""
     ),
 }
 
@@ -26,75 +36,114 @@ _PATTERNS = {
 def split_list(text: str) -> list[str]:
     """The entries of "a, b and c"; the text alone where it is no such list."""
     hidden = re.sub(r"\([^()]*\)", lambda found: "_" * len(found[0]), text.rstrip(" ."))
-    separator = r";\s*(?:and |or )?" if ";" in hidden else r",(?! (?:Inc|Ltd|LLC|Jr)\b)\s+(?:and |or |& )?"
+    separator = r";\s*(?:and |or )?" if ";" in hidden else r",(?! (?:Inc|Ltd|LLC|Jr)\b|\d)\s*(?:and |or |& )?"
     cuts = [cut.span() for cut in re.finditer(separator, hidden)]
     tail = cuts[-1][1] if cuts else 0
     if not cuts or not re.search("and |or |& ", hidden[slice(*cuts[-1])]):
         cuts += [last.span() for last in re.compile(r" (?:and|or) ").finditer(hidden, tail)][-1:]
     edges = [0, *(edge for cut in cuts for edge in cut), len(hidden)]
     entries = [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2])]
-    fits = all(entry and len(re.sub(r"\(.*?\)", "", entry).split()) <= MAX_WORDS for entry in entries)
-    return entries if fits else [text]
+    entries = [entry for entry in entries if entry not in ("", "etc", "etc.", "e.g.", "i.e.")]
+    longest = MAX_WORDS * (3 if ";" in hidden else 1)
+    return entries if entries and all(len(re.sub(r"\(.*?\)", "", e).split()) <= longest for e in entries) else [text]
 
 
-def enumerations(tree: Tree) -> Iterator[Series]:
+def enumerations(tree: Tree) -> Iterator[Run]:
     for position, block in enumerate(tree.blocks):
-        if block.kind in (*FURNITURE, "table", "reference", "heading"):
+        if block.kind in (*FURNITURE, "table", "reference"):
             continue
-        counted = _counted(block.body) if block.kind != "row" else None
-        for start, end in sentence_ranges(block.text):
-            if found := _enumerated(block.text[start:end].rpartition(" | ")[2]):
-                lead, names = found
-                yield series_at(
-                    tree, "phrases", [Member(tree, n, position, position + 1, lead, (start, end)) for n in names]
-                )
-        if counted:
-            yield series_at(tree, "phrases", [Member(tree, n, position, position + 1, counted[0]) for n in counted[1]])
+        in_table = block.kind == "row" and block.cells
+        headers = table_of(tree.blocks, block).cells if in_table else [""]
+        for header, text in zip(headers, block.cells if in_table else [block.body]):
+            row_name = block.cells[0][:80] if in_table and text != block.cells[0] else ""
+            for shape, lead, names, sentence in _lists_in(text):
+                start = block.text.find(sentence)
+                quote = (start, start + len(sentence)) if start >= 0 else None
+                introduction = f"{row_name} {header} {lead}".strip()
+                members = [
+                    Member(tree, cut(name), position, position + 1, introduction, quote, described=False)
+                    for name in names
+                ]
+                yield Run(series_at(shape, members), (shape, header) if header and shape == "items" else None)
+
+
+def _lists_in(text: str) -> Iterator[tuple[Shape, str, list[str], str]]:
+    """Each with the words around it, its entries and the text that holds it."""
+    lead, *entries = _MARK.split(text)
+    names = [re.sub(r"[;,.]?\s*(?:\band|\bor)?\s*$", "", e[: (sentence_ranges(e) or [(0, 0)])[0][1]]) for e in entries]
+    if len(names) > 1 and all(names):
+        yield "items", lead[-200:], names, text
+    for start, end in sentence_ranges(text) if re.search(r"[,;]| and ", text) else []:
+        if len(sentence := text[start:end]) > MAX_SENTENCE:
+            continue
+        seen = []
+        for shape, body, names in [*_proper_lists(sentence), *_announced_lists(sentence)]:
+            if names not in seen:
+                seen.append(names)
+                before, _, after = sentence.partition(body)
+                yield shape, before.strip() if before.rstrip().endswith(":") else before + after, names, sentence
+
+
+def _proper_lists(sentence: str) -> Iterator[tuple[Shape, str, list[str]]]:
+    """ "Leeds, York and the Isle of Man": capitals show where the list starts and ends."""
+    for found in _PROPER_LIST.finditer(sentence):
+        names = [name for name in _entries(found[0]) if name.lower() not in STOP_WORDS]
+        if len(names) > 2 or (len(names) == 2 and " and " in found[0]):
+            yield "names", found[0], names
+
+
+def _announced_lists(sentence: str) -> Iterator[tuple[Shape, str, list[str]]]:
+    """After a colon or a word such as "including"; otherwise the most regular list after a preposition."""
+    for opener in _ANNOUNCING.finditer(sentence):
+        rest = sentence[opener.end() :].partition(")")[0] if opener[0][0] == "(" else sentence[opener.end() :]
+        body = _up_to_last_entry(rest)
+        if len(names := _entries(body)) > (1 if opener[0][0] == ":" or " and " in body else 2):
+            yield "phrases", body, names
+    bodies = [_up_to_last_entry(sentence[opener.end() :]) for opener in _PREPOSITION.finditer(sentence)]
+    lists = [(body, names) for body in bodies if len(names := _entries(body)) > 2 and re.search(" (and|or) ", body)]
+    if lists:
+        yield "phrases", *max(lists, key=lambda found: _regularity(found[1]))
+
+
+def _up_to_last_entry(text: str) -> str:
+    closed = None if ";" in text else re.match(r"[^,]+(?:,[^,]+)+?(?:,? and|,? or) [^,;:]+", text)
+    return closed[0] if closed else text
+
+
+def _entries(body: str) -> list[str]:
+    return [re.sub(r"^(?:the|an?|e\.g\.|i\.e\.) ", "", name) for name in split_list(body) if name]
+
+
+def _regularity(names: list[str]) -> float:
+    lengths = [len(name.split()) for name in names]
+    return len(names) - 0.3 * (max(lengths) - min(lengths))
+
+
+def patterns(tree: Tree) -> Iterator[Series]:
     for label, pattern in _PATTERNS.items():
-        members = [
-            Member(tree, found[0], position, position + 1, quote=sentence_around(block.text, *found.span()))
-            for position, block in enumerate(tree.blocks)
-            for found in pattern.finditer(block.text)
-            if block.kind not in FURNITURE
-        ]
-        if members:
-            yield Series("patterns", members, label=label)
+        if members := list(_matches(tree, pattern, range(len(tree.blocks)))):
+            yield Series("patterns", members, label)
 
 
-def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
-    touched = [(a, b) for a, b in sentence_ranges(text) if a < end and start < b] or [(0, len(text))]
-    return touched[0][0], touched[-1][1]
+def compounds(tree: Tree, term: str) -> Iterator[Series]:
+    """Names made with the noun itself: "the Challenge grant" for grants, "Task 2" for tasks."""
+    word = rf"(?i:{re.escape(term[:-1] if len(term) > 4 else term)}[a-z]{{0,5}})\b"
+    forms = {
+        "with a number": rf"\b{word} #?(?:\d{{1,3}}(?:\.\d+)*|[A-Z]|[IVX]+)\b(?![.,]\d)",
+        "with a name": rf"(?<=[a-z,:] )(?:(?!The |An? ){_CAPITALISED} ){{1,4}}{word}(?<!s)",
+    }
+    for selection, form in forms.items():
+        firsts: dict[tuple[str, ...], Member] = {}
+        for member in _matches(tree, re.compile(form), tree.places.get(term, [])):
+            if f" {term} " in member.name_line:
+                firsts.setdefault(member.key, member)
+        if len(firsts) > 1:
+            yield series_at("compounds", list(firsts.values()), selection=selection)
 
 
-def _counted(text: str) -> tuple[str, list[str]] | None:
-    """ "…in three stages: (i) …; (ii) …"."""
-    lead, *entries = _COUNTED.split(text)
-    names = [
-        re.sub(r"[;,.]?\s*(?:and|or)?\s*$", "", entry[: (sentence_ranges(entry) or [(0, 0)])[0][1]])
-        for entry in entries
-    ]
-    return (lead[-200:], names) if len(names) > 1 and all(names) else None
-
-
-def _enumerated(sentence: str) -> tuple[str, list[str]] | None:
-    """The longest list in the sentence, and the words around it."""
-    if len(sentence) > 1200 or not re.search(r",|;| and ", sentence):
-        return None
-    best: tuple[float, str, list[str]] | None = None
-    for opener in _OPENER.finditer(sentence):
-        rest = sentence[opener.end() :]
-        rest = rest.partition(")")[0] if opener[0] == "(" else rest
-        # The last entry ends where the sentence goes on.
-        closed = re.match(
-            r".*?,? (?:and|or) (?:the )?(?:[A-Z][\w&.'’/-]*(?: (?:of |for |the )*[A-Z(][\w&.'’/)-]*)*|[^,;:]+)", rest
-        )
-        for body in {rest, closed[0] if closed else rest}:
-            names = [re.sub(r"^(?:the|a|an) ", "", name) for name in split_list(body)]
-            capitals = sum(name[0].isupper() for name in names) / len(names) if all(names) else 0
-            if len(names) < (2 if opener[0].strip() in (":", "namely") or capitals == 1 else 3):
-                continue
-            lengths = [len(name.split()) for name in names]
-            fitness = len(names) + (capitals in (0, 1)) + (opener[0][0] == ":") - 0.2 * (max(lengths) - min(lengths))
-            if best is None or fitness > best[0]:
-                best = fitness, sentence.replace(body, " "), names
-    return best and best[1:]
+def _matches(tree: Tree, pattern: re.Pattern[str], positions: range | list[int]) -> Iterator[Member]:
+    for position in positions:
+        block = tree.blocks[position]
+        for found in pattern.finditer(block.text) if block.kind not in FURNITURE else []:
+            quote = sentence_around(block.text, *found.span())
+            yield Member(tree, found[0], position, position + 1, quote=quote, described=False)

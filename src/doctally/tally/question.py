@@ -1,169 +1,125 @@
 """A question, taken apart: what to count, on which conditions, and what to compute from it."""
 
 import re
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from doctally.indexing.mentions import EntityKind
-from doctally.language import STOP_WORDS
 from doctally.tally.computation import COUNT, SMALL_NUMBER, Aggregate, take_aggregate, whole_number
 from doctally.tally.conditions import Condition, take_conditions
-from doctally.tally.terms import DOCUMENT_NOUNS, GENERAL_NOUNS, STATE_TERMS, is_plural, kind_of, terms
+from doctally.tally.terms import GENERAL_NOUNS, is_plural, kind_of, terms
+from doctally.tally.words import Word, read_words
 
-
-class Word(NamedTuple):
-    text: str
-    term: str
-    exact: bool  # quoted, capitalised, a number or a status: a value that must be honoured
-    negated: bool
-    joint: str  # "and" or "or" where one stands before it; "" inside a phrase; otherwise " "
-
-    @property
-    def names_document(self) -> bool:
-        return self.term in DOCUMENT_NOUNS and not self.exact and not self.text.endswith(("ed", "ing"))
+# How plainly a question asks for a tally. "Who wrote it?" and "What is on the agenda?" may have one answer or many.
+Cue = Literal["count", "list", "which", "open"]
 
 
 @dataclass
 class TallyQuestion:
     text: str
-    cue: Literal["count", "list", "which"]  # how plainly it asks for a tally
+    cue: Cue
     noun: str  # as typed: "backend projects"
     head: str  # the term of its last word
+    kind: EntityKind | None  # of the things that the noun stands for
     words: list[Word]
-    conditions: list[Condition] = field(default_factory=list)
-    aggregate: Aggregate | None = None
-    hints: set[str] = field(default_factory=set)
-    expected: int | None = None  # "the four switches"
-    any_condition: bool = False  # they are joined by "or"
+    conditions: list[Condition]
+    any_condition: bool  # they are joined by "or"
+    aggregate: Aggregate | None
+    hints: set[str]
+    expected: int | None  # "the four switches"
 
     @property
-    def kind(self) -> EntityKind | None:
-        return kind_of(self.head)
+    def telling(self) -> list[Word]:
+        """The words that say more than the noun does."""
+        return [word for word in self.words if not word.idle and word.role != "head"]
 
     @property
     def wants_all_entities(self) -> bool:
         """ "List all people" means everybody who is named anywhere."""
-        bare = all(word.term == self.head or word.names_document for word in self.words)
-        return (
-            bare and self.head in GENERAL_NOUNS and self.kind != "projects" and not (self.conditions or self.aggregate)
-        )
+        bare = not (self.telling or self.conditions or self.aggregate) and self.cue != "open"
+        return bare and self.head in GENERAL_NOUNS and self.kind != "projects"
 
 
 _POLITE = re.compile(
     r"(?i)^(?:(?:please|can you|could you|would you|i want|i need|i'd like|to know|tell me|and|so)\b,? ?)+"
 )
-_LIST = re.compile(
-    r"(?i)^(?:(?:give|show|get|make|provide)(?: me| us)?"
-    r"(?: an?| the)?(?: full| complete)? list of|list|enumerate"
-    r"|name(?! of)"
-    r"|(?:give|show|find|get|extract|identify)(?: me| us)?(?= (?:all|every|each|the (?:\w+ ){0,3}\w+s\b|the "
-    r"(?:name|title)|\w+s\b))|(?=all ))"
-    r"|\b(?:what|which|who) (?:are|were)(?= all\b)"
-)
-_WHICH = re.compile(
-    r"(?i)\b(?:which|what)(?: (?:are|were))?\b|^who (?:are|were)\b|^(?=\w+s (?:with|in|under|that|over|by) )"
-)
-_WHO = re.compile(
-    r"(?i)^who (?=(?:is|was|are|were|sits?) (?:on|in|mentioned|named|listed|present|absent)\b|attended|else)"
-)
 _AGAIN = re.compile(
     r"(?i)(?<=[?.]) +(?:please )?(?:list|name|give)\b.*|,? and (?:list|name) them\b.*|,? and (?:what|who) are they"
 )
+_GIVE = "give|show|get|make|provide|find|extract|identify"
+_CUES: dict[Cue, re.Pattern[str]] = {
+    "count": COUNT,
+    "list": re.compile(
+        rf"""(?ix) ^(?:{_GIVE}) (?:\ me|\ us)? (?:\ an?|\ the)? (?:\ full|\ complete)? \ list\ of
+        | ^(?:list|enumerate|name(?!\ of))\b
+        | ^(?:{_GIVE}) (?:\ me|\ us)? (?=\ (?:all|every|each|the\ (?:name|title)|(?:\w+\ ){{0,4}}\w+s\b))
+        | ^(?=all\ )
+        | \b(?:what|which|who)\ (?:are|were)(?=\ all\b)"""
+    ),
+    "which": re.compile(
+        r"""(?ix) ^who\ (?:are|were)\b | \b(?:which|what)(?:\ (?:are|were))?\b
+        | ^(?=(?!what|who|is|was|does|has)\w+s\ (?:with|in|under|that|over|by)\ )"""
+    ),
+}
+# These name no noun, and may well have several answers.
+_WHO = re.compile(r"(?i)^who (?=(?:is|was|are|were|sits?|has) (?!the |a )|(?!is|was|are|were)\w+[^s] |else)")
+_WHAT = re.compile(
+    r"""(?ix) ^what (?=['’]s\ (?:on|in|under)\ | \ (?:is|was|comes?|goes)\ (?:on|in|under|out|\w+ed)\ | \ has\ to
+    | \ (?:does|do)\ .*\ (?:include|contain|cover|need|offer|consist\ of)\W*$ | \ \w+ed\ )"""
+)
 _HINTS = {
-    "distinct": r"different|distinct|unique|separate",
-    "whole": r"in total|altogether|in all|overall|total|combined|across|together|both",
+    "distinct": r"different|distinct|unique|separate|(?:kinds|types|sorts) of",
+    "whole": r"in total|altogether|in all|overall|total|combined|across|together|both|including",
     "main": r"main|top[- ]level|major|principal",
     "numbered": r"numbered|lettered",
-    "listed": r"listed|mentioned|named|described|featured|included|shown|given|defined|identified"
-    r"|covered|appears?|there",
-    "in_name": r"in (?:the|its|their)(?: \w+)? (?:names?|titles?)",
+    "listed": r"listed|mentioned|named|described|featured|included|shown|given|defined|identified|covered|appears?",
+    "in name": r"in (?:the|its|their)(?: \w+)? (?:names?|titles?|wording)|titles? (?:mention|contain)\w*",
 }
-_IDLE = re.compile(
-    r"(?i)\b(?:(?:this|the|these|all|my|our|each) (?:documents?|pdfs?|files?|text|library)"
-    r"|(?:this|these)(?: [a-z]+)? \w+(?=\W*(?:$|,)| (?:has|have|describe|list))|every|each|already|still"
-    r"|currently|exactly|individual"
-    r"|mentions?|mentioning|contains?|containing|under|out|up|get|got|come|comes"
-    r"|falls?(?! \d)"
-    r"|(?:names?|titles?) of(?= \w)|the word|everything|anything)\b"
-)
-_INCLUDING = re.compile(r"(?i), (?:including|counting)\b[^?]*|, \w+ included\b")
+_INCLUDING = re.compile(r"(?i), (?:including|counting)\b[^?]*|, \w+ included\b| \(including [^)]*\)")
 _SINGULAR_AND_VERB = re.compile(r" \w*[^s ] \w+s (?:an?|the|[A-Z]\w*)\b")
-_NEGATION = {"not", "no", "without", "except", "excluding", "non", "never", "outside", "besides", "n't"}
-_TOKEN = re.compile(r"""["“]([^"“”]+)["”]|n['’]t\b|[^\W_]+?(?=n['’]t\b)|[^\W_]+(?:\.\d+)*(?:['’]s)?|[,;(]""")
+_EXPECTED = re.compile(rf"(?i)\W*(?:(?:all|the|of) )*({SMALL_NUMBER}) (?=[a-z])")
 
 
 def parse_tally(text: str) -> TallyQuestion | None:
     """None where the question plainly asks for no count, list or computation."""
     plain = _POLITE.sub("", text.strip())
-    repeated = bool(_AGAIN.search(plain))
     rest, aggregate = take_aggregate(_AGAIN.sub("", plain))
-    rest = re.sub(r"(?i)^who ", "which people ", rest) if repeated else _WHO.sub("which people ", rest)
-    cues = {"count": COUNT.search(rest), "list": _LIST.search(rest), "which": _WHICH.search(rest)}
-    cue, found = next(((cue, found) for cue, found in cues.items() if found), ("", None))
-    if not found:
+    if not (cued := _take_cue(rest, insists=bool(aggregate or _AGAIN.search(plain)))):
         return None
-    rest = f"{rest[found.end() :]} , {rest[: found.start()]}"
-    if cue == "which" and _SINGULAR_AND_VERB.match(rest) and not aggregate:
-        return None  # "which body maintains the index": a verb, and no plural
-    if re.match(r"(?i)who\b", found[0]) and not any(map(is_plural, rest.split()[:5])):
-        rest = f"people {rest}"
-    included = _INCLUDING.search(rest)
-    rest, conditions, any_condition = take_conditions(_INCLUDING.sub(" , ", rest))
-    hints = {hint for hint, pattern in _HINTS.items() if re.search(rf"(?i)\b(?:{pattern})\b", plain)}
-    rest = re.sub(
-        rf"(?i)\b(?:{'|'.join(_HINTS.values())})\b", "the", _IDLE.sub("the", re.sub(r"(?i)other than", "not", rest))
-    )
-    hints |= {"whole"} if included else set()
-    expected = re.match(rf"(?i)\W*(?:(?:all|the|of) )*({SMALL_NUMBER}) (?=[a-z])", rest)
-    noun = _noun(rest[expected.end() :] if expected else rest)
-    if cue == "which" and not (aggregate or repeated or (noun and is_plural(noun[-1]))):
+    cue, rest = cued
+    rest, conditions, any_condition = take_conditions(_INCLUDING.sub(" , ", rest).replace("at least one", "a"))
+    expected = _EXPECTED.match(rest)
+    noun, words = read_words(re.sub(r"(?i)top[- ]level", "main", rest[expected.end() if expected else 0 :]))
+    head = "".join(terms(noun)[-1:]) or "item"
+    if cue == "which" and not is_plural(noun.rpartition(" ")[2]) and not re.search(r"(?i)(?:types|kinds) of", plain):
         return None
-    question = TallyQuestion(text, "list" if repeated and cue == "which" else cue, " ".join(noun) or "items", "", [])  # type: ignore[arg-type]
-    question.head, question.words = (
-        "".join(terms(question.noun)[-1:]),
-        _words(rest[expected.end() :] if expected else rest),
-    )
-    question.conditions, question.any_condition, question.aggregate, question.hints = (
+    return TallyQuestion(
+        text,
+        cue,
+        noun or "items",
+        head,
+        "people" if re.match(r"(?i)who\b", plain) else kind_of(head),
+        words,
         conditions,
         any_condition,
         aggregate,
-        hints,
+        {hint for hint, pattern in _HINTS.items() if re.search(rf"(?i)\b(?:{pattern})\b", plain)},
+        whole_number(expected[1]) if expected else None,
     )
-    question.expected = whole_number(expected[1]) if expected else None
-    return question
 
 
-def _noun(rest: str) -> list[str]:
-    """The first phrase, up to its plural: "past performance projects" of "...projects are listed"."""
-    rest = re.sub(r"(?i)\b(?:kinds|types|sorts|sets) of\b", "", rest)
-    phrase: list[str] = []
-    for word in re.findall(r"[^\W_][\w'’/.-]*\w|\w|[,;?]", rest):
-        if word.lower() in STOP_WORDS - {"and", "or"} or word in ",;?" or (word in ("and", "or") and not phrase):
-            if phrase:
-                break
-        elif phrase and is_plural(phrase[-1]) and not (is_plural(word) and phrase[-1][0].isupper()):
-            break
-        else:
-            phrase.append(word)
-    return phrase[:-1] if phrase[-1:] in (["and"], ["or"]) else phrase
-
-
-def _words(rest: str) -> list[Word]:
-    words: list[Word] = []
-    negated, joint = False, " "
-    rest = re.sub(r"(?i)\b(?:not counting|leave out|leaving out)\b", "not", rest)
-    rest = re.sub(r"(?i)\b(in|on|under|behind|called) (progress|hold|way|schedule|off)\b", r'"\1 \2"', rest)
-    shouting = rest.isupper() or rest.istitle()
-    for token in _TOKEN.finditer(rest):
-        text, lower = token[1] or token[0], token[0].lower().replace("’", "'")
-        own = ["aa"] if text == "A" else terms(text)
-        if lower in _NEGATION:
-            negated, joint = True, joint or " "
-        elif not own:
-            joint = lower if lower in ("and", "or") else joint or (" " if lower not in ("of", "the") else "")
-            negated = negated and lower not in ("and", "but", ",", "that", "which")
-        for term in own if lower not in _NEGATION else []:
-            exact = bool(token[1]) or (not text.islower() and not shouting) or term in STATE_TERMS
-            words.append(Word(text, term, exact, negated, joint))
-            joint = ""
-    return words
+def _take_cue(text: str, insists: bool) -> tuple[Cue, str] | None:
+    """The cue, and the question from its noun on. `insists` where something else in it asks for several things."""
+    if found := _WHO.match(text) or (insists and re.match(r"(?i)who (?!are|were)", text)):
+        return "list" if insists else "open", f"people {text[found.end() :]}"
+    if found := _WHAT.match(text):
+        return "list" if insists else "open", f"items {re.sub(r'^.s', 'is', text[found.end() :])}"
+    for cue, pattern in _CUES.items():
+        if found := pattern.search(text):
+            before = text[: found.start()]
+            rest = f"{text[found.end() :]} , {before[:1].lower()}{before[1:]}"
+            if cue == "which" and not insists and _SINGULAR_AND_VERB.match(rest):
+                return None  # "which body maintains the index"
+            nameless = found[0].lower().startswith("who") and not any(map(is_plural, re.findall(r"\w+", rest)[:5]))
+            return "list" if insists and cue == "which" else cue, "people " * nameless + rest
+    return None

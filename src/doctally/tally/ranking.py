@@ -1,99 +1,111 @@
-"""Rank one document's readings of a question, "none of these" among them.
+"""Rank one document's readings of a question, "none of these" among them, and say how sure the first is.
 
-Cheap features make a shortlist, and the models then look at that alone. The weights are fitted by
-benchmarks/fit_tallies.py.
+The weights are fitted by benchmarks/fit_tallies.py.
 """
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Generic, Protocol, TypeVar
 
-from doctally.models.loading import Models
-from doctally.tally.candidates import Candidate
-from doctally.tally.members import Tree
+from doctally.tally.description import SHAPE_NOUNS
+from doctally.tally.looks import Features
 from doctally.tally.question import TallyQuestion
-from doctally.tally.series_features import SHAPE_NOUNS, Features
 from doctally.tally.stated import Stated
-from doctally.tally.terms import GENERAL_NOUNS, STATE_TERMS, near, terms
+from doctally.tally.terms import GENERAL_NOUNS, near, terms
+from doctally.tally.tree import Tree
 
-SHORTLIST = 24
+LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
 _MEASURES = set(
-    terms("hour day week month year minute second time percent dollar mile metre meter kwh calorie point page")
+    terms("hour day week month year minute second time percent dollar pound euro mile metre kwh calorie point page")
 )
 
 
+class Rankable(Protocol):
+    features: Features
+
+    @property
+    def things(self) -> tuple[Hashable, ...]:
+        """One for each item, equal where two candidates mean the same by it."""
+
+
+C = TypeVar("C", bound=Rankable)
+
+
+@dataclass
+class Reading(Generic[C]):
+    """Candidates that give the same items."""
+
+    candidate: C  # the best of them
+    share: float
+
+
 @cache
-def fitted() -> dict[str, dict[str, float]]:
+def fitted() -> dict[str, Features]:
     return json.loads(files("doctally.tally").joinpath("weights.json").read_text(encoding="utf-8"))
 
 
-def weigh(features: Features, weights: dict[str, float]) -> float:
-    return sum(value * weights.get(name, 0.0) for name, value in features.items())
+def weigh(features: Features, weights: Features) -> float:
+    return sum(value * weights.get(name, 0.0) for name, value in features.items() if value)
 
 
-def shortlist(candidates: Sequence[Candidate], weights: dict[str, float]) -> list[Candidate]:
-    for candidate in candidates:
-        candidate.score = weigh(candidate.features, weights)
-    return sorted(candidates, key=lambda candidate: -candidate.score)[:SHORTLIST]
+def readings_of(candidates: Sequence[C], none: Features, weights: Features) -> tuple[list[Reading[C]], float]:
+    """The readings, best first, and the probability that none of them is meant."""
+    scored = sorted(((weigh(c.features, weights), c) for c in candidates), key=lambda pair: -pair[0])
+    best = scored[0][0]
+    powers = [(math.exp(score - best), candidate) for score, candidate in scored if score > best - LONG_SHOT]
+    none_power = math.exp(min(weigh(none, weights) - best, 50)) if none else 0
+    total = none_power + sum(power for power, _ in powers)
+    readings: dict[Hashable, Reading[C]] = {}
+    for power, candidate in powers:
+        readings.setdefault(candidate.things, Reading(candidate, 0)).share += power / total
+    return sorted(readings.values(), key=lambda reading: -reading.share), none_power / total
 
 
 def none_features(question: TallyQuestion, tree: Tree, stated: Sequence[Stated]) -> Features:
     """What speaks for looking the answer up, or for there being none."""
-    absent = [word for word in question.words if not near(word.term) & tree.vocabulary and not word.exact]
+    absent = [word for word in question.telling if not near(word.term) & tree.vocabulary]
     counting = question.cue == "count"
     features = {
         "": 1,
         f"asks {question.cue}": 1,
-        "stated": counting * max((figure.fit for figure in stated), default=0) * (len(question.words) > 1),
+        "stated": counting * max((figure.fit for figure in stated), default=0) * bool(question.telling),
         "stated at all": counting and bool(stated),
         "stated large": counting and any(figure.number > 20 and figure.fit >= 0.5 for figure in stated),
         "noun is a measure": question.head in _MEASURES,
         "noun is absent": not near(question.head) & tree.vocabulary
         and question.head not in GENERAL_NOUNS | SHAPE_NOUNS,
+        "noun is in no title": question.head not in tree.title_terms | SHAPE_NOUNS,
         "noun is a column of figures": counting
-        and any(
-            f" {question.head} " in line and block.kind == "table" and "number of" in question.text.lower()
-            for line, block in zip(tree.lines, tree.blocks)
-        ),
-        "names absent": any(word.exact and word.term not in tree.vocabulary | STATE_TERMS for word in question.words),
+        and any(tree.blocks[position].kind == "table" for position in tree.places.get(question.head, [])),
+        "names absent": any(word.form == "name" for word in absent),
         "words absent": min(len(absent), 3),
-        "words": min(len(question.words), 6) / 3,
         "refers to the text": bool(question.hints),
         "has a condition": bool(question.conditions or question.aggregate),
+        **{f"has a {word.role}": 1 for word in question.telling},
     }
     return {f"none: {name}".strip(" :"): float(value) for name, value in features.items()}
 
 
-def add_meaning(question: TallyQuestion, candidates: Sequence[Candidate], models: Models) -> None:
-    """Features from the embedder and the reranker, which see likeness where no word is shared."""
-    titles = [_title(candidate) for candidate in candidates]
-    names = [
-        [member.name[:80] for member in c.series.members[:: max(len(c.series.members) // 4, 1)][:4]] for c in candidates
-    ]
-    texts = list(dict.fromkeys([question.noun, question.text, *titles, *(name for own in names for name in own)]))
-    vector = dict(zip(texts, models.embedder.embed_queries(texts)))
-    listings = [f"{title}: {'; '.join(m.name[:70] for m in c.members[:5])}" for title, c in zip(titles, candidates)]
-    distinct = list(dict.fromkeys(listings))
-    relevance = dict(zip(distinct, models.reranker.score(question.text, distinct)))
-    for candidate, title, own, listing in zip(candidates, titles, names, listings):
-        candidate.features |= {
-            "noun like title": 3 * float(vector[question.noun] @ vector[title]),
-            "question like title": 3 * float(vector[question.text] @ vector[title]),
-            "noun like names": 5 * sum(float(vector[question.noun] @ vector[name]) for name in own) / len(own),
-            "question like names": 5 * sum(float(vector[question.text] @ vector[name]) for name in own) / len(own),
-            "reranker": (relevance[listing] + 5) / 5,
-        }
+def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
+    """What the confidence in the first reading is fitted on: its rivals, and its own features."""
+    first, *others = readings
+    things = set(first.candidate.things)
+    agreeing = [other for other in others if len(other.candidate.things) == len(first.candidate.things)]
+    overlapping = [other for other in others if things.intersection(other.candidate.things)]
+    return {
+        "": 2,
+        "share": math.log(max(first.share, 1e-3) / max(1 - first.share, 1e-3)),
+        "margin": 4 * (first.share - (others[0].share if others else 0)),
+        "share of none": 4 * none_share,
+        "share of others with its count": 6 * sum(other.share for other in agreeing),
+        "share of others that overlap it": 4 * sum(other.share for other in overlapping),
+        **first.candidate.features,
+    }
 
 
-def _title(candidate: Candidate) -> str:
-    series = candidate.series
-    if candidate.features["noun in every part"] and not series.label:
-        series = series.parts[0]  # "Portfolio" says less than the "Ongoing projects" in it
-    return " ".join(filter(None, [series.title[:100], series.introduction[-160:], series.label])) or "document"
-
-
-def shares(scores: Sequence[float]) -> list[float]:
-    powers = [math.exp(score - max(scores)) for score in scores]
-    return [power / sum(powers) for power in powers]
+def confidence(readings: Sequence[Reading[C]], none_share: float) -> float:
+    return 1 / (1 + math.exp(-weigh(doubts(readings, none_share), fitted()["confidence"])))

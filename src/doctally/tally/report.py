@@ -1,5 +1,6 @@
 """From chosen readings to an answer that can be audited."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -12,31 +13,37 @@ from doctally.store.corpus import Corpus
 from doctally.tally import doubts
 from doctally.tally.aggregates import compute
 from doctally.tally.candidates import Candidate
-from doctally.tally.choice import Choice, confidence
-from doctally.tally.members import Member
+from doctally.tally.choice import Choice
+from doctally.tally.members import Member, Shape
 from doctally.tally.question import TallyQuestion
 from doctally.tally.values import amounts_in
 
 MAX_ALTERNATIVES = 3
 MIN_ALTERNATIVE_SHARE = 0.01
 NAMES_IN_TEXT = 12
-_SHAPES = {
+_SHAPES: dict[Shape, str] = {
     "headings": "headings",
     "items": "list items",
+    "lines": "lines",
+    "paragraphs": "paragraphs",
+    "fields": "labelled entries",
+    "references": "references",
+    "sequence": "consecutively numbered entries",
+    "numbered": "entries numbered as “{}”",
+    "questions": "questions",
     "rows": "rows of the table",
     "column": "values in the column “{}” of the table",
+    "cells": "cells of the table",
     "headers": "column headers of the table",
     "groups": "groups of rows in the table",
-    "fields": "labelled entries",
-    "values": "values of the labelled entries",
     "records": "entries labelled “{}”",
-    "labelled": "sections with an entry “{}”",
-    "numbered": "entries numbered as “{}”",
-    "references": "references",
-    "lines": "lines",
+    "labelled": "sections with the same entries",
+    "values": "values of the labelled entries",
     "phrases": "entries of an enumeration",
-    "entities": "names recognised in the text",
+    "names": "names listed in a sentence",
+    "compounds": "mentions of the noun",
     "patterns": "matches for “{}” in the text",
+    "entities": "names recognised in the text",
 }
 
 
@@ -58,7 +65,7 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     answer.counted = "; ".join(dict.fromkeys(counted(choice.best) for choice in choices))
     answer.table = result.table if result else _per_document(found, choices, corpus)
     answer.alternatives = _alternatives(choices)
-    answer.confidence = round(min(map(confidence, choices)), 3)
+    answer.confidence = round(min(choice.confidence for choice in choices), 3)
     answer.warnings = doubts.doubts_about(question, choices, answer, corpus, chosen_by_hand=bool(reading))
     answer.warnings += (result.warnings if result else []) + _conflicts(found, corpus)
     return answer
@@ -80,20 +87,27 @@ def _plural_of(noun: str) -> str:
 def counted(candidate: Candidate) -> str:
     series = candidate.series
     text = "distinct " * candidate.distinct + _SHAPES[series.shape].format(series.label or "(no header)")
-    if series.introduction.endswith(":") or series.shape == "phrases":
+    text += f" ({series.selection})" * bool(series.selection)
+    if series.introduction.endswith(":"):
         text += f" after “{' '.join(series.introduction.split()[-10:])}”"
+    elif series.shape in ("phrases", "names"):
+        text += f" that begins “{' '.join(series.members[0].text.split()[:8])} …”"
     elif series.title:
         text += f" under “{series.title[:70]}”"
-    size = len(series.members)
-    narrowing = [test for test in candidate.filter.tests if len(test.passed) < size or test.zone in ("amount", "date")]
-    conditions = "".join((" or " if test.either else ", ") + test.wording for test in narrowing)
-    return text + conditions + "".join(f", with “{word.text}”" for word in candidate.unmet)
+    return text + "".join(
+        (" or " if test.either and index else ", ") + test.wording for index, test in enumerate(candidate.filter.tests)
+    )
+
+
+def _id_of(candidate: Candidate) -> str:
+    """By content, so that it still names the same items after a restart."""
+    return hashlib.sha256(repr([candidate.things, sorted(m.key for m in candidate.members)]).encode()).hexdigest()[:8]
 
 
 def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
-    if not any(reading.id == wanted for choice in choices for reading in choice.readings):
+    if not any(_id_of(reading.candidate) == wanted for choice in choices for reading in choice.readings):
         raise DoctallyError(f'This question has no reading "{wanted}". Ask it again to see its readings.')
-    return [replace(c, readings=sorted(c.readings, key=lambda reading: reading.id != wanted)) for c in choices]
+    return [replace(c, readings=sorted(c.readings, key=lambda r: _id_of(r.candidate) != wanted)) for c in choices]
 
 
 def _gathered(choices: Sequence[Choice]) -> list[tuple[Member, list[tuple[int, Member]]]]:
@@ -115,7 +129,7 @@ def _item(places: Sequence[tuple[int, Member]], corpus: Corpus) -> Item:
     for document, member in places:
         page = member.tree.blocks[member.block].page
         if (key := (corpus.documents[document].name, page)) not in evidence:
-            evidence[key] = corpus.cite(document, member.block, *(member.quote or member.opening))
+            evidence[key] = corpus.cite(document, member.block, *member.evidence)
     aliases = dict.fromkeys(name for _, member in places for name in (member.name, *member.aliases))
     fields = {label: value for label, value in first.fields.items() if value != first.name and first.described}
     return Item(first.name, [alias for alias in aliases if alias != first.name], fields, list(evidence.values()))
@@ -133,15 +147,11 @@ def _per_document(
 
 def _alternatives(choices: Sequence[Choice]) -> list[Alternative]:
     """The runners-up in the document that is least sure of its choice."""
-    unsure = min(choices, key=confidence)
-    others = [
-        reading
-        for reading in unsure.readings[1:]
-        if reading.share >= MIN_ALTERNATIVE_SHARE or unsure.readings[0].share < 0.5
-    ]
+    first, *others = min(choices, key=lambda choice: choice.confidence).readings
+    likely = [other.candidate for other in others if other.share >= MIN_ALTERNATIVE_SHARE or first.share < 0.5]
     return [
-        Alternative(other.id, counted(other.candidate), len(_gathered(_with_reading(choices, other.id))))
-        for other in others[:MAX_ALTERNATIVES]
+        Alternative(_id_of(other), counted(other), len(_gathered(_with_reading(choices, _id_of(other)))))
+        for other in likely[:MAX_ALTERNATIVES]
     ]
 
 

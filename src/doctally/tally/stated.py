@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from doctally.language import sentence_ranges
 from doctally.reading.blocks import FURNITURE
-from doctally.tally.members import Tree
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import terms
+from doctally.tally.tree import Tree
 from doctally.tally.values import NUMBER_WORDS
 
 _FIGURE = re.compile(
@@ -27,7 +27,7 @@ class Stated(NamedTuple):
 
 def stated_counts(question: TallyQuestion, tree: Tree) -> Iterator[Stated]:
     noun = set(terms(question.noun))
-    others = {word.term for word in question.words} - {question.head}
+    others = {word.term for word in question.telling}
     for position, block in enumerate(tree.blocks):
         if block.kind in FURNITURE or f" {question.head} " not in tree.lines[position]:
             continue

@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
+from functools import cache, lru_cache
 
 from doctally.indexing.mentions import EntityKind
-from doctally.language import STOP_WORDS, keywords
+from doctally.language import STOP_WORDS, keywords, stem
+from doctally.tally.values import NUMBER_WORDS
 
 # Words of one state are one term, so that "finished" finds "Completed".
 _STATES = {
@@ -20,6 +22,13 @@ _STATE = re.compile("(?i)" + "|".join(rf"\b(?P<{state}>{others})\b" for state, o
 STATE_TERMS = frozenset(keywords(" ".join(_STATES) + " planned proposed approved pending active open closed")) - {
     "present"
 }
+
+_NO_STOP_WORD = re.compile(r"\b(?:IT|US|N/A)\b|(?<=\w )A\b(?! [a-z])")  # in "Annex A" it is a name, and no article
+_SPELLINGS = """programme:program licence:license defence:defense centre:center catalogue:catalog appendices:appendix
+    annexure:annex criteria:criterion indices:index children:child councilor:councillor judgement:judgment
+    acknowledgement:acknowledgment analyses:analysis theses:thesis"""
+_SAME = {stem(other): stem(usual) for other, usual in (pair.split(":") for pair in _SPELLINGS.split())}
+_SAME |= {stem(word): str(value) for word, value in NUMBER_WORDS.items()}
 
 _NEAR = """
 project initiative programme program proposal challenge
@@ -44,6 +53,18 @@ employee staff worker headcount
 speaker presenter panellist panelist
 session class meeting lecture
 version release v
+present attendee attendance
+absent apologies excused missed
+issue finding problem
+requirement qualification criterion
+duty responsibility
+customer client
+degree education
+job position experience role post
+grant award funding
+argument parameter option flag
+rule term condition guideline
+day date
 question faq
 author wrote written
 recommendation recommend
@@ -60,7 +81,9 @@ for _line in _NEAR.strip().splitlines():
 _KIND_NOUNS: dict[EntityKind, str] = {
     "projects": "project",
     "people": """people person individual everyone everybody name director attendee speaker author staff member
-        contact organizer officer attorney trustee councillor councilor participant presenter lead manager employee""",
+        contact organizer officer attorney trustee councillor councilor participant presenter lead manager employee
+        supervisor mentor inspector instructor teacher chair panellist panelist moderator investigator judge founder
+        guest volunteer advisor adviser commissioner reviewer contributor researcher""",
     "dates": "date deadline",
     "locations": "location place city town country nation state county",
     "organizations": "organisation company institution firm agency university vendor supplier partner party",
@@ -85,10 +108,18 @@ def is_plural(word: str) -> bool:
 
 
 def terms(text: str) -> list[str]:
-    text = re.sub(r"(?<=\w )A\b(?! [a-z])", "aa", text)  # in "Annex A" it is a name, and no article
-    return keywords(_STATE.sub(lambda found: found.lastgroup or "", text))
+    text = _NO_STOP_WORD.sub(lambda found: f"{found[0].replace('/', '')}x", text)
+    text = _STATE.sub(lambda found: found.lastgroup or "", text)
+    return [_respelled(term) for term in keywords(text)]
 
 
+@cache
+def _respelled(term: str) -> str:
+    """British and American spellings, and irregular plurals, as one."""
+    return _SAME.get(term) or re.sub(r"(?<=\w{3})our(?=$|it|abl)", "or", term)
+
+
+@lru_cache(maxsize=50_000)
 def line_of(text: str) -> str:
     """The terms with a space on either side, so that `in` finds whole phrases."""
     return f" {' '.join(terms(text))} "
@@ -97,6 +128,13 @@ def line_of(text: str) -> str:
 def near(term: str) -> set[str]:
     """The term and those of nearly the same meaning."""
     return _NEIGHBOURS.get(term) or {term}
+
+
+@lru_cache(maxsize=200_000)
+def are_akin(term: str, other: str) -> bool:
+    """Near in meaning, or of one root that the stemmer does not see: "weigh" and "weight"."""
+    short, long = sorted((term, other), key=len)
+    return other in near(term) or (len(short) > 3 and long.startswith(short if len(short) < 7 else short[:6]))
 
 
 def kind_of(noun: str) -> EntityKind | None:

@@ -1,13 +1,16 @@
 """Amounts and periods, read from text."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from doctally.dates import Day, find_dates, month_of
 
+CACHED_TEXTS = 20_000  # a cell is read once for each series that its row is in
 NUMBER_WORDS = {
     word: value
     for value, word in enumerate(
@@ -44,6 +47,7 @@ AMOUNT = re.compile(
     re.VERBOSE,
 )
 _YEAR = re.compile(r"(?<![\d$€£.,#-])(?:19|20)\d\d(?![\d%]|[.,]\d)|(?<=\d{4}-)(?:19|20)\d\d\b")
+_SHORT_DATE = re.compile(r"(?:[A-Z][a-z]{0,8}[.,]? )?(\d\d?)/(\d\d?)")  # a whole cell: "Tue 9/17"
 _QUARTER = re.compile(r"\bQ([1-4])[ ,]+((?:19|20)\d\d)\b")
 
 
@@ -72,6 +76,7 @@ class Period(NamedTuple):
         return (last.year - first.year) * 12 + last.month - first.month + 1
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def amounts_in(text: str, header: str = "", comma_decimal: bool = False) -> list[Amount]:
     """`header` may give the unit and scale, as "Cost ($ million)" does. Figures in dates are no amounts."""
     dates = [(found.start, found.end) for found in find_dates(text)]
@@ -130,6 +135,7 @@ def writes_comma_decimal(text: str) -> bool:
     return len(comma) > len(point)
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def days_in(text: str, day_first: bool = False) -> list[Day]:
     """Dates, quarters and bare years, in order."""
     return [day for _, _, day in sorted(_days(text, day_first), key=lambda found: found[0])]
@@ -144,6 +150,14 @@ def _days(text: str, day_first: bool) -> Iterator[tuple[int, int, Day]]:
     for year in _YEAR.finditer(text):
         if not any(start <= year.start() < end for start, end, _ in found):
             yield *year.span(), Day(int(year[0]), 0, 0)
+    if not found and (short := _SHORT_DATE.fullmatch(text)):
+        month, day = (
+            sorted(map(int, short.groups()), reverse=False)
+            if max(map(int, short.groups())) > 12
+            else (map(int, short.groups()[:: -1 if day_first else 1]))
+        )
+        if 1 <= month <= 12 and 1 <= day <= monthrange(2000, month)[1]:
+            yield *short.span(), Day(0, month, day)
     if not found and (month := month_of(text.strip())):
         yield 0, len(text), Day(0, month, 0)
 

@@ -1,0 +1,128 @@
+"""Labelled questions, each with its candidates and how right each of them is."""
+
+import json
+import random
+import zlib
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import score
+
+from doctally import Settings
+from doctally.events import ignore
+from doctally.indexing.entities import find_mentions
+from doctally.indexing.mentions import Mention
+from doctally.models.loading import Models
+from doctally.reading.blocks import Block
+from doctally.reading.files import read_file
+from doctally.tally import ranking
+from doctally.tally.candidates import Candidate
+from doctally.tally.discovery import find_series
+from doctally.tally.looks import Features
+from doctally.tally.question import TallyQuestion, parse_tally
+from doctally.tally.report import counted
+from doctally.tally.search import Search, search_in
+from doctally.tally.tree import Tree
+
+FOLDS = 5
+RIVALS = 45  # wrong candidates kept for a question: the best under the present weights, and a sample of the rest
+ELSEWHERE = 0.15  # the share of questions that are also put to another document, to show what an unrelated list is
+Labels = dict[str, Any]
+
+
+@dataclass
+class Row:
+    """What the fit needs of a candidate."""
+
+    features: Features
+    things: tuple[Hashable, ...]
+    mark: float
+    counted: str
+
+
+@dataclass(eq=False)
+class Case:
+    labels: Labels
+    rows: list[Row]
+    none: Features
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32(self.labels["documents"][0].encode()) % FOLDS
+
+    @property
+    def is_tally(self) -> bool:
+        return self.labels["kind"] in ("count", "list")
+
+    @property
+    def is_real(self) -> bool:
+        return self.labels["set"] != "generated" and self.labels["kind"] != "elsewhere"
+
+
+def questions_by_document(name: str, questions: Path, documents: Path) -> dict[Path, list[Labels]]:
+    labelled = [json.loads(line) | {"set": name} for line in questions.read_text(encoding="utf-8").splitlines()]
+    files, rng = sorted({labels["documents"][0] for labels in labelled}), random.Random(0)
+    by_document = defaultdict(list)
+    for labels in (labels for labels in labelled if not labels.get("history")):
+        by_document[documents / labels["documents"][0]].append(labels)
+        other, question = rng.choice(files), parse_tally(labels["question"])
+        is_specific = question and len(question.telling) > 1 and name != "generated"
+        if rng.random() < ELSEWHERE and is_specific and other != labels["documents"][0]:
+            by_document[documents / other].append(labels | {"kind": "elsewhere", "documents": [other]})
+    return by_document
+
+
+def read(path: Path) -> tuple[list[Block], list[Mention]]:
+    blocks = read_file(path, None, Settings().max_pages, ignore).blocks
+    return blocks, find_mentions(blocks, Models(Settings().embedder, ignore), ignore)
+
+
+def cases_on(path: Path, questions: Sequence[Labels]) -> list[Case]:
+    blocks, mentions = read(path)
+    tree = Tree(blocks)
+    series, cases = find_series(tree), []
+    for labels in questions:
+        if question := parse_tally(labels["question"]):
+            search = search_in(0, question, tree, series, [m for m in mentions if m.kind == question.kind])
+            cases.append(Case(labels, list(_rows(labels, question, search)), search.none))
+        else:
+            cases.append(Case(labels, [], {}))
+    return cases
+
+
+def _rows(labels: Labels, question: TallyQuestion, search: Search) -> Iterator[Row]:
+    weights = ranking.fitted()["rank"]
+    marks: dict[tuple[str, ...], float] = {}
+    for place, candidate in enumerate(sorted(search.candidates, key=lambda c: -ranking.weigh(c.features, weights))):
+        names = tuple(member.name for member in candidate.members)
+        if not names or names not in marks:
+            marks[names] = mark(labels, candidate)
+        if place < RIVALS or place % 25 == 0 or marks[names] >= 0.6:
+            features = {name: float(value) for name, value in candidate.features.items() if value}
+            summary = f"{len(names)} {counted(candidate)}: {'; '.join(name[:30] for name in names[:3])}"
+            yield Row(features, candidate.things, marks[names], summary)
+
+
+def mark(labels: Labels, candidate: Candidate) -> float:
+    """As the scorer would, except that a count by other items than the labelled ones earns less."""
+    names = [member.name for member in candidate.members]
+    if labels["kind"] not in ("count", "list") or not 0.4 * labels["count"] <= len(names) <= 2.5 * labels["count"]:
+        return 0.0
+    if not names:  # any series can be filtered down to nothing
+        members = " ".join(member.name for member in candidate.series.members)
+        return float(all(name in members for name in labels.get("among", [])))
+    exact = len(names) == labels["count"]
+    if not labels.get("items"):
+        return float(exact)
+    fit = score.item_f1(names, labels["items"]) if _shares_words(names, labels["items"]) else 0
+    return fit if labels["kind"] == "list" else 0.9 + fit / 10 if exact and fit >= 0.6 else min(fit, 0.85)
+
+
+def _shares_words(names: Sequence[str], items: Sequence[Sequence[str]]) -> bool:
+    """A quick way to rule out most candidates, as matching all names with all items is slow."""
+    said = set(score.words(" ".join(names)))
+    found = [any(said.issuperset(score.words(alias)[:2]) for alias in aliases) for aliases in items]
+    return sum(found) >= 0.25 * len(found)

@@ -1,0 +1,125 @@
+"""Where the document has a question's word, as seen from one series."""
+
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from doctally.tally.members import Series
+from doctally.tally.question import TallyQuestion
+from doctally.tally.terms import are_akin, line_of, terms
+from doctally.tally.words import Word
+
+# What people call a series by its looks, whatever it is about.
+NOUNS_OF_SHAPE = {
+    shape: set(terms(nouns))
+    for shapes, nouns in {
+        "headings labelled": "section subsection heading chapter part slide clause title topic article item",
+        "sequence": "section item point step paragraph clause part",
+        "items paragraphs lines": "item point bullet step entry paragraph clause list line thing",
+        "rows": "row entry line item record table part",
+        "column cells": "column table",
+        "headers": "column heading header table",
+        "groups": "group category section table",
+        "references": "reference citation bibliography source cite work entry paper article publication",
+        "fields": "field entry",
+        "questions": "faq entry",
+    }.items()
+    for shape in shapes.split()
+}
+SHAPE_NOUNS = set().union(*NOUNS_OF_SHAPE.values())
+_PLACE_NOUNS = set(terms("section table slide list heading page chart"))
+
+# The zones in which a word describes all members, the most telling first.
+OWN_ZONES = ("label", "title", "introduction", "titles of its parts", "every name", "titles above", "every path")
+LOOSE_ZONES = ("kind", "shape", "marks", "columns")
+DESCRIBING = (*OWN_ZONES, *LOOSE_ZONES, "akin", "sort of names", "every text", "not there anyway")
+# A word in these, or in none, is not accounted for.
+NEARBY = ("title of its first part", "lines before", "headings before", "most names", "subject")
+
+
+def zones_of(series: Series) -> dict[str, set[str]]:
+    if series.zones:
+        return series.zones
+    tree, members, first = series.tree, series.sample, series.members[0].block
+    titles = list(series.titles)
+    titled = [holder for holder in series.holders if tree.title(holder)]
+    if tree.headings and titled[-1:] == tree.headings[:1] and tree.share(titled[-1], tree.ends[titled[-1]]) > 0.7:
+        titles.pop()  # the document's own
+    place = bisect(tree.headings, first - 1)
+    series.zones = {
+        "label": _grams(series.label) if series.shape != "entities" else set(),
+        "kind": _grams(series.label) if series.shape == "entities" else set(),
+        "marks": _grams(" | ".join(series.marks)),
+        "title": _grams("".join(titles[:1])),
+        "introduction": _grams(series.introduction),
+        "titles of its parts": _shared((_grams(f"{part.title} | {part.introduction}") for part in series.parts), 1),
+        "title of its first part": _grams(f"{series.parts[0].title} | {series.parts[0].introduction}")
+        if series.parts
+        else set(),
+        "every name": _shared((_grams(member.name) for member in members), 0.9) if members[1:] else set(),
+        "titles above": _grams(" | ".join(titles[1:])),
+        "every path": _shared((set(member.path_line.split()) for member in series.members), 1) - tree.subject,
+        "shape": {noun for shape in (series.shape, *series.found_as) for noun in NOUNS_OF_SHAPE.get(shape, ())},
+        "columns": _grams(" | ".join(series.labels)),
+        "every text": _shared((set(member.text_line.split()) for member in series.members), 1),
+        "lines before": {gram for p in tree.before(first, 2) for gram in _grams(tree.blocks[p].text[-300:])},
+        "headings before": {g for p in tree.headings[max(place - 2, 1) : place] for g in _grams(tree.blocks[p].text)},
+        "most names": _shared((_grams(member.name) for member in members), 0.5) if members[1:] else set(),
+        "subject": tree.subject,
+    }
+    series.zones["all its own"] = set().union(*(series.zones[zone] for zone in OWN_ZONES))
+    return series.zones
+
+
+def _grams(text: str) -> set[str]:
+    """Terms, and each short one with the term before it: "Tier 3" is not any 3."""
+    own = line_of(text).split()
+    return {*own, *(f"{first} {second}" for first, second in pairwise(own) if _is_short(second))}
+
+
+def _is_short(term: str) -> bool:
+    return term[0].isdigit() or len(term) < 3
+
+
+def _shared(sets: Iterable[set[str]], share: float) -> set[str]:
+    every = list(sets)
+    counts = Counter(term for own in every for term in own)
+    return {term for term, count in counts.items() if count >= share * len(every)}
+
+
+def place_words(series: Series, question: TallyQuestion, of_the_kind: bool) -> list[str]:
+    """For each of the question's words, its most telling zone. `of_the_kind` where the names are of the noun's kind."""
+    return [_zone(series, question.words, index, of_the_kind) for index in range(len(question.words))]
+
+
+def _zone(series: Series, words: Sequence[Word], index: int, of_the_kind: bool) -> str:
+    word, zones, tree = words[index], zones_of(series), series.tree
+    gram = f"{words[index - 1].term} {word.term}" if index and not word.joint and _is_short(word.term) else word.term
+    if word.negated:
+        if any(
+            f" {no} {word.term} " in line_of(f"{series.title} {series.introduction}") for no in ("not", "non", "no")
+        ):
+            return "title"
+        is_there = word.term in series.vocabulary or word.term in zones["columns"]
+        return "some members" if is_there else "not there anyway"
+    compounds = {first.term + second.term for first, second in pairwise(words[max(index - 1, 0) : index + 2])}
+    if zone := next((zone for zone in (*OWN_ZONES, *LOOSE_ZONES) if zones[zone] & {gram, *compounds}), None):
+        return zone
+    if word.role != "head" and word.term in _PLACE_NOUNS:
+        return "shape"
+    own = zones["label"] | zones["title"] | zones["introduction"] | zones["titles of its parts"]
+    if word.form != "quoted" and any(are_akin(word.term, term) for term in own):
+        return "akin"
+    if word.role == "head" and of_the_kind:
+        return "sort of names"
+    if word.term not in tree.vocabulary:
+        return "nowhere"
+    if zone := next((zone for zone in ("every text", *NEARBY) if gram in zones[zone]), None):
+        return zone
+    if word.term in series.vocabulary:
+        return "some members"
+    sections = (holder for holder in series.holders if tree.share(holder, tree.ends[holder]) < 0.4)
+    if any(tree.has_between(word.term, holder, tree.ends[holder]) for holder in sections):
+        return "its section"
+    return "other titles" if word.term in tree.title_terms else "other text"

@@ -1,0 +1,94 @@
+"""One document's blocks, with what a tally keeps asking of them."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from doctally.dates import writes_day_first
+from doctally.language import sentence_ranges
+from doctally.reading.blocks import FURNITURE, Block
+from doctally.tally.terms import line_of
+from doctally.tally.values import writes_comma_decimal
+
+MAX_TITLE = 190  # characters
+ASIDES = (*FURNITURE, "footnote")
+
+
+class Tree:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        self.children: dict[int | None, list[int]] = defaultdict(list)
+        for position, block in enumerate(blocks):
+            if block.kind not in ASIDES and not block.continues:
+                self.children[block.parent].append(position)
+        self.ends = _ends(blocks)
+        self.lines = ["" if block.kind in FURNITURE else line_of(block.text) for block in blocks]
+        self.places: dict[str, list[int]] = defaultdict(list)  # of each term
+        for position, line in enumerate(self.lines):
+            for term in set(line.split()):
+                self.places[term].append(position)
+        self.vocabulary = set(self.places)
+        self.headings = [position for position, block in enumerate(blocks) if block.kind == "heading"]
+        self.title_terms = {term for position in self.headings for term in self.lines[position].split()}
+        self.subject = set(self.lines[self.headings[0]].split()) if self.headings else set()
+        self.labels = Counter(block.label for block in blocks)
+        self._lengths = [0, *accumulate(map(len, self.lines))]
+        text = " ".join(block.text for block in blocks)
+        notes = (line for line, b in zip(self.lines, blocks) if "asterisk" in line or re.match(r"\*+ ?\w", b.text))
+        self.legend = "|".join(notes)  # what a star after a name means
+        self.day_first = writes_day_first(text)
+        self.comma_decimal = writes_comma_decimal(text)
+
+    def share(self, start: int, end: int) -> float:
+        """How much of the text lies between the two blocks."""
+        return (self._lengths[end] - self._lengths[start]) / (self._lengths[-1] or 1)
+
+    def has_between(self, term: str, start: int, end: int) -> bool:
+        places = self.places.get(term, [])
+        return bisect_left(places, start) < bisect_left(places, end)
+
+    def text_between(self, start: int, end: int) -> str:
+        return "\n".join(block.text for block in self.blocks[start:end] if block.kind not in FURNITURE)
+
+    def parents(self, position: int) -> Iterator[int]:
+        """What encloses the block, nearest first."""
+        while (parent := self.blocks[position].parent) is not None:
+            yield (position := parent)
+
+    def title(self, position: int) -> str:
+        """What the block calls the things inside it."""
+        block = self.blocks[position]
+        return block.label if block.kind == "table" else block.body[:MAX_TITLE]
+
+    def titles_over(self, position: int) -> list[str]:
+        return list(filter(None, map(self.title, self.parents(position))))
+
+    def before(self, position: int, count: int) -> list[int]:
+        """The blocks of the text just above, nearest first."""
+        earlier = range(position - 1, max(position - count - 8, -1), -1)
+        return [p for p in earlier if self.blocks[p].kind not in ASIDES][:count]
+
+    def introduction(self, position: int) -> str:
+        """The sentence that leads into a list or a table."""
+        for earlier in (self.blocks[p] for p in self.before(position, 1)):
+            if earlier.kind in ("paragraph", "field", "caption") and earlier.level <= self.blocks[position].level:
+                start, end = (sentence_ranges(earlier.text) or [(0, 0)])[-1]
+                return earlier.text if len(earlier.text) < 160 else earlier.text[start:end]
+        return ""
+
+
+def _ends(blocks: Sequence[Block]) -> list[int]:
+    """For each block, where its descendants and its rest on the next page end."""
+    ends = list(range(1, len(blocks) + 1))
+    last = 0
+    for position, block in enumerate(blocks):
+        if block.continues:
+            ends[last] = position + 1
+        elif block.kind not in ASIDES:
+            last = position
+    for position in reversed(range(len(blocks))):
+        if (parent := blocks[position].parent) is not None:
+            ends[parent] = max(ends[parent], ends[position])
+    return ends
