@@ -6,7 +6,7 @@ from itertools import pairwise
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Line, Sheet, bounds
 from doctally.reading.pdf.grid import Grid, Row, filled, gather_rows
-from doctally.reading.pdf.lines import clean_breaks, one_line, split_at_gaps
+from doctally.reading.pdf.lines import one_line, row_breaks, split_at_gaps
 
 MAX_ROW_GAP = 2.6  # in font sizes
 MAX_CELL_LINES = 20
@@ -29,9 +29,10 @@ def with_tables(rows: list[TextRow], sheet: Sheet, carried: Sequence[Box]) -> It
 
     done = seed = 0
     while seed < len(groups):
-        end = _run_end(outlines, seed) if len(outlines[seed]) > 1 else seed + 1
+        opens = len(outlines[seed]) > 1 and not _is_dated_item(outlines[seed])
+        end = _run_end(outlines, seed) if opens else seed + 1
         start = seed - (seed > done and _spans_columns(outlines[seed - 1], outlines[seed:end]))
-        grid = _grid_of(rows_between(start, end), outlines[start:end], sheet) if len(outlines[seed]) > 1 else None
+        grid = _grid_of(rows_between(start, end), outlines[start:end], sheet) if opens else None
         if not grid and not seed and _fits(outlines[0], carried):
             placed = [_placed(row, carried) for row in rows_between(0, end)]
             grid = Grid(
@@ -55,7 +56,7 @@ def _fits(row: TextRow, columns: Sequence[Box]) -> bool:
 
 def _tall_rows(rows: list[TextRow]) -> Iterator[list[TextRow]]:
     """Group the rows of text that were drawn cell by cell: their lines need not be level with each other."""
-    starts = [index for index, clean in enumerate(clean_breaks(rows)) if clean] if rows else []
+    starts = [index for index, clean in enumerate(row_breaks(rows)) if clean] if rows else []
     for start, end in pairwise([*starts, len(rows)]):
         group = rows[start:end]
         yield from [group] if len(group) <= MAX_CELL_LINES and len(_outline(group)) > 1 else ([row] for row in group)
@@ -143,6 +144,11 @@ def _is_bulleted(line: Line) -> bool:
     return cues.is_bullet(cues.marker_of(line.text))
 
 
+def _is_dated_item(row: TextRow) -> bool:
+    """Whether this is an item of a list, with a date or a sum set at the right margin."""
+    return len(row) == 2 and _is_bulleted(row[0]) and len(row[0].words) > 1 and not _is_bulleted(row[1])
+
+
 def _ends_a_cell(line: Line, model: TextRow) -> bool:
     return line.left > model[0].right or line.text[0].islower()
 
@@ -192,7 +198,9 @@ def _columns(rows: list[TextRow]) -> list[Box]:
     for index in reversed(range(len(columns) - 1)):
         left, right = columns[index : index + 2]
         straddling = sum(line.left < left.right + 3 and line.right > right.left for row in body for line in row)
-        if straddling > len(body) / 2 or left.overlap_x(right) > 0.3 * min(left.width, right.width):
+        both = any(sum(line.left < right.right for line in row) > 1 for row in body)
+        indented = index == 0 and straddling and not both
+        if indented or straddling > len(body) / 2 or left.overlap_x(right) > 0.3 * min(left.width, right.width):
             columns[index : index + 2] = [bounds([left, right])]
     return columns
 
@@ -238,4 +246,5 @@ def _is_justified_text(rows: list[TextRow]) -> bool:
         others = (other for other in lines if other is not line)
         return any(min(abs(o.left - line.left), abs(o.centre - line.centre)) < 2 for o in others)
 
-    return sum(map(lines_up, lines)) < 0.6 * len(lines)
+    flush = all(abs(row[-1].right - rows[0][-1].right) < 1 for row in rows)
+    return sum(map(lines_up, lines)) < 0.6 * len(lines) or (flush and not any(line.text[0].isupper() for line in lines))

@@ -10,11 +10,13 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from doctally.reading import cues
+from doctally.reading.pdf.drawings import clip_edges
 from doctally.reading.pdf.geometry import Box, Sheet, Style, Word, turned
 from doctally.reading.pdf.repair import clean_text
 
 ASCENT = 0.8  # a word's box reaches this share of the font size above its baseline
 WORD_GAP = 0.18  # in font sizes; kerning stays below it
+CELL_PADDING = 2.0  # points
 SLANT = math.radians(12)
 SLANTED = -1  # the direction of text that follows no edge of the page
 LINE_END_HYPHENS = (0x02, 0xFFFE)
@@ -28,6 +30,8 @@ _MONO = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|(?:cm|sf)tt|code|type
 class _Pen(NamedTuple):
     style: Style
     direction: int  # quarter turns anticlockwise
+    transparent: bool
+    edge: float  # where the text is cut off on the right, as in a spreadsheet's cell
 
 
 def read_sheets(page: pypdfium2.PdfPage, number: int) -> list[Sheet]:
@@ -55,10 +59,12 @@ def _read_words(
     words: dict[int, list[Word]] = defaultdict(list)
     x, y = ctypes.c_double(), ctypes.c_double()
     for index, text, (left, top, right, bottom), spaced in _runs(textpage):
-        box = Box(left - x0, y0 - top, right - x0, y0 - bottom)
+        style, direction, transparent, edge = pens.at(index)
+        if transparent and text in ("(", ")"):
+            continue  # spreadsheets pad figures with these, to line them up with negative ones
+        box = Box(min(left, edge - 1) - x0, y0 - top, min(right, edge) - x0, y0 - bottom)
         if box.right < 0 or box.left > width or box.bottom < 0 or box.top > height:
             continue  # cropped away
-        style, direction = pens.at(index)
         if direction != SLANTED:
             pdfium.FPDFText_GetCharOrigin(textpage.raw, index, x, y)
             origin = Box(x.value - x0, y0 - y.value, x.value - x0, y0 - y.value)
@@ -185,7 +191,16 @@ class _Pens:
         name, bold, italic, mono = self._face(index, text_object)
         outlined = pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
         style = Style(round(abs(size) * scale, 1), bold or outlined, italic, mono, colour, name)
-        return _Pen(self._styles.setdefault(style, style), direction)
+        edge = self._edge(text_object, matrix.e) if direction == 0 else math.inf
+        return _Pen(self._styles.setdefault(style, style), direction, alpha.value == 0, edge)
+
+    @staticmethod
+    def _edge(text_object: pdfium.FPDF_PAGEOBJECT, start: float) -> float:
+        own = pdfium.FS_MATRIX()
+        pdfium.FPDFPageObj_GetMatrix(text_object, own)
+        if abs(own.e - start) > 0.1:
+            return math.inf  # inside a form, whose clipping is not in the page's coordinates
+        return min((edge for edge in clip_edges(text_object) if edge > start), default=math.inf) - CELL_PADDING
 
     def _face(self, index: int, text_object: pdfium.FPDF_PAGEOBJECT) -> tuple[str, bool, bool, bool]:
         key = bytes(pdfium.FPDFTextObj_GetFont(text_object))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Line, Piece, bounds
 from doctally.reading.pdf.lines import clean_breaks, rows_of
+from doctally.reading.pdf.rules import Rule
 
 MIN_GUTTER = 6.0  # points
 MAX_DEPTH = 40
@@ -28,8 +29,8 @@ class _Stretch(NamedTuple):
     depth: int  # of both sides together
 
 
-def flows_of(pieces: Sequence[Piece], scanned: bool, depth: int = 0) -> list[list[Piece]]:
-    """Regions in reading order, each to be read from top to bottom."""
+def flows_of(pieces: Sequence[Piece], rules: Sequence[Rule], scanned: bool, depth: int = 0) -> list[list[Piece]]:
+    """Regions in reading order, each to be read from top to bottom. `rules` are the level ones."""
     if not pieces:
         return []
     bands = _bands(pieces)
@@ -37,6 +38,8 @@ def flows_of(pieces: Sequence[Piece], scanned: bool, depth: int = 0) -> list[lis
     for gutter in _gutters(bands) if depth < MAX_DEPTH else []:
         stretches = [] if scanned else list(_stretches(gutter, bands))
         stretch = _columns_along(gutter, bands, stretches, scanned)
+        if stretch and _is_ruled_across(gutter, bands[stretch[0] : stretch[1]], rules):
+            continue
         if not stretch and len(stretches) > 2:
             table_rows = max(table_rows, stretches, key=len)
         if stretch and not any(row.start <= stretch[0] and stretch[1] <= row.end for row in table_rows):
@@ -52,8 +55,16 @@ def flows_of(pieces: Sequence[Piece], scanned: bool, depth: int = 0) -> list[lis
                 end += 1
             left, right = _sides(bands[start:end], gutter)
             parts = _flat(bands[:start]), left, right, _flat(bands[end:])
-            return [flow for part in parts for flow in flows_of(part, scanned, depth + 1)]
+            return [flow for part in parts for flow in flows_of(part, rules, scanned, depth + 1)]
     return [list(pieces)]
+
+
+def _is_ruled_across(gutter: _Gutter, bands: list[Band], rules: Sequence[Rule]) -> bool:
+    """Whether rules run through the gutter between most bands, which makes those the rows of a table."""
+    crossing = [rule.at for rule in rules if rule.start < gutter.left and gutter.right < rule.end]
+    boxes = [bounds(band) for band in bands]
+    ruled = sum(any(above.middle < at < below.middle for at in crossing) for above, below in pairwise(boxes))
+    return ruled >= max(3, len(bands) / 2)
 
 
 def _touch(above: Band, below: Band) -> bool:
@@ -141,7 +152,7 @@ def _zigzags(left: list[Piece], right: list[Piece]) -> bool:
     on_left = set(map(id, left))
     drawn = sorted([*left, *right], key=lambda piece: piece.first)
     across = sum(id(a) in on_left and id(b) not in on_left and a.is_level_with(b) for a, b in pairwise(drawn))
-    return across >= max(3, 0.3 * min(_depth(left), _depth(right)))
+    return across >= max(2, 0.3 * min(_depth(left), _depth(right)))
 
 
 def _has_figures(side: list[Piece]) -> bool:

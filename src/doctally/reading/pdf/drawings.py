@@ -33,6 +33,19 @@ def read_drawings(page: pypdfium2.PdfPage) -> Drawings:
     return found
 
 
+def clip_edges(drawn: pdfium.FPDF_PAGEOBJECT) -> Iterator[float]:
+    """The right edge of each box that the object is clipped to."""
+    clip = pdfium.FPDFPageObj_GetClipPath(drawn)
+    x, y = ctypes.c_float(), ctypes.c_float()
+    for path in range(pdfium.FPDFClipPath_CountPaths(clip)):
+        count, xs = pdfium.FPDFClipPath_CountPathSegments(clip, path), []
+        for index in range(count if count <= 5 else 0):
+            pdfium.FPDFPathSegment_GetPoint(pdfium.FPDFClipPath_GetPathSegment(clip, path, index), x, y)
+            xs.append(x.value)
+        if xs:
+            yield max(xs)
+
+
 def _collect(objects: Iterator[pdfium.FPDF_PAGEOBJECT], outer: pypdfium2.PdfMatrix, found: Drawings) -> None:
     for drawn in objects:
         kind = pdfium.FPDFPageObj_GetType(drawn)

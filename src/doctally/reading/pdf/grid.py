@@ -6,7 +6,7 @@ from statistics import median
 
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Line, Piece, bounds
-from doctally.reading.pdf.lines import clean_breaks
+from doctally.reading.pdf.lines import row_breaks
 
 Cell = list[Line]  # a merged cell is the same list in each place that it covers
 Row = list[Cell]
@@ -34,7 +34,7 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[Box], scanned: bool) -
     """Join each row of text that only carries on wrapped cells to the row above it."""
     lines = [[line for cell in filled(row) for line in cell] for row in text_rows]
     boxes = [bounds(row) for row in lines]
-    clean = clean_breaks(lines)
+    clean = row_breaks(lines)
     cell_by_cell = not scanned and any(clean[1:]) and not all(clean)
     gaps = [0.0, *(below.top - above.bottom for above, below in pairwise(boxes))]
     ruled = [
@@ -50,7 +50,9 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[Box], scanned: bool) -
         if ruled[index] or (gaps[index] > 0.7 * size and (clean[index] or not cell_by_cell)):
             wraps = False
         elif cell_by_cell and not clean[index]:
-            wraps = True
+            wraps = not _stands_alone(above, row)
+        elif cell_by_cell and row[0] and clean[index + 1 : index + 2] == [False]:
+            wraps = False  # the top of a row of wrapped cells
         elif any(_is_figure(a) and _is_figure(b) for a, b in zip(above, row)):
             wraps = False
         else:
@@ -68,6 +70,13 @@ def _stacked(above: Row, row: Row) -> Row:
     return [
         merged.setdefault((id(upper), id(lower) if lower else 0), upper + lower) for upper, lower in zip(above, row)
     ]
+
+
+def _stands_alone(above: Row, row: Row) -> bool:
+    """Whether this has a name and a value of its own, and so is a row in whatever order it was drawn."""
+    pairs = [(upper[-1].text, lower[0].text) for upper, lower in zip(above, row) if upper and lower]
+    valued = any(upper == lower or (cues.is_number(upper) and cues.is_number(lower)) for upper, lower in pairs[1:])
+    return valued and bool(above[0] and row[0]) and not pairs[0][1][0].islower() and not cues.ends_open(pairs[0][0])
 
 
 def _is_figure(cell: Cell) -> bool:

@@ -14,6 +14,7 @@ from doctally.reading.pdf.lines import build_lines, one_line, rows_of
 from doctally.reading.pdf.margins import running_lines
 from doctally.reading.pdf.paragraphs import Paragraph, Typography, body_style, paragraphs_of, typography_of
 from doctally.reading.pdf.ruled import take_ruled_tables
+from doctally.reading.pdf.rules import level_and_plumb
 
 
 @dataclass
@@ -64,10 +65,7 @@ def lay_out(pages: Sequence[Page]) -> tuple[list[Element], Typography]:
     body = body_style(lines if sum(len(line.text) for line in lines) > 400 else [*lines, *in_tables])
     margins = running_lines([(page.sheet, page.lines) for page in pages], body.size)
     margins.update(id(line) for page in pages if page.sheet.slanted for line in page.lines)
-    flows = [
-        flows_of([*(line for line in page.lines if id(line) not in margins), *page.grids], page.sheet.scanned)
-        for page in pages
-    ]
+    flows = [_flows(page, margins) for page in pages]
     text = [[[piece for piece in flow if isinstance(piece, Line)] for flow in page] for page in flows]
     contents = contents_lines(text)
     habits = typography_of([sorted(flow, key=lambda line: line.top) for page in text for flow in page], body)
@@ -82,6 +80,12 @@ def lay_out(pages: Sequence[Page]) -> tuple[list[Element], Typography]:
         furniture = rows_of(line for line in page.lines if id(line) in margins)
         elements += (Aside("margin", one_line(row), page.sheet) for row in furniture)
     return elements, habits
+
+
+def _flows(page: Page, margins: set[int]) -> list[list[Piece]]:
+    pieces = [*(line for line in page.lines if id(line) not in margins), *page.grids]
+    level, _ = level_and_plumb(page.sheet.rules)
+    return flows_of(pieces, level, page.sheet.scanned)
 
 
 def _read_flow(

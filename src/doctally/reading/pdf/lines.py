@@ -1,11 +1,13 @@
 """Words -> lines -> rows of lines that stand level with each other."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from doctally.reading import cues
-from doctally.reading.pdf.geometry import Box, Line, Piece, Word
+from doctally.reading.pdf.geometry import Box, Line, Piece, Word, bounds
 from doctally.reading.pdf.repair import repair_words
 
 # Gaps, in font sizes.
@@ -15,6 +17,7 @@ SPACE_GAP = 0.5  # what was drawn at another time must be this close to join a l
 MARKER_GAP = 4.5
 CURRENCY_GAP = 12  # accounts set the sign at the far left of its cell
 CURRENCY_SIGNS = ("$", "€", "£", "¥")
+_TIME = re.compile(r"(?i)\d\d?:\d\d|\d\d?[:.]\d\d[ap]m")
 
 B = TypeVar("B", bound=Box)
 
@@ -63,11 +66,35 @@ def clean_breaks(rows: Sequence[Sequence[Piece]]) -> list[bool]:
     return [True, *(above < below for above, below in zip(latest, earliest[1:]))]
 
 
+def row_breaks(rows: Sequence[Sequence[Line]]) -> list[bool]:
+    """The clean breaks of a table, whose links, titles or wrapped cells may have been drawn after the rest."""
+    main = max(_passes([line for row in rows for line in row]), key=len)
+    own, extent = set(map(id, main)), bounds(main)
+    kept = [[line for line in row if id(line) in own or not extent.top < line.middle < extent.bottom] for row in rows]
+    breaks = [*clean_breaks([row for row in kept if row]), True]
+    return [breaks[at] for at in accumulate(map(bool, kept[:-1]), initial=0)]
+
+
+def _passes(lines: list[Line]) -> list[list[Line]]:
+    """The lines as they were drawn, cut wherever the pen goes back up to a row that it had finished."""
+    drawn = sorted(lines, key=lambda line: line.first)
+    passes, finished = [drawn[:1]], -math.inf
+    for last, line in pairwise(drawn):
+        if line.middle < finished:
+            passes.append([])
+            finished = -math.inf
+        elif line.right < last.left and line.top > last.middle:
+            finished = last.bottom
+        passes[-1].append(line)
+    return passes
+
+
 def _follows(last: Word, word: Word) -> bool:
     size = max(last.style.size, word.style.size)
     reach = size * (MONO_CELL_GAP if word.style.mono else CELL_GAP)
-    if last.text[-1] in "0123456789)" and word.text[0] in "0123456789$€£¥" and not word.style.mono:
-        reach = SPACE_GAP * size  # two figures are two cells sooner than two words are
+    figures = last.text[-1] in "0123456789)" and word.text[0] in "0123456789$€£¥"
+    if (figures or (word.text[0].isupper() and _TIME.fullmatch(last.text))) and not word.style.mono:
+        reach = SPACE_GAP * size  # two figures, or a time and its event, are two cells sooner than two words are
     near = last.left - 0.3 * size <= word.left < last.right + reach
     return near and abs(word.bottom - last.bottom) < 0.62 * size
 

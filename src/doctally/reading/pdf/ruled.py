@@ -5,77 +5,46 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
 from doctally.reading import cues
-from doctally.reading.pdf.geometry import Box, Sheet, Word
+from doctally.reading.pdf.geometry import Box, Sheet, Word, bounds
 from doctally.reading.pdf.grid import Cell, Grid, Row, filled, gather_rows
 from doctally.reading.pdf.lines import build_lines, one_line, rows_of
+from doctally.reading.pdf.rules import SNAP, Rule, distinct, level_and_plumb
 
-SNAP = 3.0  # points within which two rules meet, or are one
 MAX_RULES = 600  # more separate rules than this make a drawing
 
 Place = tuple[int, int]  # row, column
 
 
-class _Rule(NamedTuple):
-    at: float
-    start: float
-    end: float
-
-    def reaches(self, point: float) -> bool:
-        return self.start - SNAP <= point <= self.end + SNAP
-
-
 def take_ruled_tables(sheet: Sheet, strays: Sequence[Word], dots: Sequence[Box]) -> list[Grid]:
     """Find the ruled tables, and take their words off the sheet. `strays` may be upended headers."""
-    level, plumb = _merged(sheet.rules)
+    level, plumb = level_and_plumb(sheet.rules)
     grids = []
     for across, down in _frames(level, plumb) if len(level) + len(plumb) < MAX_RULES else []:
-        xs = _distinct([r.at for r in down] + [min(r.start for r in across), max(r.end for r in across)])
-        ys = _distinct([r.at for r in across] + [min(r.start for r in down), max(r.end for r in down)])
+        xs = distinct([r.at for r in down] + [min(r.start for r in across), max(r.end for r in across)])
+        ys = distinct([r.at for r in across] + [min(r.start for r in down), max(r.end for r in down)])
         frame = Box(xs[0], ys[0], xs[-1], ys[-1])
         inside = [word for word in [*sheet.words, *strays] if frame.holds(word)]
         if len(xs) < 3 or len(across) < 2 or not inside:
             continue
         rows = _cells(inside, xs, ys, _merges(xs, ys, across, down), dots)
         columns = [Box(left, ys[0], right, ys[-1]) for left, right in pairwise(xs)]
-        if _is_table(rows, frame, sheet):
+        if _holds_lists(rows):
+            _order_by_column(inside, xs)
+        elif _is_table(rows, frame, sheet):
             rows = [part for row in rows if filled(row) for part in _unstacked(row, len(rows), sheet.scanned)]
+            if header := _header_above(rows[0], columns, sheet.words):
+                rows.insert(0, header)
+                frame.top = min(line.top for cell in header for line in cell)
             grids.append(_without_idle_columns(columns, rows))
             sheet.words = [word for word in sheet.words if not frame.holds(word)]
     return grids
 
 
-def _merged(boxes: Sequence[Box]) -> tuple[list[_Rule], list[_Rule]]:
-    level = [_Rule(box.middle, box.left, box.right) for box in boxes if box.width > box.height]
-    plumb = [_Rule(box.centre, box.top, box.bottom) for box in boxes if box.width <= box.height]
-    return _joined(level), _joined(plumb)
-
-
-def _joined(rules: list[_Rule]) -> list[_Rule]:
-    """Join the pieces that one line was drawn in."""
-    places = _distinct([rule.at for rule in rules])
-    joined: list[_Rule] = []
-    for rule in sorted(rule._replace(at=places[bisect(places, rule.at) - 1]) for rule in rules):
-        if joined and joined[-1].at == rule.at and rule.start <= joined[-1].end + SNAP:
-            joined[-1] = joined[-1]._replace(end=max(joined[-1].end, rule.end))
-        else:
-            joined.append(rule)
-    return joined
-
-
-def _distinct(values: list[float]) -> list[float]:
-    kept: list[float] = []
-    for value in sorted(values):
-        if not kept or value - kept[-1] > SNAP:
-            kept.append(value)
-    return kept
-
-
-def _frames(level: list[_Rule], plumb: list[_Rule]) -> Iterator[tuple[list[_Rule], list[_Rule]]]:
+def _frames(level: list[Rule], plumb: list[Rule]) -> Iterator[tuple[list[Rule], list[Rule]]]:
     """Sets of rules that touch one another, the smallest first, as a frame may hold a table."""
-    frames: list[tuple[set[_Rule], list[_Rule]]] = []
+    frames: list[tuple[set[Rule], list[Rule]]] = []
     for down in plumb:
         crossed = {across for across in level if across.reaches(down.at) and down.reaches(across.at)}
         touching = [frame for frame in frames if frame[0] & crossed]
@@ -86,7 +55,7 @@ def _frames(level: list[_Rule], plumb: list[_Rule]) -> Iterator[tuple[list[_Rule
             yield sorted(rules), downs
 
 
-def _merges(xs: list[float], ys: list[float], across: list[_Rule], down: list[_Rule]) -> dict[Place, Place]:
+def _merges(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]) -> dict[Place, Place]:
     """For each place in the grid, the top left place of the cell that covers it."""
     at_x = [[rule for rule in down if abs(rule.at - x) <= SNAP] for x in xs]
     at_y = [[rule for rule in across if abs(rule.at - y) <= SNAP] for y in ys]
@@ -129,6 +98,35 @@ def _cells(
     return [[cells[row, column] for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
 
 
+def _holds_lists(rows: list[Row]) -> bool:
+    """Whether these are lists in boxes side by side, each under its title, as dos and don'ts are."""
+    used = [filled(row) for row in rows if filled(row)]
+    titles, lists = used[::2], used[1::2]
+    titled = len(titles) == len(lists) and all(len(cell) <= 2 for row in titles for cell in row)
+    return titled and all(
+        len(row) > 1 and all(sum(bool(cues.marker_of(line.text)) for line in cell) > 1 for cell in row) for row in lists
+    )
+
+
+def _order_by_column(words: list[Word], xs: list[float]) -> None:
+    """Make it seem that one column was drawn after the other, so that they are read as columns of text."""
+    first = min(word.order for word in words)
+    for index, word in enumerate(sorted(words, key=lambda word: (bisect(xs, word.centre), word.order))):
+        word.order = first + index
+
+
+def _header_above(top: Row, columns: list[Box], words: list[Word]) -> Row | None:
+    """A header that has no rules of its own, such as a shaded band on top of the frame."""
+    frame = bounds(columns)
+    near = (w for w in words if 0 < frame.top - w.middle < 1.5 * w.height and frame.overlap_x(w) > 0)
+    lines = build_lines(near)
+    row = [[li for li in lines if box.left - SNAP < li.left and li.right < box.right + SNAP] for box in columns]
+    fits = sum(map(len, row)) == len(lines) == len(filled(row)) >= max(2, 0.75 * len(columns))
+    worded = not any(cues.is_figure(line.text) or ":" in line.text for line in lines)
+    has_header = all(cell[0].bold and not cues.is_figure(cell[0].text) for cell in filled(top))
+    return row if fits and worded and not has_header else None
+
+
 def _is_table(rows: list[Row], frame: Box, sheet: Sheet) -> bool:
     """Charts have empty cells, and the frames of a page's layout have few and very full ones."""
     used = [filled(row) for row in rows if filled(row)]
@@ -138,7 +136,8 @@ def _is_table(rows: list[Row], frame: Box, sheet: Sheet) -> bool:
     page_frame = frame.height > 0.85 * sheet.height and frame.width > 0.9 * sheet.width and len(used) <= 3
     sizes = [[line.style.size for line in cell] for row in used for cell in row if len(cell) >= 6]
     holds_headings = len(used) <= 8 and any(max(cell) > 1.2 * median(cell) for cell in sizes)
-    return not page_frame and not holds_headings
+    plain_rows = sum(len(row) > 2 and max(map(len, row)) < 6 for row in used)
+    return not page_frame and (plain_rows >= 4 or not holds_headings)
 
 
 def _unstacked(row: Row, row_count: int, scanned: bool) -> list[Row]:
@@ -148,7 +147,8 @@ def _unstacked(row: Row, row_count: int, scanned: bool) -> list[Row]:
     if len(tall) < 2 or len(cells) != sum(map(bool, row)):
         return [row]
     stacked_figures = any(sum(cues.is_number(line.text) for line in cell) == len(cell) for cell in tall)
-    if not stacked_figures and (row_count > 3 or min(len(cell) for cell in tall) < 3):
+    wrapped = all(sum(line.text[0].islower() for line in cell) > len(cell) / 3 for cell in tall)
+    if not stacked_figures and (row_count > 3 or min(len(cell) for cell in tall) < 3 or wrapped):
         return [row]
     column_of = {id(line): index for index, cell in enumerate(row) for line in cell}
     text_rows = [

@@ -2,14 +2,30 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from doctally.reading import cues
 from doctally.reading.blocks import Block
+from doctally.reading.pdf.entries import with_entries_parted
 from doctally.reading.pdf.geometry import Box, Sheet, Style, bounds
 from doctally.reading.pdf.grid import Cell, Grid, Row, filled
 from doctally.reading.pdf.repair import Vocabulary
 from doctally.reading.pdf.writing import CELL_SEPARATOR, write_block, write_text
-from doctally.reading.rows import MAX_LABEL_WORDS, Values, header_depth, headers_of, holds_fields, row_kind
+from doctally.reading.rows import (
+    MAX_LABEL_WORDS,
+    Values,
+    header_depth,
+    headers_of,
+    holds_fields,
+    repeats_header,
+    row_kinds,
+    table_starts,
+    title_depth,
+)
+
+BOLD_WEIGHT = 1.1  # bold type stands out as much as type this many times larger
+
+PlacedRow = tuple[Row, Sheet]
 
 
 @dataclass
@@ -24,13 +40,15 @@ class Table:
         overleaf = sheet.page == last_sheet.page + 1
         if not overleaf and (sheet is not last_sheet or grid.top > last.top + last.height / 2):
             return False
-        head = [_texts(row, vocabulary) for row in first.rows[: max(_body_start(first, vocabulary), 1)]]
+        head = [_texts(row, vocabulary) for row in first.rows[: max(_head_of(first.rows, vocabulary)[1], 1)]]
         repeats = 0
         while repeats < min(len(head), len(grid.rows)) and _texts(grid.rows[repeats], vocabulary) in head:
             repeats += 1
-        if not repeats and (not overleaf or grid.ruled != last.ruled or _has_own_header(grid, last)):
+        retitled = overleaf and repeats_header(_values(grid.rows[0], vocabulary), _values(first.rows[0], vocabulary))
+        same_header = bool(repeats) or retitled
+        if not same_header and (not overleaf or grid.ruled != last.ruled or _has_own_header(grid, last)):
             return False
-        places = _places(grid.columns, last.columns, bool(repeats))
+        places = _places(grid.columns, last.columns, same_header)
         if places is None:
             return False
         rows = [[row[places.index(i)] if i in places else [] for i in range(len(last.columns))] for row in grid.rows]
@@ -40,25 +58,51 @@ class Table:
         return True
 
     def blocks(self, vocabulary: Vocabulary) -> Iterator[Block]:
-        first, sheet = self.parts[0]
-        titles, start = _title_rows(first), _body_start(first, vocabulary)
-        for row in first.rows[:titles]:
-            yield write_block("caption", filled(row), sheet, vocabulary)
-        body = [(row, sheet) for grid, sheet in self.parts for row in grid.rows][start:]
-        head = first.rows[titles:start]
-        if not head and (len(body) == 1 or holds_fields([_values(row, vocabulary) for row, _ in body])):
-            yield from (field for row, sheet in body for field in _fields(row, sheet, vocabulary))
-            return
-        for index in range(len(head) - 1):
-            _spread(head[index], head[index + 1 :], first.columns, vocabulary)
-        table = write_block("table", [cell for row in head for cell in filled(row)], sheet, vocabulary)
-        table.cells = headers_of([_values(row, vocabulary) for row in head], len(first.columns))
-        table.label = write_text(filled(first.rows[0])[0], vocabulary) if titles else ""
-        width = _period(table.cells)
-        table.cells = table.cells[:width]
-        body = [(row[at : at + width], sheet) for at in range(0, len(first.columns), width) for row, sheet in body]
-        yield table
-        yield from _row_blocks(body, vocabulary)
+        rows = [(row, sheet) for grid, sheet in self.parts for row in grid.rows]
+        values = [_values(row, vocabulary) for row, _ in rows]
+        _, body_start = _head_of([row for row, _ in rows], vocabulary)
+        starts = [0]
+        for start in table_starts(values):
+            if start > body_start and not repeats_header(values[start], values[starts[-1] or max(body_start - 1, 0)]):
+                starts.append(start)
+        for start, end in pairwise([*starts, len(rows)]):
+            yield from _table_blocks(rows[start:end], self.parts[0][0].columns, vocabulary)
+
+
+def _table_blocks(rows: list[PlacedRow], columns: list[Box], vocabulary: Vocabulary) -> Iterator[Block]:
+    titles, start = _head_of([row for row, _ in rows], vocabulary)
+    captions = [write_block("caption", filled(row), sheet, vocabulary) for row, sheet in rows[:titles]]
+    yield from captions
+    head, body = [row for row, _ in rows[titles:start]], rows[start:]
+    if not head and (len(body) == 1 or holds_fields([_values(row, vocabulary) for row, _ in body])):
+        yield from (field for row, sheet in body for field in _fields(row, sheet, vocabulary))
+        return
+    for index in range(len(head) - 1):
+        _spread(head[index], head[index + 1 :], columns, vocabulary)
+    if head:
+        head[-1], body = _with_headers_as_groups(rows[start - 1], body, vocabulary)
+    table = write_block("table", [cell for row in head for cell in filled(row)], rows[titles][1], vocabulary)
+    table.cells = headers_of([_values(row, vocabulary) for row in head], len(columns))
+    table.label = captions[0].text if captions else ""
+    width = _period(table.cells)
+    table.cells = table.cells[:width]
+    body = list(zip(with_entries_parted([row for row, _ in body]), (sheet for _, sheet in body)))
+    yield table
+    strips = [(row[at : at + width], sheet) for at in range(0, len(columns), width) for row, sheet in body]
+    yield from _row_blocks(strips, vocabulary)
+
+
+def _with_headers_as_groups(
+    header: PlacedRow, body: list[PlacedRow], vocabulary: Vocabulary
+) -> tuple[Row, list[PlacedRow]]:
+    """The header and body, less repeats of the header. Where their first cells differ, each titles a group."""
+    model = _values(header[0], vocabulary)
+    again = {id(row): row for row, _ in body if repeats_header(_values(row, vocabulary), model)}
+    if all(write_text(row[0], vocabulary) == model.texts[0] for row in again.values()):
+        return header[0], [(row, sheet) for row, sheet in body if id(row) not in again]
+    blank: Row = [[] for _ in header[0][1:]]
+    titled = [([row[0], *blank] if id(row) in again or row is header[0] else row, s) for row, s in [header, *body]]
+    return [[], *header[0][1:]], titled
 
 
 def _spread(row: Row, below: list[Row], columns: list[Box], vocabulary: Vocabulary) -> None:
@@ -87,17 +131,17 @@ def _period(headers: list[str]) -> int:
     return next((n for n in strips if len(set(headers[:n])) == n), count)
 
 
-def _row_blocks(body: list[tuple[Row, Sheet]], vocabulary: Vocabulary) -> Iterator[Block]:
+def _row_blocks(body: list[PlacedRow], vocabulary: Vocabulary) -> Iterator[Block]:
     seen: set[int] = set()
     above: Block | None = None
-    for row, sheet in body:
+    all_values = [_values(row, vocabulary) for row, _ in body]
+    for (row, sheet), values, kind in zip(body, all_values, row_kinds(all_values)):
         own = [cell for cell in filled(row) if id(cell) not in seen]
         seen.update(map(id, own))
         if not own:
             continue
-        block = write_block("row", own, sheet, vocabulary)
-        values = _values(row, vocabulary)
-        block.cells, block.kind = values.without_repeats(), row_kind(values)
+        block = write_block(kind, own, sheet, vocabulary)
+        block.cells = values.without_repeats()
         if above and above.page != block.page and _is_rest_of(above, block):
             above.cells = [f"{start} {rest}".strip() for start, rest in zip(above.cells, block.cells)]
             block.kind, block.continues, block.cells = "row", True, []
@@ -125,6 +169,7 @@ def _values(row: Row, vocabulary: Vocabulary) -> Values:
         [write_text(cell, vocabulary) for cell in row],
         [index > 0 and bool(cell) and cell is row[index - 1] for index, cell in enumerate(row)],
         _look(row),
+        next((cell[0].style.size * (BOLD_WEIGHT if cell[0].bold else 1) for cell in row if cell), 0),
     )
 
 
@@ -134,13 +179,11 @@ def _look(row: Row) -> Style | None:
     return looks.pop() if len(looks) == 1 else None
 
 
-def _title_rows(grid: Grid) -> int:
-    return int(len(grid.rows) > 2 and len(filled(grid.rows[0])) == 1 and bool(grid.rows[0][0]))
-
-
-def _body_start(grid: Grid, vocabulary: Vocabulary) -> int:
-    titles = _title_rows(grid)
-    return titles + header_depth([_values(row, vocabulary) for row in grid.rows[titles : titles + 12]])
+def _head_of(rows: list[Row], vocabulary: Vocabulary) -> tuple[int, int]:
+    """Where the title ends, and where the header does."""
+    values = [_values(row, vocabulary) for row in rows[:14]]
+    titles = title_depth(values)
+    return titles, titles + header_depth(values[titles : titles + 12])
 
 
 def _has_own_header(grid: Grid, last: Grid) -> bool:
