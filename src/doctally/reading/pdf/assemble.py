@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from doctally.language import words
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.reading.pdf.geometry import Style
-from doctally.reading.pdf.headings import Levels, Outline, is_heading, split_run_in
+from doctally.reading.pdf.headings import Heading, Outline, headings_of, split_run_in
 from doctally.reading.pdf.layout import Aside, Element, Page, PlacedGrid, lay_out
-from doctally.reading.pdf.lists import Nesting
+from doctally.reading.pdf.levels import ranks_of
+from doctally.reading.pdf.lists import Nesting, unmarked_items
+from doctally.reading.pdf.numbering import sequences_of
 from doctally.reading.pdf.paragraphs import Paragraph, body_style
 from doctally.reading.pdf.repair import Vocabulary
 from doctally.reading.pdf.tables import Table
 from doctally.reading.pdf.writing import write_block
 
 _NOTE_MARK = re.compile(r"\d{1,3}\s|[*†‡§]")
-_CONTINUED = re.compile(r"(?i)\W\s*(?:continued|cont'?d|cont\.)\W*$|^\W*continued")
+_CONTINUED = re.compile(r"(?i)\W\s*(?:continued|cont['’]?d|cont\.)\W*$|^\W*continued")
 
 
 def blocks_of(pages: Sequence[Page], outline: Outline) -> list[Block]:
@@ -25,41 +28,58 @@ def blocks_of(pages: Sequence[Page], outline: Outline) -> list[Block]:
     )
     notes = _footnotes(elements, habits.body)
     parts = list(_joined(elements, notes, vocabulary))
-    bodies = _body_styles(pages, habits.body)
-    levels, nesting = Levels(part.text for part in parts if isinstance(part, Paragraph)), Nesting()
+    flow = [p if isinstance(p, Paragraph) else None for p in parts if not isinstance(p, Aside) and id(p) not in notes]
+    sequences = sequences_of(paragraph for paragraph in flow if paragraph and not paragraph.continues)
+    headings = headings_of(flow, sequences, _body_styles(pages, habits.body), outline)
+    repeats = _repeats(headings)
+    ranks = ranks_of([heading for heading in headings if heading.paragraph not in repeats], sequences)
+    nesting, unmarked = Nesting(flow, sequences, ranks), unmarked_items(flow, ranks)
     blocks: list[Block] = []
     above: Block | None = None
-    for part, following in zip(parts, [*parts[1:], None]):
+    for part in parts:
         if isinstance(part, Aside):
             blocks.append(write_block(part.kind, [[part.line]], part.sheet, vocabulary))
         elif isinstance(part, Table):
-            blocks += part.blocks(vocabulary)
-            nesting.close()
-        elif id(part) in notes:
-            blocks.append(write_block("footnote", [part.lines], part.sheet, vocabulary))
+            level = nesting.text_level(None)
+            for block in part.blocks(vocabulary):
+                block.level = level if block.kind == "table" else block.level
+                blocks.append(block)
+        elif id(part) in notes or part in repeats:
+            blocks.append(
+                write_block("margin" if part in repeats else "footnote", [part.lines], part.sheet, vocabulary)
+            )
         else:
             block = write_block("paragraph", [part.lines], part.sheet, vocabulary)
-            block.marker, bookmarked = part.marker, outline.depth_of(part)
-            after_heading = (
-                above is blocks[-1] and above.kind == "heading" and above.page == block.page if above else False
-            )
-            after = following if isinstance(following, Paragraph) else None
+            block.marker = part.marker
             if part.continues and above:
                 block.kind, block.level, block.continues = above.kind, above.level, True
-            elif bookmarked or part.run_in or is_heading(part, after, bodies[part.sheet.page]):
-                block.kind, block.level = "heading", levels.next(part, bookmarked, after_heading)
+            elif part in ranks:
+                block.kind, (block.level, model) = "heading", ranks[part]
+                block.size, block.bold = model.style.size, model.style.bold
                 nesting.close()
             else:
-                _describe_text(block, part, nesting)
+                _describe_text(block, part, nesting, is_item=bool(part.marker) or part in unmarked)
             blocks.append(above := block)
     return blocks
 
 
-def _describe_text(block: Block, paragraph: Paragraph, nesting: Nesting) -> None:
+def _repeats(headings: Sequence[Heading]) -> set[Paragraph]:
+    """The headings that only say that an earlier one goes on: "Assets (continued)"."""
+    seen: set[str] = set()
+    repeats = set()
+    for paragraph, _, _ in headings:
+        title = " ".join(words(_CONTINUED.sub("", paragraph.text)))
+        if title in seen and _CONTINUED.search(paragraph.text):
+            repeats.add(paragraph)
+        seen.add(title)
+    return repeats
+
+
+def _describe_text(block: Block, paragraph: Paragraph, nesting: Nesting, is_item: bool) -> None:
     lead = paragraph.lead_text if block.body.startswith(paragraph.lead_text) else ""
     introduces = lead.endswith(":") or block.body[len(lead) :].startswith(":")
     block.label = cues.label_of(block.body) or (lead.rstrip(" :.–—-") if introduces or block.marker else "")
-    if block.marker:
+    if is_item:
         block.kind, block.level = "item", nesting.item_level(paragraph)
         return
     block.level = nesting.text_level(paragraph)
@@ -130,4 +150,13 @@ def _is_rest_of(last: Paragraph, paragraph: Paragraph) -> bool:
     if last.column is paragraph.column or paragraph.marker or cues.ends_sentence(end.text):
         return False
     alike = abs(end.style.size - start.style.size) < 0.1 * start.style.size and end.bold == start.bold
-    return alike and len(end.words) > 3 and (start.text[0].islower() or cues.ends_open(end.text))
+    runs_on = start.text[0].islower() or cues.ends_open(end.text) or _hangs_on(last, paragraph)
+    return alike and len(end.words) > 3 and runs_on
+
+
+def _hangs_on(last: Paragraph, paragraph: Paragraph) -> bool:
+    """Whether it starts where the next line of a hanging entry would, and that entry's last line is full."""
+    first, end, size = last.lines[0], last.lines[-1], last.style.size
+    hang = first.words[1].left if last.marker and len(last.lines) == 1 and first.words[1:] else end.left
+    full = last.column.right - end.right < paragraph.lines[0].words[0].width + size
+    return full and hang - first.left > 0.7 * size and abs(paragraph.lines[0].left - hang) < 1.5

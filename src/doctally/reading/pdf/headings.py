@@ -1,8 +1,9 @@
-"""Which paragraphs are headings, and how they nest."""
+"""Which paragraphs are headings: by their own type first, and then by the company they keep."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from doctally.language import words
@@ -11,10 +12,9 @@ from doctally.reading.pdf.geometry import Line, Style
 from doctally.reading.pdf.paragraphs import Paragraph
 
 LARGER = 1.12  # than the text around it
-SLIDE_TITLE = 20  # points, at least
 MAX_WORDS = 30
 MAX_PLAIN_WORDS = 12  # for a heading set in the size of the text
-_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*(?=\.?\s+\S)")
+MIN_PLAIN_TITLES = 2  # one short line may be anything
 
 
 class Bookmark(NamedTuple):
@@ -40,36 +40,161 @@ def _key(title: str) -> str:
     return "".join(words(re.sub(r"^\W*(?:[\d.]+|[IVXA-Z][\d.]*\.)\s+", "", title)))
 
 
-def is_heading(paragraph: Paragraph, after: Paragraph | None, body: Style) -> bool:
-    """`after` is the next paragraph, where one follows before the next table."""
-    text, style = paragraph.text.removeprefix(paragraph.marker).strip(), paragraph.style
-    count = max(len(text.split()), len(text) // 12)
-    if (
-        paragraph.sheet.inset
-        or count > MAX_WORDS
-        or len(paragraph.lines) > 4
-        or sum(map(str.isalpha, text)) < 1
-        or len(text) < 2
-    ):
+class Heading(NamedTuple):
+    paragraph: Paragraph
+    bookmarked: int
+    after_heading: bool  # with nothing between them
+
+
+class _Place(NamedTuple):
+    """A paragraph's neighbours, unless a table stands there, and the plain type of its page."""
+
+    before: Paragraph | None
+    after: Paragraph | None
+    body: Style
+    before_table: bool
+
+
+def headings_of(
+    flow: Sequence[Paragraph | None],
+    sequences: Sequence[Sequence[Paragraph]],
+    bodies: Mapping[int, Style],
+    outline: Outline,
+) -> list[Heading]:
+    """`flow` is the document's text, with None for each table. `bodies` has the plain type of each page."""
+    places = {
+        paragraph: _Place(before, after, bodies[paragraph.sheet.page], after is None and paragraph is not flow[-1])
+        for before, paragraph, after in zip([None, *flow], flow, [*flow[1:], None])
+        if paragraph and not paragraph.continues
+    }
+    found = {p for p, place in places.items() if p.run_in or _stands_out(p, place)}
+    _settle_labels(found, places)
+    for run in sequences:
+        _settle_sequence(found, [paragraph for paragraph in run if paragraph in places], places)
+    plain = {p for p, place in places.items() if p not in found and _is_plain_title(p, place, found)}
+    found |= plain if len(plain) >= MIN_PLAIN_TITLES else set()
+    depths = {paragraph: outline.depth_of(paragraph) for paragraph in places}
+    # Word bookmarks whatever has a heading's style, also a sentence or a bullet that has it by mistake.
+    found |= {p for p in places if depths[p] and not cues.is_bullet(p.marker) and not (_is_sentence(p) and p.lines[1:])}
+    return [
+        Heading(p, depths[p], before is not None and before in found and before.sheet.page == p.sheet.page)
+        for p, (before, *_) in places.items()
+        if p in found
+    ]
+
+
+def _settle_sequence(found: set[Paragraph], run: list[Paragraph], places: Mapping[Paragraph, _Place]) -> None:
+    """What counts up together is all headings or all items, whatever the type of each."""
+    headings = found.intersection(run)
+    if len(headings) in (0, len(run)):
+        return
+    titles = {paragraph for paragraph in run if paragraph in headings or _could_be_title(paragraph)}
+    bare = sum(places[one].after is other for one, other in pairwise(run))  # with no text under them
+    if len(headings) > len(run) / 2 or (len(titles) == len(run) and bare < (len(run) - 1) / 2):
+        found |= titles
+    else:
+        found -= headings
+
+
+def _settle_labels(found: set[Paragraph], places: Mapping[Paragraph, _Place]) -> None:
+    """Tell "Topic: Tides", which opens a record, from "Tutor: Ann Lee", which is as bold and is a field."""
+    by_label = defaultdict(list)
+    for paragraph, place in places.items():
+        if 0 < len((label := _field_label(paragraph)).split()) <= 4 and paragraph.style.size < 1.35 * place.body.size:
+            by_label[label].append(paragraph)
+    fields: set[Paragraph] = set()
+    for group in by_label.values():
+        titles = [p for p in group if p in found and not _is_field_like(places[p].before, p)]
+        if len(group) == 1:
+            after = places[group[0]].after
+            empty = after is not None and after in found and after.style.size > group[0].style.size
+            titles = [] if empty or _is_field_like(after, group[0]) else titles
+        if len(titles) > len(group) / 2:
+            found.update(filter(_could_be_title, group))
+        else:
+            fields.update(group)
+    found -= fields
+
+
+def _field_label(paragraph: Paragraph) -> str:
+    """The label before a value, unless it numbers something as "Phase 2" does."""
+    label = "" if paragraph.marker else cues.label_of(paragraph.text)
+    return (
+        label if paragraph.text[len(label) :].strip(" :：") and not re.search(r"\d|\b[A-Z]$|\b[IVX]+$", label) else ""
+    )
+
+
+def _is_field_like(neighbour: Paragraph | None, paragraph: Paragraph) -> bool:
+    """Whether the neighbour is another labelled line in the same type."""
+    if neighbour is None or neighbour.sheet is not paragraph.sheet or neighbour.style[:2] != paragraph.style[:2]:
         return False
-    if (
-        cues.is_bullet(paragraph.marker)
-        or cues.is_caption(text.title())
-        or cues.is_number(text)
-        or re.search(r"\S@\S+\.", text)
-    ):
+    return _field_label(neighbour) not in ("", _field_label(paragraph))
+
+
+def _is_plain_title(paragraph: Paragraph, place: _Place, found: set[Paragraph]) -> bool:
+    """A short line in the type of the text, set apart from what has ended above and close to what it titles."""
+    before, after, body, _ = place
+    text = paragraph.text
+    if len(paragraph.lines) > 1 or paragraph.marker or paragraph.lead or not _could_be_title(paragraph):
         return False
-    sentence = text.endswith((".", ",", ";", "。")) and count > 3 and not cues.is_title_case(text)
+    if not text[0].isupper() or re.search(r"[:=@|]|[.!,;]\W*$", text) or cues.ends_open(text) or len(text.split()) > 9:
+        return False
+    if paragraph.style.mono or paragraph.style.size < 0.94 * body.size or paragraph.space_above < 0.6:
+        return False
+    ended = before is None or before in found or cues.ends_sentence(before.text) or bool(before.marker)
+    if not ended or (before and before.marker and paragraph.lines[0].left > before.lines[0].left + 3):
+        return False
+    if after is None:
+        return place.before_table and not re.search(r"\d", text)
+    close = after not in found and after.column is paragraph.column and after.space_above < paragraph.space_above + 0.15
+    prose = len(after.text.split()) > 11 and cues.ends_sentence(after.text) and not after.text[0].islower()
+    return close and (prose or bool(after.marker))
+
+
+def _could_be_title(paragraph: Paragraph) -> bool:
+    return _has_title_form(paragraph) and len(paragraph.lines) <= 2 and not _is_sentence(paragraph)
+
+
+def _has_title_form(paragraph: Paragraph) -> bool:
+    text = paragraph.body
+    if paragraph.sheet.inset or _length(text) > MAX_WORDS or len(paragraph.lines) > 4 or len(text) < 2:
+        return False
+    if cues.is_bullet(paragraph.marker) or cues.is_caption(text.title()) or cues.is_number(text):
+        return False
+    return any(map(str.isalpha, text)) and not re.search(r"\S@\S+\.", text)
+
+
+def _length(text: str) -> int:
+    """In words, also for a script without spaces."""
+    return max(len(text.split()), len(text) // 12)
+
+
+def _is_sentence(paragraph: Paragraph) -> bool:
+    text = paragraph.body
+    return text.endswith((".", ",", ";", "。")) and _length(text) > 3 and not cues.is_title_case(text)
+
+
+def _stands_out(paragraph: Paragraph, place: _Place) -> bool:
+    if not _has_title_form(paragraph):
+        return False
+    before, after, body, _ = place
+    text, style = paragraph.body, paragraph.style
+    count, sentence = _length(text), _is_sentence(paragraph)
     if style.size >= (1.35 if paragraph.sheet.scanned else LARGER) * body.size:
-        # Large type is the plain text of a cover, a slide or an introduction where more of it follows.
+        # Large type is the plain text of a cover, a slide or an introduction where more of it adjoins.
         plain = after is not None and after.style == style and not style.bold and after.space_above < 1
-        return not (sentence and (count > 8 or not style.bold)) and not plain and not text[0].islower()
+        opens_page = before is None or before.sheet.page != paragraph.sheet.page
+        lower_case_title = count <= 8 and not style.mono and "." not in text and (style.bold or opens_page)
+        mid_phrase = text[0].islower() and not lower_case_title
+        marked = style.bold or style.colour != body.colour
+        return not (sentence and (count > 8 or not marked)) and not plain and not mid_phrase
     if sentence or text[0].islower() or style.mono or (style.size < 0.85 * body.size and not _leads(style, after)):
         return False
     label = cues.label_of(text)
     if style.bold and not body.bold:
-        filled_field = label and text[len(label) + 1 :].strip() and not re.search(r"\d|\b[A-Z]$", label)
-        return len(paragraph.lines) <= 3 and not (filled_field and count <= 6 and paragraph.space_above < 0.6)
+        return len(paragraph.lines) <= 3 and not (
+            _field_label(paragraph) and count <= 6 and paragraph.space_above < 0.6
+        )
     if count > MAX_PLAIN_WORDS or len(paragraph.lines) > 2 or paragraph.space_above < 0.35:
         return False
     if cues.division_of(text) or cues.REFERENCES.fullmatch(text):
@@ -85,7 +210,7 @@ def is_heading(paragraph: Paragraph, after: Paragraph | None, body: Style) -> bo
     if style.italic or numbered:
         return prose_follows and not after.marker and not after.style.italic
     own_face = {word.style.face for word in paragraph.lines[0].words}.isdisjoint({body.face, after.style.face})
-    return prose_follows and (own_face or _is_underlined(paragraph))
+    return prose_follows and (own_face or is_underlined(paragraph))
 
 
 def _leads(style: Style, after: Paragraph | None) -> bool:
@@ -96,7 +221,7 @@ def _is_capitals(text: str) -> bool:
     return text.isupper() and bool(re.search(r"[A-Z]{4}", text)) and sum(map(str.isdigit, text)) < 5
 
 
-def _is_underlined(paragraph: Paragraph) -> bool:
+def is_underlined(paragraph: Paragraph) -> bool:
     line = paragraph.lines[0]
     return any(
         abs(rule.middle - line.bottom) < 2.5 and 0.7 * line.width < rule.overlap_x(line) > 0.9 * rule.width
@@ -109,93 +234,10 @@ def split_run_in(paragraph: Paragraph) -> list[Paragraph]:
     lead, first = paragraph.lead, paragraph.lines[0]
     rest = first.words[len(lead) :]
     titled = paragraph.lead_text.endswith(".") and 0 < len(paragraph.lead_text.split()) <= MAX_PLAIN_WORDS
-    if not titled or not rest or rest[0].text[0].islower() or paragraph.marker or cues.is_caption(first.text):
+    author = re.search(r", (?:[A-Z]\.[ -]?)+$", paragraph.lead_text)
+    if not titled or author or not rest or rest[0].text[0].islower() or paragraph.marker or cues.is_caption(first.text):
         return [paragraph]
     return [
         Paragraph([Line(lead)], paragraph.sheet, paragraph.column, run_in=True),
         Paragraph([Line(rest), *paragraph.lines[1:]], paragraph.sheet, paragraph.column, space_above=0),
     ]
-
-
-class _Look(NamedTuple):
-    size: float
-    weight: tuple[bool, ...]  # not run in, bold, in capitals, underlined, upright
-    colour: int
-    numbering: str
-    bookmarked: int
-    slide_title: bool
-
-
-class Levels:
-    """Gives each heading, in reading order, its depth. A look that is still open closes what is under it."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._open: list[_Look] = []
-        self._counts = Counter(texts)
-        self._page = 0
-
-    def next(self, heading: Paragraph, bookmarked: int, after_heading: bool) -> int:
-        sheet = heading.sheet
-        slide_title = sheet.page != self._page and sheet.width > sheet.height and heading.style.size >= SLIDE_TITLE
-        look = _look_of(heading, bookmarked, slide_title)
-        self._page = sheet.page
-        # "Description" under each numbered heading may be set just like it, and is still its part.
-        recurs = self._counts[heading.text] > 1 and not look.numbering and not bookmarked
-        numbered = [i for i, top in enumerate(self._open) if recurs and top.numbering and _same_size(top, look)]
-        floor = numbered[-1] + 1 if numbered else 0
-        if after_heading and _is_subtitle(look, self._open[-1]) and heading.space_above < 1.5:
-            floor = len(self._open)
-        peers = [i for i in range(floor, len(self._open)) if _are_peers(self._open[i], look)]
-        del self._open[peers[-1] if peers else len(self._open) :]
-        while len(self._open) > floor and _outranks(look, self._open[-1]):
-            self._open.pop()
-        self._open.append(look)
-        return len(self._open)
-
-
-def _look_of(heading: Paragraph, bookmarked: int, slide_title: bool) -> _Look:
-    style, text = heading.style, heading.text
-    number = _NUMBER.match(text)
-    numbering = cues.division_of(text) or (
-        "1" + ".1" * number[0].count(".") if number else cues.marker_family(heading.marker)
-    )
-    capitals = text.isupper() and len(text) > 5  # longer than an acronym
-    weight = not heading.run_in, style.bold, capitals, _is_underlined(heading), not style.italic
-    size = 0 if heading.sheet.scanned else style.size
-    return _Look(size, weight, style.colour, numbering, bookmarked, slide_title)
-
-
-def _same_size(one: _Look, other: _Look) -> bool:
-    return abs(one.size - other.size) <= 0.04 * one.size
-
-
-def _is_subtitle(look: _Look, title: _Look) -> bool:
-    plain = not (look.numbering or title.numbering or look.bookmarked)
-    return plain and look.size < 1.15 * title.size and not _are_peers(title, look)
-
-
-def _are_peers(one: _Look, other: _Look) -> bool:
-    if one.bookmarked and other.bookmarked:
-        return one.bookmarked == other.bookmarked
-    if one.slide_title and other.slide_title and abs(one.size - other.size) < 0.2 * one.size:
-        return True  # a long title is shrunk to fit
-    if one.numbering != other.numbering:
-        return False
-    if one.numbering:
-        return abs(one.size - other.size) <= 0.1 * one.size and one.weight[1] == other.weight[1]
-    return _same_size(one, other) and one.weight == other.weight and one.colour == other.colour
-
-
-def _outranks(new: _Look, top: _Look) -> bool:
-    """Whether the new heading ends the section that is open."""
-    if new.bookmarked and top.bookmarked:
-        return new.bookmarked <= top.bookmarked
-    if new.numbering[:1] == top.numbering[:1] == "1" and new.numbering != top.numbering:
-        return len(new.numbering) < len(top.numbering) and new.size >= top.size
-    if not _same_size(new, top):
-        return new.size > top.size
-    if new.weight != top.weight:
-        return new.weight > top.weight
-    if bool(new.numbering) != bool(top.numbering) and new.size and not new.numbering:
-        return new.colour == top.colour  # "References" after "6 Conclusion"
-    return False

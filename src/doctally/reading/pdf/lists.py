@@ -1,9 +1,13 @@
 """How deep each list item lies, also where its list goes on in another column or on another page."""
 
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from doctally.reading import cues
 from doctally.reading.pdf.paragraphs import Paragraph
+
+MAX_UNMARKED_LINES = 4  # of an item that has no bullet
 
 
 class _Open(NamedTuple):
@@ -11,39 +15,72 @@ class _Open(NamedTuple):
     item: Paragraph
 
 
+def unmarked_items(flow: Sequence[Paragraph | None], headings: Collection[Paragraph]) -> set[Paragraph]:
+    """Short paragraphs set in under a colon: a list whose bullets are pictures, or are missing."""
+    runs: list[list[Paragraph]] = []
+    for above, paragraph in pairwise(flow):
+        if not above or not paragraph or paragraph.marker or paragraph in headings:
+            continue
+        if above.text.endswith(":") and 1.5 * _slack(paragraph) < _shift(paragraph, above) < 60:
+            runs.append([paragraph])
+        elif runs and runs[-1][-1] is above and _stands_like(paragraph, above):
+            runs[-1].append(paragraph)
+    return {item for run in runs if len(run) > 1 and all(map(_could_be_item, run)) for item in run}
+
+
+def _stands_like(paragraph: Paragraph, other: Paragraph) -> bool:
+    return abs(_shift(paragraph, other)) < 2 and paragraph.style.size == other.style.size
+
+
+def _could_be_item(paragraph: Paragraph) -> bool:
+    first, last = paragraph.lines[0], paragraph.lines[-1]
+    plain = not paragraph.style.mono and not paragraph.lead and not cues.label_of(paragraph.text)
+    opens = not paragraph.text[0].islower() and paragraph.text[0] not in "(-"
+    return plain and opens and len(paragraph.lines) <= MAX_UNMARKED_LINES and last.left > first.left - 1
+
+
 class Nesting:
-    def __init__(self) -> None:
+    """Gives each item, and the text between items, its level in reading order."""
+
+    def __init__(
+        self,
+        flow: Sequence[Paragraph | None],
+        sequences: Sequence[Sequence[Paragraph]],
+        headings: Collection[Paragraph],
+    ) -> None:
         self._open: list[_Open] = []
+        sections, section = {}, 0
+        for paragraph in flow:
+            section += paragraph in headings
+            sections[paragraph] = section
+        self._next = {a: b for run in sequences for a, b in pairwise(run) if sections[a] == sections[b]}
 
     def close(self) -> None:
         self._open.clear()
 
     def item_level(self, item: Paragraph) -> int:
-        family = self._family(item.marker)
+        in_sequence = [i for i, entry in enumerate(self._open) if self._next.get(entry.item) is item]
+        family = self._open[in_sequence[0]].family if in_sequence else cues.marker_family(item.marker)
         peers = [i for i, entry in enumerate(self._open) if entry.family == family]
         aligned = [i for i in peers if abs(_shift(item, self._open[i].item)) < _slack(item)]
-        in_sequence = [i for i in peers if _follows(self._open[i].item.marker, item.marker)]
         moved = peers and self._open[-1].item.column is not item.column
         if in_sequence or aligned:
             del self._open[(in_sequence or aligned)[-1] :]
         elif moved and not any(abs(_shift(item, e.item)) < 4 * _slack(item) for e in self._open):
             del self._open[peers[0] :]
         else:
-            while self._open and not self._goes_under(self._open[-1], family, item):
-                self._open.pop()
+            self._close_unless(lambda top: self._goes_under(top, family, item))
         self._open.append(_Open(family, item))
         return len(self._open)
 
-    def text_level(self, paragraph: Paragraph) -> int:
-        """Above 0 for text that is indented under an item, and so belongs to it."""
-        while self._open and not 0.4 * _slack(paragraph) < _shift(paragraph, self._open[-1].item) < 100:
-            self._open.pop()
+    def text_level(self, paragraph: Paragraph | None) -> int:
+        """Above 0 for text or a table (None) that belongs to an item: it is indented, or the count goes on."""
+        self._close_unless(lambda top: bool(paragraph and 0.4 * _slack(paragraph) < _shift(paragraph, top.item) < 100))
         return len(self._open) + 1 if self._open else 0
 
-    def _family(self, marker: str) -> str:
-        """ "(i)" after "(h)" is a letter."""
-        lettered = (e.family for e in self._open if _follows(e.item.marker, marker) and "a" in e.family.lower())
-        return next(lettered, cues.marker_family(marker))
+    def _close_unless(self, holds: Callable[[_Open], bool]) -> None:
+        while self._open and self._open[-1].item not in self._next and not holds(self._open[-1]):
+            self._open.pop()
 
     @staticmethod
     def _goes_under(top: _Open, family: str, item: Paragraph) -> bool:
@@ -61,10 +98,3 @@ def _shift(paragraph: Paragraph, other: Paragraph) -> float:
 
 def _slack(paragraph: Paragraph) -> float:
     return 0.7 * paragraph.style.size
-
-
-def _follows(marker: str, following: str) -> bool:
-    one, other = marker.strip("()[]."), following.strip("()[].")
-    if one.isdecimal() and other.isdecimal():
-        return int(other) == int(one) + 1
-    return len(one) == len(other) == 1 and one.isalpha() and ord(other) == ord(one) + 1

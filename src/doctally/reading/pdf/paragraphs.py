@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from string import ascii_uppercase
 
 from doctally.language import UNSPACED
 from doctally.reading import cues
@@ -15,7 +16,7 @@ _TERM = re.compile(r"[^\W\d][\w/&()'’-]*(?: [\w/&()'’-]+){0,3} ?[:：](?:\s|
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
-@dataclass
+@dataclass(eq=False)
 class Paragraph:
     lines: list[Line]
     sheet: Sheet
@@ -28,6 +29,10 @@ class Paragraph:
     @cached_property
     def text(self) -> str:
         return " ".join(line.text for line in self.lines)
+
+    @property
+    def body(self) -> str:
+        return self.text.removeprefix(self.marker).strip()
 
     @cached_property
     def style(self) -> Style:
@@ -59,7 +64,7 @@ class Typography:
 
     body: Style
     leading: dict[float, float] = field(default_factory=dict)  # font size -> distance between baselines
-    letters: set[str] = field(default_factory=set)  # of the markers "A." to "Z." that open a line
+    letters: set[str] = field(default_factory=set)  # those of "A." to "Z." that letter a list
 
 
 def body_style(lines: Iterable[Line]) -> Style:
@@ -79,23 +84,88 @@ def typography_of(flows: Sequence[Sequence[Line]], body: Style) -> Typography:
         if line.text[0].islower() and above.style.size == line.style.size and len(above.words) > 4:
             steps[line.style.size][round(line.bottom - above.bottom, 1)] += 1
     leading = {size: min(seen.most_common(1)[0][0], 2.5 * size) for size, seen in steps.items()}
-    markers = {cues.marker_of(line.text) for flow in flows for line in flow}
-    return Typography(body, leading, {marker[0] for marker in markers if re.fullmatch(r"[A-Z]\.", marker)})
+    return Typography(body, leading, _list_letters(line for flow in flows for line in flow))
+
+
+def _list_letters(lines: Iterable[Line]) -> set[str]:
+    """The letters that open lines in the order of the alphabet, as people's initials do not."""
+    opening = "".join(line.text[0] for line in lines if re.match(r"[A-Z]\.(?:\s|$)", line.text))
+    letters: set[str] = set()
+    for index, letter in enumerate(opening):
+        previous = chr(ord(letter) - 1)
+        if previous in letters or (previous == "A" and "A" in opening[:index]):
+            letters |= {previous, letter}
+        elif len(three := opening[index : index + 3]) == 3 and three in ascii_uppercase:
+            letters.add(letter)
+    return letters
 
 
 def paragraphs_of(lines: Sequence[Line], sheet: Sheet, column: Box, habits: Typography) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
+    listed = _listed_names(lines, habits.body)
     for index, line in enumerate(lines):
         marker = _marker(line, habits)
         near = [other for other in lines[max(index - 6, 0) : index + 6] if _same_size(other, line, sheet)]
-        carries_on = paragraphs and _carries_on(paragraphs[-1], line, marker, near, habits)
+        carries_on = paragraphs and id(line) not in listed and _carries_on(paragraphs[-1], line, marker, near, habits)
         if carries_on and not _opens_hanging(paragraphs[-1], line, lines[index + 1 : index + 2]):
             paragraphs[-1].lines.append(line)
             continue
         space = (line.top - lines[index - 1].bottom) / line.style.size if index else 99
         paragraphs.append(Paragraph([line], sheet, column, marker, space))
     _mark_bare_numbers(paragraphs)
-    return paragraphs
+    return _with_whole_titles(paragraphs, habits.body)
+
+
+def _with_whole_titles(paragraphs: list[Paragraph], body: Style) -> list[Paragraph]:
+    """Join the two or three lines of a title in display type, which its author broke by hand."""
+    stacks: list[list[Paragraph]] = []
+    for paragraph in paragraphs:
+        if stacks and _extends_title(stacks[-1][-1], paragraph, body):
+            stacks[-1].append(paragraph)
+        else:
+            stacks.append([paragraph])
+    whole: list[Paragraph] = []
+    for stack in stacks:
+        lines = [line for paragraph in stack for line in paragraph.lines]
+        whole += [replace(stack[0], lines=lines)] if len(lines) <= 3 else stack
+    return whole
+
+
+def _extends_title(title: Paragraph, paragraph: Paragraph, body: Style) -> bool:
+    last, line, style = title.lines[-1], paragraph.lines[0], title.style
+    display = style.size > (1.2 if style.bold else 1.8) * body.size and style == paragraph.style
+    aligned = min(abs(last.left - line.left), abs(last.centre - line.centre)) < style.size
+    unfinished = not re.search(r"[.?!]$", last.text) and not paragraph.marker and not cues.is_bullet(title.marker)
+    return display and aligned and unfinished and paragraph.space_above < 0.6
+
+
+def _listed_names(lines: Sequence[Line], body: Style) -> set[int]:
+    """The `id` of each line that opens an entry in a list of names, whose longest lines would look wrapped."""
+    stacks: list[list[Line]] = [[]]
+    for line in lines:
+        named = cues.is_title_case(line.text) and not re.search(r"(?:[a-z]{4}|\))\. ", line.text)
+        if not named or line.style.size > 1.15 * body.size or cues.marker_of(line.text):
+            stacks.append([])
+        elif stacks[-1] and _is_stacked(stacks[-1][-1], line):
+            stacks[-1].append(line)
+        else:
+            stacks.append([line])
+    listed: set[int] = set()
+    for stack in (stack for stack in stacks if len(stack) > 2):
+        edge = bounds(stack)
+        breaks = [(last, line) for last, line in pairwise(stack) if not _is_cut_short(last, line)]
+        if sum(not _is_full(last, line, edge) for last, line in breaks) >= len(breaks) / 3:
+            listed.update(id(line) for _, line in breaks)
+    return listed
+
+
+def _is_stacked(last: Line, line: Line) -> bool:
+    alike = last.style.size == line.style.size and last.bold == line.bold and line.text[0].isupper()
+    return alike and abs(last.left - line.left) < 1 and line.top - last.bottom < 0.8 * line.style.size
+
+
+def _is_cut_short(last: Line, line: Line) -> bool:
+    return cues.ends_open(last.text) or last.text.count("(") > last.text.count(")") or len(line.words) < 2
 
 
 def _mark_bare_numbers(paragraphs: list[Paragraph]) -> None:
@@ -117,9 +187,8 @@ def _body(line: Line) -> Line:
 
 def _marker(line: Line, habits: Typography) -> str:
     marker = cues.marker_of(line.text)
-    if re.fullmatch(r"[A-Z]\.", marker):  # a lone one is somebody's initial
-        neighbours = {chr(ord(marker[0]) - 1), chr(ord(marker[0]) + 1)}
-        return marker if neighbours & habits.letters or marker[0] in "IVX" else ""
+    if re.fullmatch(r"[A-Z]\.", marker):
+        return marker if marker[0] in habits.letters or marker[0] in "IVX" else ""
     return marker if marker != line.text else ""
 
 
@@ -132,6 +201,8 @@ def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line],
     last = paragraph.lines[-1]
     wrapped = _is_full(last, line, paragraph.column if len(near) < 4 else bounds(near))
     mid_sentence = not cues.ends_sentence(last.text)
+    if _body(last).bold and not line.bold and re.match(r"https?:|www\.", line.text):
+        return False  # an address under a title
     runs_on = mid_sentence and not marker and (line.text[0].islower() or (wrapped and _is_unspaced(last, line)))
     if not _is_next_line(paragraph, line, runs_on, habits):
         return False

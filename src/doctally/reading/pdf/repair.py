@@ -12,6 +12,7 @@ from doctally.reading.pdf.geometry import Line, Word
 _PLAIN = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # ligatures
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)},  # Kangxi radicals
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2160, 0x217C)},  # Roman numerals
     **dict.fromkeys([*range(0x20), 0x7F, 0x200B, 0x2060, 0xFEFF], ""),
     **dict.fromkeys([0x2010, 0x2011], "-"),
 }
