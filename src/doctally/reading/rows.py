@@ -12,6 +12,7 @@ MAX_HEADER_ROWS = 4
 MAX_TITLE_ROWS = 3
 MAX_HEADER_WORDS = 14
 MAX_LABEL_WORDS = 7
+STANDS_OUT = 1.08  # by how many times a title outweighs its rows
 
 
 class Values(NamedTuple):
@@ -103,7 +104,8 @@ def holds_fields(rows: Sequence[Values]) -> bool:
     if not labels or any(len(label.split()) > MAX_LABEL_WORDS or label[0].isdigit() for label in labels):
         return False
     with_colon = sum(label.endswith(":") for label in labels) >= 0.6 * len(labels)
-    return with_colon or (len(rows[0].texts) == 2 and len(rows) <= 12 and "total" not in map(row_kind, rows))
+    listing = "total" in map(row_kind, rows) or all(";" in label for label in labels)
+    return with_colon or (len(rows[0].texts) == 2 and len(rows) <= 12 and not listing)
 
 
 def table_blocks(rows: Sequence[Values], header_rows: int | None = None) -> list[Block]:
@@ -133,7 +135,7 @@ def _filled(row: Values) -> list[str]:
 def _titles(row: Values, below: Sequence[Values]) -> bool:
     """Whether the row stands out as the title of those below it, though it is long or carries their subtotal."""
     name, *figures = _filled(row) or [""]
-    under = list(takewhile(lambda other: other.weight < row.weight, below))
+    under = list(takewhile(lambda other: STANDS_OUT * other.weight < row.weight, below))
     if not under or cues.is_number(name) or not all(map(cues.is_number, figures)):
         return False
     sparse = len(figures) + 2 < max(len(_filled(other)) for other in under)
@@ -146,12 +148,10 @@ def _is_bare_sum(row: Values, above: Sequence[Values]) -> bool:
 
 
 def _sums(row: Values, parts: Sequence[Values]) -> bool:
-    """Whether one of the row's figures is the sum of several in its column."""
-    for column, text in enumerate(row.texts):
-        amounts = [amount for part in parts if (amount := _amount(part.texts[column]))] if _amount(text) else []
-        if len(amounts) > 1 and sum(amounts) == _amount(text):
-            return True
-    return False
+    """Whether each of the row's figures is the sum of those in its column."""
+    sums = {column: amount for column, text in enumerate(row.texts) if (amount := _amount(text))}
+    added = all(sum(_amount(part.texts[column]) for part in parts) == amount for column, amount in sums.items())
+    return added and bool(sums) and len(parts) > 1
 
 
 def _amount(text: str) -> int:
@@ -179,7 +179,7 @@ def _could_be_header(row: Values) -> bool:
 
 
 def _is_header(row: Values, body: Sequence[Values]) -> bool:
-    if any(text.endswith(":") for text in row.texts[:1]) and body[0].texts[0].endswith(":"):
+    if row.texts[0] and (row_kind(row) == "group" or (row.texts[0][-1] == ":" and body[0].texts[0].endswith(":"))):
         return False
     stands_out = row.look is not None and sum(other.look == row.look for other in body) <= len(body) / 3
     if stands_out and len(row.texts) > 2:

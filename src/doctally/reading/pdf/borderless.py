@@ -7,6 +7,7 @@ from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Line, Sheet, bounds
 from doctally.reading.pdf.grid import Grid, Row, filled, gather_rows
 from doctally.reading.pdf.lines import one_line, row_breaks, split_at_gaps
+from doctally.reading.pdf.rules import level_and_plumb
 
 MAX_ROW_GAP = 2.6  # in font sizes
 MAX_CELL_LINES = 20
@@ -106,8 +107,9 @@ def _run_end(rows: list[TextRow], start: int) -> int:
             row[0].top - max(line.bottom for line in above),
         )
         has_figures = len(row) > 1 and cues.is_number(row[-1].text) and abs(row[-1].right - model[-1].right) < 3
+        in_step = len(row) == len(above) > 3 and all(abs(a.left - b.left) < 1 for a, b in zip(row[:2], above))
         if (
-            distance > MAX_ROW_GAP * size * (1 + has_figures)
+            distance > MAX_ROW_GAP * size * (1 + has_figures + in_step)
             or index - end > MAX_LONE_ROWS
             or cues.is_caption(row[0].text)
         ):
@@ -163,7 +165,8 @@ def _grid_of(rows: list[TextRow], outlines: list[TextRow], sheet: Sheet) -> Grid
     if len(columns) < 2:
         return None
     box = bounds([line for row in rows for line in row])
-    rules = [rule for rule in sheet.rules if rule.width > rule.height and rule.overlap_x(box) > 0.6 * box.width]
+    level, _ = level_and_plumb(sheet.rules)
+    rules = [rule.at for rule in level if min(rule.end, box.right) - max(rule.start, box.left) > 0.6 * box.width]
     cells = gather_rows([_placed(row, columns) for row in rows], rules, sheet.scanned)
     paired = [row for row in cells if len(filled(row)) > 1]
     if len(paired) < 2 or len(paired) < 0.4 * len(cells) or _is_justified_text(rows):
@@ -198,15 +201,21 @@ def _columns(rows: list[TextRow]) -> list[Box]:
     for index in reversed(range(len(columns) - 1)):
         left, right = columns[index : index + 2]
         straddling = sum(line.left < left.right + 3 and line.right > right.left for row in body for line in row)
-        both = any(sum(line.left < right.right for line in row) > 1 for row in body)
-        indented = index == 0 and straddling and not both
-        if indented or straddling > len(body) / 2 or left.overlap_x(right) > 0.3 * min(left.width, right.width):
+        if straddling > len(body) / 2 or left.overlap_x(right) > 0.3 * min(left.width, right.width):
             columns[index : index + 2] = [bounds([left, right])]
+    if len(columns) > 2 and _is_indent(columns[1], [header, *body]):
+        columns[:2] = [bounds(columns[:2])]
     return columns
 
 
+def _is_indent(second: Box, rows: list[TextRow]) -> bool:
+    """Whether the second column only holds those names of the first that are indented."""
+    names = [[line for line in row if line.left < second.right] for row in rows]
+    return all(len(row) == 1 and not cues.is_number(row[0].text) for row in names if row)
+
+
 def _placed(row: TextRow, columns: Sequence[Box]) -> Row:
-    if len(row) == len(columns) and all(line.right < c.right for line, c in zip(row, columns[1:])):
+    if len(row) == len(columns) and all(li.right < c.right and li.left < c.left for li, c in zip(row, columns[1:])):
         return [[line] for line in row]
     cells: Row = [[] for _ in columns]
     for line in (part for whole in row for part in _parted(whole, columns)):

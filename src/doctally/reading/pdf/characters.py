@@ -58,9 +58,11 @@ def _read_words(
     pens = _Pens(textpage)
     words: dict[int, list[Word]] = defaultdict(list)
     x, y = ctypes.c_double(), ctypes.c_double()
-    for index, text, (left, top, right, bottom), spaced in _runs(textpage):
+    runs = _runs(textpage)
+    hidden_layer = any(text[-1].isalpha() and pens.at(index).transparent for index, text, _, _ in runs)
+    for index, text, (left, top, right, bottom), spaced in runs:
         style, direction, transparent, edge = pens.at(index)
-        if transparent and text in ("(", ")"):
+        if transparent and text in ("(", ")") and not hidden_layer:
             continue  # spreadsheets pad figures with these, to line them up with negative ones
         box = Box(min(left, edge - 1) - x0, y0 - top, min(right, edge) - x0, y0 - bottom)
         if box.right < 0 or box.left > width or box.bottom < 0 or box.top > height:
@@ -103,7 +105,8 @@ def _runs(textpage: pypdfium2.PdfTextPage) -> list[tuple[int, str, tuple[float, 
         new_left, new_top, new_right, new_bottom = rect.left, rect.top, rect.right, rect.bottom
         if text:
             level = abs(new_top - top) < 0.05 and abs(new_bottom - bottom) < 0.05
-            if level and last_left - 0.01 <= new_left <= right + 0.1 * (top - bottom):
+            may_pad = character == ")" and text[-1].isdigit()  # and so be transparent, unlike the figure
+            if level and not may_pad and last_left - 0.01 <= new_left <= right + 0.1 * (top - bottom):
                 overprinted = 0.001 < new_left - last_left < 0.2 * (new_right - new_left)
                 if not (overprinted and character == text[-1]):
                     text, right, last_left = text + character, max(right, new_right), new_left

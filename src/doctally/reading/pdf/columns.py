@@ -151,8 +151,10 @@ def _zigzags(left: list[Piece], right: list[Piece]) -> bool:
     """Whether the drawing keeps crossing to the line opposite. One late header can hide that from `_stretches`."""
     on_left = set(map(id, left))
     drawn = sorted([*left, *right], key=lambda piece: piece.first)
-    across = sum(id(a) in on_left and id(b) not in on_left and a.is_level_with(b) for a, b in pairwise(drawn))
-    return across >= max(2, 0.3 * min(_depth(left), _depth(right)))
+    crossings = [(a, b) for a, b in pairwise(drawn) if id(a) in on_left and id(b) not in on_left and a.is_level_with(b)]
+    exact = [b for a, b in crossings if abs(a.bottom - b.bottom) < 0.25 * b.height]
+    sure = len(crossings) > 2 or len(exact) > 1 or any(cues.is_figure(line.text) for line in _lines(exact))
+    return sure and len(crossings) >= 0.3 * min(_depth(left), _depth(right))
 
 
 def _has_figures(side: list[Piece]) -> bool:

@@ -30,7 +30,7 @@ def filled(row: Row) -> list[Cell]:
     return list({id(cell): cell for cell in row if cell}.values())
 
 
-def gather_rows(text_rows: Sequence[Row], rules: Sequence[Box], scanned: bool) -> list[Row]:
+def gather_rows(text_rows: Sequence[Row], rules: Sequence[float], scanned: bool) -> list[Row]:
     """Join each row of text that only carries on wrapped cells to the row above it."""
     lines = [[line for cell in filled(row) for line in cell] for row in text_rows]
     boxes = [bounds(row) for row in lines]
@@ -38,12 +38,13 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[Box], scanned: bool) -
     cell_by_cell = not scanned and any(clean[1:]) and not all(clean)
     gaps = [0.0, *(below.top - above.bottom for above, below in pairwise(boxes))]
     ruled = [
-        index > 0 and any(boxes[index - 1].middle < rule.middle < box.middle for rule in rules)
+        index > 0 and any(boxes[index - 1].middle < rule < box.middle for rule in rules)
         for index, box in enumerate(boxes)
     ]
     fullest = max(len(filled(row)) for row in text_rows)
     starts = clean if cell_by_cell else [len(filled(row)) == fullest for row in text_rows]
     row_gap = median([gap for gap, starts_row in zip(gaps[1:], starts[1:]) if starts_row] or [0])
+    seconds = _second_lines(text_rows, gaps)
     rows = [text_rows[0]]
     for index, row in enumerate(text_rows[1:], 1):
         size, above = lines[index][0].style.size, rows[-1]
@@ -56,13 +57,23 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[Box], scanned: bool) -
         elif any(_is_figure(a) and _is_figure(b) for a, b in zip(above, row)):
             wraps = False
         else:
-            crowded = gaps[index] < row_gap - 0.2 * size
+            crowded = gaps[index] < row_gap - 0.2 * size or index in seconds
             wraps = crowded or sum(ruled) > max(3, len(ruled) / 3) or _carries_on(above, row, cell_by_cell)
         if wraps:
             rows[-1] = _stacked(above, row)
         else:
             rows.append(row)
     return rows
+
+
+def _second_lines(text_rows: Sequence[Row], gaps: list[float]) -> set[int]:
+    """The lower lines of entries set as in a CV: a bold title and its place, close over a plain line and its date."""
+    bold = [bool(row[0]) and row[0][0].bold for row in text_rows]
+    seconds = {index for index in range(1, len(bold)) if bold[index - 1] and not bold[index]}
+    if len(text_rows[0]) != 2 or len(seconds) < max(2, len(bold) / 3):
+        return set()
+    apart = median(gaps[index - 1] for index in seconds if index > 1)
+    return {index for index in seconds if gaps[index] < apart - 1}
 
 
 def _stacked(above: Row, row: Row) -> Row:

@@ -1,7 +1,6 @@
 """Words -> lines -> rows of lines that stand level with each other."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import TypeVar
@@ -17,7 +16,6 @@ SPACE_GAP = 0.5  # what was drawn at another time must be this close to join a l
 MARKER_GAP = 4.5
 CURRENCY_GAP = 12  # accounts set the sign at the far left of its cell
 CURRENCY_SIGNS = ("$", "€", "£", "¥")
-_TIME = re.compile(r"(?i)\d\d?:\d\d|\d\d?[:.]\d\d[ap]m")
 
 B = TypeVar("B", bound=Box)
 
@@ -83,8 +81,8 @@ def _passes(lines: list[Line]) -> list[list[Line]]:
         if line.middle < finished:
             passes.append([])
             finished = -math.inf
-        elif line.right < last.left and line.top > last.middle:
-            finished = last.bottom
+        elif max(line.right, line.left + 3 * line.height) < last.left and line.top > last.middle:
+            finished = last.bottom  # back to the left, for the next row
         passes[-1].append(line)
     return passes
 
@@ -92,9 +90,8 @@ def _passes(lines: list[Line]) -> list[list[Line]]:
 def _follows(last: Word, word: Word) -> bool:
     size = max(last.style.size, word.style.size)
     reach = size * (MONO_CELL_GAP if word.style.mono else CELL_GAP)
-    figures = last.text[-1] in "0123456789)" and word.text[0] in "0123456789$€£¥"
-    if (figures or (word.text[0].isupper() and _TIME.fullmatch(last.text))) and not word.style.mono:
-        reach = SPACE_GAP * size  # two figures, or a time and its event, are two cells sooner than two words are
+    if last.text[-1] in "0123456789)" and word.text[0] in "0123456789$€£¥" and not word.style.mono:
+        reach = SPACE_GAP * size  # two figures are two cells sooner than two words are
     near = last.left - 0.3 * size <= word.left < last.right + reach
     return near and abs(word.bottom - last.bottom) < 0.62 * size
 

@@ -23,6 +23,7 @@ from doctally.reading.rows import (
     title_depth,
 )
 
+MAX_BREAK = 8.0  # points between two grids that are one table
 BOLD_WEIGHT = 1.1  # bold type stands out as much as type this many times larger
 
 PlacedRow = tuple[Row, Sheet]
@@ -35,10 +36,11 @@ class Table:
     parts: list[tuple[Grid, Sheet]]
 
     def takes(self, grid: Grid, sheet: Sheet, vocabulary: Vocabulary) -> bool:
-        """Append the grid if it carries this table on, in the next column or on the next page."""
+        """Append the grid if it carries this table on, just below, in the next column or overleaf."""
         first, (last, last_sheet) = self.parts[0][0], self.parts[-1]
         overleaf = sheet.page == last_sheet.page + 1
-        if not overleaf and (sheet is not last_sheet or grid.top > last.top + last.height / 2):
+        broken_off = sheet is last_sheet and not grid.ruled and -MAX_BREAK < grid.top - last.bottom < MAX_BREAK
+        if not (overleaf or broken_off) and (sheet is not last_sheet or grid.top > last.top + last.height / 2):
             return False
         head = [_texts(row, vocabulary) for row in first.rows[: max(_head_of(first.rows, vocabulary)[1], 1)]]
         repeats = 0
@@ -46,7 +48,9 @@ class Table:
             repeats += 1
         retitled = overleaf and repeats_header(_values(grid.rows[0], vocabulary), _values(first.rows[0], vocabulary))
         same_header = bool(repeats) or retitled
-        if not same_header and (not overleaf or grid.ruled != last.ruled or _has_own_header(grid, last)):
+        if not same_header and (
+            not (overleaf or broken_off) or grid.ruled != last.ruled or _has_own_header(grid, last)
+        ):
             return False
         places = _places(grid.columns, last.columns, same_header)
         if places is None:
@@ -73,7 +77,8 @@ def _table_blocks(rows: list[PlacedRow], columns: list[Box], vocabulary: Vocabul
     titles, start = _head_of([row for row, _ in rows], vocabulary)
     captions = [write_block("caption", filled(row), sheet, vocabulary) for row, sheet in rows[:titles]]
     yield from captions
-    head, body = [row for row, _ in rows[titles:start]], rows[start:]
+    head = [row for row, _ in rows[titles:start]]
+    body = list(zip(with_entries_parted([row for row, _ in rows[start:]]), (sheet for _, sheet in rows[start:])))
     if not head and (len(body) == 1 or holds_fields([_values(row, vocabulary) for row, _ in body])):
         yield from (field for row, sheet in body for field in _fields(row, sheet, vocabulary))
         return
@@ -86,7 +91,6 @@ def _table_blocks(rows: list[PlacedRow], columns: list[Box], vocabulary: Vocabul
     table.label = captions[0].text if captions else ""
     width = _period(table.cells)
     table.cells = table.cells[:width]
-    body = list(zip(with_entries_parted([row for row, _ in body]), (sheet for _, sheet in body)))
     yield table
     strips = [(row[at : at + width], sheet) for at in range(0, len(columns), width) for row, sheet in body]
     yield from _row_blocks(strips, vocabulary)
