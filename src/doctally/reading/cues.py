@@ -7,7 +7,7 @@ _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
 _ORDINAL = rf"(?:\d{{1,4}}|[a-zA-Z]|{_ROMAN}|{_ROMAN.upper()})"
 _MARKER = re.compile(
     rf"""[{BULLETS}]
-    | (?: [-–—*»] | −(?=\s+[^\W\d]|$) | \+(?=\s+[A-Z][a-z]|$)
+    | (?: [-–—*»] | −(?=\s+[^\W\d]|$) | \+(?=\s+[A-Z][A-Za-z]|$)
         | o(?=\s+[A-Z0-9])
         | \({_ORDINAL}\)
         | (?!(?:19|20)\d\d){_ORDINAL}(?:\.?\)|\.)

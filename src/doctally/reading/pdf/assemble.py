@@ -7,7 +7,7 @@ from doctally.language import words
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.reading.pdf.geometry import Style
-from doctally.reading.pdf.headings import Heading, Outline, headings_of, split_run_in
+from doctally.reading.pdf.headings import Heading, Outline, headings_of
 from doctally.reading.pdf.layout import Aside, Element, Page, PlacedGrid, lay_out
 from doctally.reading.pdf.levels import ranks_of
 from doctally.reading.pdf.lists import Nesting, unmarked_items
@@ -15,6 +15,7 @@ from doctally.reading.pdf.numbering import sequences_of
 from doctally.reading.pdf.paragraphs import Paragraph, body_style
 from doctally.reading.pdf.repair import Vocabulary
 from doctally.reading.pdf.tables import Table
+from doctally.reading.pdf.titles import join_broken_titles, split_run_in
 from doctally.reading.pdf.writing import write_block
 
 _NOTE_MARK = re.compile(r"\d{1,3}\s|[*†‡§]")
@@ -27,7 +28,7 @@ def blocks_of(pages: Sequence[Page], outline: Outline) -> list[Block]:
         line for page in pages for line in [*page.lines, *(li for grid in page.grids for li in grid.lines())]
     )
     notes = _footnotes(elements, habits.body)
-    parts = list(_joined(elements, notes, vocabulary))
+    parts = list(join_broken_titles(_joined(elements, notes, vocabulary), habits.body))
     flow = [p if isinstance(p, Paragraph) else None for p in parts if not isinstance(p, Aside) and id(p) not in notes]
     sequences = sequences_of(paragraph for paragraph in flow if paragraph and not paragraph.continues)
     headings = headings_of(flow, sequences, _body_styles(pages, habits.body), outline)

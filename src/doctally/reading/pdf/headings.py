@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from doctally.language import words
 from doctally.reading import cues
-from doctally.reading.pdf.geometry import Line, Style
+from doctally.reading.pdf.geometry import Style
 from doctally.reading.pdf.paragraphs import Paragraph
 
 LARGER = 1.12  # than the text around it
@@ -70,12 +70,12 @@ def headings_of(
     found = {p for p, place in places.items() if p.run_in or _stands_out(p, place)}
     _settle_labels(found, places)
     for run in sequences:
-        _settle_sequence(found, [paragraph for paragraph in run if paragraph in places], places)
+        _settle_sequence(found, run, places)
     plain = {p for p, place in places.items() if p not in found and _is_plain_title(p, place, found)}
     found |= plain if len(plain) >= MIN_PLAIN_TITLES else set()
+    found -= _inside_items(found, sequences, places)
     depths = {paragraph: outline.depth_of(paragraph) for paragraph in places}
-    # Word bookmarks whatever has a heading's style, also a sentence or a bullet that has it by mistake.
-    found |= {p for p in places if depths[p] and not cues.is_bullet(p.marker) and not (_is_sentence(p) and p.lines[1:])}
+    found |= {p for p, place in places.items() if depths[p] and not _is_bookmarked_text(p, place.body)}
     return [
         Heading(p, depths[p], before is not None and before in found and before.sheet.page == p.sheet.page)
         for p, (before, *_) in places.items()
@@ -83,7 +83,7 @@ def headings_of(
     ]
 
 
-def _settle_sequence(found: set[Paragraph], run: list[Paragraph], places: Mapping[Paragraph, _Place]) -> None:
+def _settle_sequence(found: set[Paragraph], run: Sequence[Paragraph], places: Mapping[Paragraph, _Place]) -> None:
     """What counts up together is all headings or all items, whatever the type of each."""
     headings = found.intersection(run)
     if len(headings) in (0, len(run)):
@@ -94,6 +94,29 @@ def _settle_sequence(found: set[Paragraph], run: list[Paragraph], places: Mappin
         found |= titles
     else:
         found -= headings
+
+
+def _inside_items(
+    found: set[Paragraph], sequences: Sequence[Sequence[Paragraph]], places: Mapping[Paragraph, _Place]
+) -> set[Paragraph]:
+    """Remarks that only seem headings: no larger than the text, and set in under an item whose list goes on."""
+    paragraphs = list(places)
+    positions = {paragraph: position for position, paragraph in enumerate(paragraphs)}
+    inside: set[Paragraph] = set()
+    for item, following in (pair for run in sequences for pair in pairwise(run)):
+        if item.marker and item not in found and following.sheet.page - item.sheet.page <= 1:
+            between = [p for p in paragraphs[positions[item] + 1 : positions[following]] if p in found]
+            lone = between[0] if len(between) == 1 else None  # several are the parts of a long item
+            if lone and lone.style.size < LARGER * item.style.size and 5 < lone.indent - item.indent < 60:
+                inside.add(lone)
+    return inside
+
+
+def _is_bookmarked_text(paragraph: Paragraph, body: Style) -> bool:
+    """Word bookmarks whatever has a heading's style, also a sentence or a bullet that has it by mistake."""
+    plain = not paragraph.style.bold and paragraph.style.size < LARGER * body.size
+    sentence = paragraph.text.endswith(".") and not paragraph.text.endswith("..") and _length(paragraph.text) > 8
+    return plain and (sentence or cues.is_bullet(paragraph.marker))
 
 
 def _settle_labels(found: set[Paragraph], places: Mapping[Paragraph, _Place]) -> None:
@@ -147,7 +170,7 @@ def _is_plain_title(paragraph: Paragraph, place: _Place, found: set[Paragraph]) 
     if after is None:
         return place.before_table and not re.search(r"\d", text)
     close = after not in found and after.column is paragraph.column and after.space_above < paragraph.space_above + 0.15
-    prose = len(after.text.split()) > 11 and cues.ends_sentence(after.text) and not after.text[0].islower()
+    prose = len(after.text.split()) > 8 and cues.ends_sentence(after.text) and not after.text[0].islower()
     return close and (prose or bool(after.marker))
 
 
@@ -171,7 +194,9 @@ def _length(text: str) -> int:
 
 def _is_sentence(paragraph: Paragraph) -> bool:
     text = paragraph.body
-    return text.endswith((".", ",", ";", "。")) and _length(text) > 3 and not cues.is_title_case(text)
+    return text.endswith(",") or (
+        text.endswith((".", ";", "。")) and _length(text) > 3 and not cues.is_title_case(text)
+    )
 
 
 def _stands_out(paragraph: Paragraph, place: _Place) -> bool:
@@ -227,17 +252,3 @@ def is_underlined(paragraph: Paragraph) -> bool:
         abs(rule.middle - line.bottom) < 2.5 and 0.7 * line.width < rule.overlap_x(line) > 0.9 * rule.width
         for rule in paragraph.sheet.rules
     )
-
-
-def split_run_in(paragraph: Paragraph) -> list[Paragraph]:
-    """Part a bold title from the paragraph that goes on in the same line."""
-    lead, first = paragraph.lead, paragraph.lines[0]
-    rest = first.words[len(lead) :]
-    titled = paragraph.lead_text.endswith(".") and 0 < len(paragraph.lead_text.split()) <= MAX_PLAIN_WORDS
-    author = re.search(r", (?:[A-Z]\.[ -]?)+$", paragraph.lead_text)
-    if not titled or author or not rest or rest[0].text[0].islower() or paragraph.marker or cues.is_caption(first.text):
-        return [paragraph]
-    return [
-        Paragraph([Line(lead)], paragraph.sheet, paragraph.column, run_in=True),
-        Paragraph([Line(rest), *paragraph.lines[1:]], paragraph.sheet, paragraph.column, space_above=0),
-    ]

@@ -87,7 +87,7 @@ def _models(
     for group in (*(group for label, group in labelled.items() if label and len(group) > 2), *runs):
         seen = Counter(looks[paragraph] for paragraph in group)
         model = max(group, key=lambda paragraph: seen[looks[paragraph]], default=None)
-        models |= {p: model for p in group if model and abs(p.style.size - model.style.size) < 0.2 * p.style.size}
+        models |= {p: model for p in group if model and abs(p.style.size - model.style.size) < 0.25 * p.style.size}
     return models
 
 
@@ -119,7 +119,7 @@ def _look_of(heading: Heading, opens_page: bool) -> _Look:
 
 
 def _same_size(one: _Look, other: _Look) -> bool:
-    return abs(one.size - other.size) <= SAME_SIZE * one.size
+    return abs(one.size - other.size) <= SAME_SIZE * max(one.size, other.size)
 
 
 def _is_subtitle(look: _Look, stack: list[_Look]) -> bool:

@@ -29,7 +29,7 @@ def sequences_of(paragraphs: Iterable[Paragraph]) -> list[list[Paragraph]]:
             (ordinal, run)
             for ordinal in ordinals
             for awaited, run in reversed(awaiting[ordinal.pattern].values())
-            if awaited == ordinal.value and abs(run[-1].style.size - paragraph.style.size) < 0.2 * paragraph.style.size
+            if awaited == ordinal.value and abs(run[-1].style.size - paragraph.style.size) < 0.25 * paragraph.style.size
         ]
         if fitting:
             ordinal, run = min(fitting, key=lambda fit: _unlikeness(fit[1][-1], paragraph))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from string import ascii_uppercase
@@ -12,7 +12,10 @@ from doctally.language import UNSPACED
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Line, Sheet, Style, Word, bounds, commonest_style, text_of
 
-_TERM = re.compile(r"[^\W\d][\w/&()'’-]*(?: [\w/&()'’-]+){0,3} ?[:：](?:\s|$)")
+_TERM = re.compile(
+    r"[^\W\d][\w/&()'’-]*(?: [\w/&()'’-]+){0,3} ?[:：](?:\s|$)"  # "term: meaning"
+    r"|[A-Z\d]\w+(?: [A-Z]\w*){0,3} [–—-] [A-Z]"  # "4100 – Rent"
+)
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -113,30 +116,7 @@ def paragraphs_of(lines: Sequence[Line], sheet: Sheet, column: Box, habits: Typo
         space = (line.top - lines[index - 1].bottom) / line.style.size if index else 99
         paragraphs.append(Paragraph([line], sheet, column, marker, space))
     _mark_bare_numbers(paragraphs)
-    return _with_whole_titles(paragraphs, habits.body)
-
-
-def _with_whole_titles(paragraphs: list[Paragraph], body: Style) -> list[Paragraph]:
-    """Join the two or three lines of a title in display type, which its author broke by hand."""
-    stacks: list[list[Paragraph]] = []
-    for paragraph in paragraphs:
-        if stacks and _extends_title(stacks[-1][-1], paragraph, body):
-            stacks[-1].append(paragraph)
-        else:
-            stacks.append([paragraph])
-    whole: list[Paragraph] = []
-    for stack in stacks:
-        lines = [line for paragraph in stack for line in paragraph.lines]
-        whole += [replace(stack[0], lines=lines)] if len(lines) <= 3 else stack
-    return whole
-
-
-def _extends_title(title: Paragraph, paragraph: Paragraph, body: Style) -> bool:
-    last, line, style = title.lines[-1], paragraph.lines[0], title.style
-    display = style.size > (1.2 if style.bold else 1.8) * body.size and style == paragraph.style
-    aligned = min(abs(last.left - line.left), abs(last.centre - line.centre)) < style.size
-    unfinished = not re.search(r"[.?!]$", last.text) and not paragraph.marker and not cues.is_bullet(title.marker)
-    return display and aligned and unfinished and paragraph.space_above < 0.6
+    return paragraphs
 
 
 def _listed_names(lines: Sequence[Line], body: Style) -> set[int]:
@@ -203,7 +183,8 @@ def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line],
     mid_sentence = not cues.ends_sentence(last.text)
     if _body(last).bold and not line.bold and re.match(r"https?:|www\.", line.text):
         return False  # an address under a title
-    runs_on = mid_sentence and not marker and (line.text[0].islower() or (wrapped and _is_unspaced(last, line)))
+    cut = _is_unspaced(last, line) or (last.text[-1].islower() and cues.ends_open(last.text))
+    runs_on = mid_sentence and not marker and (line.text[0].islower() or (wrapped and cut))
     if not _is_next_line(paragraph, line, runs_on, habits):
         return False
     if marker:

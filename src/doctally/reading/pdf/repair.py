@@ -66,7 +66,7 @@ def repair_words(words: list[Word]) -> list[Word]:
         if not word.text.isascii() or "`" in word.text:
             text = _LOOSE_ACCENT.sub(_compose, word.text[:-1].replace("\xad", "") + word.text[-1])
             word.text = _LOST_LIGATURE.sub(_ligature, unicodedata.normalize("NFC", text))
-    if len(kept) > 1 and kept[0].text == "\ufffd":
+    if len(kept) > 1 and kept[0].text in ("\ufffd", "\u0336"):
         kept[0].text = "•"
     if len(kept) > 1 and _is_raised(kept[0], kept[1]) and cues.NOTE_MARK.fullmatch(kept[0].text):
         kept[0].raised, kept[1].glued = True, False
