@@ -21,9 +21,8 @@ from scipy import optimize, sparse, special
 
 sys.path[:0] = [sys.argv[1], str(Path(__file__).parents[1] / "tests")]
 import registers
-from tally_cases import FOLDS, Case, Row, cases_on, questions_by_document
+from tally_cases import FOLDS, Case, Row, by_document, cases_on, read_labels
 
-from doctally.answering.steps import NO_TALLY
 from doctally.tally import ranking
 from doctally.tally.doubts import SURE
 from doctally.tally.looks import Features
@@ -34,8 +33,18 @@ CONFIDENCE_PENALTY = 12.0  # it has one example for each question, and the ranke
 MINOR_WEIGHT = 0.3  # of a generated question, and of one put to another document
 RIGHT = 0.9
 NEGLIGIBLE = 0.04  # smaller weights are left out of the file
-# What the labelled questions are too few to teach.
-FIXED = {"condition not applied": -4.0}
+# What is known beforehand. The penalty draws these weights towards the value here, and all others towards 0.
+EXPECTED = {
+    "condition not applied": -4.0,
+    "unused status word": -2.5,
+    "negated word in some members": -2.0,
+    "negated value in some members": -2.5,
+    "filter on a field of yes and no": 2.0,
+    "filter on flag, which is named": 1.0,
+    "names are the noun's plural": -1.5,
+    "filter on star": 2.5,
+}
+LABELS = Path(__file__).with_name("labels")
 WEIGHTS = Path(ranking.__file__).with_name("weights.json")
 
 
@@ -48,29 +57,29 @@ class Group(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """What becomes of a case under weights that never saw its document."""
+
     readings: list[ranking.Reading[Row]]
-    none_share: float
+    confidence: float
+    is_given: bool
 
     @property
     def mark(self) -> float:
-        return self.readings[0].candidate.mark if self.none_share < NO_TALLY else 0
+        return self.readings[0].candidate.mark if self.is_given else 0
 
 
 def load_cases(evaluation: Path, documents: Path, scratch: Path) -> list[Case]:
-    generated = scratch / "questions.jsonl"
-    generated.write_text("\n".join(map(json.dumps, registers.training_set(scratch))), encoding="utf-8")
-    sources = [
-        (name, evaluation / "sets" / name / "questions.jsonl", evaluation / "sets" / name / "docs") for name in SETS
-    ]
-    sources += [
-        ("more", Path(__file__).with_name("labels") / "questions.jsonl", documents),
-        ("generated", generated, scratch),
-    ]
-    work = [pair for source in sources for pair in questions_by_document(*source).items()]
-    if missing := [path.name for path, _ in work if not path.exists()]:
+    sets = [evaluation / "sets" / name for name in SETS]
+    labelled = [labels for folder in (*sets, LABELS) for labels in read_labels(folder / "questions.jsonl")]
+    generated = [labels | {"generated": True} for labels in registers.training_set(scratch)]
+    questions = by_document(labelled) | by_document(generated)
+    folders = [*(folder / "docs" for folder in sets), documents, scratch]
+    paths = {path.name: path for folder in folders for path in folder.iterdir()}
+    if missing := sorted(questions.keys() - paths.keys()):
         print(f"Left out, as they are not in {documents}: {', '.join(missing)}")
     with Pool() as pool:
-        return [case for own in pool.starmap(cases_on, [pair for pair in work if pair[0].exists()], 1) for case in own]
+        found = pool.starmap(cases_on, [(paths[name], own) for name, own in questions.items() if name in paths], 1)
+    return [case for cases in found for case in cases]
 
 
 def as_matrix(rows: Sequence[Features]) -> tuple[list[str], sparse.csr_array]:
@@ -81,21 +90,20 @@ def as_matrix(rows: Sequence[Features]) -> tuple[list[str], sparse.csr_array]:
     return names, sparse.csr_array((values, places, np.cumsum([0, *map(len, rows)])), (len(rows), len(names)))
 
 
-def fit(groups: Sequence[Group], names: Sequence[str], matrix: sparse.csr_array, penalty: float) -> np.ndarray:
+def fit(groups: Sequence[Group], matrix: sparse.csr_array, expected: np.ndarray, penalty: float) -> np.ndarray:
     """Maximise the probability that a softmax over each group gives to its right rows together."""
     sizes = [len(group.rows) for group in groups]
     starts, weights = np.cumsum([0, *sizes[:-1]]), np.array([group.weight for group in groups])
     right = np.concatenate([group.right for group in groups])
 
-    def loss(vector: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = matrix @ vector
+    def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = matrix @ (expected + shift)
         powers = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-300
         every, good = np.add.reduceat(powers, starts), np.add.reduceat(powers * right, starts)
         slope = powers * (np.repeat(weights / every, sizes) - right * np.repeat(weights / good, sizes))
-        return weights @ np.log(every / good) + penalty * vector @ vector, matrix.T @ slope + 2 * penalty * vector
+        return weights @ np.log(every / good) + penalty * shift @ shift, matrix.T @ slope + 2 * penalty * shift
 
-    bounds = [(FIXED.get(name), FIXED.get(name)) for name in names]
-    return optimize.minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds, options={"maxiter": 70}).x
+    return expected + optimize.minimize(loss, 0 * expected, jac=True, method="L-BFGS-B", options={"maxiter": 70}).x
 
 
 def weight_of(case: Case) -> float:
@@ -112,53 +120,54 @@ def ranking_group(case: Case) -> Group | None:
     return Group([case.none, *(row.features for row in case.rows)], right, weight)
 
 
-def by_fold(cases: Sequence[Case], group_of: Callable[[Case], Group | None], penalty: float) -> list[Features]:
+def by_fold(
+    cases: Sequence[Case], group_of: Callable[[Case], Group | None], expected: Features, penalty: float
+) -> list[Features]:
     """For each fold the weights that never saw it, and last those of all cases."""
     groups = {case: group for case in cases if (group := group_of(case))}
     names, matrix = as_matrix([row for group in groups.values() for row in group.rows])
     fits = []
     for fold in range(FOLDS + 1):
         shown = [group._replace(weight=group.weight * (case.fold != fold)) for case, group in groups.items()]
-        vector = fit(shown, names, matrix, penalty)
+        vector = fit(shown, matrix, np.array([expected.get(name, 0.0) for name in names]), penalty)
         fits.append({name: round(float(value), 2) for name, value in zip(names, vector) if abs(value) >= NEGLIGIBLE})
     return fits
 
 
-def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outcome], dict[Case, float]]:
-    """The weights, and each case's outcome and confidence under weights that never saw its document."""
-    cases = [case for case in cases if case.rows]
-    rank = by_fold(cases, ranking_group, PENALTY)
-    outcomes = {case: Outcome(*ranking.readings_of(case.rows, case.none, rank[case.fold])) for case in cases}
+def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outcome]]:
+    ranked = [case for case in cases if case.rows]
+    rank = by_fold(ranked, ranking_group, EXPECTED, PENALTY)
+    readings = {case: ranking.readings_of(case.rows, case.none, rank[case.fold]) for case in ranked}
 
     def confidence_group(case: Case) -> Group:
-        right = outcomes[case].readings[0].candidate.mark >= RIGHT
-        return Group([ranking.doubts(*outcomes[case]), {}], [right, not right], weight_of(case))
+        right = readings[case][0][0].candidate.mark >= RIGHT
+        return Group([ranking.doubts(*readings[case]), {}], [right, not right], weight_of(case))
 
-    sure = by_fold(cases, confidence_group, CONFIDENCE_PENALTY)
-    confidences = {
-        case: special.expit(ranking.weigh(ranking.doubts(*outcome), sure[case.fold]))
-        for case, outcome in outcomes.items()
-    }
-    return {"rank": rank[-1], "confidence": sure[-1]}, outcomes, confidences
+    sure = by_fold(ranked, confidence_group, {}, CONFIDENCE_PENALTY)
+    outcomes = dict.fromkeys(cases, Outcome([], 0, is_given=False))
+    for case, (own, none_share) in readings.items():
+        confidence = special.expit(ranking.weigh(ranking.doubts(own, none_share), sure[case.fold]))
+        outcomes[case] = Outcome(own, confidence, ranking.is_meant(case.cue, own[0].candidate, confidence, none_share))
+    return {"rank": rank[-1], "confidence": sure[-1]}, outcomes
 
 
-def report(cases: Sequence[Case], outcomes: dict[Case, Outcome], confidences: dict[Case, float]) -> None:
-    tallies = [case for case in cases if case.is_real and case.is_tally]
-    marks = {case: outcomes[case].mark if case in outcomes else 0 for case in tallies}
-    first_three = {case: outcomes[case].readings[:3] if case in outcomes else [] for case in tallies}
-    others = [case for case in outcomes if case.is_real and not case.is_tally]
+def report(outcomes: dict[Case, Outcome]) -> None:
+    real = {case: outcome for case, outcome in outcomes.items() if case.is_real}
+    tallies = {case: outcome for case, outcome in real.items() if case.is_tally}
+    given = [(outcome.confidence, outcome.mark >= RIGHT) for outcome in tallies.values() if outcome.is_given]
     figures = {
         "some candidate is right": [any(row.mark >= RIGHT for row in case.rows) for case in tallies],
-        "exact counts": [marks[case] >= RIGHT for case in tallies if case.labels["kind"] == "count"],
-        "list F1": [marks[case] for case in tallies if case.labels["kind"] == "list"],
-        "right among three readings": [any(r.candidate.mark >= RIGHT for r in own) for own in first_three.values()],
-        "other questions passed on": [outcomes[case].none_share >= 0.5 for case in others],
-        "right when sure": [marks[case] >= RIGHT for case in tallies if confidences.get(case, 0) >= SURE],
-        "unsure when right": [confidences[case] < SURE for case in tallies if marks[case] >= RIGHT],
+        "exact counts": [o.mark >= RIGHT for case, o in tallies.items() if case.labels["kind"] == "count"],
+        "list F1": [o.mark for case, o in tallies.items() if case.labels["kind"] == "list"],
+        "right among four readings": [any(r.candidate.mark >= RIGHT for r in o.readings[:4]) for o in tallies.values()],
+        "facts not tallied": [not o.is_given for case, o in real.items() if case.labels["kind"] == "fact"],
+        "unanswerables not tallied": [not o.is_given for c, o in real.items() if c.labels["kind"] == "unanswerable"],
+        "right when sure": [right for confidence, right in given if confidence >= SURE],
+        "unsure when right": [confidence < SURE for confidence, right in given if right],
     }
-    for low in (0, 0.2, 0.4, 0.6, 0.8):
-        band = [case for case in tallies if low <= confidences.get(case, -1) < low + 0.2]
-        figures[f"right at a confidence of {low} to {low + 0.2:.1f}"] = [marks[case] >= RIGHT for case in band]
+    for band in range(5):
+        name = f"right at a confidence from {band / 5}"
+        figures[name] = [right for confidence, right in given if int(confidence * 5) == band]
     for name, values in figures.items():
         print(f"{name}: {np.mean(values):.3f} (n={len(values)})")
 
@@ -166,6 +175,6 @@ def report(cases: Sequence[Case], outcomes: dict[Case, Outcome], confidences: di
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         labelled = load_cases(Path(sys.argv[1]), Path(sys.argv[2]), Path(folder))
-    fitted, *held_out = fit_all(labelled)
+    fitted, held_out = fit_all(labelled)
     WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
-    report(labelled, *held_out)
+    report(held_out)

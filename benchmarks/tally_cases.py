@@ -22,7 +22,7 @@ from doctally.tally import ranking
 from doctally.tally.candidates import Candidate
 from doctally.tally.discovery import find_series
 from doctally.tally.looks import Features
-from doctally.tally.question import TallyQuestion, parse_tally
+from doctally.tally.question import Cue, TallyQuestion, parse_tally
 from doctally.tally.report import counted
 from doctally.tally.search import Search, search_in
 from doctally.tally.tree import Tree
@@ -48,6 +48,7 @@ class Case:
     labels: Labels
     rows: list[Row]
     none: Features
+    cue: Cue = "open"
 
     @property
     def fold(self) -> int:
@@ -59,20 +60,24 @@ class Case:
 
     @property
     def is_real(self) -> bool:
-        return self.labels["set"] != "generated" and self.labels["kind"] != "elsewhere"
+        return not self.labels.get("generated") and self.labels["kind"] != "elsewhere"
 
 
-def questions_by_document(name: str, questions: Path, documents: Path) -> dict[Path, list[Labels]]:
-    labelled = [json.loads(line) | {"set": name} for line in questions.read_text(encoding="utf-8").splitlines()]
-    files, rng = sorted({labels["documents"][0] for labels in labelled}), random.Random(0)
-    by_document = defaultdict(list)
+def read_labels(path: Path) -> list[Labels]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def by_document(labelled: Sequence[Labels]) -> dict[str, list[Labels]]:
+    """Without follow-ups, and with some questions put to a second document."""
+    names, rng = sorted({labels["documents"][0] for labels in labelled}), random.Random(0)
+    questions = defaultdict(list)
     for labels in (labels for labels in labelled if not labels.get("history")):
-        by_document[documents / labels["documents"][0]].append(labels)
-        other, question = rng.choice(files), parse_tally(labels["question"])
-        is_specific = question and len(question.telling) > 1 and name != "generated"
+        questions[labels["documents"][0]].append(labels)
+        other, question = rng.choice(names), parse_tally(labels["question"])
+        is_specific = question and len(question.telling) > 1 and not labels.get("generated")
         if rng.random() < ELSEWHERE and is_specific and other != labels["documents"][0]:
-            by_document[documents / other].append(labels | {"kind": "elsewhere", "documents": [other]})
-    return by_document
+            questions[other].append(labels | {"kind": "elsewhere", "documents": [other]})
+    return questions
 
 
 def read(path: Path) -> tuple[list[Block], list[Mention]]:
@@ -87,7 +92,7 @@ def cases_on(path: Path, questions: Sequence[Labels]) -> list[Case]:
     for labels in questions:
         if question := parse_tally(labels["question"]):
             search = search_in(0, question, tree, series, [m for m in mentions if m.kind == question.kind])
-            cases.append(Case(labels, list(_rows(labels, question, search)), search.none))
+            cases.append(Case(labels, list(_rows(labels, question, search)), search.none, question.cue))
         else:
             cases.append(Case(labels, [], {}))
     return cases

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from itertools import product
 
 from pdfs import PROSE, flow, heading, item, table
 from reportlab.platypus import PageBreak
@@ -23,6 +24,7 @@ PLACES = [
 THINGS = ["Bridge", "Library", "Clinic", "Depot", "Garden", "Theatre", "Tunnel", "School"]
 WORKS = ["Renewal", "Survey", "Extension"]
 CITIES = ["Leeds", "Lyon", "Porto", "Denver"]
+STRANGERS = ["lawsuit", "donor", "complaint", "vehicle", "medal"]  # no register speaks of these
 STATES = ["Completed", "Ongoing", "Planned"]
 MONTHS = ["January", "March", "May", "July", "October"]
 
@@ -34,11 +36,13 @@ class Thing:
     status: str
     budget: int
     start: tuple[int, int]  # year, index into MONTHS
+    insured: bool
 
     @property
     def fields(self):
         start = f"{MONTHS[self.start[1]]} {self.start[0]}"
-        return {"Location": self.city, "Status": self.status, "Budget": f"${self.budget:,}", "Start": start}
+        figures = {"Budget": f"${self.budget:,}", "Start": start, "Insured": "Yes" if self.insured else "No"}
+        return {"Location": self.city, "Status": self.status, **figures}
 
 
 def make_things(rng, count):
@@ -51,6 +55,7 @@ def make_things(rng, count):
             rng.choice(STATES),
             rng.randrange(20, 2400) * 1000 + 500,
             (rng.randint(2024, 2027), rng.randrange(5)),
+            rng.random() < 0.5,
         )
         for name in names
     ]
@@ -65,8 +70,10 @@ def body(things, noun, layout):
         return "<br/>".join(f"<b>{label}:</b> {value}" for label, value in thing.fields.items())
 
     if layout in ("ruled", "borderless"):
-        total = ["Total", "", "", f"${sum(thing.budget for thing in things):,}", ""]
-        yield table([*rows_of(things, noun, list(things[0].fields)), total], [160, 60, 70, 80, 85], layout == "ruled")
+        total = ["Total", "", "", f"${sum(thing.budget for thing in things):,}", "", ""]
+        yield table(
+            [*rows_of(things, noun, list(things[0].fields)), total], [150, 55, 65, 70, 80, 50], layout == "ruled"
+        )
     for number, thing in enumerate(things, 1):
         if layout == "sections" and (number == 1 or things[number - 2].status != thing.status):
             yield heading(f"{thing.status} {noun}s", 14)
@@ -130,6 +137,7 @@ def questions_on(noun, things):
         f"How many {noun}s are in Leeds or Lyon?": lambda t: t.city in ("Leeds", "Lyon"),
         f"how many {noun}s are finished": lambda t: t.status == "Completed",
         f"How many {noun}s are cancelled?": lambda t: False,
+        f"List the {noun}s that are not insured": lambda t: not t.insured,
         f"How many {noun}s are in Tokyo?": lambda t: False,
         f'Which {noun}s have "{word}" in the name?': lambda t: word in t.name.split(),
         f"How many {noun}s have a budget above $1.2M?": lambda t: t.budget > 1_200_000,
@@ -143,21 +151,15 @@ def questions_on(noun, things):
 
 
 def training_set(folder):
-    """For fitting the ranker, from seeds that the tests do not use."""
+    """For fitting the ranker, from seeds that the tests do not use. Short registers are the hard ones."""
     questions = []
-    for layout in LAYOUTS:
-        for seed in range(1000, 1003):
-            name = f"{layout}-{seed}.pdf"
-            noun, things = write_register(folder / name, layout, seed)
-            for question, answer in questions_on(noun, things).items():
-                items = [[thing.name] for thing in answer]
-                labels = {
-                    "kind": "count",
-                    "question": question,
-                    "documents": [name],
-                    "count": len(items),
-                    "items": items,
-                    "among": [thing.name for thing in things],
-                }
-                questions.append(labels)
+    for layout, (seed, count) in product(LAYOUTS, enumerate([3, 3, 4, 8, 25], 1000)):
+        name = f"{layout}-{seed}.pdf"
+        noun, things = write_register(folder / name, layout, seed, count)
+        for question, answer in questions_on(noun, things).items():
+            labels = {"count": len(answer), "items": [[t.name] for t in answer], "among": [t.name for t in things]}
+            questions.append({"kind": "count", "question": question, "documents": [name], **labels})
+        for form in ("How many {}s are there?", f"How many {{}}s have the {noun}s received?"):
+            question = form.format(STRANGERS[len(questions) % len(STRANGERS)])
+            questions.append({"kind": "unanswerable", "question": question, "documents": [name]})
     return questions

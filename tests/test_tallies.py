@@ -3,6 +3,7 @@
 import pytest
 from pdfs import PROSE, flow, heading, item, table
 from registers import LAYOUTS, questions_on, write_register
+from reportlab.platypus import PageBreak
 
 from doctally import DoctallyError, Library
 
@@ -173,3 +174,56 @@ def test_a_close_choice_warns_and_another_reading_can_be_selected(library, tmp_p
     assert (chosen.count, chosen.counted) == (other.count, other.counted) != (answer.count, answer.counted)
     with pytest.raises(DoctallyError, match="no reading"):
         library.ask("How many risks are there?", reading="unknown")
+
+
+@pytest.fixture(scope="module")
+def club(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("club")
+    countries = [
+        ["No.", "Country"],
+        *([str(n), c] for n, c in enumerate(["Chad", "Fiji*", "Peru", "Qatar*", "Togo"], 1)),
+    ]
+    funds = [
+        ["Department", "City", "Federal"],
+        ["Parks", "$40", "$10"],
+        ["Roads", "$90", "-"],
+        ["Schools", "$70", "$30"],
+    ]
+    story = [
+        heading("Club Report", 22),
+        PROSE,
+        heading("Minutes"),
+        "Present: Ann Lee, Bo Chen, Cy Park and Di Shaw",
+        "Apologies: Ed Wong and Flo Grey",
+        heading("Signatories"),
+        "Countries that have ratified the treaty are marked with an asterisk.",
+        table(countries),
+        heading("Consent Agenda"),
+        *map(item, ["Approve the accounts", "Renew the lease", "Order new chairs"]),
+        PageBreak(),
+        heading("Funding"),
+        table(funds),
+        heading("Recommendations"),
+        heading("Recommendations to the board", 12),
+        *map(item, ["Meet twice a year", "Publish the minutes", "Name a deputy"]),
+        heading("Recommendations to the staff", 12),
+        *map(item, ["Answer letters sooner", "Keep a diary"]),
+    ]
+    with Library(folder / "library") as library:
+        library.add(flow(folder / "club.pdf", *story))
+        yield library
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Who was present?", "Ann Lee, Bo Chen, Cy Park, Di Shaw"),
+        ("Who sent apologies?", "Ed Wong, Flo Grey"),
+        ("Which countries have ratified the treaty?", "Fiji*, Qatar*"),
+        ("What is on the consent agenda?", "Approve the accounts, Renew the lease, Order new chairs"),
+        ("Which departments get federal money?", "Parks, Schools"),
+        ("List the recommendations to the staff", "Answer letters sooner, Keep a diary"),
+    ],
+)
+def test_sets_in_one_mixed_document(club, question, expected):
+    assert names(club.ask(question)) == expected.split(", ")

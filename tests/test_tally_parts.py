@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from doctally.dates import Day, find_dates
 from doctally.tally.merging import group_names
-from doctally.tally.phrases import split_list
 from doctally.tally.question import parse_tally
-from doctally.tally.values import Amount, amounts_in
+from doctally.tally.values import Amount, amounts_in, days_in
 
 
 @given(st.integers(0, 10**11), st.sampled_from([",.", ".,", " ,", "'."]), st.sampled_from(["€{}", "{} €", "EUR {}"]))
@@ -53,12 +52,39 @@ def test_any_date_reads_back(day, form):
         ("Which tasks don't start before March 2026?", "tasks", ["not starting before March 2026"]),
         ("List the parts with a quantity of 5 or more", "parts", ["at least 5"]),
         ("Which deadlines fall between January and March 2019?", "deadlines", ["from January 2019 and by March 2019"]),
+        ("Which milestones come after week 7?", "milestones", ["after 7"]),
+        ("How many references date from 2005 or later?", "references", ["from 2005"]),
+        ("List the figures on page 6", "figures", ["on page 6"]),
+        ("Which grants are between 2 and 5 million?", "grants", ["at least 2,000,000 and at most 5,000,000"]),
+        ("List the loans over 5m", "loans", ["above 5,000,000"]),
         ("Give me the names of all speakers", "speakers", []),
     ],
 )
 def test_questions_are_taken_apart(question, noun, conditions):
     parsed = parse_tally(question)
     assert (parsed.noun, [str(condition) for condition in parsed.conditions]) == (noun, conditions)
+
+
+@pytest.mark.parametrize(
+    ("question", "roles"),
+    [
+        ("How many open risks are listed under Operations?", "open:modifier risks:head Operations:section"),
+        ("Which projects involve hydroponics?", "projects:head hydroponics:content"),
+        ("how many stages does the rollout have", "stages:head rollout:owner"),
+        ("What are the firm's past projects in IT?", "firm's:owner past:modifier projects:head IT:value"),
+        ("How many tasks in this report are done?", "tasks:head done:state"),
+        ("List the honours projects on the shortlist", "honours:modifier projects:head shortlist:place"),
+        ("What kinds of grants went to Leeds?", "grants:head went:verb Leeds:value"),
+    ],
+)
+def test_each_word_has_a_role(question, roles):
+    assert [f"{word.text}:{word.role}" for word in parse_tally(question).words if not word.idle] == roles.split()
+
+
+@pytest.mark.parametrize(("cell", "day"), [("9/17", Day(0, 9, 17)), ("Tue 17/9", Day(0, 9, 17)), ("2/3", Day(0, 2, 3))])
+def test_a_cell_may_hold_a_date_without_its_year(cell, day):
+    assert days_in(cell) == [day]
+    assert not days_in(f"a share of {cell}")
 
 
 @pytest.mark.parametrize(
@@ -89,7 +115,3 @@ def test_any_question_parses_or_is_passed_on(parts):
 )
 def test_aliases_merge_and_lookalikes_do_not(kind, names, count):
     assert len(set(group_names(names, kind).values())) == count
-
-
-def test_a_list_in_a_sentence_is_split_outside_brackets():
-    assert split_list("Ann (HR, Leeds), Acme, Inc. and Bo.") == ["Ann (HR, Leeds)", "Acme, Inc.", "Bo"]

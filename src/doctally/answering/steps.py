@@ -12,7 +12,6 @@ from doctally.events import Event, OnEvent
 from doctally.language import is_english, plural
 from doctally.models.loading import Models
 from doctally.retrieval import grading, hybrid
-from doctally.retrieval.keyword import keyword_search
 from doctally.settings import Settings
 from doctally.store.corpus import Corpus
 from doctally.tally.choice import choose
@@ -20,10 +19,7 @@ from doctally.tally.occurrences import count_occurrences, parse_occurrences
 from doctally.tally.question import TallyQuestion, parse_tally
 from doctally.tally.report import tally_answer
 
-# By the probability that no series is meant.
-LOOK_UP_FIRST = 0.5
-NO_TALLY = 0.8
-MIN_RESERVE = 0.2  # the confidence below which "not found" is the better answer
+PLAINLY_STATED = 0.9  # the probability that no series is meant, from which "how many" is simply a look-up
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class State(TypedDict, total=False):
     corpus: Corpus
     route: routing.Route
     tally: TallyQuestion | None
-    reserve: Answer | None  # a doubtful tally, for when the reader finds nothing
+    uncounted: bool  # a tally may have been meant, and none was found
     found: list[hybrid.Passage]
     context: list[hybrid.Passage]
     answer: Answer | None
@@ -76,19 +72,17 @@ def route(state: State, request: Request) -> State:
 
 def scan(state: State, request: Request) -> State:
     corpus, tally = state["corpus"], state["tally"]
-    size = keyword_search(corpus).size
+    size = corpus.chunk_count()
     request.on_event(Event(f"Scanning {plural(size, 'passage')}"))
     trace = {"chunks_scanned": size}
     if occurrences := parse_occurrences(state["question"]):
         return {"answer": count_occurrences(occurrences, corpus), "trace": trace}
-    choices = choose(tally, corpus) if tally else []
-    doubt = choices[0].none_share * (not request.reading) if choices else 1
-    if not tally or doubt >= NO_TALLY:
-        return {"answer": None, "trace": trace}
-    answer = tally_answer(tally, choices, corpus, request.reading)
-    if doubt < LOOK_UP_FIRST:
-        return {"answer": answer, "trace": trace}
-    return {"answer": None, "reserve": answer if answer.confidence >= MIN_RESERVE else None, "trace": trace}
+    assert tally
+    choices = choose(tally, corpus)
+    if choices and (request.reading or choices[0].is_meant(tally)):
+        return {"answer": tally_answer(tally, choices, corpus, request.reading), "trace": trace}
+    is_stated = tally.cue == "count" and not tally.aggregate and all(c.none_share > PLAINLY_STATED for c in choices)
+    return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "trace": trace}
 
 
 def ask_each(state: State, request: Request) -> State:
@@ -96,12 +90,7 @@ def ask_each(state: State, request: Request) -> State:
     answers = {}
     for done, document in enumerate(corpus.documents.values()):
         request.on_event(Event(f"Reading {document.name}", done / len(corpus.documents)))
-        own: State = {
-            "question": question,
-            "corpus": corpus.narrowed([document]),
-            "route": state["route"],
-            "tally": None,
-        }
+        own: State = {"question": question, "corpus": corpus.narrowed([document]), "route": state["route"]}
         for step in (search, grade, read):
             own.update(step(own, request))
         own.update({} if own["answer"] else decline(own, request))
@@ -151,19 +140,14 @@ def outline(state: State, request: Request) -> State:
 
 
 def decline(state: State, request: Request) -> State:
-    if reserve := state.get("reserve"):
-        return {"answer": reserve, "trace": {"k": None}}
     nearest = reader.nearest_citations(state["question"], state.get("context", []), state["corpus"])
     return {"answer": Answer("not_found", "The documents do not seem to answer this.", citations=nearest)}
 
 
 def validate(state: State, request: Request) -> State:
-    answer, tally = state["answer"], state["tally"]
+    answer = state["answer"]
     assert answer
     if request.reading and answer.counted is None:
         raise DoctallyError(f'This question has no reading "{request.reading}".')
-    uncounted = tally is not None and (
-        tally.cue != "count" or bool(state.get("reserve")) or tally.aggregate is not None
-    )
-    validation.validate(answer, state["corpus"], state.get("context", []), uncounted)
+    validation.validate(answer, state["corpus"], state.get("context", []), state.get("uncounted", False))
     return {"answer": answer}

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from doctally.answer import Answer, Caveat
 from doctally.language import page_list
 from doctally.retrieval.hybrid import Passage
-from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
 
 ENOUGH_PASSAGES = 3
@@ -21,7 +20,7 @@ def validate(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncount
     if answer.mode == "exhaustive":
         answer.complete = not unread
     elif answer.status == "answered":
-        thin = 0 < len(context) < ENOUGH_PASSAGES <= keyword_search(corpus).size
+        thin = 0 < len(context) < ENOUGH_PASSAGES <= corpus.chunk_count()
         if thin and answer.confidence < CLEAR_ANSWER and not answer.warnings:
             answer.warnings.append(Caveat("limited_context", "Few passages bear on this. Check the source."))
         if uncounted and not answer.table:

@@ -14,7 +14,7 @@ from doctally.models.loading import Models
 from doctally.reading.blocks import Reading
 
 # Raise this whenever reading or indexing would give another result: stored documents are then read again.
-INGEST_VERSION = 1
+INGEST_VERSION = 2
 
 
 @dataclass

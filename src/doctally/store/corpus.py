@@ -57,6 +57,9 @@ class Corpus:
     def chunks(self, ids: Iterable[int]) -> dict[int, Chunk]:
         return records.chunks(self._db, ids)
 
+    def chunk_count(self) -> int:
+        return sum(records.chunk_count(self._db, document) for document in self.documents)
+
     def chunk_keywords(self, document: int) -> dict[int, list[str]]:
         return records.chunk_keywords(self._db, document)
 

@@ -90,6 +90,10 @@ def chunks(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Chunk]:
     }
 
 
+def chunk_count(db: sqlite3.Connection, document: int) -> int:
+    return db.execute("SELECT count(*) FROM chunks WHERE document = ?", (document,)).fetchone()[0]
+
+
 def chunk_keywords(db: sqlite3.Connection, document: int) -> dict[int, list[str]]:
     rows = db.execute("SELECT id, keywords FROM chunks WHERE document = ?", (document,))
     return {number: text.split() for number, text in rows}

@@ -29,6 +29,9 @@ class Choice:
     def confidence(self) -> float:
         return ranking.confidence(self.readings, self.none_share)
 
+    def is_meant(self, question: TallyQuestion) -> bool:
+        return not self.search.none or ranking.is_meant(question.cue, self.best, self.confidence, self.none_share)
+
 
 def choose(question: TallyQuestion, corpus: Corpus) -> list[Choice]:
     """The documents in which something fits, the best first."""

@@ -1,5 +1,6 @@
 """Where the document has a question's word, as seen from one series."""
 
+import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -27,7 +28,7 @@ NOUNS_OF_SHAPE = {
     }.items()
     for shape in shapes.split()
 }
-SHAPE_NOUNS = set().union(*NOUNS_OF_SHAPE.values())
+_NAMING = set(terms("name title description summary id number no code"))
 _PLACE_NOUNS = set(terms("section table slide list heading page chart"))
 
 # The zones in which a word describes all members, the most telling first.
@@ -36,6 +37,11 @@ LOOSE_ZONES = ("kind", "shape", "marks", "columns")
 DESCRIBING = (*OWN_ZONES, *LOOSE_ZONES, "akin", "sort of names", "every text", "not there anyway")
 # A word in these, or in none, is not accounted for.
 NEARBY = ("title of its first part", "lines before", "headings before", "most names", "subject")
+
+
+def accounts_for(zone: str) -> bool:
+    """Whether a word that was found there has had its say."""
+    return zone in DESCRIBING or zone.startswith("filter")
 
 
 def zones_of(series: Series) -> dict[str, set[str]]:
@@ -105,7 +111,7 @@ def _zone(series: Series, words: Sequence[Word], index: int, of_the_kind: bool) 
         return "some members" if is_there else "not there anyway"
     compounds = {first.term + second.term for first, second in pairwise(words[max(index - 1, 0) : index + 2])}
     if zone := next((zone for zone in (*OWN_ZONES, *LOOSE_ZONES) if zones[zone] & {gram, *compounds}), None):
-        return zone
+        return "columns" if zone == "label" and word.role == "head" and _only_qualifies(word, series.label) else zone
     if word.role != "head" and word.term in _PLACE_NOUNS:
         return "shape"
     own = zones["label"] | zones["title"] | zones["introduction"] | zones["titles of its parts"]
@@ -123,3 +129,9 @@ def _zone(series: Series, words: Sequence[Word], index: int, of_the_kind: bool) 
     if any(tree.has_between(word.term, holder, tree.ends[holder]) for holder in sections):
         return "its section"
     return "other titles" if word.term in tree.title_terms else "other text"
+
+
+def _only_qualifies(noun: Word, label: str) -> bool:
+    """Under "Project dates" stand dates, but under "Project name" projects."""
+    own = line_of(re.sub(r"\(.*", "", label)).split()
+    return len(own) == 2 and own[0] == noun.term and own[1] not in _NAMING

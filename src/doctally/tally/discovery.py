@@ -50,7 +50,9 @@ def _unions(tree: Tree, runs: Sequence[Run]) -> Iterator[Series]:
             union = series_at(
                 first.shape, [m for part in parts for m in part.members], _commonest_label(parts), first.selection
             )
-            union.parts, union.introduction = parts, title or union.introduction
+            leads = [part.introduction for part in parts if part.introduction.endswith(":")]
+            opens_all = leads == [first.introduction] and first.title == union.title
+            union.parts, union.introduction = parts, title or (leads[0] if opens_all else union.introduction)
             for part in parts:
                 part.wholes.append(union)
             yield union

@@ -58,7 +58,7 @@ def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: 
 
 
 def _left_out(question: TallyQuestion, candidate: Candidate, confidence: float) -> list[str]:
-    """Conditions that were not applied. Words count as such in any doubtful tally, and negations and statuses always."""
+    """Conditions, statuses and negations that were not applied; in a doubtful tally, any word that was not used."""
     unused = [word for word in candidate.unused(question) if word.role != "head"]
     matters = confidence < SURE or any(word.negated or word.form in ("status", "quoted") for word in unused)
     applied = {test.condition for test in candidate.filter.tests}

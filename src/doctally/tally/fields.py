@@ -1,6 +1,7 @@
 """A member's amounts and dates. The label "" stands for all of its text."""
 
 import re
+from decimal import Decimal
 
 from doctally.dates import Day
 from doctally.tally.conditions import Condition
@@ -54,6 +55,9 @@ def verdict_on(member: Member, label: str, condition: Condition) -> bool | None:
         return condition.accepts_name(member.name)
     if condition.about == "page":
         return member.tree.blocks[member.block].page == condition.bounds[0][1]
+    if condition.about == "number":
+        number = re.search(r"\d+(?:\.\d+)?", member.text[:40])
+        return condition.accepts_amount(Amount(Decimal(number[0]), "")) if number else None
     if label == PERIOD:
         period = period_of_member(member)
         if not period or (condition.time_unit and period.start == period.end):

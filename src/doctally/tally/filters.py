@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, islice, product
+from itertools import combinations, islice, pairwise, product
 from typing import NamedTuple
 
 from doctally.indexing.places import is_place
@@ -11,7 +11,7 @@ from doctally.tally.fields import PERIOD, verdict_on
 from doctally.tally.members import Member, Series
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import STATE_TERMS, are_akin, line_of
-from doctally.tally.words import Word
+from doctally.tally.words import PREDICATES, Word
 
 _NO = {"", "n", "no", "-", "–", "—", "✗", "☐", "❌", "false", "n/a", "none", "nil", "0", "$0", "0.00", "$0.00"}
 MAX_PHRASES = 4
@@ -22,7 +22,7 @@ WORD_ZONES = ("path", "name", "field", "text")
 class Test(NamedTuple):
     """One phrase or condition, tried in one place."""
 
-    zone: str  # one of WORD_ZONES, "flag", or "no member"; for a condition, what it is about
+    zone: str  # one of WORD_ZONES, "flag", "star" or "no member"; for a condition, what it is about
     label: str  # of the field, if any
     wording: str
     passed: frozenset[int]  # positions among the members
@@ -42,7 +42,10 @@ def filters_for(series: Series, question: TallyQuestion, settled: set[int]) -> I
     """`settled` are the words that the series' own description accounts for."""
     everyone = frozenset(range(len(series.members)))
     conditions = [_ways_to_apply(series, question, condition) for condition in question.conditions]
-    phrases = [*_phrase_tests(series, question, settled), *filter(None, [list(_flag_tests(series, question))])]
+    phrases = [
+        *_phrase_tests(series, question, settled),
+        *filter(None, [[*_flag_tests(series, question), *_star_tests(series, question)]]),
+    ]
     subsets = (subset for size in range(len(phrases) + 1) for subset in combinations(phrases, size))
     choices = (
         tuple(filter(None, tests))
@@ -75,7 +78,8 @@ def words_naming(label: str, question: TallyQuestion) -> frozenset[int]:
 
 def _phrase_tests(series: Series, question: TallyQuestion, settled: set[int]) -> list[list[Test]]:
     """For each phrase that some members hold, the places where they hold it. The longest phrases win."""
-    words, found, start = question.words, [], 0
+    words, start = question.words, 0
+    found: list[list[Test]] = []
     while start < len(words):
         end = start
         while end < len(words) and _goes_on(words[end], end == start) and words[end].term in series.vocabulary:
@@ -84,10 +88,13 @@ def _phrase_tests(series: Series, question: TallyQuestion, settled: set[int]) ->
         held = next((span for span in spans if _is_held(series, _phrase(words, span))), None)
         if held:
             found += filter(None, [list(_zone_tests(series, question, held))])
-        elif start not in settled and _could_be_a_value(series, words[start]):
+        elif (
+            start not in settled
+            and _could_be_a_value(series, words[start])
+            and not _has_alternative(series, words, start)
+        ):
             wording = f"with “{words[start].text}”"
-            either = words[start].joint == "or"
-            found.append([Test("no member", "", wording, frozenset(), frozenset([start]), either=either)])
+            found.append([Test("no member", "", wording, frozenset(), frozenset([start]))])
         start = held.stop if held else start + 1
     telling = sorted(found, key=lambda tests: -sum(1 + words[i].exact for i in tests[0].words))[:MAX_PHRASES]
     return [tests for tests in found if tests in telling]
@@ -117,6 +124,12 @@ def _could_be_a_value(series: Series, word: Word) -> bool:
     return bool(series.labels) and (is_place(word.text) or word.term not in series.tree.vocabulary)
 
 
+def _has_alternative(series: Series, words: Sequence[Word], index: int) -> bool:
+    """Leeds meets "Leeds or Tokyo"."""
+    pairs = pairwise(words[max(index - 1, 0) : index + 2])
+    return any(second.joint == "or" and {first.term, second.term} & series.vocabulary for first, second in pairs)
+
+
 def _zone_tests(series: Series, question: TallyQuestion, span: range) -> Iterator[Test]:
     first, members = question.words[span[0]], series.members
     phrase, typed = _phrase(question.words, span), " ".join(dict.fromkeys(question.words[i].text for i in span))
@@ -133,12 +146,12 @@ def _zone_tests(series: Series, question: TallyQuestion, span: range) -> Iterato
     for zone, label, wording, lines in places:
         holding = frozenset(index for index, line in enumerate(lines) if phrase in line)
         denying = frozenset(i for i in holding if f" not{phrase}" in lines[i] or f" non{phrase}" in lines[i])
-        naming = words_naming(label, question) - set(span)
-        if not holding or (holding in seen and not naming):
-            continue
+        naming = frozenset(i for i in words_naming(label, question) - set(span) if question.words[i].role != "head")
+        if not naming and (not holding or holding in seen):
+            continue  # unless the question names this very field
         seen.add(holding)
         if first.negated:  # "not started" may be a section's very name
-            passed = denying or frozenset(range(len(members))) - holding
+            passed = denying or frozenset(index for index, line in enumerate(lines) if line) - holding
         else:
             passed = holding - denying if zone != "text" else holding
         if len(passed) < len(members) and (passed or zone != "path"):
@@ -153,8 +166,26 @@ def _flag_tests(series: Series, question: TallyQuestion) -> Iterator[Test]:
         if any(not question.words[index].idle for index in naming):
             negated = any(question.words[index].negated for index in naming)
             passed = frozenset(i for i, member in enumerate(series.members) if _is_set(member, label) != negated)
-            if 0 < len(passed) < len(series.members):
+            if len(passed) < len(series.members) and (passed or is_yes_or_no(series, label)):
                 yield Test("flag", label, f"{'without' if negated else 'with'} {label}", passed, naming=naming)
+
+
+def _star_tests(series: Series, question: TallyQuestion) -> Iterator[Test]:
+    """Members marked with a star, where the question has a word of the note that explains it."""
+    starred = frozenset(index for index, member in enumerate(series.members) if "*" in member.name)
+    naming = frozenset(
+        index
+        for index, word in enumerate(question.words)
+        if word.role in PREDICATES and f" {word.term} " in series.tree.legend
+    )
+    if naming and 0 < len(starred) < len(series.members):
+        negated = any(question.words[index].negated for index in naming)
+        passed = frozenset(range(len(series.members))) - starred if negated else starred
+        yield Test("star", "", f"{'not ' * negated}marked with a star", passed, naming=naming)
+
+
+def is_yes_or_no(series: Series, label: str) -> bool:
+    return all(len(member.fields.get(label, "")) <= 3 for member in series.sample)
 
 
 def _is_set(member: Member, label: str) -> bool:
@@ -162,31 +193,33 @@ def _is_set(member: Member, label: str) -> bool:
 
 
 def _ways_to_apply(series: Series, question: TallyQuestion, condition: Condition) -> list[Test | None]:
-    """None leaves it out: "the plans for 2020" need not each name the year."""
-    tests = list(_condition_tests(series, question, condition))
+    """On each field that holds values of its sort, or else on the members' whole text.
+
+    None leaves it out: "the plans for 2020" need not each name the year.
+    """
+    labels = list(series.labels) if condition.about in ("amount", "date") else []
+    labels += [PERIOD] * bool(condition.time_unit or condition.edge)
+    tests = [test for label in labels if (test := _condition_test(series, question, condition, label))]
+    # A row has many figures, so one that passes says nothing of the row.
+    in_rows = series.tree.blocks[series.members[0].block].kind == "row" and condition.about == "amount"
+    if not in_rows and all(test.undecided for test in tests):
+        tests += filter(None, [_condition_test(series, question, condition, "")])
     return [*tests, *[None] * (not tests or condition.may_describe)]
 
 
-def _condition_tests(series: Series, question: TallyQuestion, condition: Condition) -> Iterator[Test]:
-    """One test for each field that holds values of the condition's sort, and one for the members' whole text."""
-    labels = list(series.labels) if condition.about in ("amount", "date") else []
-    labels += [PERIOD] * bool(condition.time_unit or condition.edge)
-    # A row has many figures, so one that passes says nothing of the row.
-    labels += [""] * (series.tree.blocks[series.members[0].block].kind != "row" or condition.about != "amount")
-    for label in labels:
-        verdicts = [verdict_on(member, label, condition) for member in series.members]
-        undecided = frozenset(index for index, verdict in enumerate(verdicts) if verdict is None)
-        if len(undecided) > 0.6 * len(verdicts):
-            continue
-        implied = {PERIOD: "start end date duration last run take", "": "cost" * (condition.about == "amount")}
-        is_field = label not in implied
-        yield Test(
-            condition.about,
-            label,
-            f"{label} {replace(condition, edge='')}" if is_field else str(condition),
-            frozenset(index for index, verdict in enumerate(verdicts) if verdict is (not condition.negated)),
-            naming=words_naming(implied.get(label, label) + f" {condition.edge}" * (not is_field), question),
-            either=question.any_condition,
-            undecided=undecided,
-            condition=condition,
-        )
+def _condition_test(series: Series, question: TallyQuestion, condition: Condition, label: str) -> Test | None:
+    """None where most members have no value to compare."""
+    verdicts = [verdict_on(member, label, condition) for member in series.members]
+    undecided = frozenset(index for index, verdict in enumerate(verdicts) if verdict is None)
+    if len(undecided) > 0.6 * len(verdicts):
+        return None
+    passed = frozenset(index for index, verdict in enumerate(verdicts) if verdict is (not condition.negated))
+    wording, names = f"{label} {replace(condition, edge='')}", label
+    if label == PERIOD:
+        wording, names = str(condition), "start end date duration last run take"
+    elif not label:
+        wording, names = str(condition), "cost" if condition.about == "amount" else condition.edge
+    naming = words_naming(names, question)
+    return Test(
+        condition.about, label, wording, passed, frozenset(), naming, question.any_condition, undecided, condition
+    )

@@ -22,7 +22,7 @@ def labelled_series(tree: Tree) -> Iterator[Series]:
         valued = [p for p in positions if tree.blocks[p].body[len(_label_of(tree.blocks[p])) :].strip(" :.")]
         if len(valued) > 1:
             yield series_at("records", [value_member(m) for m in members_until_next(tree, valued)], label)
-        if len(positions) > 1 and (owners := _owners(tree, positions)):
+        for owners in _owners(tree, positions) if len(positions) > 1 else []:
             yield series_at("labelled", members_at(tree, owners), label)
         values = [
             Member(tree, name, position, position + 1, described=False)
@@ -41,12 +41,13 @@ def _label_of(block: Block) -> str:
     return block.label if block.kind in ("field", "item") else ""
 
 
-def _owners(tree: Tree, positions: Sequence[int]) -> list[int]:
-    """The outermost headings of one look that hold one of the blocks each, or else the heading nearest to each."""
+def _owners(tree: Tree, positions: Sequence[int]) -> list[list[int]]:
+    """Headings of one look that hold one of the blocks each, or else the heading nearest to each."""
     paths = [[parent for parent in tree.parents(p) if tree.blocks[parent].kind == "heading"] for p in positions]
-    for look in [look_of(tree.blocks[parent]) for parent in reversed(paths[0])]:
+    found = []
+    for look in [look_of(tree.blocks[parent]) for parent in paths[0]]:
         owners = {next((parent for parent in path if look_of(tree.blocks[parent]) == look), -1) for path in paths}
         if len(owners) == len(positions) and -1 not in owners:
-            return sorted(owners)
+            found.append(sorted(owners))
     nearest = {path[0] for path in paths if path}
-    return sorted(nearest) if len(nearest) >= max(2, 0.7 * len(positions)) else []
+    return found or ([sorted(nearest)] if len(nearest) >= max(2, 0.7 * len(positions)) else [])

@@ -73,6 +73,7 @@ def _regularity(series: Series) -> Features:
     return {
         "numbered": fmean(map(bool, ordinals)),
         "numbered without a gap": _is_gapless(series),
+        "numbered within": any("." in way for way in ordinals[0]),
         "numbering restarts": all(ordinals) and any(restarts[1:]),
         "numbering is broken": any(ordinals) and not all(map(max, restarts, [False, *_steps(ordinals)])),
         "repeated names": 1 - len({member.key for member in members}) / len(members),

@@ -9,9 +9,10 @@ from itertools import takewhile
 from typing import Literal
 
 from doctally.language import sentence_around
+from doctally.reading import cues
 from doctally.reading.blocks import table_of
 from doctally.tally.merging import name_key
-from doctally.tally.naming import name_of
+from doctally.tally.naming import NUMBERED, SHORT_NAME, name_of
 from doctally.tally.terms import line_of
 from doctally.tally.tree import Tree
 
@@ -71,8 +72,7 @@ class Member:
     @cached_property
     def text_line(self) -> str:
         own = line_of(self.text) if self.quote else "|".join(self.tree.lines[self.block : self.end])
-        starred = "*" in self.name
-        return "|".join([own, self.tree.legend * starred, *(other.text_line for other in self.others)])
+        return "|".join([own, *(other.text_line for other in self.others)])
 
     @cached_property
     def fields(self) -> dict[str, str]:
@@ -84,7 +84,7 @@ class Member:
         if self.quote:
             return {}
         found = self._fields_inside() | (dict(_INLINE_FIELD.findall(block.body)) if block.kind != "heading" else {})
-        return {label: found[label].strip() for label in sorted(found, key=self.text.find)}
+        return {self.tree.usual_spelling(label): found[label].strip() for label in sorted(found, key=self.text.find)}
 
     def _fields_inside(self) -> dict[str, str]:
         blocks, found = self.tree.blocks, dict[str, str]()
@@ -149,7 +149,7 @@ class Series:
     def labels(self) -> list[str]:
         """Of the fields that a fair share of the members have."""
         counts = Counter(label for member in self.members for label in member.fields)
-        least = 0 if self.shape in ("rows", "column") and not self.parts else 0.3 * len(self.members)
+        least = 0 if self.shape in ("rows", "column", "headers") and not self.parts else 0.3 * len(self.members)
         return [label for label, count in counts.items() if count >= least][:40]
 
 
@@ -164,11 +164,21 @@ def series_at(shape: Shape, members: list[Member], label: str = "", selection: s
 def members_at(tree: Tree, positions: Sequence[int], introduction: str = "") -> list[Member]:
     """One for each block. Short names are used only where they tell the members apart."""
     short = [name_of(tree.blocks[position], shorten=True) for position in positions]
-    repeats = Counter(short)
-    return [
-        Member(tree, name if repeats[name] == 1 else name_of(tree.blocks[p], False), p, tree.ends[p], introduction)
-        for p, name in zip(positions, short)
-    ]
+    repeats, members = Counter(short), []
+    for position, name in zip(positions, short):
+        if repeats[name] > 1:
+            name = name_of(tree.blocks[position], shorten=False)
+        members.append(Member(tree, _with_subtitle(tree, position, name), position, tree.ends[position], introduction))
+    return members
+
+
+def _with_subtitle(tree: Tree, position: int, name: str) -> str:
+    """ "Priority 1" is known by the line under it."""
+    for below in tree.blocks[position + 1 : position + 2] if NUMBERED.fullmatch(name) else []:
+        is_title = below.kind == "heading" or (below.kind == "paragraph" and not cues.ends_sentence(below.text))
+        if is_title and len(below.text) < SHORT_NAME and not NUMBERED.match(below.text):
+            return f"{name}: {below.body}"
+    return name
 
 
 def members_until_next(tree: Tree, positions: Sequence[int], introduction: str = "") -> list[Member]:

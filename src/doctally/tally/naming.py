@@ -8,6 +8,7 @@ from doctally.reading import cues
 from doctally.reading.blocks import Block
 
 MAX_NAME = 190  # characters
+SHORT_NAME = 80  # is not cut down to one word
 # "Annex A", "Figure 3", "Theory Project 12": a word, and the number that tells its bearers apart.
 NUMBERED = re.compile(
     r"((?:[A-Z][\w-]* )?[A-Z][A-Za-z]*)\.? ?(?:No\.? ?|#|[-–] ?|[“\"])?"
@@ -30,7 +31,8 @@ def name_of(block: Block, shorten: bool) -> str:
         text = next((text[:end] for _, end in sentence_ranges(text) if end > 25), text)
         text = re.sub(r"(?: ?\.){4,}.*|\s*(?:[;,]|;? and|;? or)$", "", text)
         lead = _BEFORE_DETAILS.match(text)
-        text = lead[1] if shorten and lead and _is_name(lead[1]) and not cues.ends_open(lead[1]) else text
+        if shorten and lead and _is_name(lead[1]) and not cues.ends_open(lead[1]):
+            text = lead[1] if " " in lead[1] or len(text) > SHORT_NAME else text
     return cut(" ".join(text.split()).rstrip(" .:"))
 
 

@@ -22,7 +22,7 @@ def ordinals_of(block: Block) -> dict[str, int]:
     """What the number that opens the block counts as, for each way of counting: "i" is 1, or else 9."""
     if nested := re.match(r"((?:\d{1,2}\.)+)(\d{1,2})\b", block.marker):
         return {nested[1]: int(nested[2])}
-    found = _ORDINAL.match(block.text)
+    found = _ORDINAL.match(block.marker or block.text)
     if not found or (found[0].strip().isdigit() and block.kind not in ("heading", "item", "row", "group")):
         return {}
     mark = found[1]

@@ -22,7 +22,9 @@ _ANNOUNCING = re.compile(
 )
 _PREPOSITION = re.compile(r"\b(?:from|between|with|by|for|in|into|of|to|on|at|is|was)\s")
 _CAPITALISED = r"(?:(?:[A-Z]\.)+|[^\W\d_a-z][\w&'’/+#*-]*(?:\.\w+)*)"
-_PROPER = rf"{_CAPITALISED}(?: (?:(?:of|for|de|van|von|der|the|&) )*(?:{_CAPITALISED}|\d[\w.]*\b))*(?: \([^()]*\))?"
+_FURTHER_WORD = rf" (?:(?:of|for|de|van|von|der|the|&) )*(?:{_CAPITALISED}|\d[\w.]*\b)"
+_REMARK = r",? Jr\.| \[[^\]]*\]| \([^()]*\)"
+_PROPER = rf"{_CAPITALISED}(?:{_FURTHER_WORD})*(?:{_REMARK})*"
 _PROPER_LIST = re.compile(rf"{_PROPER}(?:(?:[,;] (?:and |or )?| and | or )(?:the )?{_PROPER})+")
 _PATTERNS = {
     "URL link website": re.compile(r"(?:https?://|www\.)[^\s|]+[\w/]"),
@@ -106,7 +108,7 @@ def _announced_lists(sentence: str) -> Iterator[tuple[Shape, str, list[str]]]:
 
 
 def _up_to_last_entry(text: str) -> str:
-    closed = None if ";" in text else re.match(r"[^,]+(?:,[^,]+)+?(?:,? and|,? or) [^,;:]+", text)
+    closed = None if ";" in text else re.match(r"[^,]+(?:,[^,]+?)+?(?:,? and|,? or) [^,;:]+", text)
     return closed[0] if closed else text
 
 

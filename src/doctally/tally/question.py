@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from doctally.indexing.mentions import EntityKind
+from doctally.tally.comparisons import take_conditions
 from doctally.tally.computation import COUNT, SMALL_NUMBER, Aggregate, take_aggregate, whole_number
-from doctally.tally.conditions import Condition, take_conditions
+from doctally.tally.conditions import Condition
 from doctally.tally.terms import GENERAL_NOUNS, is_plural, kind_of, terms
 from doctally.tally.words import Word, read_words
 
@@ -28,7 +30,11 @@ class TallyQuestion:
     hints: set[str]
     expected: int | None  # "the four switches"
 
-    @property
+    @cached_property
+    def terms(self) -> set[str]:
+        return {word.term for word in self.words}
+
+    @cached_property
     def telling(self) -> list[Word]:
         """The words that say more than the noun does."""
         return [word for word in self.words if not word.idle and word.role != "head"]
@@ -62,7 +68,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     ),
 }
 # These name no noun, and may well have several answers.
-_WHO = re.compile(r"(?i)^who (?=(?:is|was|are|were|sits?|has) (?!the |a )|(?!is|was|are|were)\w+[^s] |else)")
+_WHO = re.compile(r"(?i)^who (?=(?:is|was|are|were|sits?|has) (?!the |a |all )|(?!is|was|are|were)\w+[^s] |else)")
 _WHAT = re.compile(
     r"""(?ix) ^what (?=['’]s\ (?:on|in|under)\ | \ (?:is|was|comes?|goes)\ (?:on|in|under|out|\w+ed)\ | \ has\ to
     | \ (?:does|do)\ .*\ (?:include|contain|cover|need|offer|consist\ of)\W*$ | \ \w+ed\ )"""

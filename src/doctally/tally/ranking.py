@@ -11,14 +11,16 @@ from functools import cache
 from importlib.resources import files
 from typing import Generic, Protocol, TypeVar
 
-from doctally.tally.description import SHAPE_NOUNS
 from doctally.tally.looks import Features
-from doctally.tally.question import TallyQuestion
+from doctally.tally.question import Cue, TallyQuestion
 from doctally.tally.stated import Stated
-from doctally.tally.terms import GENERAL_NOUNS, near, terms
+from doctally.tally.terms import GENERAL_NOUNS, VAGUE_NOUNS, near, terms
 from doctally.tally.tree import Tree
 
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
+MAX_NONE = 0.6
+WORTH_SHOWING = 0.1  # confidences
+LIKELY = 0.35
 _MEASURES = set(
     terms("hour day week month year minute second time percent dollar pound euro mile metre kwh calorie point page")
 )
@@ -77,8 +79,8 @@ def none_features(question: TallyQuestion, tree: Tree, stated: Sequence[Stated])
         "stated large": counting and any(figure.number > 20 and figure.fit >= 0.5 for figure in stated),
         "noun is a measure": question.head in _MEASURES,
         "noun is absent": not near(question.head) & tree.vocabulary
-        and question.head not in GENERAL_NOUNS | SHAPE_NOUNS,
-        "noun is in no title": question.head not in tree.title_terms | SHAPE_NOUNS,
+        and question.head not in GENERAL_NOUNS | VAGUE_NOUNS,
+        "noun is in no title": question.head not in tree.title_terms | VAGUE_NOUNS,
         "noun is a column of figures": counting
         and any(tree.blocks[position].kind == "table" for position in tree.places.get(question.head, [])),
         "names absent": any(word.form == "name" for word in absent),
@@ -109,3 +111,9 @@ def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
 
 def confidence(readings: Sequence[Reading[C]], none_share: float) -> float:
     return 1 / (1 + math.exp(-weigh(doubts(readings, none_share), fitted()["confidence"])))
+
+
+def is_meant(cue: Cue, best: Rankable, confidence: float, none_share: float) -> bool:
+    """Whether the tally is a better answer than a look-up. It takes more where the question may have one answer."""
+    is_unrelated = best.features.get("nothing ties it to the noun")
+    return not is_unrelated and none_share < MAX_NONE and confidence >= (LIKELY if cue == "open" else WORTH_SHOWING)

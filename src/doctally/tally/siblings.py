@@ -114,6 +114,8 @@ def _selections(tree: Tree, shape: Shape, members: list[Member]) -> Iterator[tup
     if shape == "headings":
         yield "with details", [member for member in members if len(member.fields) > 1]
         yield "without stock sections", [member for member in members if not STOCK_SECTION.fullmatch(member.name)]
+        repeats = Counter(member.key for member in members)
+        yield "without recurring ones", [member for member in members if repeats[member.key] == 1]
         yield "with text of their own", [member for member in members if member.end > member.block + 1]
     if shape in ("headings", "fields", "items"):
         yield "without totals", [member for member in members if not cues.is_total(member.name)]

@@ -32,7 +32,7 @@ def table_runs(tree: Tree) -> Iterator[Run]:
         if groups := [p for p in inside if tree.blocks[p].kind == "group"]:
             members = [Member(tree, _first_cell(tree.blocks[p]), p, tree.ends[p], introduction) for p in groups]
             yield Run(series_at("groups", members), (tuple(table.cells), "groups"), "groups")
-        yield from _header_runs(tree, position, introduction)
+        yield from _header_runs(tree, position, rows, introduction)
 
 
 def _first_cell(row: Block) -> str:
@@ -75,25 +75,29 @@ def _row_runs(tree: Tree, table: Block, rows: list[int], introduction: str) -> I
 
 def _row_names(rows: list[Block], naming: int) -> list[str]:
     """With the row's code, as in "R-7 Supplier fails", where the first column gives one."""
-    coded = (
-        naming > 0
-        and all(_CODE.fullmatch(row.cells[0]) for row in rows)
-        and len({r.cells[0] for r in rows}) == len(rows)
-    )
-    names = [row.cells[naming].strip("-–— ") and row.cells[naming] or row.text for row in rows]
+    codes = {row.cells[0] for row in rows if _CODE.fullmatch(row.cells[0])}
+    is_coded = naming > 0 and len(codes) >= 0.8 * len(rows)
+    names = [row.cells[naming] if row.cells[naming].strip("-–— ") else row.text for row in rows]
     return [
-        cut(f"{row.cells[0]} {name}" if coded else name.lstrip(cues.BULLETS + " ")) for row, name in zip(rows, names)
+        cut(f"{row.cells[0]} {name}".strip() if is_coded else name.lstrip(cues.BULLETS + " "))
+        for row, name in zip(rows, names)
     ]
 
 
-def _header_runs(tree: Tree, position: int, introduction: str) -> Iterator[Run]:
-    table = tree.blocks[position]
-    headers = [Member(tree, cell, position, position, introduction) for cell in table.cells if cell]
-    if headers and table.text:
+def _header_runs(tree: Tree, position: int, rows: list[int], introduction: str) -> Iterator[Run]:
+    """A table may be meant to be read sideways: each column is then a thing, and each row one of its fields."""
+    table, headers = tree.blocks[position], []
+    for column, name in enumerate(table.cells if table.text else []):
+        header = Member(tree, name, position, position, introduction)
+        cells = (tree.blocks[row].cells for row in rows[:MAX_CELLS])
+        header.fields = {own[0] or name: own[column] for own in cells if own[column] and column}
+        header.text_line = "|".join([header.name_line, *header.field_lines.values()])
+        headers += [header] * bool(name)
+    if headers:
         yield Run(series_at("headers", headers), None)
-        values = [header for header in headers if header.name != table.cells[0] and not cues.is_total(header.name)]
-        if 1 < len(values) < len(headers):
-            yield Run(series_at("headers", values, selection="after the first"), None)
+    values = [header for header in headers if header.name != table.cells[0] and not cues.is_total(header.name)]
+    if 1 < len(values) < len(headers):
+        yield Run(series_at("headers", values, selection="after the first"), None)
 
 
 def _data_rows(tree: Tree, table: Block, inside: list[int]) -> list[int]:
@@ -111,7 +115,9 @@ def _data_rows(tree: Tree, table: Block, inside: list[int]) -> list[int]:
         filled = [cell for cell in cells if cell]
         worded = sum(len(cell) > 5 and not any(map(str.isdigit, cell)) for cell, f in zip(cells, of_figures) if f)
         is_header = cells == table.cells or worded > max(sum(of_figures) / 2, 1)
-        is_blank = len(filled) == 1 < len(cells) and cues.is_number(filled[0])
+        is_blank = not any(map(str.isalnum, "".join(filled))) or (
+            len(filled) == 1 < len(cells) and cues.is_number(filled[0])
+        )
         is_tax = {row - 1, row + 1} <= totals and len(filled) < len(cells) - 1 and not cells[0]
         return not (is_header or is_blank or is_tax)
 

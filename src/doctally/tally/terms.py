@@ -96,6 +96,13 @@ GENERAL_NOUNS = frozenset(
 )
 
 
+# Nouns that can stand for the members of almost any list, so that a document need not use them.
+VAGUE_NOUNS = frozenset(
+    keywords("""item entry thing point line part piece component element section category group kind type sort class
+        area topic theme subject way step stage phase option rule condition criterion requirement feature property
+        characteristic reason ground case situation example task activity action measure product service resource
+        column row heading title field factor aspect detail level tier pillar principle""")
+)
 DOCUMENT_NOUNS = set(
     keywords("""report paper article book manual sheet cv plan agenda programme program invoice contract
         agreement release catalog catalogue syllabus bylaws minutes lecture deck""")
@@ -109,6 +116,7 @@ def is_plural(word: str) -> bool:
 
 def terms(text: str) -> list[str]:
     text = _NO_STOP_WORD.sub(lambda found: f"{found[0].replace('/', '')}x", text)
+    text = re.sub(r"(?<=[A-Z]{2})s\b", "", text)  # "FAQs"
     text = _STATE.sub(lambda found: found.lastgroup or "", text)
     return [_respelled(term) for term in keywords(text)]
 

@@ -34,6 +34,7 @@ class Tree:
         self.title_terms = {term for position in self.headings for term in self.lines[position].split()}
         self.subject = set(self.lines[self.headings[0]].split()) if self.headings else set()
         self.labels = Counter(block.label for block in blocks)
+        self._spellings = {_bare(label): label for label, _ in reversed(self.labels.most_common())}
         self._lengths = [0, *accumulate(map(len, self.lines))]
         text = " ".join(block.text for block in blocks)
         notes = (line for line, b in zip(self.lines, blocks) if "asterisk" in line or re.match(r"\*+ ?\w", b.text))
@@ -44,6 +45,10 @@ class Tree:
     def share(self, start: int, end: int) -> float:
         """How much of the text lies between the two blocks."""
         return (self._lengths[end] - self._lengths[start]) / (self._lengths[-1] or 1)
+
+    def usual_spelling(self, label: str) -> str:
+        """ "Supervisors" and "Supervisor" are one field."""
+        return self._spellings.get(_bare(label), label)
 
     def has_between(self, term: str, start: int, end: int) -> bool:
         places = self.places.get(term, [])
@@ -74,9 +79,15 @@ class Tree:
         """The sentence that leads into a list or a table."""
         for earlier in (self.blocks[p] for p in self.before(position, 1)):
             if earlier.kind in ("paragraph", "field", "caption") and earlier.level <= self.blocks[position].level:
+                if self.blocks[position].kind == "heading" and not earlier.text.endswith(":"):
+                    return ""  # it ends the section before
                 start, end = (sentence_ranges(earlier.text) or [(0, 0)])[-1]
                 return earlier.text if len(earlier.text) < 160 else earlier.text[start:end]
         return ""
+
+
+def _bare(label: str) -> str:
+    return re.sub(r"\(s\)$|s$", "", label.casefold())
 
 
 def _ends(blocks: Sequence[Block]) -> list[int]:

@@ -20,6 +20,7 @@ Role = Literal[
     "document",  # how many risks are in this REPORT
     "light",  # how many risks are LISTED
 ]
+PREDICATES = ("content", "state", "verb", "value")  # words in these roles are likely meant as a condition
 Form = Literal["quoted", "name", "status", "plain"]
 
 
@@ -56,7 +57,7 @@ _LIGHT = _CONTENT_MARKS | _set("""listed mentioned named described featured incl
     already still currently exactly individual get got come comes fall falls make makes made up out word words
     everything anything document documents pdf pdfs files text library under within across during according either
     only just name names title titles full complete whole entire describe identify show say list lists set sets
-    kinds types sorts kind type sort must may shall need needs whether used""")
+    kinds types sorts kind type sort must may shall need needs whether used based""")
 _AUXILIARIES = _set("does do did can could will would should must may")
 _BE = _set("is are was were be been")
 _PREPOSITIONS = _set("in on at for of from by to within during across into as")
@@ -92,7 +93,7 @@ class _Token(NamedTuple):
 
 def read_words(text: str) -> tuple[str, list[Word]]:
     """The noun phrase that the text opens with, as typed, and all of its words."""
-    text = text.lower() if text.isupper() or text.istitle() and len(text.split()) > 5 else text
+    text = text.lower() if text.isupper() or (text.istitle() and len(text.split()) > 5) else text
     text = _STATE.sub(r'"\1"', _NEGATING.sub("not", text))
     tokens = [_Token(found[1] or found[0], bool(found[1]), *found.span()) for found in _TOKEN.finditer(text)]
     noun = _noun_phrase(tokens)
@@ -155,13 +156,20 @@ def _roles(tokens: Sequence[_Token], noun: range) -> list[Role]:
             is_head = index == noun[-1] or (ends_phrase and is_plural(token.text))
             role, coming = "head" if is_head else "light" if key in _LIGHT else "modifier", "verb"
         elif key in _LIGHT or token.is_functional:
-            role, coming = "light", _role_after(key, coming) if index >= noun.start else coming
-        elif coming == "verb" or (coming == "owner" and index > noun.stop + 1 and key and ends_phrase):
+            inverted = key in ("has", "have") and index == noun.stop and following and following.key == "the"
+            role, coming = "light", "owner" if inverted or index < noun.start else _role_after(key, coming)
+        elif coming == "verb" or (
+            coming == "owner" and key and ends_phrase and roles[-1:] == ["owner"] and not _verb_follows(following)
+        ):
             role, coming = "verb" if key else "value", "value"
         elif coming in ("place", "owner") and key and ends_phrase and set(terms(key)) & DOCUMENT_NOUNS:
             role = "document"
         roles.append(role)
     return roles
+
+
+def _verb_follows(token: _Token | None) -> bool:
+    return token is not None and token.key in ("have", "do", "be")
 
 
 def _role_after(key: str, current: Role) -> Role:
@@ -180,7 +188,7 @@ def _role_after(key: str, current: Role) -> Role:
         return "verb"
     if key == "under":
         return "section"
-    return "value" if key in _PREPOSITIONS or key in _NEGATION and current == "verb" else current
+    return "value" if key in _PREPOSITIONS or (key in _NEGATION and current == "verb") else current
 
 
 def _words(tokens: Sequence[_Token], roles: Sequence[Role]) -> Iterator[Word]:

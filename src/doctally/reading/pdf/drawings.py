@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium
 from doctally.reading.pdf.geometry import Box
 
 THIN = 3.2  # points; a box this thin is a line
-DOT_SIZES = (2.0, 8.0)
+DOT_SIZES = (1.5, 10.0)
 MAX_SEGMENTS = 2000  # a longer path is artwork
 
 
