@@ -29,7 +29,7 @@ from doctally.tally.looks import Features
 
 SETS = ("projects", "general", "practice")
 PENALTY = 1.0  # on the squared weights
-CONFIDENCE_PENALTY = 12.0  # it has one example for each question, and the ranker has dozens
+CONFIDENCE_PENALTY = 60.0  # it has one example for each question, and the ranker has dozens
 MINOR_WEIGHT = 0.3  # of a generated question, and of one put to another document
 RIGHT = 0.9
 NEGLIGIBLE = 0.04  # smaller weights are left out of the file

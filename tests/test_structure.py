@@ -228,3 +228,8 @@ def test_a_citation_has_its_printed_page_label_and_only_its_own_boxes(path, libr
     assert (citation.place, citation.quote) == ("test.pdf, p. 1 (iv)", "The ferry leaves at noon.")
     [(left, _, right, _)] = citation.boxes
     assert (left * WIDTH, right * WIDTH) == pytest.approx((120, 230), abs=3)
+
+
+def test_a_line_that_ends_pages_by_chance_is_no_footer(path):
+    page = [(72, 400, "Status: Open"), (72, 500, "The work goes on."), (72, 780, "Status: Open")]
+    assert texts(read(draw(path, page, page, page)).blocks, "margin") == []

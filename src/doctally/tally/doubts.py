@@ -12,7 +12,7 @@ from doctally.tally.fields import amounts_of
 from doctally.tally.members import Member
 from doctally.tally.question import TallyQuestion
 
-SURE = 0.75  # the confidence from which a choice goes without a warning
+SURE = 0.78  # the confidence from which a choice goes without a warning
 _STATES_A_TOTAL = re.compile(
     r"(?i)\b(?:total|there (?:are|were)|following|below|all|lists|describes|comprises|consists|has)\b"
 )

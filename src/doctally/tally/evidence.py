@@ -104,6 +104,9 @@ def count_features(
         "tests exclude each other": count == 0 and all(test.passed for test in chosen.tests),
         "all have what is ruled out": count == 0 and any(word.negated for word in sought),
         "one kept by the noun or its setting": count == 1 and any(word.role not in PREDICATES for word in sought),
+        "asks how many, and the noun picks one": question.cue == "count"
+        and count < 2
+        and any(w.role == "head" for w in sought),
         "one kept by a plain word": count == 1 and any(not word.exact for word in sought),
         "expected count": question.expected == count,
         "unexpected count": question.expected not in (None, count),

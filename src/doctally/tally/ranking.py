@@ -5,6 +5,7 @@ The weights are fitted by benchmarks/fit_tallies.py.
 
 import json
 import math
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,11 +19,16 @@ from doctally.tally.terms import GENERAL_NOUNS, VAGUE_NOUNS, near, terms
 from doctally.tally.tree import Tree
 
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
-MAX_NONE = 0.6
-WORTH_SHOWING = 0.1  # confidences
-LIKELY = 0.35
+MAX_NONE = 0.5  # the probability that no series is meant
+WORTH_SHOWING = 0.18  # confidences
+LIKELY = 0.4
 _MEASURES = set(
-    terms("hour day week month year minute second time percent dollar pound euro mile metre kwh calorie point page")
+    terms("""hour day week month year minute second time percent dollar pound euro rupee cent mile metre meter km feet
+        inch acre litre gallon kg gram ton tonne volt watt amp kwh mb gb byte bit degree calorie point mark unit page""")
+)
+_OF_A_FIGURE = re.compile(
+    r"(?i)\b(?:can|could|will|would|should|must|may|needs?|needed|each|per|by default|allowed|at most|maximum|minimum"
+    r"|so far|roughly|about how|expected|estimated)\b"
 )
 
 
@@ -85,11 +91,21 @@ def none_features(question: TallyQuestion, tree: Tree, stated: Sequence[Stated])
         and any(tree.blocks[position].kind == "table" for position in tree.places.get(question.head, [])),
         "names absent": any(word.form == "name" for word in absent),
         "words absent": min(len(absent), 3),
+        "noun may be a verb": question.cue == "which" and _may_be_a_verb(question),
+        "noun ends a long phrase": counting
+        and sum(word.role == "modifier" and word.exact for word in question.words) > 1,
+        "a figure may be meant": counting and bool(_OF_A_FIGURE.search(question.text)),
         "refers to the text": bool(question.hints),
         "has a condition": bool(question.conditions or question.aggregate),
         **{f"has a {word.role}": 1 for word in question.telling},
     }
     return {f"none: {name}".strip(" :"): float(value) for name, value in features.items()}
+
+
+def _may_be_a_verb(question: TallyQuestion) -> bool:
+    """As in "Which command deletes branches?"."""
+    roles = [word.role for word in question.words]
+    return roles[:2] == ["modifier", "head"] and len(roles) > 2 and not question.words[2].joint
 
 
 def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
@@ -115,5 +131,6 @@ def confidence(readings: Sequence[Reading[C]], none_share: float) -> float:
 
 def is_meant(cue: Cue, best: Rankable, confidence: float, none_share: float) -> bool:
     """Whether the tally is a better answer than a look-up. It takes more where the question may have one answer."""
-    is_unrelated = best.features.get("nothing ties it to the noun")
-    return not is_unrelated and none_share < MAX_NONE and confidence >= (LIKELY if cue == "open" else WORTH_SHOWING)
+    if best.features.get("nothing ties it to the noun") or none_share >= MAX_NONE:
+        return False
+    return confidence >= LIKELY and len(best.things) > 1 if cue == "open" else confidence >= WORTH_SHOWING

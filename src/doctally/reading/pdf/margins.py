@@ -1,7 +1,7 @@
 """Running headers, footers and page numbers: what repeats at the edge of the pages."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,11 +33,13 @@ def running_lines(pages: Sequence[tuple[Sheet, list[Line]]], body_size: float) -
             inset = line.top if line.middle < sheet.height / 2 else line.top - sheet.height
             alike[re.sub(r"\d+", "#", "".join(line.text.split()))].append(_Candidate(line, sheet.page, inset))
     page_count = len({sheet.page for sheet, _ in pages})
+    # "Status: Open" ends some pages by chance. A running line does not stand in the middle of them as well.
+    in_body = Counter(line.text for sheet, lines in pages for line in lines if not _at_edge(line, sheet))
     repeated = {
         id(candidate.line)
         for candidates in alike.values()
         for group in _by_place(candidates)
-        if _is_running(group, page_count, body_size)
+        if in_body[group[0].line.text] < len(group) and _is_running(group, page_count, body_size)
         for candidate in group
     }
     return {id(line) for sheet, rows in edges for line in _peel(rows, sheet, repeated, body_size)}
