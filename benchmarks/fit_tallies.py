@@ -42,6 +42,7 @@ EXPECTED = {
     "filter on a field of yes and no": 2.0,
     "filter on flag, which is named": 1.0,
     "names are the noun's plural": -1.5,
+    "noun heads a column of figures": -2.5,
     "filter on star": 2.5,
 }
 LABELS = Path(__file__).with_name("labels")

@@ -1,5 +1,6 @@
 """The real server, driven in Chromium."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -9,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from conftest import SAMPLES
-from pdfs import flow
+from pdfs import flow, heading, item
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
@@ -75,6 +76,20 @@ def test_upload_ask_and_filter(page, tmp_path):
     page.get_by_role("option", name="*gate*.pdf").click()
     expect(ask(page, "Who leads the traffic project?")).to_contain_text("do not seem to answer")
     expect(ask(page, "What is the gate code?")).to_contain_text(":red[7] <b>8</b> for $5 and $10")
+
+
+def test_another_reading_of_a_tally_can_be_chosen(page, tmp_path):
+    floods, fires = [item(f"Flood in zone {n}") for n in range(3)], [item(f"Fire in hall {n}") for n in range(5)]
+    path = flow(tmp_path / "risks.pdf", heading("Outdoor risks"), *floods, heading("Indoor risks"), *fires)
+    page.goto("/")
+    page.locator("input[type=file]").set_input_files(path)
+    expect(page.get_by_text("Added risks.pdf")).to_be_visible()
+    answer = ask(page, "How many risks are there?")
+    answer.get_by_text("Other readings").click()
+    count = answer.get_by_text(re.compile(r"^\d+: ")).first.inner_text().partition(":")[0]
+    expect(answer).not_to_contain_text(f"{count} risks in risks.pdf")
+    answer.get_by_role("button", name="Use this").first.click()
+    expect(answer).to_contain_text(f"{count} risks in risks.pdf")
 
 
 def test_the_documents_page_opens_first_loads_the_samples_and_removes_one(page):

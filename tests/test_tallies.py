@@ -86,8 +86,9 @@ def test_a_count_per_group(works):
     assert works.ask("How many projects per lead?").table.rows == [["Ann Lee", 2], ["Tom Reed", 2]]
 
 
-def test_a_condition_that_cannot_be_applied_is_named(works):
-    answer = works.ask("How many projects have more than 40% local labour?")
+@pytest.mark.parametrize("condition", ["have more than 40% local labour", "end this year"])
+def test_a_condition_that_cannot_be_applied_is_named(works, condition):
+    answer = works.ask(f"How many projects {condition}?")
     assert answer.status == "not_found" or "condition_not_applied" in codes(answer)
 
 
@@ -115,8 +116,11 @@ def test_timelines_are_compared(samples):
     assert answer.table.rows[1] == ["Smart Healthcare Management System", "March 2026", "February 2027", "12 months"]
 
 
-def test_a_question_on_the_previous_result_runs_against_the_documents(samples):
-    first = samples.ask("Which projects have a budget above $1M?")
+@pytest.mark.parametrize(
+    "before", ["Which projects have a budget above $1M?", "List every project with a budget above $1M."]
+)
+def test_a_question_on_the_previous_result_runs_against_the_documents(samples, before):
+    first = samples.ask(before)
     answer = samples.ask("Which of those end in 2026?", history=[first])
     assert names(answer) == ["Smart City Traffic Monitoring System", "AI-Powered Document Intelligence Platform"]
 
@@ -227,3 +231,7 @@ def club(tmp_path_factory):
 )
 def test_sets_in_one_mixed_document(club, question, expected):
     assert names(club.ask(question)) == expected.split(", ")
+
+
+def test_a_measure_is_looked_up_and_not_counted(club):
+    assert club.ask("How many months does the consent agenda cover?").count is None

@@ -57,12 +57,14 @@ def test_any_date_reads_back(day, form):
         ("List the figures on page 6", "figures", ["on page 6"]),
         ("Which grants are between 2 and 5 million?", "grants", ["at least 2,000,000 and at most 5,000,000"]),
         ("List the loans over 5m", "loans", ["above 5,000,000"]),
+        ('Which of the firms have "Ltd" in their name?', "firms", []),
         ("Give me the names of all speakers", "speakers", []),
     ],
 )
 def test_questions_are_taken_apart(question, noun, conditions):
     parsed = parse_tally(question)
     assert (parsed.noun, [str(condition) for condition in parsed.conditions]) == (noun, conditions)
+    assert not parsed.aggregate
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,9 @@ _QUESTION_WORD = re.compile(
 )
 _THOSE = re.compile(r"(?i)\bof (?:those|these|them)\b|(?<=^list )(?:them|those)\b")
 _OF_THESE_THINGS = re.compile(r"(?i)\bof (?:these|those) (?:documents|files|pdfs)\b")
+_ASKING = re.compile(
+    r"(?i)^(?:[^,]*, )?(?:how many|list|name|which|what|who)(?: are| all| every| of| the)*\s+|(?: are there)?[?.]*$"
+)
 _THAT_ONE = re.compile(r"(?i)\b(?:that|this|the same) (?:one|project)\b")
 _PERSONAL = {"he", "she", "him", "his", "her"}
 _PRONOUNS = {"it", "its", "they", "them", "their", *_PERSONAL}
@@ -29,9 +32,7 @@ def standalone(question: str, previous: Answer, before: str, nlp: "Language") ->
     rest = question[opener.end() :]
     asked, topic = nlp(before), _topic(nlp(before))
     if _THOSE.search(rest) and not _OF_THESE_THINGS.search(rest):
-        things = re.sub(
-            r"(?i)^(?:how many|list|name|which|what|who)(?: are| all| of| the)*\s+|(?: are there)?[?.]*$", "", before
-        )
+        things = _ASKING.sub("", re.sub(r"(?i)\bevery (\w+)(?= (?:in|on|of|under|with)\b|\W*$)", r"\1s", before))
         things = re.sub(r"(?<=s) (?=(?:are|is|were|have|has|cost|start|end)\b)", " that ", things, count=1)
         things += " and" * (" that " in things and not rest.rstrip("?. ").endswith(("those", "them", "these")))
         return _THOSE.sub(lambda found: ("of the " if found[0].startswith("of") else "the ") + things, rest, 1)

@@ -31,7 +31,7 @@ _SUPERLATIVES: dict[str, tuple[Operation, str]] = {
 SMALL_NUMBER = rf"\d{{1,3}}|{'|'.join(NUMBER_WORDS)}"
 _SUPERLATIVE = re.compile(
     rf"(?i)(?<!at )\b(?:(?P<before>{SMALL_NUMBER}) )?(?P<word>{'|'.join(sorted(_SUPERLATIVES, key=len, reverse=True))})"
-    rf"\b(?![- ]level)(?: (?P<after>{SMALL_NUMBER})\b)?"
+    rf"\b(?!-| level)(?: (?P<after>{SMALL_NUMBER})\b)?"
 )
 _GROUP = re.compile(
     r"(?i),? \b(?:(?:grouped |broken down )?by|per|(?:in|for|at|under) each|does each|has each)\b ([\w -]+?)"
@@ -88,7 +88,8 @@ def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
             each
             and many
             and not re.fullmatch(
-                r"(?i)(?:all )?(?:the )?(?:names?|titles?|list|all|designators)|.*\b(?:all|every|what)\b.*", subject
+                r"(?i)(?:all )?(?:the )?(?:names?|titles?|list|all|designators)|.*\b(?:all|every|what|which)\b.*",
+                subject,
             )
         ):
             return f"list {part['set']}", Aggregate("compare", subject)

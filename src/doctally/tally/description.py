@@ -45,37 +45,51 @@ def accounts_for(zone: str) -> bool:
 
 
 def zones_of(series: Series) -> dict[str, set[str]]:
-    if series.zones:
-        return series.zones
-    tree, members, first = series.tree, series.sample, series.members[0].block
-    titles = list(series.titles)
-    titled = [holder for holder in series.holders if tree.title(holder)]
-    if tree.headings and titled[-1:] == tree.headings[:1] and tree.share(titled[-1], tree.ends[titled[-1]]) > 0.7:
+    if not series.zones:
+        zones = {**_zones_over(series), **_zones_within(series), **_zones_before(series)}
+        series.zones = zones | {"all its own": set().union(*(zones[zone] for zone in OWN_ZONES))}
+    return series.zones
+
+
+def _zones_over(series: Series) -> dict[str, set[str]]:
+    tree, titles = series.tree, list(series.titles)
+    outermost = [holder for holder in series.holders if tree.title(holder)][-1:]
+    if outermost and outermost == tree.headings[:1] and tree.share(outermost[0], tree.ends[outermost[0]]) > 0.7:
         titles.pop()  # the document's own
-    place = bisect(tree.headings, first - 1)
-    series.zones = {
+    of_parts = [_grams(f"{part.title} | {part.introduction}") for part in series.parts]
+    return {
         "label": _grams(series.label) if series.shape != "entities" else set(),
         "kind": _grams(series.label) if series.shape == "entities" else set(),
-        "marks": _grams(" | ".join(series.marks)),
+        "shape": {noun for shape in (series.shape, *series.found_as) for noun in NOUNS_OF_SHAPE.get(shape, ())},
         "title": _grams("".join(titles[:1])),
         "introduction": _grams(series.introduction),
-        "titles of its parts": _shared((_grams(f"{part.title} | {part.introduction}") for part in series.parts), 1),
-        "title of its first part": _grams(f"{series.parts[0].title} | {series.parts[0].introduction}")
-        if series.parts
-        else set(),
-        "every name": _shared((_grams(member.name) for member in members), 0.9) if members[1:] else set(),
         "titles above": _grams(" | ".join(titles[1:])),
+        "titles of its parts": _shared(of_parts, 1),
+        "title of its first part": of_parts[0] if of_parts else set(),
         "every path": _shared((set(member.path_line.split()) for member in series.members), 1) - tree.subject,
-        "shape": {noun for shape in (series.shape, *series.found_as) for noun in NOUNS_OF_SHAPE.get(shape, ())},
-        "columns": _grams(" | ".join(series.labels)),
-        "every text": _shared((set(member.text_line.split()) for member in series.members), 1),
-        "lines before": {gram for p in tree.before(first, 2) for gram in _grams(tree.blocks[p].text[-300:])},
-        "headings before": {g for p in tree.headings[max(place - 2, 1) : place] for g in _grams(tree.blocks[p].text)},
-        "most names": _shared((_grams(member.name) for member in members), 0.5) if members[1:] else set(),
         "subject": tree.subject,
     }
-    series.zones["all its own"] = set().union(*(series.zones[zone] for zone in OWN_ZONES))
-    return series.zones
+
+
+def _zones_within(series: Series) -> dict[str, set[str]]:
+    names = [_grams(member.name) for member in series.members] if len(series.members) > 1 else []
+    return {
+        "every name": _shared(names, 1),
+        "most names": _shared(names, 0.5),
+        "every text": _shared((set(member.text_line.split()) for member in series.members), 1),
+        "marks": _grams(" | ".join(series.marks)),
+        "columns": _grams(" | ".join(series.labels)),
+    }
+
+
+def _zones_before(series: Series) -> dict[str, set[str]]:
+    """What titles a series is not always read as its parent."""
+    tree, first = series.tree, series.members[0].block
+    place = bisect(tree.headings, first - 1)
+    return {
+        "lines before": {gram for p in tree.before(first, 2) for gram in _grams(tree.blocks[p].text[-300:])},
+        "headings before": {g for p in tree.headings[max(place - 2, 1) : place] for g in _grams(tree.blocks[p].text)},
+    }
 
 
 def _grams(text: str) -> set[str]:
@@ -103,9 +117,8 @@ def _zone(series: Series, words: Sequence[Word], index: int, of_the_kind: bool) 
     word, zones, tree = words[index], zones_of(series), series.tree
     gram = f"{words[index - 1].term} {word.term}" if index and not word.joint and _is_short(word.term) else word.term
     if word.negated:
-        if any(
-            f" {no} {word.term} " in line_of(f"{series.title} {series.introduction}") for no in ("not", "non", "no")
-        ):
+        called = line_of(f"{series.title} {series.introduction}")
+        if any(f" {no} {word.term} " in called for no in ("not", "non", "no")):
             return "title"
         is_there = word.term in series.vocabulary or word.term in zones["columns"]
         return "some members" if is_there else "not there anyway"

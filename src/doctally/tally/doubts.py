@@ -16,6 +16,7 @@ SURE = 0.78  # the confidence from which a choice goes without a warning
 _STATES_A_TOTAL = re.compile(
     r"(?i)\b(?:total|there (?:are|were)|following|below|all|lists|describes|comprises|consists|has)\b"
 )
+_RELATIVE_TIME = re.compile(r"(?i)\b(?:this|next|last) (?:year|quarter|month)\b")  # "now" is not the document's
 _NUMERIC_DATE = re.compile(r"\b(0?[1-9]|1[0-2])/(?!\1/)(?:0?[1-9]|1[0-2])/\d\d")
 
 
@@ -59,13 +60,14 @@ def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: 
 
 def _left_out(question: TallyQuestion, candidate: Candidate, confidence: float) -> list[str]:
     """Conditions, statuses and negations that were not applied; in a doubtful tally, any word that was not used."""
+    applied = {test.condition for test in candidate.filter.tests}
+    conditions = [str(condition) for condition in question.conditions if condition not in applied]
+    skipped = conditions if candidate.features.get("condition not applied") else []
+    if relative := _RELATIVE_TIME.search(question.text):
+        return [relative[0], *skipped]
     unused = [word for word in candidate.unused(question) if word.role != "head"]
     matters = confidence < SURE or any(word.negated or word.form in ("status", "quoted") for word in unused)
-    applied = {test.condition for test in candidate.filter.tests}
-    skipped = [
-        str(c) for c in question.conditions if c not in applied and candidate.features.get("condition not applied")
-    ]
-    return list(dict.fromkeys([*(word.text for word in unused if matters), *skipped]))
+    return [*dict.fromkeys(word.text for word in unused if matters), *skipped]
 
 
 def _stated_otherwise(question: TallyQuestion, choice: Choice, corpus: Corpus) -> Iterator[Caveat]:

@@ -11,7 +11,7 @@ from doctally.tally.looks import Features
 from doctally.tally.members import Series
 from doctally.tally.question import TallyQuestion
 from doctally.tally.stated import Stated
-from doctally.tally.terms import VAGUE_NOUNS, line_of
+from doctally.tally.terms import MEASURES, VAGUE_NOUNS, line_of
 from doctally.tally.words import PREDICATES
 
 
@@ -33,11 +33,18 @@ def word_features(question: TallyQuestion, zones: Sequence[str]) -> Features:
                 names += [f"{word.form} word in {zone}"]
         for name in names:
             features[name] += 1 / math.sqrt(roles[word.role])  # the words of one title are not independent evidence
-    is_absent = all(zone == "nowhere" and word.term not in VAGUE_NOUNS for word, zone in placed if word.role == "head")
-    is_tied = any(accounts_for(zone) and not word.idle and word.role != "owner" for word, zone in placed)
-    features["nothing ties it to the noun"] = is_absent and not is_tied and question.kind != "people"
+    features["nothing ties it to the noun"] = _is_unrelated(question, zones)
     features["all words used"] = all(word.idle or accounts_for(zone) for word, zone in placed)
     return features
+
+
+def _is_unrelated(question: TallyQuestion, zones: Sequence[str]) -> bool:
+    placed = list(zip(question.words, zones))
+    of_noun = {zone for word, zone in placed if word.role == "head"}
+    if question.head in MEASURES and question.cue == "count":
+        return of_noun.isdisjoint(("label", "every name", "filter on name"))
+    is_absent = of_noun <= {"nowhere"} and question.head not in VAGUE_NOUNS and question.kind != "people"
+    return is_absent and not any(accounts_for(zone) and not w.idle and w.role != "owner" for w, zone in placed)
 
 
 def filter_features(series: Series, question: TallyQuestion, tests: Sequence[Test]) -> Features:

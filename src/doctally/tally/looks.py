@@ -21,11 +21,10 @@ _CODE = re.compile(r"[=;{}<>_\\]|\w\(|://")
 
 def looks_of(series: Series) -> Features:
     if not series.looks:
-        series.looks = {**_extent(series), **_regularity(series), **_names(series), **_contents(series)}
-        series.looks[f"shape: {series.shape}"] = 1
-        series.looks |= {f"also {shape}": 1 for shape in series.found_as - {series.shape}}
-        if series.selection:
-            series.looks[f"selection: {series.selection}"] = 1
+        found_as = [f"shape: {series.shape}", *(f"also {shape}" for shape in series.found_as - {series.shape})]
+        found_as += [f"selection: {series.selection}"] * bool(series.selection)
+        traits = {**_extent(series), **_regularity(series), **_names(series), **_contents(series)}
+        series.looks = traits | dict.fromkeys(found_as, 1)
     return series.looks
 
 

@@ -71,7 +71,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
 _WHO = re.compile(r"(?i)^who (?=(?:is|was|are|were|sits?|has) (?!the |a |all )|(?!is|was|are|were)\w+[^s] |else)")
 _WHAT = re.compile(
     r"""(?ix) ^what (?=['’]s\ (?:on|in|under)\ | \ (?:is|was|comes?|goes)\ (?:on|in|under|out|\w+ed)\ | \ has\ to
-    | \ (?:does|do)\ .*\ (?:include|contain|cover|need|offer|consist\ of)\W*$ | \ \w+ed\ )"""
+    | \ (?:does|do)\ .*\ (?:include|contain|cover|need|offer|consist\ of)\W*$ | \ \w+ed\b
+    | \ (?:was|will\ be)\ done | \ is\ .*\ responsible\ for)"""
 )
 _HINTS = {
     "distinct": r"different|distinct|unique|separate|(?:kinds|types|sorts) of",
@@ -83,6 +84,7 @@ _HINTS = {
 }
 _INCLUDING = re.compile(r"(?i), (?:including|counting)\b[^?]*|, \w+ included\b| \(including [^)]*\)")
 _SINGULAR_AND_VERB = re.compile(r" \w*[^s ] \w+s (?:an?|the|[A-Z]\w*)\b")
+_SEVERAL = re.compile(r"(?i)(?:types|kinds) of|^what (?:work|information|correspondence|equipment) ")
 _EXPECTED = re.compile(rf"(?i)\W*(?:(?:all|the|of) )*({SMALL_NUMBER}) (?=[a-z])")
 
 
@@ -97,7 +99,7 @@ def parse_tally(text: str) -> TallyQuestion | None:
     expected = _EXPECTED.match(rest)
     noun, words = read_words(re.sub(r"(?i)top[- ]level", "main", rest[expected.end() if expected else 0 :]))
     head = "".join(terms(noun)[-1:]) or "item"
-    if cue == "which" and not is_plural(noun.rpartition(" ")[2]) and not re.search(r"(?i)(?:types|kinds) of", plain):
+    if cue == "which" and not is_plural(noun.rpartition(" ")[2]) and not _SEVERAL.search(plain):
         return None
     return TallyQuestion(
         text,

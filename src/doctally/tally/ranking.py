@@ -15,17 +15,14 @@ from typing import Generic, Protocol, TypeVar
 from doctally.tally.looks import Features
 from doctally.tally.question import Cue, TallyQuestion
 from doctally.tally.stated import Stated
-from doctally.tally.terms import GENERAL_NOUNS, VAGUE_NOUNS, near, terms
+from doctally.tally.terms import GENERAL_NOUNS, MEASURES, VAGUE_NOUNS, near, terms
 from doctally.tally.tree import Tree
 
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
 MAX_NONE = 0.5  # the probability that no series is meant
 WORTH_SHOWING = 0.18  # confidences
 LIKELY = 0.4
-_MEASURES = set(
-    terms("""hour day week month year minute second time percent dollar pound euro rupee cent mile metre meter km feet
-        inch acre litre gallon kg gram ton tonne volt watt amp kwh mb gb byte bit degree calorie point mark unit page""")
-)
+_OFTEN_FIGURES = MEASURES | set(terms("time point mark unit page"))
 _OF_A_FIGURE = re.compile(
     r"(?i)\b(?:can|could|will|would|should|must|may|needs?|needed|each|per|by default|allowed|at most|maximum|minimum"
     r"|so far|roughly|about how|expected|estimated)\b"
@@ -83,7 +80,7 @@ def none_features(question: TallyQuestion, tree: Tree, stated: Sequence[Stated])
         "stated": counting * max((figure.fit for figure in stated), default=0) * bool(question.telling),
         "stated at all": counting and bool(stated),
         "stated large": counting and any(figure.number > 20 and figure.fit >= 0.5 for figure in stated),
-        "noun is a measure": question.head in _MEASURES,
+        "noun is a measure": question.head in _OFTEN_FIGURES,
         "noun is absent": not near(question.head) & tree.vocabulary
         and question.head not in GENERAL_NOUNS | VAGUE_NOUNS,
         "noun is in no title": question.head not in tree.title_terms | VAGUE_NOUNS,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from doctally.reading import cues
 from doctally.tally.description import OWN_ZONES, zones_of
 from doctally.tally.looks import IN_A_SENTENCE, Features
 from doctally.tally.members import Series
@@ -77,8 +78,16 @@ def _noun_features(series: Series, question: TallyQuestion, zone: str) -> Featur
         "noun in an introduction with a colon": zone == "introduction" and looks["has an introduction"],
         "noun in a sentence with a list": is_named and series.shape in IN_A_SENTENCE,
         "names are the noun's plural": fmean(plural in member.name.lower() for member in series.sample),
+        "noun heads a column of figures": question.cue == "count" and _has_figures_for(series, question.head),
         "label for another noun": bool(label) and series.shape != "rows" and zone not in ("label", "akin"),
     }
+
+
+def _has_figures_for(series: Series, noun: str) -> bool:
+    """Under "Employees" stands how many there are, unless the figures only number the rows."""
+    labels = [label for label in series.labels if f" {noun} " in line_of(label)]
+    columns = ([member.fields.get(label, "") for member in series.members[:6]] for label in labels)
+    return any(all(map(cues.is_number, column)) and column[:2] != ["1", "2"] for column in columns)
 
 
 def _scope_features(series: Series, question: TallyQuestion, noun_zone: str) -> Features:

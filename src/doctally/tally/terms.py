@@ -103,15 +103,22 @@ VAGUE_NOUNS = frozenset(
         characteristic reason ground case situation example task activity action measure product service resource
         column row heading title field factor aspect detail level tier pillar principle""")
 )
+# "How many" of these asks for a figure, unless the document sets them out one by one.
+MEASURES = frozenset(
+    keywords("""hour day week month year minute second percent dollar pound euro rupee cent mile metre meter km feet
+        inch acre litre gallon kg gram ton tonne volt watt amp kwh mb gb byte calorie""")
+)
 DOCUMENT_NOUNS = set(
     keywords("""report paper article book manual sheet cv plan agenda programme program invoice contract
         agreement release catalog catalogue syllabus bylaws minutes lecture deck""")
 )
-_IRREGULAR = {"people", "staff", "children", "criteria", "everyone", "everybody", "personnel", "media", "men", "women"}
+_PLURAL_WITHOUT_S = re.compile(
+    r"(?i)\b(?:people|staff|children|criteria|everyone|everybody|personnel|media|men|women)$"
+)
 
 
 def is_plural(word: str) -> bool:
-    return word.lower() in _IRREGULAR or (bool(re.search(r"[^sui'’]s$", word)) and word.lower() not in STOP_WORDS)
+    return bool(_PLURAL_WITHOUT_S.search(word) or (re.search(r"[^sui'’]s$", word) and word.lower() not in STOP_WORDS))
 
 
 def terms(text: str) -> list[str]:

@@ -70,6 +70,7 @@ _NEGATING = re.compile(
     r"(?i)\b(?:not counting|not including|leave out|leaving out|other than|apart from|aside from|excluded?)\b"
 )
 _STATE = re.compile(r"(?i)\b(in progress|on hold|under way|behind schedule|called off)\b")
+_NOUN_ENDING = re.compile(r"(?i)(?:al|plan|[^s]s)$")  # "proposal" has the stem of "proposed", and is no status
 _POSSESSIVE = re.compile(r"['’]s?$")
 
 
@@ -82,9 +83,9 @@ class _Token(NamedTuple):
     @property
     def key(self) -> str:
         """What function words are known by. "IT" and "Main" are none."""
-        return (
-            "" if self.quoted or (self.text[0].isupper() and self.text != "I") else self.text.lower().replace("’", "'")
-        )
+        lower = self.text.lower().replace("’", "'")
+        is_stop_word = self.text.istitle() and lower in STOP_WORDS - {"a"}
+        return lower if not self.quoted and (is_stop_word or not self.text[0].isupper()) else ""
 
     @property
     def is_functional(self) -> bool:
@@ -93,7 +94,7 @@ class _Token(NamedTuple):
 
 def read_words(text: str) -> tuple[str, list[Word]]:
     """The noun phrase that the text opens with, as typed, and all of its words."""
-    text = text.lower() if text.isupper() or (text.istitle() and len(text.split()) > 5) else text
+    text = text.lower() if text.isupper() else text
     text = _STATE.sub(r'"\1"', _NEGATING.sub("not", text))
     tokens = [_Token(found[1] or found[0], bool(found[1]), *found.span()) for found in _TOKEN.finditer(text)]
     noun = _noun_phrase(tokens)
@@ -158,9 +159,7 @@ def _roles(tokens: Sequence[_Token], noun: range) -> list[Role]:
         elif key in _LIGHT or token.is_functional:
             inverted = key in ("has", "have") and index == noun.stop and following and following.key == "the"
             role, coming = "light", "owner" if inverted or index < noun.start else _role_after(key, coming)
-        elif coming == "verb" or (
-            coming == "owner" and key and ends_phrase and roles[-1:] == ["owner"] and not _verb_follows(following)
-        ):
+        elif coming == "verb" or (key and [coming] == roles[-1:] == ["owner"] and _ends_clause(following)):
             role, coming = "verb" if key else "value", "value"
         elif coming in ("place", "owner") and key and ends_phrase and set(terms(key)) & DOCUMENT_NOUNS:
             role = "document"
@@ -168,8 +167,9 @@ def _roles(tokens: Sequence[_Token], noun: range) -> list[Role]:
     return roles
 
 
-def _verb_follows(token: _Token | None) -> bool:
-    return token is not None and token.key in ("have", "do", "be")
+def _ends_clause(following: _Token | None) -> bool:
+    """The last word of "does the board see" is its verb, and that of "does the town board have" is none."""
+    return following is None or (following.is_functional and following.key not in ("have", "do", "be"))
 
 
 def _role_after(key: str, current: Role) -> Role:
@@ -194,7 +194,7 @@ def _role_after(key: str, current: Role) -> Role:
 def _words(tokens: Sequence[_Token], roles: Sequence[Role]) -> Iterator[Word]:
     negated, joint = False, " "
     for token, role in zip(tokens, roles):
-        own = [] if token.is_functional else terms("x A")[1:] if token.text == "A" else terms(token.text)
+        own = [] if token.is_functional else terms(f"x {token.text}")[1:]  # after a word, "A" is a name
         if token.key in _NEGATION:
             negated, joint = True, joint or " "
         elif not own:
@@ -208,8 +208,6 @@ def _words(tokens: Sequence[_Token], roles: Sequence[Role]) -> Iterator[Word]:
 
 
 def _form(token: _Token, term: str) -> Form:
-    if term in STATE_TERMS and not re.search(
-        r"(?i)(?:al|plan|s)$", token.text.removesuffix("ss")
-    ):  # "proposal" is none
+    if term in STATE_TERMS and not _NOUN_ENDING.search(token.text):
         return "status"
     return "quoted" if token.quoted else "plain" if token.text.islower() and token.text[0].isalpha() else "name"

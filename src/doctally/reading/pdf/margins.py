@@ -39,7 +39,8 @@ def running_lines(pages: Sequence[tuple[Sheet, list[Line]]], body_size: float) -
         id(candidate.line)
         for candidates in alike.values()
         for group in _by_place(candidates)
-        if in_body[group[0].line.text] < len(group) and _is_running(group, page_count, body_size)
+        if in_body[group[0].line.text] < len({candidate.page for candidate in group})
+        and _is_running(group, page_count, body_size)
         for candidate in group
     }
     return {id(line) for sheet, rows in edges for line in _peel(rows, sheet, repeated, body_size)}
