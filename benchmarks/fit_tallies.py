@@ -45,6 +45,7 @@ EXPECTED = {
     "noun heads a column of figures": -2.5,
     "filter on star": 2.5,
 }
+EXPECTED_DOUBTS = {"some name rests on the recogniser": -1.5, "condition not applied": -3.0}
 LABELS = Path(__file__).with_name("labels")
 WEIGHTS = Path(ranking.__file__).with_name("weights.json")
 
@@ -144,7 +145,7 @@ def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outc
         right = readings[case][0][0].candidate.mark >= RIGHT
         return Group([ranking.doubts(*readings[case]), {}], [right, not right], weight_of(case))
 
-    sure = by_fold(ranked, confidence_group, {}, CONFIDENCE_PENALTY)
+    sure = by_fold(ranked, confidence_group, EXPECTED_DOUBTS, CONFIDENCE_PENALTY)
     outcomes = dict.fromkeys(cases, Outcome([], 0, is_given=False))
     for case, (own, none_share) in readings.items():
         confidence = special.expit(ranking.weigh(ranking.doubts(own, none_share), sure[case.fold]))

@@ -235,3 +235,18 @@ def test_sets_in_one_mixed_document(club, question, expected):
 
 def test_a_measure_is_looked_up_and_not_counted(club):
     assert club.ask("How many months does the consent agenda cover?").count is None
+
+
+def test_rows_of_one_name_all_count_unless_the_noun_means_the_name(library, tmp_path):
+    rows = [["Company", "City"], ["Acme", "Leeds"], ["Acme", "York"], ["Birch", "Hull"], ["Acme", "Bath"]]
+    library.add(flow(tmp_path / "a.pdf", heading("Layoff notices"), PROSE, table(rows)))
+    assert library.ask("How many notices are there?").count == 4
+    assert library.ask("How many different companies are there?").count == 2
+
+
+def test_names_that_only_the_recogniser_vouches_for_carry_a_warning(library, tmp_path):
+    text = "At 9:00 UTC the Board met Microsoft and Oracle Corporation, under its Conflict of Interest Policy."
+    library.add(flow(tmp_path / "a.pdf", text, PROSE))
+    answer = library.ask("List all organizations")
+    assert names(answer) == ["Microsoft", "Oracle Corporation"]
+    assert "uncertain_choice" in codes(answer)

@@ -16,6 +16,12 @@ _BODY = re.compile(
     r"|(?:Department|Ministry|Office|University|Institute) (?:of|for) "
 )
 _PLACE = re.compile(r"^(?:[A-Z][\w.]* ){1,2}(?:County|Island|River|Valley|Bay)$")
+# What the recogniser takes for a body or a place, and is a document, an office or a clock.
+_NEITHER = re.compile(
+    r"\b(?:Act|Agreement|Award|Bylaws|Code|Fellowship|Form|Law|Plan|Policy|Prize|Report|Scholarship|Section)s?\b(?! \w)"
+    r"|^(?:Chair|Director|Head|President|Secretary) of |\b(?:Section|Article) \d"
+    r"|^(?:UTC|GMT|[ECMP][DS]T|CET|Agency|Association|Board|Committee|Company|Corporation|Council|Foundation|Society)$"
+)
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al", "el", "dos"}
 
 
@@ -45,6 +51,8 @@ def likely_kind(name: str, guess: EntityKind, common: frozenset[str]) -> EntityK
         return None
     if guess == "projects":
         return guess
+    if guess != "people" and _NEITHER.search(name):
+        return None
     if _BODY.search(name):
         return "organizations"
     if _PLACE.search(name) or (is_well_known(name) and not (ordinary and guess != "locations")):

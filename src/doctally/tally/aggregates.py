@@ -241,7 +241,10 @@ def _comparison(labels: list[str], members: list[Member], noun: str) -> Result:
         if label != PERIOD:
             return [member.fields.get(label)]
         period = period_of_member(member)
-        return [str(period.start), str(period.end), _length(period)] if period else [None] * 3
+        if not period:
+            return [None] * 3
+        is_bare_year = period.start == period.end and not period.start.month  # says nothing of how long it takes
+        return [str(period.start), str(period.end), None if is_bare_year else _length(period)]
 
     columns = [name for label in labels for name in (["Start", "End", "Duration"] if label == PERIOD else [label])]
     rows = {member: [cell for label in labels for cell in cells(member, label)] for member in members}

@@ -56,6 +56,7 @@ def candidates_for(
             continue
         shared = {**looks_of(series), **suitability(series, question, described, kind_share)}
         settled = {i for i, w in enumerate(question.words) if described[i] in OWN_ZONES and w.role not in PREDICATES}
+        may_merge = _may_merge(series, question, described)
         for chosen in filters_for(series, question, settled):
             zones = _with_filter(described, chosen.tests)
             own = (
@@ -64,7 +65,7 @@ def candidates_for(
                 | evidence.filter_features(series, question, chosen.tests)
             )
             own["filter by what describes it"] = any(described[i] in OWN_ZONES for t in chosen.tests for i in t.words)
-            different = len({series.members[index].key for index in chosen.kept})
+            different = len({series.members[index].key for index in chosen.kept}) if may_merge else len(chosen.kept)
             for count in dict.fromkeys([len(chosen.kept), different]):
                 merged = count < len(chosen.kept)
                 features = own | evidence.count_features(series, question, chosen, count, stated)
@@ -77,6 +78,15 @@ def _touches(question: TallyQuestion, zones: Sequence[str]) -> bool:
     """A document has hundreds of lists in its sentences. Only those that share a word with the question matter."""
     near = (*DESCRIBING, "most names", "some members", "lines before")
     return any(zone in near and not word.idle for word, zone in zip(question.words, zones))
+
+
+def _may_merge(series: Series, question: TallyQuestion, zones: Sequence[str]) -> bool:
+    """Two rows of one company are one company, but two notices. Two tables may well list the same things."""
+    is_named = any(
+        w.role == "head" and zone in ("label", "akin", "sort of names") for w, zone in zip(question.words, zones)
+    )
+    is_one_table = series.shape == "rows" and not series.parts
+    return is_named or "distinct" in question.hints or not is_one_table
 
 
 def _with_filter(described: Sequence[str], tests: Sequence[Test]) -> list[str]:

@@ -10,9 +10,11 @@ from doctally.tally.candidates import Candidate
 from doctally.tally.question import TallyQuestion
 from doctally.tally.ranking import Reading
 from doctally.tally.search import Search, searches, tree_of
+from doctally.tally.terms import VAGUE_NOUNS
+from doctally.tally.words import Word
 
 PLAUSIBLE = 0.1  # the probability that some series in a document is meant, below which it is passed over
-MIN_SHARE = 0.35  # and from which it joins the best document
+_LOOSE_FOR_A_NOUN = ("akin", "columns", "every text", "filter on text", "filter on field", "filter's field")
 
 
 @dataclass
@@ -45,7 +47,7 @@ def choose(question: TallyQuestion, corpus: Corpus) -> list[Choice]:
     if question.wants_all_entities:
         return choices
     choices = _best_fitting(question, choices)
-    return choices[:1] + [choice for choice in choices[1:] if 1 - choice.none_share >= MIN_SHARE]
+    return choices[:1] + [choice for choice in choices[1:] if choice.is_meant(question)]
 
 
 def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Choice]:
@@ -53,7 +55,8 @@ def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Ch
 
     def misfit(choice: Choice) -> float:
         unused = sum(1 + word.exact for word in choice.best.unused(question))
-        return unused + choice.best.features.get("condition not applied", 0) + _lacks_noun(question, choice)
+        loose = sum(_fits_loosely(word, zone) for word, zone in zip(question.words, choice.best.zones)) / 2
+        return unused + loose + choice.best.features.get("condition not applied", 0) + _lacks_noun(question, choice)
 
     ranked = sorted(choices, key=lambda choice: choice.none_share)
     plausible = [choice for choice in ranked if 1 - choice.none_share > PLAUSIBLE] or ranked[:1]
@@ -64,3 +67,9 @@ def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Ch
 
 def _lacks_noun(question: TallyQuestion, choice: Choice) -> bool:
     return any(word.role == "head" for word in choice.best.unused(question))
+
+
+def _fits_loosely(word: Word, zone: str) -> bool:
+    if word.role == "head":
+        return word.term not in VAGUE_NOUNS and zone in _LOOSE_FOR_A_NOUN
+    return word.role in ("section", "place") and zone in ("filter on text", "filter on field")

@@ -7,7 +7,7 @@ from statistics import mode
 from doctally.tally.labels import labelled_series
 from doctally.tally.members import Series, series_at
 from doctally.tally.numbering import numbered_series, sequences
-from doctally.tally.phrases import enumerations, patterns
+from doctally.tally.phrases import enumerations, patterns, questions
 from doctally.tally.siblings import Run, sibling_runs
 from doctally.tally.tables import table_runs
 from doctally.tally.tree import Tree
@@ -23,6 +23,7 @@ def find_series(tree: Tree) -> list[Series]:
         *numbered_series(tree),
         *labelled_series(tree),
         *sequences(tree),
+        *questions(tree),
         *patterns(tree),
     ]
     distinct = _without_recaps(_without_repeats(found))
@@ -35,7 +36,12 @@ def _unions(tree: Tree, runs: Sequence[Run]) -> Iterator[Series]:
     by_title: dict[tuple[Hashable, str], list[Series]] = defaultdict(list)
     by_place: dict[Hashable, list[Series]] = defaultdict(list)
     in_order = sorted(runs, key=lambda run: run.series.members[0].block)
-    signed = [(run.series, signature) for run in in_order for signature in run[1:] if signature is not None]
+    signed = [
+        (run.series, signature)
+        for run in in_order
+        for signature in (run.signature, run.likeness)
+        if signature is not None
+    ]
     for series, signature in signed:
         by_title[signature, series.introduction or series.title].append(series)
         if series.shape == "headings":

@@ -42,10 +42,9 @@ def filters_for(series: Series, question: TallyQuestion, settled: set[int]) -> I
     """`settled` are the words that the series' own description accounts for."""
     everyone = frozenset(range(len(series.members)))
     conditions = [_ways_to_apply(series, question, condition) for condition in question.conditions]
-    phrases = [
-        *_phrase_tests(series, question, settled),
-        *filter(None, [[*_flag_tests(series, question), *_star_tests(series, question)]]),
-    ]
+    phrases = _phrase_tests(series, question, settled)
+    if flags := [*_flag_tests(series, question), *_star_tests(series, question)]:
+        phrases.append(flags)
     subsets = (subset for size in range(len(phrases) + 1) for subset in combinations(phrases, size))
     choices = (
         tuple(filter(None, tests))

@@ -131,6 +131,7 @@ def _names(series: Series) -> Features:
         "names are code": _share(series, lambda member: _CODE.search(member.name)),
         "names are labels": _share(series, lambda m: not m.quote and _block(m).text.endswith(":")),
         "names recur as labels": _share(series, lambda member: member.tree.labels[member.name] > 2),
+        "some name rests on the recogniser": not all(member.vouched for member in series.members),
         "names rest on the recogniser": _share(series, lambda member: not member.vouched),
     }
 

@@ -49,15 +49,10 @@ def sequences(tree: Tree) -> Iterator[Series]:
                 continue
             chain.append(position)
             waiting[way, value + 1].append(chain)
-    found = {tuple(chain) for chain in chains if len(chain) > 2}
-    for chain_found in sorted(found):
-        if len({(tree.blocks[p].kind, tree.blocks[p].parent, tree.blocks[p].bold) for p in chain_found}) > 1:
-            yield series_at("sequence", members_until_next(tree, chain_found, tree.introduction(chain_found[0])))
-    asked = [
-        p for p, b in enumerate(tree.blocks) if b.text.endswith("?") and b.kind not in ASIDES and len(b.text) < 250
-    ]
-    if len(asked) > 1:
-        yield series_at("questions", members_until_next(tree, asked), "question")
+    for chain in chains:
+        styles = {(tree.blocks[p].kind, tree.blocks[p].parent, tree.blocks[p].bold) for p in chain}
+        if len(chain) > 2 and len(styles) > 1:  # the others are siblings
+            yield series_at("sequence", members_until_next(tree, chain, tree.introduction(chain[0])))
 
 
 def _likeness(one: Block, other: Block) -> int:

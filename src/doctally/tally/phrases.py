@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from doctally.language import STOP_WORDS, sentence_around, sentence_ranges
 from doctally.reading import cues
 from doctally.reading.blocks import FURNITURE, table_of
-from doctally.tally.members import Member, Series, Shape, series_at
+from doctally.tally.members import Member, Series, Shape, members_until_next, series_at
 from doctally.tally.naming import cut
 from doctally.tally.siblings import Run
-from doctally.tally.tree import Tree
+from doctally.tally.tree import ASIDES, Tree
 
 MAX_WORDS = 12  # in one entry of a list with commas
 MAX_SENTENCE = 1500  # characters
+MAX_QUESTION = 250
 _MARK = re.compile(
     rf"(?:(?<=\s)|^)(?:\(?(?:\d{{1,2}}|[a-h]|[ivx]{{1,4}})\)|(?:\d|[ivx]{{1,4}})\.(?= [A-Z])|[{cues.BULLETS}])\s"
 )
@@ -125,6 +126,13 @@ def patterns(tree: Tree) -> Iterator[Series]:
     for label, pattern in _PATTERNS.items():
         if members := list(_matches(tree, pattern, range(len(tree.blocks)))):
             yield Series("patterns", members, label)
+
+
+def questions(tree: Tree) -> Iterator[Series]:
+    texts = ((position, block.text) for position, block in enumerate(tree.blocks) if block.kind not in ASIDES)
+    asked = [position for position, text in texts if text.endswith("?") and len(text) < MAX_QUESTION]
+    if len(asked) > 1:
+        yield series_at("questions", members_until_next(tree, asked), "question")
 
 
 def compounds(tree: Tree, term: str) -> Iterator[Series]:

@@ -5,7 +5,6 @@ The weights are fitted by benchmarks/fit_tallies.py.
 
 import json
 import math
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,20 +12,12 @@ from importlib.resources import files
 from typing import Generic, Protocol, TypeVar
 
 from doctally.tally.looks import Features
-from doctally.tally.question import Cue, TallyQuestion
-from doctally.tally.stated import Stated
-from doctally.tally.terms import GENERAL_NOUNS, MEASURES, VAGUE_NOUNS, near, terms
-from doctally.tally.tree import Tree
+from doctally.tally.question import Cue
 
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
-MAX_NONE = 0.5  # the probability that no series is meant
-WORTH_SHOWING = 0.18  # confidences
-LIKELY = 0.4
-_OFTEN_FIGURES = MEASURES | set(terms("time point mark unit page"))
-_OF_A_FIGURE = re.compile(
-    r"(?i)\b(?:can|could|will|would|should|must|may|needs?|needed|each|per|by default|allowed|at most|maximum|minimum"
-    r"|so far|roughly|about how|expected|estimated)\b"
-)
+MAX_NONE = 0.5  # the probability that no series is meant, from which the question is looked up
+WORTH_SHOWING = 0.18  # the confidence below which it is too
+LIKELY = 0.4  # likewise for a question that may have one answer
 
 
 class Rankable(Protocol):
@@ -70,50 +61,18 @@ def readings_of(candidates: Sequence[C], none: Features, weights: Features) -> t
     return sorted(readings.values(), key=lambda reading: -reading.share), none_power / total
 
 
-def none_features(question: TallyQuestion, tree: Tree, stated: Sequence[Stated]) -> Features:
-    """What speaks for looking the answer up, or for there being none."""
-    absent = [word for word in question.telling if not near(word.term) & tree.vocabulary]
-    counting = question.cue == "count"
-    features = {
-        "": 1,
-        f"asks {question.cue}": 1,
-        "stated": counting * max((figure.fit for figure in stated), default=0) * bool(question.telling),
-        "stated at all": counting and bool(stated),
-        "stated large": counting and any(figure.number > 20 and figure.fit >= 0.5 for figure in stated),
-        "noun is a measure": question.head in _OFTEN_FIGURES,
-        "noun is absent": not near(question.head) & tree.vocabulary
-        and question.head not in GENERAL_NOUNS | VAGUE_NOUNS,
-        "noun is in no title": question.head not in tree.title_terms | VAGUE_NOUNS,
-        "noun is a column of figures": counting
-        and any(tree.blocks[position].kind == "table" for position in tree.places.get(question.head, [])),
-        "names absent": any(word.form == "name" for word in absent),
-        "words absent": min(len(absent), 3),
-        "noun may be a verb": question.cue == "which" and _may_be_a_verb(question),
-        "noun ends a long phrase": counting
-        and sum(word.role == "modifier" and word.exact for word in question.words) > 1,
-        "a figure may be meant": counting and bool(_OF_A_FIGURE.search(question.text)),
-        "refers to the text": bool(question.hints),
-        "has a condition": bool(question.conditions or question.aggregate),
-        **{f"has a {word.role}": 1 for word in question.telling},
-    }
-    return {f"none: {name}".strip(" :"): float(value) for name, value in features.items()}
-
-
-def _may_be_a_verb(question: TallyQuestion) -> bool:
-    """As in "Which command deletes branches?"."""
-    roles = [word.role for word in question.words]
-    return roles[:2] == ["modifier", "head"] and len(roles) > 2 and not question.words[2].joint
-
-
 def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
-    """What the confidence in the first reading is fitted on: its rivals, and its own features."""
+    """What the confidence in the first reading is fitted on: its rivals, and its own features.
+
+    The factors let the first kind outweigh the second, under a penalty that is the same for all weights.
+    """
     first, *others = readings
     things = set(first.candidate.things)
     agreeing = [other for other in others if len(other.candidate.things) == len(first.candidate.things)]
     overlapping = [other for other in others if things.intersection(other.candidate.things)]
     return {
         "": 2,
-        "share": math.log(max(first.share, 1e-3) / max(1 - first.share, 1e-3)),
+        "share": math.log(max(first.share, 0.01) / max(1 - first.share, 0.01)),
         "margin": 4 * (first.share - (others[0].share if others else 0)),
         "share of none": 4 * none_share,
         "share of others with its count": 6 * sum(other.share for other in agreeing),
@@ -127,7 +86,9 @@ def confidence(readings: Sequence[Reading[C]], none_share: float) -> float:
 
 
 def is_meant(cue: Cue, best: Rankable, confidence: float, none_share: float) -> bool:
-    """Whether the tally is a better answer than a look-up. It takes more where the question may have one answer."""
+    """Whether the tally is a better answer than a look-up."""
     if best.features.get("nothing ties it to the noun") or none_share >= MAX_NONE:
         return False
-    return confidence >= LIKELY and len(best.things) > 1 if cue == "open" else confidence >= WORTH_SHOWING
+    if cue == "open":
+        return confidence >= LIKELY and len(best.things) > 1
+    return confidence >= WORTH_SHOWING

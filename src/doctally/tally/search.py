@@ -13,9 +13,9 @@ from doctally.tally.discovery import find_series
 from doctally.tally.entities import entity_series
 from doctally.tally.looks import Features
 from doctally.tally.members import Series
+from doctally.tally.none import none_features
 from doctally.tally.phrases import compounds
 from doctally.tally.question import TallyQuestion
-from doctally.tally.ranking import none_features
 from doctally.tally.stated import Stated, stated_counts
 from doctally.tally.terms import terms
 from doctally.tally.tree import Tree

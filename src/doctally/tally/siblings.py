@@ -50,10 +50,8 @@ def sibling_runs(tree: Tree) -> Iterator[Run]:
         for look, positions in _alike(tree, children):
             if len(positions) > 1 or look.shape in ("headings", "items") or tree.blocks[positions[0]].bold:
                 members = members_at(tree, positions, tree.introduction(positions[0]))
-                not_nested = tree.blocks[positions[0]].level == 1
-                yield Run(
-                    series_at(look.shape, members), look, "items" if look.shape == "items" and not_nested else None
-                )
+                is_outer_list = look.shape == "items" and tree.blocks[positions[0]].level == 1
+                yield Run(series_at(look.shape, members), look, "items" if is_outer_list else None)
                 for selection, kept in _selections(tree, look.shape, members):
                     if 1 < len(kept) < len(members) or (kept and selection == "with details"):
                         yield Run(series_at(look.shape, kept, selection=selection), (look, selection))
@@ -74,7 +72,7 @@ def alternates(members: Sequence[Member]) -> bool:
     texts = [member.tree.blocks[member.block].text for member in members]
     traits: list[Callable[[str], bool]] = [cues.ends_sentence, lambda text: text[0].isalpha(), cues.is_title_case]
     pairs = list(zip(texts[::2], texts[1::2]))
-    differs = any(len(own := {(trait(a), trait(b)) for a, b in pairs}) == 1 and len(set(*own)) > 1 for trait in traits)
+    differs = any({(trait(a), trait(b)) for a, b in pairs} in ({(True, False)}, {(False, True)}) for trait in traits)
     return len(texts) % 2 == 0 and len(pairs) > 1 and (differs or all(len(b) > 1.5 * len(a) for a, b in pairs))
 
 

@@ -33,7 +33,7 @@ _SAME |= {stem(word): str(value) for word, value in NUMBER_WORDS.items()}
 _NEAR = """
 project initiative programme program proposal challenge
 company organisation firm vendor supplier contractor business partner agency institution employer manufacturer
-reference bibliography citation publication literature work
+reference bibliography citation literature
 cost price budget amount value fee funding spend expense worth
 start begin commence launch from
 end finish due deadline until completion expire

@@ -122,7 +122,7 @@ def _noun_phrase(tokens: Sequence[_Token]) -> range:
             reach = 2 if tokens[end - 1].text[0].isupper() else 1
             if token.key in _LIGHT or not _plural_follows(tokens, end, reach):
                 break
-        elif end > start and token.key in _LIGHT and not _plural_follows(tokens, end, 3):
+        elif end > start and (token.key in _LIGHT or token.key.endswith("ed")) and not _plural_follows(tokens, end, 3):
             break
         end += 1
     return range(start, end - (end > start and tokens[end - 1].key in ("and", "or")))
