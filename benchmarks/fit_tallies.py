@@ -43,9 +43,14 @@ EXPECTED = {
     "filter on flag, which is named": 1.0,
     "names are the noun's plural": -1.5,
     "noun heads a column of figures": -2.5,
+    "label is narrower than asked": -3.0,
     "filter on star": 2.5,
 }
-EXPECTED_DOUBTS = {"some name rests on the recogniser": -1.5, "condition not applied": -3.0}
+EXPECTED_DOUBTS = {
+    "some name rests on the recogniser": -1.0,
+    "unrivalled, but from the recogniser": -2.0,
+    "condition not applied": -3.0,
+}
 LABELS = Path(__file__).with_name("labels")
 WEIGHTS = Path(ranking.__file__).with_name("weights.json")
 

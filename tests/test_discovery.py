@@ -41,9 +41,9 @@ def name_lists(text):
             id="lists in cells",
         ),
         pytest.param(
-            "| Part | Cost |\n|---|---|\n| Bolt | 1 |\n| Nut | 2 |\n\nOr:\n\n| Tool | Price |\n|---|---|\n| Saw | 9 |",
+            "| Part | Cost |\n|---|---|\n| Bolt | 1 |\n| Nut | 2 |\n\nOr:\n\n| Tool | Cost |\n|---|---|\n| Saw | 9 |",
             "Bolt|Nut|Saw",
-            id="tables of one width",
+            id="tables with much the same headers",
         ),
         pytest.param(
             "| Id | Risk |\n|---|---|\n| R-1 | Supplier fails |\n| R-2 | River floods |\n| - | - |",
@@ -74,6 +74,11 @@ def name_lists(text):
 )
 def test_some_series_has_exactly_these_members(text, names):
     assert names.split("|") in name_lists(text)
+
+
+def test_tables_of_other_things_are_not_joined():
+    text = "| Task | Cost |\n|---|---|\n| Dig | 1 |\n| Pour | 2 |\n\nOr:\n\n| Phase | End |\n|---|---|\n| Design | 9 |"
+    assert ["Dig", "Pour", "Design"] not in name_lists(text)
 
 
 def test_the_same_members_make_one_series():

@@ -250,3 +250,12 @@ def test_names_that_only_the_recogniser_vouches_for_carry_a_warning(library, tmp
     answer = library.ask("List all organizations")
     assert names(answer) == ["Microsoft", "Oracle Corporation"]
     assert "uncertain_choice" in codes(answer)
+
+
+def test_the_bare_noun_means_every_sort_of_its_things(library, tmp_path):
+    story = [heading("Course Work", 22), heading("Theory")]
+    story += [part for n in range(1, 5) for part in (heading(f"Theory Project {n}: Proof of lemma {n}", 12), PROSE)]
+    story += [heading("Practice"), *(f"<b>Applied Project {n}: Robot {n}</b> {PROSE}" for n in (1, 2))]
+    library.add(flow(tmp_path / "a.pdf", *story))
+    assert library.ask("How many projects are there?").count == 6
+    assert library.ask("How many theory projects are there?").count == 4

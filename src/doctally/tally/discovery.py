@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from statistics import mode
 
+from doctally.reading.blocks import table_of
 from doctally.tally.labels import labelled_series
 from doctally.tally.members import Series, series_at
 from doctally.tally.numbering import numbered_series, sequences
@@ -50,7 +51,7 @@ def _unions(tree: Tree, runs: Sequence[Run]) -> Iterator[Series]:
             by_place[signature, holder].append(series)
     seen: set[tuple[Series, ...]] = set()
     for title, parts in [*((key[1], parts) for key, parts in by_title.items()), *(("", p) for p in by_place.values())]:
-        if len(parts) > 1 and tuple(parts) not in seen:
+        if len(parts) > 1 and tuple(parts) not in seen and _columns_agree(parts):
             seen.add(tuple(parts))
             first = parts[0]
             union = series_at(
@@ -62,6 +63,13 @@ def _unions(tree: Tree, runs: Sequence[Run]) -> Iterator[Series]:
             for part in parts:
                 part.wholes.append(union)
             yield union
+
+
+def _columns_agree(parts: Sequence[Series]) -> bool:
+    """Tables are one only where they share half of their headers, or have none."""
+    rows = (part.tree.blocks[part.members[0].block] for part in parts if part.shape in ("rows", "column"))
+    headers = [own for row in rows if (own := set(filter(None, table_of(parts[0].tree.blocks, row).cells)))]
+    return all(2 * len(own & headers[0]) >= len(own) for own in headers)
 
 
 def _commonest_label(parts: Sequence[Series]) -> str:
@@ -117,4 +125,6 @@ def _note_larger_versions(found: Sequence[Series]) -> None:
             holding[block].append(series)
     for series, own in blocks.items():
         rivals = holding[series.members[0].block]
-        series.larger = [other for other in rivals if own < blocks[other] and len(own) > 0.6 * len(blocks[other])]
+        supersets = [other for other in rivals if own < blocks[other]]
+        series.larger = [other for other in supersets if len(own) > 0.6 * len(blocks[other])]
+        series.wider_labels = {other.label for other in supersets if series.label.endswith(f" {other.label}")}

@@ -121,6 +121,7 @@ class Series:
     parts: list["Series"] = field(default_factory=list)  # where it joins several
     wholes: list["Series"] = field(default_factory=list)  # the series that join it with others
     larger: list["Series"] = field(default_factory=list)  # the series that hold it and a few more
+    wider_labels: set[str] = field(default_factory=set)  # "project", for the theory projects among all projects
     looks: dict[str, float] = field(default_factory=dict)  # the ranker's features that no question changes
     zones: dict[str, set[str]] = field(default_factory=dict)  # the terms in each thing that describes it
 

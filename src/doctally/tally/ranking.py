@@ -77,6 +77,8 @@ def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
         "share of none": 4 * none_share,
         "share of others with its count": 6 * sum(other.share for other in agreeing),
         "share of others that overlap it": 4 * sum(other.share for other in overlapping),
+        "unrivalled, but from the recogniser": first.candidate.features.get("some name rests on the recogniser", 0)
+        * (not others),
         **first.candidate.features,
     }
 

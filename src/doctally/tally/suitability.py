@@ -117,7 +117,10 @@ def _part_features(series: Series, question: TallyQuestion) -> Features:
     def said_of(one: Series) -> set[str]:
         return question.terms & zones_of(one)["all its own"]
 
-    features: Features = {}
+    is_wider_asked = any(set(line_of(label).split()) <= question.terms for label in series.wider_labels)
+    features: Features = {
+        "label is narrower than asked": is_wider_asked and not zones_of(series)["label"] <= question.terms
+    }
     if series.wholes:
         rivals = [part for whole in series.wholes for part in whole.parts[:50] if part is not series]
         alike = [rival for rival in rivals if said_of(series) <= said_of(rival)]
