@@ -17,7 +17,8 @@ from doctally.tally.question import Cue
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
 MAX_NONE = 0.5  # the probability that no series is meant, from which the question is looked up
 WORTH_SHOWING = 0.18  # the confidence below which it is too
-LIKELY = 0.4  # likewise for a question that may have one answer
+LIKELY = 0.4  # likewise for a question that may have one answer, and for running text, where the reader does well
+_FROM_PROSE = ("shape: phrases", "shape: names", "shape: compounds", "some name rests on the recogniser")
 
 
 class Rankable(Protocol):
@@ -93,4 +94,5 @@ def is_meant(cue: Cue, best: Rankable, confidence: float, none_share: float) -> 
         return False
     if cue == "open":
         return confidence >= LIKELY and len(best.things) > 1
-    return confidence >= WORTH_SHOWING
+    is_from_prose = any(map(best.features.get, _FROM_PROSE))
+    return confidence >= (LIKELY if is_from_prose else WORTH_SHOWING)
