@@ -11,7 +11,7 @@ from doctally.tally.fields import PERIOD, verdict_on
 from doctally.tally.members import Member, Series
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import STATE_TERMS, are_akin, line_of
-from doctally.tally.words import PREDICATES, Word
+from doctally.tally.words import Word
 
 _NO = {"", "n", "no", "-", "–", "—", "✗", "☐", "❌", "false", "n/a", "none", "nil", "0", "$0", "0.00", "$0.00"}
 MAX_PHRASES = 4
@@ -175,7 +175,7 @@ def _star_tests(series: Series, question: TallyQuestion) -> Iterator[Test]:
     naming = frozenset(
         index
         for index, word in enumerate(question.words)
-        if word.role in PREDICATES and f" {word.term} " in series.tree.legend
+        if word.role in ("verb", "state", "content") and f" {word.term} " in series.tree.legend
     )
     if naming and 0 < len(starred) < len(series.members):
         negated = any(question.words[index].negated for index in naming)

@@ -18,7 +18,7 @@ LONG_SHOT = 9  # a candidate that scores this much less than the best is no read
 MAX_NONE = 0.5  # the probability that no series is meant, from which the question is looked up
 WORTH_SHOWING = 0.18  # the confidence below which it is too
 LIKELY = 0.4  # likewise for a question that may have one answer, and for running text, where the reader does well
-_FROM_PROSE = ("shape: phrases", "shape: names", "shape: compounds", "some name rests on the recogniser")
+_FROM_PROSE = ("shape: phrases", "shape: names", "shape: compounds")
 
 
 class Rankable(Protocol):
@@ -94,5 +94,5 @@ def is_meant(cue: Cue, best: Rankable, confidence: float, none_share: float) -> 
         return False
     if cue == "open":
         return confidence >= LIKELY and len(best.things) > 1
-    is_from_prose = any(map(best.features.get, _FROM_PROSE))
+    is_from_prose = cue != "list" and any(map(best.features.get, _FROM_PROSE))
     return confidence >= (LIKELY if is_from_prose else WORTH_SHOWING)
