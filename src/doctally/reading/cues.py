@@ -4,6 +4,8 @@ import re
 
 BULLETS = "•◦▪▫■□●○◆◇♦❖►▶▸▹‣⁃∙·✓✔✗✘☐☑☒➢➤➔→⇒⮚⮞★☆❑❏◼◻⚫※"
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
+_ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN_VALUES = {"x" * (value // 10) + _ROMAN_UNITS[value % 10]: value for value in range(1, 40)}
 _ORDINAL = rf"(?:\d{{1,4}}|[a-zA-Z]|{_ROMAN}|{_ROMAN.upper()})"
 _MARKER = re.compile(
     rf"""[{BULLETS}]
@@ -74,6 +76,16 @@ def marker_family(marker: str) -> str:
     shape = re.sub(r"[a-z]+", lambda run: "i" if re.fullmatch(_ROMAN, run[0]) else "a", shape)
     shape = re.sub(r"[A-Z]+", lambda run: "I" if re.fullmatch(_ROMAN.upper(), run[0]) else "A", shape)
     return re.sub("[一二三四五六七八九十]+", "一", shape).rstrip(".")
+
+
+def counter_values(counter: str) -> dict[str, int]:
+    """For each way of counting, known by its first sign, what the digits or letters count as: "i" is 9, or else 1."""
+    if counter.isdecimal():
+        return {"1": int(counter)}
+    values = {"a": ord(counter.lower()) - ord("a") + 1} if len(counter) == 1 else {}
+    if counter.lower() in _ROMAN_VALUES:
+        values["i"] = _ROMAN_VALUES[counter.lower()]
+    return {way if counter.islower() else way.upper(): value for way, value in values.items()}
 
 
 def label_of(text: str) -> str:

@@ -12,8 +12,6 @@ from doctally.tally.naming import NUMBERED
 from doctally.tally.tree import ASIDES, Tree
 
 _ORDINAL = re.compile(r"[(\[]?(\d{1,3}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})(?:[.)\]]+|(?<=\d))(?:\s|$)")
-_ROMAN = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
-_ROMANS = {"x" * (number // 10) + _ROMAN[number % 10]: number for number in range(1, 40)}
 _RESTARTING = ("section", "step", "item", "question", "task")
 _PROMINENCE = {"heading": 2, "caption": 2, "group": 1}
 
@@ -25,11 +23,7 @@ def ordinals_of(block: Block) -> dict[str, int]:
     found = _ORDINAL.match(block.marker or block.text)
     if not found or (found[0].strip().isdigit() and block.kind not in ("heading", "item", "row", "group")):
         return {}
-    mark = found[1]
-    if mark.isdigit():
-        return {"1": int(mark)}
-    ways = {"a": ord(mark.lower()) - 96 if len(mark) == 1 else 0, "i": _ROMANS.get(mark.lower(), 0)}
-    return {way.upper() if mark.isupper() else way: value for way, value in ways.items() if value}
+    return cues.counter_values(found[1])
 
 
 def sequences(tree: Tree) -> Iterator[Series]:

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from doctally.reading import cues
 from doctally.reading.pdf.paragraphs import Paragraph
 
-_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-_ROMANS = ["x" * tens + units for tens in range(4) for units in _UNITS]
 _UNMARKED = re.compile(r"(?:[^\W\d_]{3,} #?(?:\d{1,3}|[IVX]+|[A-Z])(?=\s*[:.)–—-](?!\d)|$| [A-Z(])|\d\d?(?= [A-Z]))")
 _COUNTER = re.compile(r"(.*?)(\d+|[a-zA-Z]+)(\W*)")
 
@@ -53,11 +51,7 @@ def _ordinals(paragraph: Paragraph) -> list[_Ordinal]:
     if not found:
         return []
     before, counter, after = found.groups()
-    values = {"1": int(counter)} if counter.isdecimal() else {}
-    if counter.isalpha() and len(counter) == 1:
-        values["a" if counter.islower() else "A"] = ord(counter.lower()) - ord("a") + 1
-    if counter.lower() in _ROMANS:
-        values["i" if counter.islower() else "I"] = _ROMANS.index(counter.lower())
+    values = cues.counter_values(counter)
     return [_Ordinal(f"{before.lower()}{{{first}}}{after.strip('.')}", value) for first, value in values.items()]
 
 
