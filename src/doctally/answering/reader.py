@@ -45,7 +45,7 @@ def read_answer(question: str, passages: Sequence[Passage], corpus: Corpus, mode
     asked = question[0].upper() + question[1:].rstrip("?. ") + "?"  # the reader is cased, and knows tidy questions
     findings: list[Finding] = []
     for passage in passages:
-        finding = Finding(passage, models.reader.read(asked, passage.chunk.text))
+        finding = Finding(passage, models.reader.read(asked, text := passage.chunk.text).best(0, len(text)))
         says_more = not set(words(finding.text)) <= set(words(question))
         fits = not re.search(r"(?i)\bhow many\b", question) or _QUANTITY.search(finding.text)
         if finding.extract.margin > DECLINE_BELOW and says_more and fits:

@@ -28,7 +28,7 @@ def hub_model(name: str, on_event: OnEvent) -> Path:
     if Path(name).is_dir():
         return Path(name)
     # The hub's cache cannot tell a whole model from an interrupted download, so a receipt does.
-    receipt = _cache("receipts") / name.replace("/", "--").replace("\\", "--")
+    receipt = cache_folder("receipts") / name.replace("/", "--").replace("\\", "--")
     if receipt.exists() and (folder := Path(receipt.read_text(encoding="utf-8"))).is_dir():
         return folder
     try:
@@ -46,7 +46,7 @@ def spacy_model(on_event: OnEvent) -> str | Path:
     """What `spacy.load` takes. The model is not on PyPI, so it comes from conda-forge."""
     if importlib.util.find_spec(SPACY_MODEL):
         return SPACY_MODEL
-    cache = _cache("spacy")
+    cache = cache_folder("spacy")
     folder = cache / f"{SPACY_MODEL}-{SPACY_VERSION}"
     if folder.is_dir():
         return folder
@@ -76,7 +76,7 @@ def _run(coroutine: Any) -> None:
         pool.submit(asyncio.run, coroutine).result()
 
 
-def _cache(part: str) -> Path:
+def cache_folder(part: str) -> Path:
     return huggingface_hub.cached_assets_path("doctally", part)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from doctally.events import Event, OnEvent
 from doctally.models.download import hub_model, spacy_model
 from doctally.models.neural import Embedder, Reader, Reranker
+from doctally.models.runtime import convert
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -51,10 +52,13 @@ class Models:
         return _common_words(hub_model(READER, self._on_event))
 
     def fetch(self) -> None:
-        """Download whatever is missing, and load nothing."""
+        """Download and prepare whatever is missing, and load nothing."""
         spacy_model(self._on_event)
-        for name in (self._embedder_name, RERANKER, READER):
-            hub_model(name, self._on_event)
+        hub_model(self._embedder_name, self._on_event)
+        for name, head in ((RERANKER, Reranker.HEAD), (READER, Reader.HEAD)):
+            folder = hub_model(name, self._on_event)
+            self._on_event(Event("Preparing models"))
+            convert(folder, head)
 
     def _load(self, kind: Callable[[str, str], Model], name: str) -> Model:
         if (kind, name) not in _loaded:

@@ -1,42 +1,35 @@
-"""The three transformer models. Each imports torch only when it is built, as that takes seconds.
-
-Each also holds a lock: a fast tokenizer fails when two threads use it at once.
-"""
+"""The three transformer models. Libraries are imported only when a model is built, as that takes seconds."""
 
 import re
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from doctally.errors import DoctallyError
+from doctally.models.runtime import PairModel, hush
 
 BATCH = 16
 MAX_CHUNK_TOKENS = 256  # longer passages blur retrieval, whatever the embedder could take
-MAX_QUESTION_TOKENS = 96
 MAX_ANSWER_TOKENS = 48
 
 
-def _hush() -> None:
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
 
 
 class Embedder:
     def __init__(self, folder: str, name: str) -> None:
         from sentence_transformers import SentenceTransformer
 
-        _hush()
+        hush()
         # The E5 models need these prefixes, and do not say so in their configuration.
         prompts = {"query": "query: ", "document": "passage: "} if re.search(r"\be5-", name) else None
         try:
             self._model = SentenceTransformer(folder, prompts=prompts, local_files_only=True)
         except (OSError, ValueError) as error:
             raise DoctallyError(f"{name} is not a sentence-transformers model with safetensors weights.") from error
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # a fast tokenizer fails when two threads use it at once
         overhead = 2 + self.count_tokens([self._model.prompts.get("document") or ""])[0]
         self.token_limit = min(self._model.max_seq_length or MAX_CHUNK_TOKENS, MAX_CHUNK_TOKENS) - overhead
 
@@ -62,20 +55,14 @@ class Embedder:
 
 
 class Reranker:
-    def __init__(self, folder: str, name: str) -> None:
-        import torch
-        from sentence_transformers import CrossEncoder
+    HEAD = "AutoModelForSequenceClassification"
 
-        _hush()
-        self._model = CrossEncoder(folder, activation_fn=torch.nn.Identity(), local_files_only=True)
-        self._lock = threading.Lock()
+    def __init__(self, folder: str, name: str) -> None:
+        self._model = PairModel(Path(folder), self.HEAD)
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         """Logits: about -11 for an unrelated text, above 0 for one that answers."""
-        if not texts:
-            return []
-        with self._lock:
-            return [float(s) for s in self._model.predict([(question, text) for text in texts], batch_size=8)]
+        return [float(self._model.run(question, text)[1][0][0]) for text in texts]
 
 
 class Extract(NamedTuple):
@@ -84,35 +71,31 @@ class Extract(NamedTuple):
     margin: float  # by how much it beats "no answer here", in logits
 
 
+class Marks(NamedTuple):
+    """For each token of a text: its characters, and the logits that the answer starts and ends there."""
+
+    offsets: np.ndarray
+    starts: np.ndarray  # both less those of "no answer"
+    ends: np.ndarray
+
+    def best(self, start: int, end: int) -> Extract | None:
+        """The likeliest answer within these characters."""
+        inside = np.flatnonzero((self.offsets[:, 0] >= start) & (self.offsets[:, 1] <= end))
+        if not len(inside):
+            return None
+        allowed = np.tril(np.triu(np.ones((len(inside), len(inside)), bool)), MAX_ANSWER_TOKENS)
+        scores = np.where(allowed, self.starts[inside, None] + self.ends[None, inside], -np.inf)
+        first, last = inside[list(divmod(int(scores.argmax()), len(inside)))]
+        return Extract(int(self.offsets[first, 0]), int(self.offsets[last, 1]), float(scores.max()))
+
+
 class Reader:
+    HEAD = "AutoModelForQuestionAnswering"
+
     def __init__(self, folder: str, name: str) -> None:
-        from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+        self._model = PairModel(Path(folder), self.HEAD)
 
-        _hush()
-        self._tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
-        self._model = AutoModelForQuestionAnswering.from_pretrained(folder, local_files_only=True).eval()
-        self._lock = threading.Lock()
-
-    def read(self, question: str, text: str) -> Extract:
-        """The stretch of the text that answers the question best."""
-        import torch
-
-        with self._lock, torch.inference_mode():
-            asked = self._tokenizer(question, add_special_tokens=False)["input_ids"][:MAX_QUESTION_TOKENS]
-            inputs = self._tokenizer(
-                self._tokenizer.decode(asked),
-                text,
-                truncation="only_second",
-                max_length=512,
-                return_offsets_mapping=True,
-                return_tensors="pt",
-                split_special_tokens=True,  # "</s>" in a document is text
-            )
-            offsets = inputs.pop("offset_mapping")[0].tolist()
-            output = self._model(**inputs)
-        starts, ends = output.start_logits[0].numpy(), output.end_logits[0].numpy()
-        in_text = np.array([part == 1 for part in inputs.sequence_ids(0)])
-        allowed = np.tril(np.triu(np.outer(in_text, in_text)), MAX_ANSWER_TOKENS)
-        scores = np.where(allowed, starts[:, None] + ends[None, :], -1e4)
-        first, last = divmod(int(scores.argmax()), len(starts))
-        return Extract(offsets[first][0], offsets[last][1], float(scores.max() - starts[0] - ends[0]))
+    def read(self, question: str, text: str) -> Marks:
+        tokens, (starts, ends) = self._model.run(question, text)
+        in_text = np.array([part == 1 for part in tokens.sequence_ids])
+        return Marks(np.array(tokens.offsets)[in_text], (starts - starts[0])[in_text], (ends - ends[0])[in_text])
