@@ -17,11 +17,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import special
 
 sys.path[:0] = [sys.argv[1], str(Path(__file__).parents[1] / "tests")]
 import registers
-from tally_cases import FOLDS, Case, Row, by_document, cases_on, read_labels
+from fitting import Group, by_fold
+from tally_cases import Case, Row, by_document, cases_on, read_labels
 
 from doctally.tally import ranking
 from doctally.tally.doubts import SURE
@@ -32,7 +33,6 @@ PENALTY = 1.0  # on the squared weights
 CONFIDENCE_PENALTY = 60.0  # it has one example for each question, and the ranker has dozens
 MINOR_WEIGHT = 0.3  # of a generated question, and of one put to another document
 RIGHT = 0.9
-NEGLIGIBLE = 0.04  # smaller weights are left out of the file
 # What is known beforehand. The penalty draws these weights towards the value here, and all others towards 0.
 EXPECTED = {
     "condition not applied": -4.0,
@@ -53,14 +53,6 @@ EXPECTED_DOUBTS = {
 }
 LABELS = Path(__file__).with_name("labels")
 WEIGHTS = Path(ranking.__file__).with_name("weights.json")
-
-
-class Group(NamedTuple):
-    """Rivals, of which some are right."""
-
-    rows: list[Features]
-    right: list[bool]
-    weight: float
 
 
 class Outcome(NamedTuple):
@@ -89,30 +81,6 @@ def load_cases(evaluation: Path, documents: Path, scratch: Path) -> list[Case]:
     return [case for cases in found for case in cases]
 
 
-def as_matrix(rows: Sequence[Features]) -> tuple[list[str], sparse.csr_array]:
-    names = sorted({name for row in rows for name in row})
-    columns = {name: column for column, name in enumerate(names)}
-    values = [float(value) for row in rows for value in row.values()]
-    places = [columns[name] for row in rows for name in row]
-    return names, sparse.csr_array((values, places, np.cumsum([0, *map(len, rows)])), (len(rows), len(names)))
-
-
-def fit(groups: Sequence[Group], matrix: sparse.csr_array, expected: np.ndarray, penalty: float) -> np.ndarray:
-    """Maximise the probability that a softmax over each group gives to its right rows together."""
-    sizes = [len(group.rows) for group in groups]
-    starts, weights = np.cumsum([0, *sizes[:-1]]), np.array([group.weight for group in groups])
-    right = np.concatenate([group.right for group in groups])
-
-    def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = matrix @ (expected + shift)
-        powers = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-300
-        every, good = np.add.reduceat(powers, starts), np.add.reduceat(powers * right, starts)
-        slope = powers * (np.repeat(weights / every, sizes) - right * np.repeat(weights / good, sizes))
-        return weights @ np.log(every / good) + penalty * shift @ shift, matrix.T @ slope + 2 * penalty * shift
-
-    return expected + optimize.minimize(loss, 0 * expected, jac=True, method="L-BFGS-B", options={"maxiter": 70}).x
-
-
 def weight_of(case: Case) -> float:
     return 1 if case.is_real else MINOR_WEIGHT
 
@@ -127,30 +95,23 @@ def ranking_group(case: Case) -> Group | None:
     return Group([case.none, *(row.features for row in case.rows)], right, weight)
 
 
-def by_fold(
+def fitted_on(
     cases: Sequence[Case], group_of: Callable[[Case], Group | None], expected: Features, penalty: float
 ) -> list[Features]:
-    """For each fold the weights that never saw it, and last those of all cases."""
     groups = {case: group for case in cases if (group := group_of(case))}
-    names, matrix = as_matrix([row for group in groups.values() for row in group.rows])
-    fits = []
-    for fold in range(FOLDS + 1):
-        shown = [group._replace(weight=group.weight * (case.fold != fold)) for case, group in groups.items()]
-        vector = fit(shown, matrix, np.array([expected.get(name, 0.0) for name in names]), penalty)
-        fits.append({name: round(float(value), 2) for name, value in zip(names, vector) if abs(value) >= NEGLIGIBLE})
-    return fits
+    return by_fold(list(groups.values()), [case.fold for case in groups], expected, penalty)
 
 
 def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outcome]]:
     ranked = [case for case in cases if case.rows]
-    rank = by_fold(ranked, ranking_group, EXPECTED, PENALTY)
+    rank = fitted_on(ranked, ranking_group, EXPECTED, PENALTY)
     readings = {case: ranking.readings_of(case.rows, case.none, rank[case.fold]) for case in ranked}
 
     def confidence_group(case: Case) -> Group:
         right = readings[case][0][0].candidate.mark >= RIGHT
         return Group([ranking.doubts(*readings[case]), {}], [right, not right], weight_of(case))
 
-    sure = by_fold(ranked, confidence_group, EXPECTED_DOUBTS, CONFIDENCE_PENALTY)
+    sure = fitted_on(ranked, confidence_group, EXPECTED_DOUBTS, CONFIDENCE_PENALTY)
     outcomes = dict.fromkeys(cases, Outcome([], 0, is_given=False))
     for case, (own, none_share) in readings.items():
         confidence = special.expit(ranking.weigh(ranking.doubts(own, none_share), sure[case.fold]))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import score
+from fitting import FOLDS
 
 from doctally import Settings
 from doctally.events import ignore
@@ -27,7 +28,6 @@ from doctally.tally.report import counted
 from doctally.tally.search import Search, search_in
 from doctally.tally.tree import Tree
 
-FOLDS = 5
 RIVALS = 45  # wrong candidates kept for a question: the best under the present weights, and a sample of the rest
 ELSEWHERE = 0.15  # the share of questions that are also put to another document, to show what an unrelated list is
 Labels = dict[str, Any]

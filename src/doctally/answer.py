@@ -66,6 +66,7 @@ class Answer:
     warnings: list[Caveat] = field(default_factory=list)
     confidence: float = 0.0
     trace: dict[str, Any] = field(default_factory=dict)
+    searched_for: str | None = None  # where the question had to be repaired
 
     @property
     def method(self) -> str:
@@ -73,6 +74,12 @@ class Answer:
         if self.mode == "exhaustive":
             return f"exhaustive scan, passages read: {self.trace['chunks_scanned']:,}"
         return f"semantic search, k={self.trace['k']}" if self.trace["k"] else "semantic, section by section"
+
+    @property
+    def repair_message(self) -> str:
+        if not self.searched_for:
+            return ""
+        return f"{'Searched instead for' if self.status == 'answered' else 'Also searched for'}: {self.searched_for}"
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -33,6 +33,11 @@ class Settings(BaseSettings):
     dense_candidate_k: int = Field(50, ge=1, description="Passages that each search hands to fusion.")
     rerank_top_k: int = Field(12, ge=1, description="Passages kept after reranking.")
     final_context_docs: int = Field(5, ge=1, description="Passages that the reader reads.")
+    intent_routing: bool = Field(True, description="Off, every question is searched with equal weights and SPECIFIC_K.")
+    grading: bool = Field(True, description="Off, no passage is dropped as irrelevant.")
+    min_grade: float = Field(0.25, ge=0, le=1, description="The keyword grade from which a passage is relevant.")
+    min_confidence: float = Field(0.25, ge=0, le=1, description="A less likely answer is declined.")
+    max_retries: int = Field(1, ge=0, le=3, description="Repairs of a search that failed.")
     max_file_mb: int = Field(200, ge=1, description="Larger files are refused.")
     max_pages: int = Field(5000, ge=1, description="Longer files are refused.")
     page_timeout: float = Field(

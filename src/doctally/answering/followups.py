@@ -1,77 +1,173 @@
 """Make a follow-up stand alone. This is the only use of the chat's history."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.answer import Answer
-from doctally.language import keywords
+from doctally.answering.ellipsis import with_new_part
+from doctally.answering.grammar import (
+    PERSONAL,
+    PREPOSITIONS,
+    PRONOUNS,
+    QUESTION,
+    WH,
+    asked_noun,
+    asking_instead,
+    is_attribute,
+    subject_of,
+)
+from doctally.language import is_english, keywords
+from doctally.models.loading import Models
+from doctally.retrieval.keyword import keyword_search
+from doctally.store.corpus import Corpus
+from doctally.tally.question import parse_tally
+from doctally.tally.terms import DOCUMENT_NOUNS
 
 if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.tokens import Doc, Span, Token
+    from spacy.tokens import Doc, Token
 
-_OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?P<about>(?:what|how) about)\s+)?")
-_QUESTION_WORD = re.compile(
-    r"(?i)(?:\w+ )?(?:wh(?:at|o|om|ose|en|ere|ich|y)|how)\b|(?:is|are|was|were|does|do|did|has|have|can|will|list|name"
-    r"|tell|give|show|count|describe|explain)\b"
-)
+MAX_REFERENT_WORDS = 8  # a longer answer is no name for anything
+_OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?:what|how) about\s+)?")
 _THOSE = re.compile(r"(?i)\bof (?:those|these|them)\b|(?<=^list )(?:them|those)\b")
 _OF_THESE_THINGS = re.compile(r"(?i)\bof (?:these|those) (?:documents|files|pdfs)\b")
 _ASKING = re.compile(
     r"(?i)^(?:[^,]*, )?(?:how many|list|name|which|what|who)(?: are| all| every| of| the)*\s+|(?: are there)?[?.]*$"
 )
-_THAT_ONE = re.compile(r"(?i)\b(?:that|this|the same) (?:one|project)\b")
-_PERSONAL = {"he", "she", "him", "his", "her"}
-_PRONOUNS = {"it", "its", "they", "them", "their", *_PERSONAL}
+_BARE = re.compile(rf"(?i)(?:\w+ )??(?:{WH})(?: (?:much|many|long|often|one|time|year|date|not|exactly))?")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(_ORDINALS)}
+_ORDINAL = re.compile(rf"(?i)\bthe ({'|'.join(_PLACES)})\b(?: (\w+))?")
+_THE_FILE = DOCUMENT_NOUNS | set(keywords("document file pdf text page year month week study work"))
 
 
-def standalone(question: str, previous: Answer, before: str, nlp: "Language") -> str:
+class Earlier(NamedTuple):
+    """All that is taken from the last turn."""
+
+    question: "Doc"
+    subject: str
+    answer: str  # where it is short
+    items: list[str]  # where it is a list
+
+
+def standalone(question: str, before: str, previous: Answer, corpus: Corpus, models: Models) -> str:
     """`before` is the previous question. One that needs no context comes back unchanged."""
-    opener = _OPENER.match(question)
-    assert opener
-    rest = question[opener.end() :]
-    asked, topic = nlp(before), _topic(nlp(before))
+    rest = _OPENER.sub("", question)
+    is_continued, part = rest != question, rest.rstrip("?. ")
+    if not part or not is_english(question):
+        return question
     if _THOSE.search(rest) and not _OF_THESE_THINGS.search(rest):
-        things = _ASKING.sub("", re.sub(r"(?i)\bevery (\w+)(?= (?:in|on|of|under|with)\b|\W*$)", r"\1s", before))
-        things = re.sub(r"(?<=s) (?=(?:are|is|were|have|has|cost|start|end)\b)", " that ", things, count=1)
-        things += " and" * (" that " in things and not rest.rstrip("?. ").endswith(("those", "them", "these")))
-        return _THOSE.sub(lambda found: ("of the " if found[0].startswith("of") else "the ") + things, rest, 1)
-    if not rest or topic is None:
-        return question
-    if _THAT_ONE.search(rest):
-        resolved = _THAT_ONE.sub(lambda _: topic.text, rest, 1)
-    elif pronoun := _loose_pronoun(nlp(rest)):
-        who = previous.trace.get("extract") if re.match(r"(?i)who\b", before) else None
-        is_person = pronoun.lower_ in _PERSONAL
-        resolved = _replaced(pronoun, who if who and is_person else topic.text)
-    elif opener[0] and not _QUESTION_WORD.match(rest):
-        return _with_new_part(asked, topic, rest.rstrip("?. "))
-    elif len(keywords(rest)) <= (1 if opener[0] else 0):
-        resolved = f"{rest.rstrip('?. ')} for {topic.text}?"
-    else:
-        return question
-    return resolved if _QUESTION_WORD.match(resolved) else f"What is {resolved.rstrip('?. ')}?"
+        return _of_those(rest, before)
+    earlier = _earlier(models.nlp(before), previous)
+    if _BARE.fullmatch(part):
+        return asking_instead(part.capitalize().removesuffix(" one"), earlier.question, earlier.answer)
+    is_question = bool(QUESTION.match(rest) or re.search(rf"(?i)\b(?:{WH})\b", rest))
+    if (item := _nth_item(part, earlier)) and not is_question and re.fullmatch(_ORDINAL, part):
+        return f"Tell me about {item[1]}" if earlier.items else with_new_part(before, item[1], models)
+    resolved = rest.replace(*item, 1) if item else _resolved(models.nlp(rest), earlier)
+    if resolved:
+        return resolved if is_question else f"What is {resolved.rstrip('?. ')}?"
+    if not is_question and (is_continued or part.split()[0].lower() in PREPOSITIONS):
+        return with_new_part(before, part, models)
+    if earlier.subject and _leans_on(earlier.subject, rest, is_continued, corpus):
+        return f"{part} for {earlier.subject}?"
+    return question
 
 
-def _topic(question: "Doc") -> "Span | None":
-    """What the question is about: its last name, or else its last noun phrase."""
-    phrases = [p for p in question.noun_chunks if p.root.pos_ != "PRON" and p[0].tag_ not in ("WDT", "WP", "WRB")]
-    phrases = phrases or [p for p in question.noun_chunks if p.root.pos_ != "PRON"]
-    named = [phrase for phrase in phrases if any(token.text[0].isupper() and token.i for token in phrase)]
-    if not phrases:
+def _earlier(question: "Doc", previous: Answer) -> Earlier:
+    extract = previous.trace.get("extract") or ""
+    listed = [name.strip() for name in re.split(r"[,;](?: and)? | and ", extract)]
+    items = [item.name for item in previous.items] or previous.trace.get("sides") or listed * (len(listed) > 1)
+    short = extract if len(extract.split()) <= MAX_REFERENT_WORDS else ""
+    return Earlier(
+        question, subject_of(question), items[0] if len(items) == 1 else re.split(r";| \(", short)[0].rstrip("."), items
+    )
+
+
+def _of_those(rest: str, before: str) -> str:
+    things = _ASKING.sub("", re.sub(r"(?i)\bevery (\w+)(?= (?:in|on|of|under|with)\b|\W*$)", r"\1s", before))
+    things = re.sub(r"(?<=s) (?=(?:are|is|were|have|has|cost|start|end)\b)", " that ", things, count=1)
+    things += " and" * (" that " in things and not rest.rstrip("?. ").endswith(("those", "them", "these")))
+    return _THOSE.sub(lambda found: ("of the " if found[0].startswith("of") else "the ") + things, rest, 1)
+
+
+def _nth_item(question: str, earlier: Earlier) -> tuple[str, str] | None:
+    """ "the second one", and the item that it means."""
+    found = _ORDINAL.search(question)
+    if not found:
         return None
-    topic = (named or phrases)[-1]
-    return question[topic.start : next((token.i for token in topic if token.tag_ == "POS"), topic.end)]
+    place, noun = _PLACES[found[1].lower()], keywords(found[2] or "")
+    is_item = set(noun) <= {*keywords("one kind item"), *keywords(earlier.question.text)}
+    phrase = found[0] if noun and is_item else question[found.start() : found.end(1)]
+    if is_item or found[1].lower() in ("former", "latter"):
+        return (phrase, earlier.items[place]) if max(place, 0) < len(earlier.items) else None
+    return None
+
+
+def _resolved(question: "Doc", earlier: Earlier) -> str | None:
+    """With its pronoun, or its "that talk", replaced."""
+    if pronoun := _loose_pronoun(question):
+        referent = _referent(pronoun.lower_, earlier)
+        return _replaced(pronoun, referent) if referent else None
+    for token in question[:-1] if question[-1].is_punct else question:
+        noun = next((after for after in question[token.i + 1 : token.i + 2] if after.pos_ in ("NOUN", "NUM")), None)
+        if _points_back(token, noun, earlier):
+            is_named = noun and set(keywords(noun.text)) & set(keywords(earlier.subject))
+            referent = earlier.subject if is_named else _referent(noun.lower_ if noun else "it", earlier)
+            start, last = token.nbor(-1) if token.lower_ == "same" else token, noun or token
+            return question.text[: start.idx] + referent + question.text[last.idx + len(last) :] if referent else None
+    return None
+
+
+def _points_back(token: "Token", noun: "Token | None", earlier: Earlier) -> bool:
+    """Not the "that" of "the risk that it rains", nor the "this" of "what is this about"."""
+    before = token.nbor(-1) if token.i else token
+    terms = set(keywords(noun.text)) if noun else set()
+    was_named = bool(terms) and terms <= {"one", *keywords(earlier.question.text)}
+    if token.lower_ in ("this", "these") or (before.lower_, token.lower_) == ("the", "same"):
+        return was_named and not terms <= _THE_FILE
+    is_relative = token.tag_ in ("IN", "WDT") or (before is not token and before.pos_ in ("NOUN", "PROPN"))
+    return token.lower_ in ("that", "those") and not is_relative
+
+
+def _referent(word: str, earlier: Earlier) -> str:
+    """A pronoun stands for the answer where the last question asked for such a thing, and else for its subject."""
+    wh = next((token.lower_ for token in earlier.question if re.fullmatch(WH, token.lower_)), "")
+    noun = asked_noun(earlier.question)
+    is_name = bool(re.search(r"[A-Z]", earlier.answer)) and not re.search(r"\d{4}|\d:", earlier.answer)
+    if word in PERSONAL:
+        if (
+            wh == "who"
+            and is_name
+            and not re.fullmatch(r"(?i)who (?:is|was) (?-i:(?:[A-Z]\S* ?)+)", earlier.question.text)
+        ):
+            return earlier.answer
+        people = [entity.text for entity in earlier.question.ents if entity.label_ == "PERSON"]
+        return re.sub(r"['’]s$", "", people[0]) if people else earlier.subject if wh == "who" else ""
+    is_picked = wh in ("which", "what") and bool(noun) and noun not in ("time", "year", "date", "day", "kind", "type")
+    is_answer = (
+        is_picked or (wh == "who" and word.startswith("the") and word != "there") or (wh, word) == ("where", "there")
+    )
+    if is_answer and is_name:
+        return earlier.answer
+    plurals = [phrase.text for phrase in earlier.question.noun_chunks if phrase.root.tag_ == "NNS"]
+    if word in ("they", "them", "their") and plurals and not earlier.subject.endswith("s"):
+        return plurals[-1]
+    return earlier.subject or (earlier.answer if wh == "what" else "")
 
 
 def _loose_pronoun(question: "Doc") -> "Token | None":
     """A pronoun with nothing before it in the question that it could stand for."""
     for token in question:
-        if token.lower_ in _PRONOUNS and token.text != "IT":
+        if token.lower_ in {*PRONOUNS, "there"} and token.text != "IT":
             earlier = [t for t in question[: token.i] if t.pos_ in ("NOUN", "PROPN") and t.dep_.startswith("nsubj")]
-            asked_for = [t for t in earlier if any(child.tag_ in ("WDT", "WP") for child in t.children)]
-            dummy = token.lower_ == "it" and re.search(r"(?i)\bit (?:take|\w+) to \w+", question.text)
-            return None if dummy or (len(earlier) > len(asked_for)) else token
+            named = [t for t in earlier if t.pos_ == "PROPN" or any(child.lower_ == "the" for child in t.children)]
+            if token.lower_ == "there":
+                if not re.search(r"(?i)\b(?:is|are|was|were|be|been|will) there\b", question.text):
+                    return token
+                continue
+            dummy = token.lower_ == "it" and re.search(r"(?i)\bit (?:takes?|possible|costs?) to \w+", question.text)
+            is_object = token.i > 0 and token.nbor(-1).lower_ in PREPOSITIONS  # "what does the knob do in it"
+            return None if dummy or (named and not is_object) else token
     return None
 
 
@@ -79,19 +175,26 @@ def _replaced(pronoun: "Token", referent: str) -> str:
     doc = pronoun.doc
     before = doc.text[: pronoun.idx]
     if pronoun.tag_ != "PRP$":
-        return before + referent + doc.text[pronoun.idx + len(pronoun) :]
+        return before + "at " * (pronoun.lower_ == "there") + referent + doc.text[pronoun.idx + len(pronoun) :]
     end = pronoun.head.i + 1 if pronoun.head.i > pronoun.i else min(pronoun.i + 2, len(doc))
     owned = doc[pronoun.i + 1 : end]
     return f"{before}the {owned.text} of {referent}{doc.text[owned.end_char :]}"
 
 
-def _with_new_part(asked: "Doc", topic: "Span", part: str) -> str:
-    """ "And for Leeds?" asks the same of something else; "and the budget?" something else of the same."""
-    first = part.split()[0].lower() if part else ""
-    preposition = next((t for t in reversed(asked) if t.lower_ == first and t.pos_ == "ADP"), None)
-    if preposition is not None:
-        return f"{asked.text[: preposition.idx]}{part}?"
-    like_topic = any(c.isupper() or c.isdigit() for c in part) or set(keywords(part)) & set(keywords(topic.text))
-    if like_topic or len(list(asked.noun_chunks)) == 1:
-        return asked.text[: topic.start_char] + re.sub(r"(?i)^(?:for|in|of) ", "", part) + asked.text[topic.end_char :]
-    return f"What is {part} of {topic.text}?"
+def _leans_on(subject: str, question: str, is_continued: bool, corpus: Corpus) -> bool:
+    """Whether "Who is the speaker?" still means the last subject: it names nothing, and could mean several things."""
+    own, about = set(keywords(question)), set(keywords(subject))
+    if re.search(r"(?<=.)[A-Z\d]", question.replace(" I ", " ")) or own & _THE_FILE or len(own) > 3:
+        return False
+    if len(own) <= 1 and (is_continued or is_attribute(question.lower())):
+        return True
+    if parse_tally(question) or not own or 2 * len(own & about) >= len(about):
+        return False
+    index = keyword_search(corpus)
+    held = {term for term in own if index.holders(term)}
+    if not held:
+        return len(own) <= 2
+    near = index.best(list(about), 3)
+    holders = set.intersection(*map(index.holding, held))
+    sentences = [s for chunk in corpus.chunks(holders).values() for s in chunk.sentences]
+    return bool(holders.intersection(near)) and sum(held <= set(keywords(s.text)) for s in sentences) > 1

@@ -11,9 +11,12 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from doctally.cli import output
+from doctally.cli import evaluation, output
 from doctally.cli.inspection import describe
 from doctally.errors import UNLOCKED_COPY, DoctallyError, PasswordError
+from doctally.evaluation.questions import SAMPLE_QUESTIONS, read_questions
+from doctally.evaluation.trials import library_for, run_trials
+from doctally.evaluation.tuning import tune
 from doctally.events import log_to_terminal
 from doctally.indexing.entities import find_mentions
 from doctally.library import Library
@@ -22,7 +25,7 @@ from doctally.reading.files import SUFFIXES
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store.records import Document
-from doctally.ui.server import run_server
+from doctally.ui.server import WEB_FOLDER, run_server
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -149,6 +152,32 @@ def ask(
         print(json.dumps(answer.to_dict(), indent=2))
     else:
         output.show_answer(answer)
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    questions: Annotated[
+        Path | None,
+        typer.Argument(help="Labelled questions, as JSON lines. Default: those of the samples.", readable=False),
+    ] = None,
+    docs: Annotated[
+        Path | None,
+        typer.Option(help="Their documents. Default: a folder `docs` beside the file, or else the library."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures and every answer as JSON.")] = False,
+    tuning: Annotated[bool, typer.Option("--tune", help="Fit the grading and declining thresholds.")] = False,
+    home: Home = None,
+) -> None:
+    """Measure the answers to labelled questions."""
+    settings = _settings(context, home)
+    path = questions / "questions.jsonl" if questions and questions.is_dir() else questions or SAMPLE_QUESTIONS
+    beside = path.with_name("docs") if questions else WEB_FOLDER / "sample_docs"
+    labelled, documents = read_questions(path), docs or (beside if beside.is_dir() else None)
+    with output.progress() as on_event, library_for(labelled, documents, settings, on_event) as folder:
+        trials = run_trials(labelled, folder, settings, on_event)
+        tuned = tune(trials, folder, settings, on_event) if tuning else None
+    (evaluation.show_json if as_json else evaluation.show_report)(trials, tuned)
 
 
 @app.command()

@@ -66,7 +66,8 @@ def show_answer(answer: Answer) -> None:
     lead, _, rest = answer.text.partition("\n")
     show(lead if (answer.items or answer.table) and not rest.startswith("Of ") else answer.text)
     if answer.table:
-        _show_table(answer.table)
+        show()
+        show_table(answer.table)
     for number, item in enumerate(answer.items, 1):
         aliases = f" (also {'; '.join(item.aliases)})" if item.aliases else ""
         show("\n" * (number == 1) + f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]")
@@ -75,6 +76,8 @@ def show_answer(answer: Answer) -> None:
         for citation in answer.citations:
             show(f"  {citation.place}: “{citation.quote}”")
     show()
+    if answer.repair_message:
+        show(answer.repair_message)
     if answer.counted:
         show(f"Counted: {answer.counted}")
     for other in answer.alternatives:
@@ -84,10 +87,10 @@ def show_answer(answer: Answer) -> None:
     show(f"Mode: {answer.method}")
 
 
-def _show_table(table: Table) -> None:
+def show_table(table: Table) -> None:
     def cell(value: str | float | None) -> str:
         return "–" if value is None else value if isinstance(value, str) else f"{value:,.2f}".removesuffix(".00")
 
     rows = [table.columns, *([cell(value) for value in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows)]
-    show("\n" + "\n".join("  ".join(text.ljust(width) for text, width in zip(row, widths)).rstrip() for row in rows))
+    show("\n".join("  ".join(text.ljust(width) for text, width in zip(row, widths)).rstrip() for row in rows))

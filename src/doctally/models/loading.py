@@ -51,6 +51,10 @@ class Models:
     def common_words(self) -> frozenset[str]:
         return _common_words(hub_model(READER, self._on_event))
 
+    @property
+    def dictionary(self) -> dict[str, int]:
+        return _dictionary(hub_model(RERANKER, self._on_event))
+
     def fetch(self) -> None:
         """Download and prepare whatever is missing, and load nothing."""
         spacy_model(self._on_event)
@@ -59,6 +63,9 @@ class Models:
             folder = hub_model(name, self._on_event)
             self._on_event(Event("Preparing models"))
             convert(folder, head)
+
+    def load(self) -> None:
+        _ = self.embedder, self.reranker, self.reader, self.nlp, self.dictionary
 
     def _load(self, kind: Callable[[str, str], Model], name: str) -> Model:
         if (kind, name) not in _loaded:
@@ -86,3 +93,14 @@ def _common_words(reader: Path) -> frozenset[str]:
     ranks = json.loads((reader / "vocab.json").read_text(encoding="utf-8"))
     words = {token[1:]: rank for token, rank in ranks.items() if re.fullmatch("Ġ[A-Za-z]+", token)}
     return frozenset(w for w, rank in words.items() if w.islower() and rank < words.get(w.title(), len(ranks)))
+
+
+@cache
+def _dictionary(reranker: Path) -> dict[str, int]:
+    """English words, each with its rank by frequency. The reranker's tokens add names and British spellings."""
+    from spellchecker import SpellChecker
+
+    spoken = SpellChecker().word_frequency.dictionary.most_common()
+    tokens = re.findall("(?m)^[a-z]+$", (reranker / "vocab.txt").read_text(encoding="utf-8"))
+    ranks = {word: rank for rank, (word, _) in enumerate(spoken) if word.isalpha()}
+    return ranks | {word: min(rank, ranks.get(word, rank)) for rank, word in enumerate(tokens)}

@@ -16,8 +16,6 @@ MAX_CHUNK_TOKENS = 256  # longer passages blur retrieval, whatever the embedder 
 MAX_ANSWER_TOKENS = 48
 
 
-
-
 class Embedder:
     def __init__(self, folder: str, name: str) -> None:
         from sentence_transformers import SentenceTransformer

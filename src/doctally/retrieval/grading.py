@@ -5,11 +5,11 @@ from collections import Counter
 from doctally.language import keywords
 from doctally.retrieval.hybrid import Passage
 
-RELEVANT_GRADE = 0.25
 # Reranker logits.
 SURELY_RELEVANT = -4.0  # enough without one shared word, as for a paraphrase
 SURELY_IRRELEVANT = -10.8  # shared words do not save it
 BEHIND_THE_BEST = 9.0
+NO_SCORE = -100.0
 
 
 def keyword_grade(question: str, text: str) -> float:
@@ -20,7 +20,7 @@ def keyword_grade(question: str, text: str) -> float:
     return 0.7 * present + 0.3 * min(sum(counts[term] for term in wanted) / len(wanted), 1)
 
 
-def is_relevant(passage: Passage, grade: float, best_score: float) -> bool:
+def is_relevant(passage: Passage, grade: float, best_score: float, min_grade: float) -> bool:
     if passage.score < best_score - BEHIND_THE_BEST:
         return False
-    return passage.score >= SURELY_RELEVANT or (grade >= RELEVANT_GRADE and passage.score > SURELY_IRRELEVANT)
+    return passage.score >= SURELY_RELEVANT or (grade >= min_grade and passage.score > SURELY_IRRELEVANT)

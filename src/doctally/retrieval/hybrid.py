@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from doctally.store.corpus import Corpus
 
 RRF_OFFSET = 60
 DUPLICATE_SHARE = 0.75
+CLOSE_TO_THE_BEST = 4.0  # reranker logits
 
 
 class Weights(NamedTuple):
@@ -22,28 +24,35 @@ class Weights(NamedTuple):
     dense: float
 
 
-class Passage(NamedTuple):
+@dataclass(eq=False)
+class Passage:
     chunk: Chunk
     score: float  # the reranker's logit
 
 
 def search(
-    question: str, k: int, weights: Weights, corpus: Corpus, models: Models, settings: Settings
-) -> list[Passage]:
-    """The best of `k` candidates, best first."""
-    depth = max(k, settings.dense_candidate_k)
-    by_keyword = keyword_search(corpus).best(keywords(question), depth)
-    by_meaning = corpus.nearest(models.embedder.embed_queries([question])[0], depth)
-    fused = fuse([(by_keyword, weights.keyword), (by_meaning, weights.dense)])
+    queries: Sequence[str], k: int, weights: Weights, corpus: Corpus, models: Models, settings: Settings
+) -> list[int]:
+    """The `k` candidates. The first query is the question, and weighs as much as its variations together."""
+    depth, index = max(k, settings.dense_candidate_k), keyword_search(corpus)
+    shares = [1.0] + [1 / (len(queries) - 1) for _ in queries[1:]]
+    by_keyword = [index.best(keywords(query), depth) for query in queries] if weights.keyword else []
+    by_meaning = [corpus.nearest(v, depth) for v in models.embedder.embed_queries(queries)] if weights.dense else []
+    fused = fuse(
+        (ranking, weight * share)
+        for rankings, weight in zip((by_keyword, by_meaning), weights)
+        for ranking, share in zip(rankings, shares)
+    )
     # A paraphrase shares no word with its answer, and a keyword weight of 0.8 alone would bury it.
-    candidates = list(dict.fromkeys([*by_meaning[: k // 5], *fused]))[:k]
+    paraphrases = [chunk for ranking in by_meaning[:1] for chunk in ranking[: k // 5] if chunk not in fused[:k]]
+    return fused[: k - len(paraphrases)] + paraphrases
+
+
+def rerank(question: str, chunks: Sequence[Chunk], models: Models) -> list[Passage]:
     if not is_english(question):  # the reranker would only shuffle them
-        by_id = corpus.chunks(fused[: settings.rerank_top_k])
-        return [Passage(by_id[number], 0.0) for number in fused if number in by_id]
-    chunks = list(corpus.chunks(candidates).values())
+        return [Passage(chunk, 0.0) for chunk in chunks]
     scores = models.reranker.score(question, [chunk.text for chunk in chunks])
-    ranked = sorted(map(Passage, chunks, scores), key=lambda passage: -passage.score)
-    return without_duplicates(ranked)[: settings.rerank_top_k]
+    return sorted(map(Passage, chunks, scores), key=lambda passage: -passage.score)
 
 
 def fuse(rankings: Iterable[tuple[Sequence[int], float]]) -> list[int]:
@@ -68,9 +77,12 @@ def without_duplicates(passages: Iterable[Passage]) -> list[Passage]:
     return [passage for passage, _, _ in kept]
 
 
-def round_robin(passages: Sequence[Passage], limit: int) -> list[Passage]:
-    """Each document's best passage, then each one's second best, so that no document crowds out the rest."""
+def spread(promise: Mapping[Passage, float], limit: int) -> list[Passage]:
+    """Round-robin across the documents that come close to the best, so that none crowds out another."""
+    ranked = sorted(promise, key=lambda passage: -promise[passage])
     by_document: dict[int, list[Passage]] = defaultdict(list)
-    for passage in passages:
-        by_document[passage.chunk.document].append(passage)
-    return [passage for turn in zip_longest(*by_document.values()) for passage in turn if passage][:limit]
+    for passage in ranked:
+        if promise[passage] > promise[ranked[0]] - CLOSE_TO_THE_BEST:
+            by_document[passage.chunk.document].append(passage)
+    turns = [passage for turn in zip_longest(*by_document.values()) for passage in turn if passage]
+    return list(dict.fromkeys(turns + ranked))[:limit]

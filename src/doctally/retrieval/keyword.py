@@ -42,6 +42,9 @@ class KeywordSearch:
     def holders(self, term: str) -> int:
         return sum(len(index.postings.get(term, ())) for index in self._indexes)
 
+    def holding(self, term: str) -> set[int]:
+        return {index.ids[position] for index in self._indexes for position in index.postings.get(term, ())}
+
     def idf(self, term: str) -> float:
         """Lucene's form. Okapi's is zero or negative for a word in half the chunks, as in any short file."""
         holders = self.holders(term)

@@ -55,7 +55,22 @@ class Corpus:
         return self.cache.get(self.documents[document], "blocks", lambda: records.blocks(self._db, document))
 
     def chunks(self, ids: Iterable[int]) -> dict[int, Chunk]:
-        return records.chunks(self._db, ids)
+        """In the order of the ids."""
+        found = records.chunks(self._db, ids := list(ids))
+        return {number: found[number] for number in ids if number in found}
+
+    def chunks_of(self, document: int) -> list[Chunk]:
+        return list(self.chunks(self.chunk_keywords(document)).values())
+
+    def chunks_on(self, page: int) -> list[Chunk]:
+        """That page of every document."""
+        chunks = (
+            chunk
+            for number, own in self.documents.items()
+            if page <= (own.pages or 0)
+            for chunk in self.chunks_of(number)
+        )
+        return [c for c in chunks if any(self.blocks(c.document)[s.block].page == page for s in c.sentences)]
 
     def chunk_count(self) -> int:
         return sum(records.chunk_count(self._db, document) for document in self.documents)

@@ -74,9 +74,11 @@ category type kind class group
 figure fig
 """
 _NEIGHBOURS: dict[str, set[str]] = defaultdict(set)
+SYNONYMS: dict[str, list[str]] = defaultdict(list)  # the words themselves
 for _line in _NEAR.strip().splitlines():
     for _term in keywords(_line):
         _NEIGHBOURS[_term].update(keywords(_line))
+        SYNONYMS[_term] += _line.split()
 
 _KIND_NOUNS: dict[EntityKind, str] = {
     "projects": "project",

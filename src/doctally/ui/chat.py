@@ -69,7 +69,7 @@ def _show_answer(turn: Turn, answer: Answer, number: int) -> None:
     names = answer.trace["filter"]
     cited = answer.status == "answered" and not listed
     source = answer.citations[0].place if cited else ", ".join(names) if len(names) < 3 else f"{len(names)} documents"
-    show(("note", understood), ("note", f"Mode: {answer.method} · {source}"))
+    show(("note", understood), ("note", answer.repair_message), ("note", f"Mode: {answer.method} · {source}"))
 
 
 def _show_alternatives(turn: Turn, answer: Answer, number: int) -> None:

@@ -1,0 +1,70 @@
+"""The cell of a table row that a question asks for, and its unit."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from doctally.answering.query import Query, match
+from doctally.reading.blocks import Block, ancestors, table_of
+from doctally.tally.terms import terms
+
+_SCALE = re.compile(r"(?i)\b(?:in )?(thousand|million|billion|lakh|crore)s\b|(?:\bin |[$£€(] ?)['’]?(000)(?:['’]?s)?\b")
+_UNIT_IN_HEADER = re.compile(
+    r"[(\[](?:in )?([^\W\d]{1,3}(?:/\w{1,3})?|[%$£€¥₹][km]?|°[CF]|hours|days|weeks|months|years)[)\]]|([%$£€¥₹][km]?)\W*$"
+)
+_FIGURE = re.compile(r"[-−(]?([$£€¥₹]?) ?[-−(]?\d[\d,. ]*\)?")
+_SIGN = re.compile("[$£€¥₹]")
+LINES_ABOVE = 3  # of a table, in which its scale may be given
+
+
+class Cell(NamedTuple):
+    column: int
+    value: str
+    header_fit: float  # the question's weight that only its header accounts for
+    row_fit: float  # the share of the best other cell's words that the question has
+    is_clear: bool  # no other cell comes close
+    is_blank: bool  # the column that the question names has no value in this row
+
+
+def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -> Cell | None:
+    """`extract` is the reader's choice, which settles what the headers leave open."""
+    headers = table_of(blocks, row).cells
+    contents = [set(terms(value)) for value in row.cells]
+    given = [sum(match(term, query.weights.keys()) for term in own) / (len(own) + 0.3) for own in contents]
+    naming = max(range(len(given)), key=lambda at: (query.share_in(contents[at]) * given[at], -at), default=0)
+    fits, scores = {}, {}
+    for column, (header, value) in enumerate(zip(headers, row.cells)):
+        if (column == naming and given[column] > 0.3) or (value and query.repeats(value)):
+            continue
+        heads = set(terms(header))
+        fits[column] = query.share_in(heads | contents[naming]) - query.share_in(contents[naming])
+        unasked = sum(not match(term, query.weights.keys()) for term in heads) / (len(heads) or 1)
+        is_read = bool(extract and value) and (extract in value or value in extract)
+        scores[column] = 6 * fits[column] - 0.3 * unasked + 0.5 * is_read + 0.7 * query.could_be(value)
+    filled = sorted((column for column in scores if re.search(r"\w|[✓✔]", row.cells[column])), key=lambda c: -scores[c])
+    if not filled:
+        return None
+    best = filled[0]
+    is_clear = len(filled) == 1 or scores[best] - scores[filled[1]] > 0.55
+    return Cell(best, row.cells[best], fits[best], given[naming], is_clear, max(fits.values()) > fits[best] + 0.1)
+
+
+def with_unit(cell: Cell, blocks: Sequence[Block], position: int) -> str:
+    """A bare figure with what its table says once for all: the currency, the scale or the header's unit."""
+    row = blocks[position]
+    table, figure = table_of(blocks, row), _FIGURE.fullmatch(cell.value)
+    if not figure:
+        return cell.value
+    start = next(block.parent for block in (row, *ancestors(blocks, row)) if blocks[block.parent or 0] is table) or 0
+    header, value = table.cells[cell.column], re.sub(r"(?<=[$£€¥₹]) ", "", cell.value)
+    own = _UNIT_IN_HEADER.search(row.cells[0]) or _UNIT_IN_HEADER.search(header)
+    unit = (own[1] or own[2]) if own else ""
+    if unit and not _SIGN.match(unit):
+        return f"{value}{'' if unit == '%' else ' '}{unit}"
+    if unit and not figure[1]:
+        value = f"{unit[0]}{value}{unit[1:]}"
+    if re.search(r"(?i)\bper\b|number of|%|percent|margin|ratio|\brate\b", f"{row.cells[0]} {header}"):
+        return value  # "in millions, except per share data"
+    above = [b.text for b in blocks[max(start - LINES_ABOVE, 0) : start] if b.page == table.page and not b.cells]
+    scale = _SCALE.search(" ".join([header, *table.cells, table.label, *reversed(above)]))
+    return f"{value} (in {(scale[1] or 'thousand').lower()}s)" if scale else value

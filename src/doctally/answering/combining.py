@@ -1,0 +1,80 @@
+"""Make one answer of several: to a question's parts, to the sides of a comparison, or from each document."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from doctally.answer import Answer, Caveat, Table
+from doctally.dates import find_dates
+from doctally.language import plural
+from doctally.tally.values import Amount, amounts_in
+
+
+def of_parts(answers: Sequence[Answer]) -> Answer:
+    """Each part's own answer under its question."""
+    text = "\n\n".join(f"{answer.question} {answer.text}".replace("\n\n", "\n") for answer in answers)
+    return _together(text, {answer.question: answer for answer in answers})
+
+
+def of_sides(sides: Sequence[str], answers: Sequence[Answer]) -> Answer:
+    by_side = {side[0].upper() + side[1:]: answer for side, answer in zip(sides, answers)}
+    if not any("extract" in answer.trace for answer in answers):
+        return _together("\n\n".join(f"{side}\n{answer.text}" for side, answer in by_side.items()), by_side)
+    lead = "; ".join(f"{side}: {_short(answer)}" for side, answer in by_side.items())
+    return _together(lead + _difference(by_side), by_side, _table("Of", by_side))
+
+
+def of_documents(answers: Mapping[str, Answer]) -> Answer:
+    """A row for every document, also for those in which nothing was found."""
+    found = sum(answer.status == "answered" for answer in answers.values())
+    lines = [f"{name}: {_short(answer)}" for name, answer in answers.items()]
+    text = "\n".join([f"Found in {found} of {plural(len(answers), 'document')}", *lines])
+    return _together(text, answers, _table("Document", answers))
+
+
+def _together(text: str, answers: Mapping[str, Answer], table: Table | None = None) -> Answer:
+    found = [answer for answer in answers.values() if answer.status == "answered"]
+    turns = zip_longest(*(answer.citations for answer in found or answers.values()))
+    repairs = [answer.searched_for for answer in answers.values() if answer.searched_for]
+    return Answer(
+        "answered" if found else "not_found",
+        text,
+        table=table,
+        citations=[citation for turn in list(turns)[: 1 if table else None] for citation in turn if citation],
+        warnings=[Caveat(w.code, f"{name}: {w.message}") for name, answer in answers.items() for w in answer.warnings],
+        confidence=min((answer.confidence for answer in found), default=0.0),
+        searched_for=" ".join(dict.fromkeys(repairs)) or None,
+    )
+
+
+def _table(heading: str, answers: Mapping[str, Answer]) -> Table:
+    rows: list[list[str | float | None]] = [
+        [name, _short(answer), answer.citations[0].page, answer.citations[0].quote]
+        if answer.status == "answered" and answer.citations
+        else [name, None, None, None]
+        for name, answer in answers.items()
+    ]
+    return Table([heading, "Answer", "Page", "Quote"], rows)
+
+
+def _short(answer: Answer) -> str:
+    if answer.status != "answered":
+        return "not found"
+    return answer.text.partition("\n")[0] if "extract" in answer.trace else " ".join(answer.text.split())
+
+
+def _difference(by_side: Mapping[str, Answer]) -> str:
+    """Only of two values that are written alike: "3 days" and "2 weeks" have none."""
+    values = [_short(answer) for answer in by_side.values()]
+    amounts = [amounts_in(value) for value in values]
+    around = {re.sub(r"\d[\d,.]*| ?(?:[mb]illion|thousand)\b", "", value).strip(". ") for value in values}
+    is_date = any(re.fullmatch(r"(?:19|20)\d\d|.*\d[:/–-]\d.*", value) or any(find_dates(value)) for value in values)
+    if [len(found) for found in amounts] != [1, 1] or len(around) > 1 or is_date:
+        return ""
+    (one,), (other,) = amounts
+    if one.value == other.value:
+        return ". They are equal."
+    higher, gap = list(by_side)[other.value > one.value], abs(one.value - other.value)
+    rest = "" if one.unit and "(" not in values[0] else around.pop().removeprefix(one.unit)
+    by = f"{gap.normalize():,f} percentage points" if one.unit == "%" else f"{Amount(gap, one.unit)}{rest}"
+    return f". {higher} is higher by {by}."

@@ -1,0 +1,86 @@
+"""A question as evidence is matched against it: its weighted words, its names, and the type of its answer."""
+
+import re
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from itertools import pairwise
+
+from doctally.answering.routing import Form
+from doctally.language import STOP_WORDS, keywords
+from doctally.retrieval.keyword import KeywordSearch
+from doctally.tally.terms import are_akin, terms
+
+AKIN_SHARE = 0.7  # of a word's weight, where only a synonym or a cognate is found
+_IDLE = set(terms("use used get gets got name called kind type sort go need say according document per fy exactly"))
+_MONTH = "jan feb mar apr may jun jul aug sep oct nov dec".replace(" ", "|")
+_NUMBER = r"\d|(?i:\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|single|half)\b"
+_NUMBER += r"|teen\b|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand|illion|\bfree\b)"
+# For each type of answer: how it is asked for, and what it looks like.
+_TYPES = {
+    "address": (
+        r"\b(?:e-?mail(?: address| id)?|url|website|link)\b(?=\W*$| (?:of|for|to)\b)",
+        r"@|www|://|\w\.[a-z]{2,3}\b",
+    ),
+    "phone": (r"\b(?:tele)?phone\b|\bfax\b|\bmobile number", r"\d{3}\W{0,3}\d{2}|\d\d \d\d"),
+    "time": (r"\bwhat time\b", r"\d[:.h]\d\d|\d ?(?i:[ap]\.?m)|noon|midnight"),
+    "date": (
+        r"^(?:\w+ )?when\b|\b(?:what|which) (?:year|date|day|month|century)\b|^what.{0,12} (?:date|deadline)\b",
+        rf"\d|(?i:\b(?:{_MONTH})|day\b|week|month|year|spring|summer|autumn|fall|winter|after|before)",
+    ),
+    "quantity": (
+        r"\bhow (?:many|much|long|big|large|old|far|high|soon|heavy)\b|^what\b(?:\W+\w+){0,4}\W+(?:price|cost|budget"
+        r"|fee|total|amount|rate|percentage|share|number|salary|score|value|size|limit|quantity)\b",
+        _NUMBER,
+    ),
+    "name": (r"^(?:\w+ )?(?:who|whom|where)\b", r"[A-Z]"),
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    form: Form
+    weights: dict[str, float]  # of its terms, summing to 1
+    pairs: set[tuple[str, str]]  # of neighbouring terms
+    names: set[str]  # the terms that a neighbour's value would not share: capitalised, or in a code
+    numbers: set[str]
+    wanted: str  # the type of the answer, or ""
+
+    def share_in(self, found: Set[str]) -> float:
+        return sum(weight * match(term, found) for term, weight in self.weights.items())
+
+    def missing_from(self, found: Set[str], among: Iterable[str]) -> set[str]:
+        return {term for term in among if not match(term, found)}
+
+    def could_be(self, text: str) -> bool:
+        """Whether the text holds something of the wanted type."""
+        return not self.wanted or bool(re.search(_TYPES[self.wanted][1], text))
+
+    def repeats(self, text: str) -> bool:
+        """Whether the text says nothing that the question did not."""
+        return set(terms(text)) <= set(terms(self.text)) and bool(terms(text) or not re.search(r"\w", text))
+
+
+def match(term: str, found: Set[str]) -> float:
+    if term in found:
+        return 1
+    return AKIN_SHARE if not term[0].isdigit() and any(are_akin(term, other) for other in found) else 0
+
+
+def parse_query(question: str, form: Form, index: KeywordSearch) -> Query:
+    text = question[0].upper() + question[1:].rstrip("?. ") + "?"  # the reader is cased, and knows tidy questions
+    ordered = [term for term in terms(text) if term not in _IDLE] or terms(text)
+    # A word that no passage holds is mostly a paraphrase, so it weighs less than the rarest word that one does.
+    weights = {term: 0.5 + index.idf(term) * (1 if index.holders(term) else 0.5) for term in ordered}
+    tokens = [token for token in re.findall(r"\w+", text)[1:] if token.lower() not in STOP_WORDS]
+    marked = {term for token in tokens if not token.islower() or not token.isalpha() for term in keywords(token)}
+    marked &= set(ordered)
+    return Query(
+        text,
+        form,
+        {term: weight / sum(weights.values()) for term, weight in weights.items()},
+        set(pairwise(ordered)),
+        {term for term in marked if not term[0].isdigit()},
+        {term for term in marked if term[0].isdigit()},
+        next((kind for kind, (asking, _) in _TYPES.items() if re.search(f"(?i){asking}", text)), ""),
+    )

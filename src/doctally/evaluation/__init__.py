@@ -1,0 +1,1 @@
+"""Measure Doctally on labelled questions."""

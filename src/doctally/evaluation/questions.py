@@ -1,0 +1,57 @@
+"""A file of labelled questions: one JSON object a line."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from doctally.errors import DoctallyError
+from doctally.reading.plain import decode
+
+SAMPLE_QUESTIONS = Path(__file__).with_name("sample_questions.jsonl")
+MAX_FILE_MB = 20
+_NEEDS = {"count": "count", "list": "items", "fact": "answers", "followup": "answers"}
+
+
+class Labelled(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = ""
+    kind: Literal["count", "list", "fact", "followup", "unanswerable"]
+    question: str
+    documents: list[str] | None = None
+    history: list[str] | None = None
+    count: int | None = None
+    items: list[list[str]] | None = None  # each with its accepted names
+    answers: list[str] | None = None
+    pages: list[tuple[str, int | None]] | None = None
+
+    @model_validator(mode="after")
+    def _has_its_label(self) -> Self:
+        label = _NEEDS.get(self.kind)
+        if label and (getattr(self, label) is None or (label == "answers" and not self.answers)):
+            raise ValueError(f'a question of kind "{self.kind}" needs "{label}"')
+        return self
+
+
+def read_questions(path: Path) -> list[Labelled]:
+    try:
+        if path.stat().st_size > MAX_FILE_MB * 1e6:
+            raise DoctallyError(f"{path} is larger than {MAX_FILE_MB} MB.")
+        lines = decode(path.read_bytes()).split("\n")
+    except OSError as error:
+        raise DoctallyError(f"Cannot read {path}: {error.strerror}.") from None
+    questions = [_parsed(line, number, path) for number, line in enumerate(lines, 1) if line.strip()]
+    if not questions:
+        raise DoctallyError(f"{path} holds no questions.")
+    return questions
+
+
+def _parsed(line: str, number: int, path: Path) -> Labelled:
+    try:
+        labelled = Labelled.model_validate_json(line)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = "".join(f'"{name}": ' for name in problem["loc"][:1])
+        raise DoctallyError(f"{path}, line {number}: {field}{problem['msg'].removeprefix('Value error, ')}.") from None
+    return labelled.model_copy(update={"id": labelled.id or f"line {number}"})

@@ -1,0 +1,65 @@
+"""Fit the grading and declining thresholds to labelled questions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from doctally.answer import Answer
+from doctally.errors import DoctallyError
+from doctally.evaluation.marks import mark
+from doctally.evaluation.questions import Labelled
+from doctally.evaluation.trials import Trial, earlier_answers, run_trial
+from doctally.events import Event, OnEvent
+from doctally.library import Library
+from doctally.settings import Settings
+
+GRADES = (0.0, 0.25, 0.5, 0.75)
+CONFIDENCES = tuple(step / 20 for step in range(19))
+ENOUGH = 20  # questions with an answer, and without; with fewer, the fit mostly follows chance
+_DECLINED = Answer("not_found", "")
+
+
+class Tuned(NamedTuple):
+    settings: dict[str, float]  # by environment variable
+    accuracy_before: float
+    accuracy_after: float
+    caution: str | None
+
+
+def tune(trials: Sequence[Trial], folder: Path, settings: Settings, on_event: OnEvent) -> Tuned:
+    """`trials` were run with `settings`, which stay unless others do better on them."""
+    looked_up = [trial.labelled for trial in trials if trial.answer.mode == "semantic"]
+    without = sum(labelled.kind == "unanswerable" for labelled in looked_up)
+    if not 0 < without < len(looked_up):
+        raise DoctallyError('Tuning needs ordinary questions with an answer, and some of kind "unanswerable".')
+    tallied = sum(trial.mark for trial in trials if trial.answer.mode != "semantic")
+    with Library(folder, settings) as library:
+        histories = [earlier_answers(labelled, library) for labelled in looked_up]
+    present = settings.min_grade, settings.min_confidence
+    totals = {present: sum(trial.mark for trial in trials)}
+    for grade in sorted({*GRADES, settings.min_grade}):
+        answers = []
+        with Library(folder, settings.model_copy(update={"min_grade": grade, "min_confidence": 0})) as library:
+            for done, (labelled, history) in enumerate(zip(looked_up, histories)):
+                on_event(Event(f"Trying a grade of {grade}", done / len(looked_up)))
+                answers.append(run_trial(labelled, history, library).answer)
+        for confidence in CONFIDENCES:
+            totals.setdefault((grade, confidence), tallied + _total(looked_up, answers, confidence))
+    best = max(
+        totals, key=lambda pair: (round(totals[pair], 6), -abs(pair[0] - present[0]) - abs(pair[1] - present[1]))
+    )
+    is_few = min(without, len(looked_up) - without) < ENOUGH
+    return Tuned(
+        {"DOCTALLY_MIN_GRADE": best[0], "DOCTALLY_MIN_CONFIDENCE": best[1]},
+        round(totals[present] / len(trials), 3),
+        round(totals[best] / len(trials), 3),
+        f"Label at least {ENOUGH} questions with an answer and {ENOUGH} without before you rely on this."
+        if is_few
+        else None,
+    )
+
+
+def _total(questions: Sequence[Labelled], answers: Sequence[Answer], min_confidence: float) -> float:
+    """Summaries and text in other languages are never declined for their confidence."""
+    declined = [answer.trace.get("weighed") and answer.confidence < min_confidence for answer in answers]
+    return sum(mark(q, _DECLINED if no else answer) for q, answer, no in zip(questions, answers, declined))
