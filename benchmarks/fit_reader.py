@@ -24,7 +24,7 @@ from doctally.tally.looks import Features
 from doctally.tally.ranking import weigh
 
 SETS = ("projects", "general", "practice", "prose")
-PENALTY = 0.5  # on the squared weights
+PENALTY = 0.8  # on the squared weights
 # What is known beforehand. The penalty draws these weights towards the value here, and all others towards 0.
 EXPECTED = {
     "none: some name is absent": 2.0,

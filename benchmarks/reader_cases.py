@@ -55,5 +55,5 @@ def _asked(library: Library, labels: dict) -> Iterator[Case]:
         return verdict_on(findings, corpus)
 
     with patch.object(reader, "verdict_on", recording):
-        library.ask(labels["question"], labels["documents"], history)
-    yield from cases if len(cases) == 1 else []
+        answer = library.ask(labels["question"], labels["documents"], history)
+    yield from cases if answer.mode == "semantic" and "parts" not in answer.trace else []

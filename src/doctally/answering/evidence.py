@@ -6,19 +6,23 @@ from itertools import pairwise
 
 from doctally.answering.findings import Finding
 from doctally.answering.query import Query
+from doctally.answering.wording import lead_of
+from doctally.indexing.mentions import EntityKind
 from doctally.reading.blocks import FURNITURE
 from doctally.retrieval.keyword import KeywordSearch
+from doctally.store.corpus import Corpus
 from doctally.tally.looks import Features
 from doctally.tally.terms import near, terms
 
-_REASON = re.compile(
-    r"(?i)\b(?:because|due to|since|so that|in order to|reason|as a result|therefore|to (?:avoid|ensure))\b"
-)
+_DENIAL = re.compile(r"(?i)\b(?:not|never|cannot)\b|n['’]t\b")
+_EXTREME = re.compile(r"(?i)\b(?:first|second|third|last|least|maximum|minimum|(?:larg|small|high|low|old|young)est)\b")
+_ASKS_FOR_MONEY = re.compile(r"(?i)^how much (?:is|was|are|money)|\b(?:cost|price|fee|salary|paid|pay)s?\b")
+_MONEY = re.compile(r"[$£€¥₹]|\b[A-Z]{3} ?\d|\d ?[A-Z]{3}\b|(?i:dollar|euro|pound|rs\b|price|cost|fee|free)")
 
 
-def finding_features(finding: Finding, index: KeywordSearch) -> Features:
+def finding_features(finding: Finding, index: KeywordSearch, corpus: Corpus) -> Features:
     """`index` is that of the finding's own document."""
-    query, block = finding.query, finding.block
+    query, block, text = finding.query, finding.block, finding.sentence.text
     sort = "row" if finding.cell else "field" if block.kind == "field" else "text"
     margin = min(finding.margin, 14) / 5
     form = "fact" if query.form == "fact" else "reason"
@@ -36,7 +40,8 @@ def finding_features(finding: Finding, index: KeywordSearch) -> Features:
         "is a table's head": block.kind == "table",
         "is furniture": block.kind in FURNITURE,
         "is a reference": block.kind == "reference",
-        "is on the first page": block.page == 1 and finding.sentence.block < 12,
+        "is at the start": finding.is_opening,
+        "is front matter": finding.is_opening and query.is_about_the_document,
         "is short": len(finding.own_terms) < 4,
         "is long": len(finding.own_terms) > 30,
         "leads into more": finding.sentence.text.endswith((":", "?")),
@@ -45,11 +50,31 @@ def finding_features(finding: Finding, index: KeywordSearch) -> Features:
         "extract overlaps the question": query.form == "fact" and query.share_in(set(terms(finding.extract))),
         "lacks the type": not query.could_be(finding.sentence.text),
         "extract lacks the type": not query.could_be(finding.cell.value if finding.cell else finding.extract),
-        "gives a reason": query.text.startswith("Why") and bool(_REASON.search(finding.sentence.text)),
+        "denies it": query.form != "yes or no" and bool(_DENIAL.search(text)) > bool(_DENIAL.search(query.text)),
+        "lacks the extreme": any(word.lower() not in text.lower() for word in _EXTREME.findall(query.text)),
+        **(_lead_features(finding, corpus) if query.form == "fact" else {}),
         **_word_features(finding, sort, index),
         **_cell_features(finding),
     }
     return {name: float(value) for name, value in features.items() if value}
+
+
+def _lead_features(finding: Finding, corpus: Corpus) -> Features:
+    query, lead = finding.query, lead_of(finding)
+    who, where = (re.match(rf"(?i)(?:\w+ )?{word}\b", query.text) for word in ("whom?", "where"))
+    kinds: list[EntityKind] = ["people", "organizations"] if who else ["locations", "organizations"] if where else []
+    names = [mention.name for kind in kinds for _, mention in corpus.mentions([finding.passage.chunk.id], kind)]
+    is_named = bool(lead) and any(name in lead or lead in name for name in names)
+    return {
+        "has no lead": not lead,
+        "lead is long": len(lead) > 80,
+        "lead is a known name": is_named,
+        "lead is no known person": bool(who) and not is_named,
+        "lead is a whole date or address": bool(lead and query.typed_in(lead)),
+        "lead is no money": query.wanted == "quantity"
+        and bool(_ASKS_FOR_MONEY.search(query.text))
+        and not _MONEY.search(finding.sentence.text),
+    }
 
 
 def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Features:
@@ -62,7 +87,7 @@ def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Feature
     nearby = titled if sort == "row" else titled | before | after
     in_passage = titled | set(terms(chunk.text))
     known = {term for term in query.weights if index.holders(term)}
-    pairs = set(pairwise(terms(" . ".join([*finding.titles[:1], finding.sentence.text]))))
+    pairs = set(pairwise(terms(" . ".join([*finding.titles[::-1], finding.sentence.text]))))
     label = set(terms(finding.block.label))
     return {
         "words in it": query.share_in(finding.own_terms),
@@ -82,6 +107,13 @@ def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Feature
         "numbers not in it": _lacking(query, query.numbers, titled),
         "numbers not in the passage": _lacking(query, query.numbers, in_passage),
         "another number instead": _has_another_number(query, titled),
+        "code not in it": not query.codes <= pairs,
+        "code not in the passage": not query.codes <= pairs | set(pairwise(terms(chunk.text))),
+        "another code instead": any(
+            first == word and second.isdigit() for word, _ in query.codes - pairs for first, second in pairs
+        ),
+        "a full name not nearby": any(not name & nearby and name & known for name in query.full_names),
+        "half a name in it": any(name & titled and name - titled for name in query.full_names),
     }
 
 
@@ -111,9 +143,9 @@ def _cell_features(finding: Finding) -> Features:
     }
 
 
-def none_features(query: Query, findings: Sequence[Finding], index: KeywordSearch) -> Features:
+def none_features(query: Query, findings: Sequence[Finding], index: KeywordSearch, file_name: str) -> Features:
     absent = {term for term in query.weights if not any(map(index.holders, near(term)))}
-    absent -= {term for finding in findings for term in finding.titled_terms}
+    absent = query.missing_from({*terms(file_name), *(t for f in findings for t in f.titled_terms)}, absent)
     features = {
         "": 1,
         f"asks for a {query.form}": 1,
@@ -121,6 +153,8 @@ def none_features(query: Query, findings: Sequence[Finding], index: KeywordSearc
         "words absent": sum(query.weights[term] for term in absent),
         "some word is absent": bool(absent),
         "some name is absent": bool(absent & query.names),
+        "a full name is absent": any(name <= absent for name in query.full_names),
+        "is about the document": query.is_about_the_document,
         "names absent": len(absent & query.names) / (len(query.names) or 1),
         "some number is absent": bool(absent & query.numbers),
         "few words": 1 / (len(query.weights) or 1),

@@ -16,6 +16,8 @@ from doctally.tally.terms import terms
 
 SHORTLIST = 4  # of each document: this many by the reader's margin, and as many by the question's words
 SURE_FROM = 13.0  # logits of the reader and the reranker, from which a document's other passages are left unread
+WORDS_WORTH = 5.0  # reranker logits, for a sentence with all of the question's words
+OPENING_BLOCKS = 12
 NO_MARGIN = -12.0
 
 
@@ -37,6 +39,10 @@ class Finding:
     @property
     def block(self) -> Block:
         return self.blocks[self.sentence.block]
+
+    @property
+    def is_opening(self) -> bool:
+        return self.block.page in (1, None) and self.sentence.block < OPENING_BLOCKS
 
     @cached_property
     def titles(self) -> list[str]:
@@ -77,6 +83,11 @@ def sentences_in(query: Query, passage: Passage, corpus: Corpus, page: int | Non
             yield Finding(query, passage, sentence, offset, blocks)
 
 
+def promise(query: Query, passage: Passage, corpus: Corpus, page: int | None) -> float:
+    """The reranker overlooks one fitting row among many, so the best sentence's words count too."""
+    return passage.score + WORDS_WORTH * max(finding.coverage for finding in sentences_in(query, passage, corpus, page))
+
+
 def shortlists(
     query: Query, passages: Sequence[Passage], corpus: Corpus, models: Models, page: int | None
 ) -> list[list[Finding]]:
@@ -85,7 +96,7 @@ def shortlists(
     for passage in passages:
         findings = by_document.setdefault(passage.chunk.document, [])
         if not any(f.margin + 0.6 * f.passage.score >= SURE_FROM and f.coverage > 0.5 for f in findings):
-            marks = models.reader.read(query.text, passage.chunk.text)
+            marks = passage.marks = passage.marks or models.reader.read(query.text, passage.chunk.text)
             findings += [_with_extract(finding, marks) for finding in sentences_in(query, passage, corpus, page)]
     return [_shortlist(query, findings, models) for findings in by_document.values() if findings]
 
@@ -101,7 +112,8 @@ def _shortlist(query: Query, findings: Sequence[Finding], models: Models) -> lis
     by_margin = list({f.sentence: f for f in sorted(findings, key=lambda f: f.margin)}.values())
     by_margin.sort(key=lambda f: -f.margin - 0.3 * f.passage.score)
     by_words = sorted(by_margin, key=lambda f: -f.coverage - 0.3 * query.share_in(f.own_terms) - 0.01 * f.passage.score)
-    chosen = list(dict.fromkeys([*by_margin[:SHORTLIST], *by_words[:SHORTLIST]]))
+    opening = [f for f in by_margin if query.is_about_the_document and f.is_opening and query.could_be(f.sentence.text)]
+    chosen = list(dict.fromkeys([*by_margin[:SHORTLIST], *by_words[:SHORTLIST], *opening[:2]]))
     texts = [": ".join([*finding.titles[:1], finding.sentence.text]) for finding in chosen]
     for finding, score in zip(chosen, models.reranker.score(query.text, texts)):
         finding.relevance = score

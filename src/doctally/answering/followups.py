@@ -152,7 +152,7 @@ def _referent(word: str, earlier: Earlier) -> str:
     plurals = [phrase.text for phrase in earlier.question.noun_chunks if phrase.root.tag_ == "NNS"]
     if word in ("they", "them", "their") and plurals and not earlier.subject.endswith("s"):
         return plurals[-1]
-    return earlier.subject or (earlier.answer if wh == "what" else "")
+    return earlier.subject or (earlier.answer if is_name and word == "it" else "")
 
 
 def _loose_pronoun(question: "Doc") -> "Token | None":

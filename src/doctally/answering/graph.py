@@ -18,7 +18,6 @@ from doctally.answer import Answer
 from doctally.answering import combining, followups, scope, splitting, steps
 from doctally.answering.state import Request, State, Turn, added
 from doctally.events import Event
-from doctally.retrieval.grading import NO_SCORE
 from doctally.store.corpus import Corpus
 from doctally.tally.occurrences import parse_occurrences
 from doctally.tally.question import parse_tally
@@ -92,7 +91,7 @@ def _ask_whole(question: str, corpus: Corpus, request: Request) -> Answer:
 
 def _ask(question: str, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
     start: State = {"original": question, "question": question, "compares": compares, "corpus": corpus}
-    start |= {"relaxed": None, "retries": 0, "seen": set(), "best_score": NO_SCORE, "stalled": False, "nearest": []}
+    start |= {"relaxed": None, "retries": 0, "found": [], "stalled": False, "nearest": []}
     state = _part_graph().invoke(start, LIMITS, context=request)
     answer: Answer = state["answer"]
     answer.question = question
@@ -136,11 +135,12 @@ def _turn_graph() -> Any:
 def _part_graph() -> Any:
     graph = StateGraph(State, context_schema=Request)
     lookup = steps.search, steps.grade, steps.read, steps.repair, steps.decline
-    for step in (steps.route, steps.scan, steps.summarise, *lookup, steps.validate):
+    for step in (steps.route, steps.scan, steps.second_opinion, steps.summarise, *lookup, steps.validate):
         graph.add_node(step.__name__, _timed(step))
     graph.add_edge(START, "route")
     graph.add_conditional_edges("route", _after_route)
-    graph.add_conditional_edges("scan", lambda state: "validate" if state["answer"] else "search")
+    graph.add_conditional_edges("scan", _after_scan)
+    graph.add_edge("second_opinion", "validate")
     graph.add_conditional_edges("summarise", lambda state: "validate" if state["answer"] else "decline")
     graph.add_edge("search", "grade")
     graph.add_conditional_edges("grade", _after_grade)
@@ -157,6 +157,12 @@ def _after_route(state: State) -> str:
     if state["tally"] or parse_occurrences(state["question"]):
         return "scan"
     return "summarise" if state["route"].form == "summary" else "search"
+
+
+def _after_scan(state: State, runtime: Runtime[Request]) -> str:
+    if not state["answer"]:
+        return "search"
+    return "second_opinion" if steps.is_doubtful(state, runtime.context) else "validate"
 
 
 def _after_grade(state: State, runtime: Runtime[Request]) -> str:

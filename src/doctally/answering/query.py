@@ -6,15 +6,20 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from doctally.answering.routing import Form
+from doctally.dates import find_dates
 from doctally.language import STOP_WORDS, keywords
 from doctally.retrieval.keyword import KeywordSearch
-from doctally.tally.terms import are_akin, terms
+from doctally.tally.terms import DOCUMENT_NOUNS, are_akin, terms
 
 AKIN_SHARE = 0.7  # of a word's weight, where only a synonym or a cognate is found
 _IDLE = set(terms("use used get gets got name called kind type sort go need say according document per fy exactly"))
 _MONTH = "jan feb mar apr may jun jul aug sep oct nov dec".replace(" ", "|")
 _NUMBER = r"\d|(?i:\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|single|half)\b"
 _NUMBER += r"|teen\b|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand|illion|\bfree\b)"
+_NAME = re.compile(r"(?<= )[A-Z]\w+(?:[ -][A-Z]\w+)*")
+_CODE = re.compile(r"(?<!\S)(?=\S*\d)(?=\S*[A-Za-z])\S+|\b[A-Za-z]+ #?\d{1,3}\b(?![,.]\d)")
+_THE_DOCUMENT = DOCUMENT_NOUNS | set(terms("document file slides letter memo notice proposal course list this dated"))
+_FRONT_MATTER = set(terms("date dated author wrote written title published issued prepared lecturer presenter version"))
 # For each type of answer: how it is asked for, and what it looks like.
 _TYPES = {
     "address": (
@@ -29,11 +34,13 @@ _TYPES = {
     ),
     "quantity": (
         r"\bhow (?:many|much|long|big|large|old|far|high|soon|heavy)\b|^what\b(?:\W+\w+){0,4}\W+(?:price|cost|budget"
-        r"|fee|total|amount|rate|percentage|share|number|salary|score|value|size|limit|quantity)\b",
+        r"|fee|total|amount|rate|percentage|share|number|salary|score|value|size|limit|quantity|expense|income|profit"
+        r"|revenue|sales|accuracy|speed|weight)\b",
         _NUMBER,
     ),
     "name": (r"^(?:\w+ )?(?:who|whom|where)\b", r"[A-Z]"),
 }
+_WHOLE = {"address": r"[\w.+-]+@[\w.-]+\w|(?:https?://|www\.)\S+[\w/]", "phone": r"\+?\(?\d[\d() .-]{6,}\d"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,9 @@ class Query:
     pairs: set[tuple[str, str]]  # of neighbouring terms
     names: set[str]  # the terms that a neighbour's value would not share: capitalised, or in a code
     numbers: set[str]
+    full_names: list[set[str]]  # the terms of each run of capitalised words
+    codes: set[tuple[str, str]]  # neighbouring terms that only mean something together: "week 12", "AR-03"
+    is_about_the_document: bool  # its date, author or title, which the first lines give without a label
     wanted: str  # the type of the answer, or ""
 
     def share_in(self, found: Set[str]) -> float:
@@ -56,6 +66,13 @@ class Query:
         """Whether the text holds something of the wanted type."""
         return not self.wanted or bool(re.search(_TYPES[self.wanted][1], text))
 
+    def typed_in(self, text: str) -> str:
+        """The one date, address or telephone number of a text, where such a thing is wanted."""
+        found = [text[date.start : date.end] for date in find_dates(text)] if self.wanted == "date" else []
+        found += re.findall(_WHOLE[self.wanted], text) if self.wanted in _WHOLE else []
+        new = {value for value in found if not self.repeats(value)}
+        return new.pop() if len(new) == 1 else ""
+
     def repeats(self, text: str) -> bool:
         """Whether the text says nothing that the question did not."""
         return set(terms(text)) <= set(terms(self.text)) and bool(terms(text) or not re.search(r"\w", text))
@@ -65,6 +82,12 @@ def match(term: str, found: Set[str]) -> float:
     if term in found:
         return 1
     return AKIN_SHARE if not term[0].isdigit() and any(are_akin(term, other) for other in found) else 0
+
+
+def is_about_the_document(question: str) -> bool:
+    asked = set(terms(question)) - _IDLE
+    is_brief = len(asked - _THE_DOCUMENT - _FRONT_MATTER) <= 1
+    return is_brief and bool(asked & (_THE_DOCUMENT | _FRONT_MATTER) or re.search(r"(?i)\bthis\W*$", question))
 
 
 def parse_query(question: str, form: Form, index: KeywordSearch) -> Query:
@@ -82,5 +105,8 @@ def parse_query(question: str, form: Form, index: KeywordSearch) -> Query:
         set(pairwise(ordered)),
         {term for term in marked if not term[0].isdigit()},
         {term for term in marked if term[0].isdigit()},
+        [set(keywords(name)) & marked for name in _NAME.findall(text) if set(keywords(name)) & marked],
+        {pair for code in _CODE.findall(text) for pair in pairwise(terms(code)) if not set(pair) & _IDLE},
+        is_about_the_document(text),
         next((kind for kind, (asking, _) in _TYPES.items() if re.search(f"(?i){asking}", text)), ""),
     )

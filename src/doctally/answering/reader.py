@@ -21,7 +21,8 @@ from doctally.tally.terms import terms
 
 SURE = 0.6  # a less likely answer carries a warning
 RUNNER_UP = 0.12  # the probability from which a second finding is shown with a doubtful first
-RIVAL_WITHIN = 2.0  # log odds: another document's answer is shown too
+RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
+RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 MAX_CITATIONS = 3
 
 
@@ -31,6 +32,11 @@ class Verdict(NamedTuple):
     findings: list[Finding]  # best first
     shares: list[float]  # their probabilities; the rest is that of no answer
     odds: float  # of the best against no answer, as a logarithm
+
+    @property
+    def standing(self) -> float:
+        """Among documents. The odds alone take for granted that this document was meant."""
+        return self.odds + RELEVANCE_WORTH * self.findings[0].passage.score
 
     @property
     def wording(self) -> Worded:
@@ -53,8 +59,10 @@ def fitted() -> Features:
 
 def described(findings: Sequence[Finding], corpus: Corpus) -> tuple[Features, list[Features]]:
     """The features of no answer, and those of each of one document's findings."""
-    index = keyword_search(corpus.narrowed([corpus.documents[findings[0].document]]))
-    return none_features(findings[0].query, findings, index), [finding_features(f, index) for f in findings]
+    document = corpus.documents[findings[0].document]
+    index = keyword_search(corpus.narrowed([document]))
+    none = none_features(findings[0].query, findings, index, document.name)
+    return none, [finding_features(finding, index, corpus) for finding in findings]
 
 
 def verdict_on(findings: Sequence[Finding], corpus: Corpus) -> Verdict:
@@ -66,7 +74,7 @@ def verdict_on(findings: Sequence[Finding], corpus: Corpus) -> Verdict:
 
 
 def answer_from(verdicts: Sequence[Verdict], corpus: Corpus) -> Answer:
-    """`verdicts` are in order of their odds."""
+    """`verdicts` are in order of their standing."""
     best = verdicts[0]
     wording, confidence = best.wording, best.confidence
     answer = Answer("answered", wording.text, citations=citations_of(verdicts, corpus), confidence=round(confidence, 3))
@@ -91,7 +99,9 @@ def answer_from(verdicts: Sequence[Verdict], corpus: Corpus) -> Answer:
 
 def citations_of(verdicts: Sequence[Verdict], corpus: Corpus) -> list[Citation]:
     """The best finding, and then those that are nearly as likely."""
-    ranked = [(v.odds + math.log(share / v.shares[0]), f) for v in verdicts for f, share in zip(v.findings, v.shares)]
+    ranked = [
+        (v.standing + math.log(share / v.shares[0]), f) for v in verdicts for f, share in zip(v.findings, v.shares)
+    ]
     ranked.sort(key=lambda pair: -pair[0])
     return [_cite(finding, corpus) for odds, finding in ranked[:MAX_CITATIONS] if odds > ranked[0][0] - 4]
 
@@ -105,7 +115,7 @@ def nearest_citations(query: Query, passages: Sequence[Passage], corpus: Corpus)
 def _rivals(verdicts: Sequence[Verdict]) -> list[Verdict]:
     shown = [verdicts[0]]
     for verdict in verdicts[1:]:
-        is_close = verdict.odds > verdicts[0].odds - RIVAL_WITHIN and verdict.odds > 0
+        is_close = verdict.standing > verdicts[0].standing - RIVAL_WITHIN and verdict.odds > 0
         if is_close and verdict.wording.lead and not any(agree(verdict.wording, other.wording) for other in shown):
             shown.append(verdict)
     return shown[1:]

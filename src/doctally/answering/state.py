@@ -59,10 +59,8 @@ class State(TypedDict, total=False):
     misspelt: bool
     tally: TallyQuestion | None
     uncounted: bool  # a tally may have been meant, and none was found
-    found: list[Passage]
+    found: list[Passage]  # by every search for `question`, best first
     context: list[Passage]
-    seen: set[tuple[str, int]]  # each passage that was graded, with the question it was graded for
-    best_score: float  # the reranker's, among them
     stalled: bool  # a retry brought nothing new
     retries: int
     nearest: list[Citation]

@@ -9,26 +9,26 @@ from doctally.events import Event
 from doctally.language import is_english, plural
 from doctally.retrieval import grading, hybrid
 from doctally.retrieval.keyword import keyword_search
-from doctally.retrieval.spelling import respelt
+from doctally.retrieval.spelling import Speller
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.tally.choice import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
 from doctally.tally.question import parse_tally
 from doctally.tally.report import tally_answer
+from doctally.tally.terms import terms
 
 PLAINLY_STATED = 0.9  # the probability that no series is meant, from which "how many" is simply a look-up
-WORDS_WORTH = 5.0  # the reranker logits that a sentence with all of the question's words adds to its passage
+DOUBTFUL_TALLY = 0.55  # these three are confidences
+SURE_OF_A_FIGURE = 0.75
+SURE_OF_A_NAME = 0.9
 
 
 def route(state: State, request: Request) -> State:
     """A word that matches nothing, and nearly matches something, is mended before it misleads a scan or a search."""
     question = state["question"]
     chosen = routing.route(question, request.settings, state["compares"])
-    misspelt = (
-        not state["retries"]
-        and _may_retry(state, request)
-        and _respelt(question, state, request, boldly=False) != question
-    )
+    speller = _speller(state, request) if request.settings.max_retries and not state["retries"] else None
+    misspelt = speller is not None and speller.plainly_mended() != question
     return {
         "route": chosen,
         "tally": parse_tally(question) if chosen.form != "summary" else None,
@@ -53,6 +53,29 @@ def scan(state: State, request: Request) -> State:
     return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "trace": trace}
 
 
+def second_opinion(state: State, request: Request) -> State:
+    """A doubtful tally gives way to an answer that the reader is sure of, such as a figure that the text states."""
+    tally, counted, own = state["tally"], state["answer"], state.copy()
+    assert tally and counted
+    own.update(search(own, request))
+    own.update(grade(own, request))
+    found = read(own, request)["answer"] if own["context"] else None
+    wants_figure = tally.cue == "count" or (tally.aggregate is not None and tally.aggregate.operation == "total")
+    if not found or found.confidence < (SURE_OF_A_FIGURE if wants_figure else SURE_OF_A_NAME):
+        return {}
+    if wants_figure and terms(found.trace.get("extract", ""))[:1] in ([], [str(counted.count)]):
+        return {}  # the tally says as much, and shows its items
+    is_list = not wants_figure and tally.cue != "open" and (counted.count or 0) > 1
+    return {"answer": found, "uncounted": is_list, "queries": own["queries"], "trace": {"k": state["route"].k}}
+
+
+def is_doubtful(state: State, request: Request) -> bool:
+    tally, answer = state["tally"], state["answer"]
+    if not tally or not answer or request.reading or parse_occurrences(state["question"]):
+        return False
+    return answer.confidence < DOUBTFUL_TALLY and (tally.cue != "list" or tally.aggregate is not None)
+
+
 def summarise(state: State, request: Request) -> State:
     page, corpus = state["route"].page, state["corpus"]
     return {"answer": summary.of_documents(corpus) if page is None else summary.of_page(page, corpus)}
@@ -64,47 +87,48 @@ def search(state: State, request: Request) -> State:
     wording = state["relaxed"] or chosen.question
     queries = [wording, *variations.variations(wording, Vocabulary(corpus))]
     if chosen.page is None:
-        chunks = list(
-            corpus.chunks(hybrid.search(queries, chosen.k, chosen.weights, corpus, models, settings)).values()
-        )
+        candidates = hybrid.search(queries, chosen.k, chosen.weights, corpus, models, settings)
+        chunks = list(corpus.chunks(candidates).values())
     else:
         chunks = corpus.chunks_on(chosen.page)
-    seen = state["seen"]
-    fresh = [chunk for chunk in chunks if (chosen.question, chunk.id) not in seen]
-    found = hybrid.without_duplicates(hybrid.rerank(chosen.question, fresh, models))[: settings.rerank_top_k]
-    return {
-        "found": found,
-        "seen": seen | {(chosen.question, chunk.id) for chunk in fresh},
-        "queries": queries,
-        "trace": {"k": chosen.k},
-    }
+    known = {passage.chunk.id for passage in state["found"]}
+    fresh = hybrid.rerank(chosen.question, [chunk for chunk in chunks if chunk.id not in known], models)
+    found = sorted(state["found"] + fresh, key=lambda passage: -passage.score)
+    return {"found": found, "queries": queries, "trace": {"k": chosen.k}}
 
 
 def grade(state: State, request: Request) -> State:
-    found, chosen, settings = state["found"], state["route"], request.settings
+    """A relaxed retry drops nothing: what is left to find by then is a paraphrase, which grades badly."""
+    chosen, corpus, settings, query = state["route"], state["corpus"], request.settings, _query(state)
+    found = hybrid.without_duplicates(state["found"])[: settings.rerank_top_k]
     grades = [grading.keyword_grade(chosen.topic, passage.chunk.text) for passage in found]
-    best = max(state["best_score"], found[0].score) if found else state["best_score"]
+    is_weighed = chosen.form != "overview" and is_english(chosen.question)  # the reader can still decline
+    drops_none = not settings.grading or chosen.page or (state["relaxed"] and is_weighed)
     relevant = [
-        passage
-        for passage, own in zip(found, grades)
-        if not settings.grading or chosen.page or grading.is_relevant(passage, own, best, settings.min_grade)
+        p for p, g in zip(found, grades) if drops_none or grading.is_relevant(p, g, found[0].score, settings.min_grade)
     ]
-    query, corpus = _query(state), state["corpus"]
-
-    def promise(passage: hybrid.Passage) -> float:
-        sentences = findings.sentences_in(query, passage, corpus, chosen.page)
-        return passage.score + WORDS_WORTH * max(finding.coverage for finding in sentences)
-
-    context = hybrid.spread({passage: promise(passage) for passage in relevant}, settings.final_context_docs)
+    context = hybrid.spread(
+        {p: findings.promise(query, p, corpus, chosen.page) for p in relevant}, settings.final_context_docs
+    )
+    if query.is_about_the_document and len(corpus.documents) == 1 and not chosen.page and is_weighed:
+        context += _opening(context, state, request)
+    stalled = bool(state["relaxed"]) and all(passage.marks for passage in context)
     graded = [{"keywords": round(own, 2), "reranker": round(p.score, 2)} for p, own in zip(found, grades)]
     return {
-        "context": context,
-        "best_score": best,
+        "context": [] if stalled else context,
         "nearest": state["nearest"] or reader.nearest_citations(query, context or found, corpus),
-        "signals": [] if context else ["D3_flow" if state["retries"] and not found else "D5_information"],
-        "stalled": bool(state["retries"]) and not found,
-        "trace": {"grades": graded} if graded else {},
+        "signals": ["D3_flow"] if stalled else [] if context else ["D5_information"],
+        "stalled": stalled,
+        "trace": {"grades": graded},
     }
+
+
+def _opening(context: list[hybrid.Passage], state: State, request: Request) -> list[hybrid.Passage]:
+    """A document's first lines give its date and author without those words, so no search finds them."""
+    opening = state["corpus"].chunks_of(*state["corpus"].documents)[0]
+    known = [passage for passage in state["found"] if passage.chunk.id == opening.id]
+    passages = known or hybrid.rerank(state["route"].question, [opening], request.models)
+    return [passage for passage in passages if passage not in context]
 
 
 def read(state: State, request: Request) -> State:
@@ -115,7 +139,7 @@ def read(state: State, request: Request) -> State:
     if chosen.form == "overview":
         return {"answer": overview.of_topic(chosen, context, corpus, request.models)}
     shortlists = findings.shortlists(_query(state), context, corpus, request.models, chosen.page)
-    verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.odds)
+    verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.standing)
     answer = reader.answer_from(verdicts, corpus)
     if answer.confidence >= request.settings.min_confidence:
         return {"answer": answer}
@@ -123,7 +147,7 @@ def read(state: State, request: Request) -> State:
     is_unsupported = verdicts[0].findings[0].margin > 0
     return {
         "answer": None,
-        "nearest": answer.citations if state["relaxed"] is None else state["nearest"],
+        "nearest": answer.citations,
         "signals": ["D1_instruction" if is_unsupported else "D5_information"],
     }
 
@@ -135,7 +159,7 @@ def repair(state: State, request: Request) -> State:
         "question": question,
         "relaxed": relaxed,
         "retries": state["retries"] + 1,
-        "best_score": state["best_score"] if question == state["question"] else grading.NO_SCORE,
+        "found": state["found"] if question == state["question"] else [],
         "signals": ["R2_rewrite_query", "RE3_auto"],
     }
 
@@ -143,14 +167,16 @@ def repair(state: State, request: Request) -> State:
 def repairs(state: State, request: Request) -> list[tuple[str, str | None]]:
     """What to try, in order: a question, and the words to search for instead of it. All come from the original."""
     original, vocabulary = state["original"], Vocabulary(state["corpus"])
-    mended = _respelt(original, state, request, boldly=True)
+    speller = _speller(state, request)
+    mended = speller.boldly_mended() if speller else original
     questions = dict.fromkeys([original, mended, variations.spelt_in_full(mended, vocabulary)])
     relaxed = variations.relaxed(routing.route(mended, request.settings).topic, vocabulary)
     return [(question, None) for question in questions][1:] + [(mended, words) for words in dict.fromkeys(relaxed)]
 
 
 def can_repair(state: State, request: Request) -> bool:
-    return _may_retry(state, request) and not state["stalled"] and state["retries"] < len(repairs(state, request))
+    may_retry = state["retries"] < request.settings.max_retries and not state["stalled"]
+    return may_retry and state["retries"] < len(repairs(state, request))
 
 
 def decline(state: State, request: Request) -> State:
@@ -167,14 +193,11 @@ def validate(state: State, request: Request) -> State:
     return {"answer": answer}
 
 
-def _may_retry(state: State, request: Request) -> bool:
-    return state["retries"] < request.settings.max_retries
-
-
-def _respelt(question: str, state: State, request: Request, boldly: bool) -> str:
+def _speller(state: State, request: Request) -> Speller | None:
+    question = state["original"]
     if not is_english(question) or parse_occurrences(question):  # a word that is counted is meant as it is typed
-        return question
-    return respelt(question, Vocabulary(state["corpus"]), request.models.dictionary, boldly)
+        return None
+    return Speller(question, Vocabulary(state["corpus"]), request.models.dictionary)
 
 
 def _query(state: State) -> Query:

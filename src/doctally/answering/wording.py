@@ -44,10 +44,10 @@ def worded(finding: Finding) -> Worded:
     if finding.query.form == "explanation":
         return Worded("", _explanation(finding))
     support = [finding.sentence, *_continuation(finding)]
-    return Worded(_lead(finding) if finding.query.form == "fact" else "", support)
+    return Worded(lead_of(finding) if finding.query.form == "fact" else "", support)
 
 
-def _lead(finding: Finding) -> str:
+def lead_of(finding: Finding) -> str:
     query, block, cell, extract = finding.query, finding.block, finding.cell, finding.extract
     is_trusted = finding.margin > TRUSTED_MARGIN and query.could_be(extract) and not query.repeats(extract)
     if cell and (cell.is_clear or extract in cell.value or cell.value in extract):
@@ -57,7 +57,8 @@ def _lead(finding: Finding) -> str:
     is_asked = block.kind == "field" and not query.missing_from(query.weights.keys(), terms(block.label))
     if is_asked and len(block.value) <= SHORT_LINE and query.could_be(block.value) and not query.repeats(block.value):
         return block.value
-    return extract if is_trusted else ""
+    typed = query.typed_in(finding.sentence.text)
+    return extract if is_trusted and not (len(extract) < len(typed) and extract in typed) else typed
 
 
 def _continuation(finding: Finding) -> list[Sentence]:
@@ -66,7 +67,7 @@ def _continuation(finding: Finding) -> list[Sentence]:
     if sentence.end < len(block.text.rstrip()):
         is_open = sentence.text.endswith((":", "?")) or finding.query.repeats(sentence.text)
         return [s for s in _sentences(finding.blocks, sentence.block) if s.start >= sentence.end][:is_open]
-    says_nothing = not _lead(finding) and len(block.text) < SHORT_LINE and block.kind not in ROWS
+    says_nothing = not lead_of(finding) and len(block.text) < SHORT_LINE and block.kind not in ROWS
     if not (block.text.endswith((":", "?")) or says_nothing):
         return []
     following = _following(finding.blocks, sentence.block)

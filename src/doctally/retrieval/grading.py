@@ -9,7 +9,6 @@ from doctally.retrieval.hybrid import Passage
 SURELY_RELEVANT = -4.0  # enough without one shared word, as for a paraphrase
 SURELY_IRRELEVANT = -10.8  # shared words do not save it
 BEHIND_THE_BEST = 9.0
-NO_SCORE = -100.0
 
 
 def keyword_grade(question: str, text: str) -> float:

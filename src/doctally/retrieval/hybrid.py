@@ -10,6 +10,7 @@ from typing import NamedTuple
 from doctally.indexing.chunks import Chunk
 from doctally.language import is_english, keywords, words
 from doctally.models.loading import Models
+from doctally.models.neural import Marks
 from doctally.retrieval.keyword import keyword_search
 from doctally.settings import Settings
 from doctally.store.corpus import Corpus
@@ -28,6 +29,7 @@ class Weights(NamedTuple):
 class Passage:
     chunk: Chunk
     score: float  # the reranker's logit
+    marks: Marks | None = None  # the reader's, once it has been read
 
 
 def search(

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from functools import cached_property, partial
+from itertools import islice
 
-from doctally.language import STOP_WORDS, fold, stem
+from doctally.language import STOP_WORDS, fold, stem, words
 from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
 
@@ -19,6 +20,12 @@ class Vocabulary:
     def holds(self, word: str) -> bool:
         """In any inflection."""
         return self.index.holders(stem(fold(word))) > 0
+
+    def writes(self, word: str) -> bool:
+        """As it is, or with a plural's "s". "Estim" is only the stem of a word that they hold."""
+        key = fold(word).removesuffix("s")
+        passages = self._corpus.chunks(islice(self.index.holding(stem(fold(word))), 4 * PASSAGES_SEARCHED)).values()
+        return any({key, f"{key}s"} & set(words(chunk.text)) for chunk in passages)
 
     @cached_property
     def spellings(self) -> dict[str, str]:
