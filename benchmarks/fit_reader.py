@@ -27,6 +27,7 @@ SETS = ("projects", "general", "practice", "prose")
 PENALTY = 0.8  # on the squared weights
 # What is known beforehand. The penalty draws these weights towards the value here, and all others towards 0.
 EXPECTED = {
+    "none: a vital word is absent": 8.0,
     "none: some name is absent": 2.0,
     "none: some number is absent": 2.0,
     "another number instead": -1.5,

@@ -1,11 +1,13 @@
 import os
 import socket
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from doctally import Library, Settings
+from doctally.cli import main
 from doctally.events import ignore
 from doctally.models.loading import Models
 
@@ -59,3 +61,16 @@ def samples(samples_home):
     """The sample documents, for tests that only ask."""
     with Library(samples_home) as library:
         yield library
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """The command line: its exit status, output and errors."""
+
+    def run(*args):
+        monkeypatch.setattr(sys, "argv", ["doctally", *map(str, args)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run

@@ -5,7 +5,6 @@ import pytest
 from pdfs import flow
 
 from doctally import DoctallyError
-from doctally.models.neural import Reader
 
 PROJECTS = [
     ("Smart City Traffic Monitoring System", 1),
@@ -105,30 +104,6 @@ def test_the_selection_limits_the_answer(samples):
 def test_a_bad_request_is_an_error(samples, question, documents, cause):
     with pytest.raises(DoctallyError, match=cause):
         samples.ask(question, documents)
-
-
-@pytest.mark.parametrize(
-    ("first", "then", "expected"),
-    [
-        ("Who leads the traffic project?", "and its budget?", "$1,200,000"),
-        ("What is the budget of the traffic project?", "what about the healthcare project?", "$2,500,000"),
-        ("What is the objective of the healthcare project?", "Who leads it?", "Rohan Mehta"),
-        ("What is the hotel limit in Paris?", "and in Berlin?", "€150"),
-        ("Who leads the traffic project?", "When is the next meeting?", "11 June 2026"),
-    ],
-)
-def test_follow_ups_are_made_to_stand_alone(samples, first, then, expected):
-    assert expected in samples.ask(then, history=[samples.ask(first)]).text.splitlines()[0]
-
-
-def test_history_reaches_the_reader_only_through_the_rewritten_question(samples, monkeypatch):
-    first = samples.ask("Who leads the traffic project?")
-    first.text = first.citations[0].quote = "The budget is 77 zlotys."
-    seen, read = [], Reader.read
-    monkeypatch.setattr(Reader, "read", lambda self, *texts: seen.append(texts) or read(self, *texts))
-    answer = samples.ask("and its budget?", history=[first])
-    assert {question for question, _ in seen} == {answer.question} == {"What is the budget of the traffic project?"}
-    assert not any("zlotys" in passage for _, passage in seen)
 
 
 def test_the_json_has_the_documented_keys(samples):

@@ -1,23 +1,9 @@
 import json
 import shutil
 import socket
-import sys
 
 import pytest
 from conftest import SAMPLES
-
-from doctally.cli import main
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    def run(*args):
-        monkeypatch.setattr(sys, "argv", ["doctally", *map(str, args)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_a_batch_goes_on_past_a_bad_file_and_then_fails(run, home, tmp_path):

@@ -7,7 +7,7 @@ from doctally.language import keywords, sentence_ranges
 from doctally.reading.blocks import Block
 from doctally.reading.tree import build_tree
 from doctally.retrieval.grading import keyword_grade
-from doctally.retrieval.hybrid import Passage, fuse, round_robin, without_duplicates
+from doctally.retrieval.hybrid import Passage, fuse, spread, without_duplicates
 from doctally.retrieval.keyword import DocumentIndex, KeywordSearch
 
 
@@ -40,7 +40,8 @@ def test_the_same_words_with_other_figures_are_no_duplicate():
 
 def test_no_document_crowds_out_the_others():
     ranked = [passage("a", 1), passage("b", 1), passage("c", 1), passage("d", 2)]
-    assert [p.chunk.text for p in round_robin(ranked, 3)] == ["a", "d", "b"]
+    assert [p.chunk.text for p in spread(dict(zip(ranked, (4, 3, 2, 1))), 3)] == ["a", "d", "b"]
+    assert [p.chunk.text for p in spread(dict(zip(ranked, (4, 3, 2, -9))), 3)] == ["a", "b", "c"]
 
 
 def test_the_keyword_grade():

@@ -10,7 +10,8 @@ from doctally.tally.terms import terms
 
 _SCALE = re.compile(r"(?i)\b(?:in )?(thousand|million|billion|lakh|crore)s\b|(?:\bin |[$£€(] ?)['’]?(000)(?:['’]?s)?\b")
 _UNIT_IN_HEADER = re.compile(
-    r"[(\[](?:in )?([^\W\d]{1,3}(?:/\w{1,3})?|[%$£€¥₹][km]?|°[CF]|hours|days|weeks|months|years)[)\]]|([%$£€¥₹][km]?)\W*$"
+    r"[(\[](?:in )?([^\W\d]{2,3}(?:/\w{1,3})?|[mgslVWh%]|[$£€¥₹][km]?|°[CF]|hours|days|weeks|months|years)[)\]]"
+    r"|([%$£€¥₹][km]?)\W*$"
 )
 _FIGURE = re.compile(r"[-−(]?([$£€¥₹]?) ?[-−(]?\d[\d,. ]*\)?")
 _SIGN = re.compile("[$£€¥₹]")

@@ -13,15 +13,16 @@ from doctally.tally.values import Amount, amounts_in
 def of_parts(answers: Sequence[Answer]) -> Answer:
     """Each part's own answer under its question."""
     text = "\n\n".join(f"{answer.question} {answer.text}".replace("\n\n", "\n") for answer in answers)
-    return _together(text, {answer.question: answer for answer in answers})
+    return _warned(_together(text, {answer.question: answer for answer in answers}), answers)
 
 
 def of_sides(sides: Sequence[str], answers: Sequence[Answer]) -> Answer:
     by_side = {side[0].upper() + side[1:]: answer for side, answer in zip(sides, answers)}
     if not any("extract" in answer.trace for answer in answers):
-        return _together("\n\n".join(f"{side}\n{answer.text}" for side, answer in by_side.items()), by_side)
+        text = "\n\n".join(f"{side}\n{answer.text}" for side, answer in by_side.items())
+        return _warned(_together(text, by_side), answers)
     lead = "; ".join(f"{side}: {_short(answer)}" for side, answer in by_side.items())
-    return _together(lead + _difference(by_side), by_side, _table("Of", by_side))
+    return _warned(_together(lead + _difference(by_side), by_side, _table("Of", by_side)), answers)
 
 
 def of_documents(answers: Mapping[str, Answer]) -> Answer:
@@ -47,6 +48,12 @@ def _together(text: str, answers: Mapping[str, Answer], table: Table | None = No
     )
 
 
+def _warned(whole: Answer, parts: Sequence[Answer]) -> Answer:
+    missing = [part.question for part in parts if part.status != whole.status]
+    whole.warnings += [Caveat("part_not_found", f"No answer was found to this part: {part}") for part in missing]
+    return whole
+
+
 def _table(heading: str, answers: Mapping[str, Answer]) -> Table:
     rows: list[list[str | float | None]] = [
         [name, _short(answer), answer.citations[0].page, answer.citations[0].quote]
@@ -60,7 +67,8 @@ def _table(heading: str, answers: Mapping[str, Answer]) -> Table:
 def _short(answer: Answer) -> str:
     if answer.status != "answered":
         return "not found"
-    return answer.text.partition("\n")[0] if "extract" in answer.trace else " ".join(answer.text.split())
+    is_single = "extract" in answer.trace and not any(w.code == "conflicting_values" for w in answer.warnings)
+    return answer.trace["extract"] if is_single else " ".join(answer.text.split())
 
 
 def _difference(by_side: Mapping[str, Answer]) -> str:

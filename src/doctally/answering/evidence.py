@@ -153,6 +153,9 @@ def none_features(query: Query, findings: Sequence[Finding], index: KeywordSearc
         "words absent": sum(query.weights[term] for term in absent),
         "some word is absent": bool(absent),
         "some name is absent": bool(absent & query.names),
+        "a vital word is absent": any(
+            not (term.isdigit() and index.holders(term[2:])) for term in absent & query.vital
+        ),
         "a full name is absent": any(name <= absent for name in query.full_names),
         "is about the document": query.is_about_the_document,
         "names absent": len(absent & query.names) / (len(query.names) or 1),

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from doctally.answering.routing import Form
-from doctally.dates import find_dates
+from doctally.dates import MONTHS, find_dates
 from doctally.language import STOP_WORDS, keywords
+from doctally.models.loading import Models
 from doctally.retrieval.keyword import KeywordSearch
 from doctally.tally.terms import DOCUMENT_NOUNS, are_akin, terms
 
@@ -17,6 +18,7 @@ _MONTH = "jan feb mar apr may jun jul aug sep oct nov dec".replace(" ", "|")
 _NUMBER = r"\d|(?i:\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|single|half)\b"
 _NUMBER += r"|teen\b|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand|illion|\bfree\b)"
 _NAME = re.compile(r"(?<= )[A-Z]\w+(?:[ -][A-Z]\w+)*")
+_HAS_OTHER_FORMS = re.compile(rf"(?i)\w+(?:day|ian|ican|ean|ish|ese|ench)s?|{'|'.join(MONTHS)}")  # "Mon", "France"
 _CODE = re.compile(r"(?<!\S)(?=\S*\d)(?=\S*[A-Za-z])\S+|\b[A-Za-z]+ #?\d{1,3}\b(?![,.]\d)")
 _THE_DOCUMENT = DOCUMENT_NOUNS | set(terms("document file slides letter memo notice proposal course list this dated"))
 _FRONT_MATTER = set(terms("date dated author wrote written title published issued prepared lecturer presenter version"))
@@ -51,6 +53,7 @@ class Query:
     pairs: set[tuple[str, str]]  # of neighbouring terms
     names: set[str]  # the terms that a neighbour's value would not share: capitalised, or in a code
     numbers: set[str]
+    vital: set[str]  # names and years that a document must mention, if it is to answer
     full_names: list[set[str]]  # the terms of each run of capitalised words
     codes: set[tuple[str, str]]  # neighbouring terms that only mean something together: "week 12", "AR-03"
     is_about_the_document: bool  # its date, author or title, which the first lines give without a label
@@ -90,14 +93,15 @@ def is_about_the_document(question: str) -> bool:
     return is_brief and bool(asked & (_THE_DOCUMENT | _FRONT_MATTER) or re.search(r"(?i)\bthis\W*$", question))
 
 
-def parse_query(question: str, form: Form, index: KeywordSearch) -> Query:
+def parse_query(question: str, form: Form, index: KeywordSearch, models: Models) -> Query:
     text = question[0].upper() + question[1:].rstrip("?. ") + "?"  # the reader is cased, and knows tidy questions
     ordered = [term for term in terms(text) if term not in _IDLE] or terms(text)
     # A word that no passage holds is mostly a paraphrase, so it weighs less than the rarest word that one does.
     weights = {term: 0.5 + index.idf(term) * (1 if index.holders(term) else 0.5) for term in ordered}
     tokens = [token for token in re.findall(r"\w+", text)[1:] if token.lower() not in STOP_WORDS]
     marked = {term for token in tokens if not token.islower() or not token.isalpha() for term in keywords(token)}
-    marked &= set(ordered)
+    vital = {term for token in tokens if _is_vital(token, models) for term in terms(token)} & set(ordered)
+    marked = (marked | vital) & set(ordered)
     return Query(
         text,
         form,
@@ -105,8 +109,16 @@ def parse_query(question: str, form: Form, index: KeywordSearch) -> Query:
         set(pairwise(ordered)),
         {term for term in marked if not term[0].isdigit()},
         {term for term in marked if term[0].isdigit()},
+        vital,
         [set(keywords(name)) & marked for name in _NAME.findall(text) if set(keywords(name)) & marked],
         {pair for code in _CODE.findall(text) for pair in pairwise(terms(code)) if not set(pair) & _IDLE},
         is_about_the_document(text),
         next((kind for kind, (asking, _) in _TYPES.items() if re.search(f"(?i){asking}", text)), ""),
     )
+
+
+def _is_vital(token: str, models: Models) -> bool:
+    if _HAS_OTHER_FORMS.fullmatch(token) or len(token) < 4:
+        return False
+    is_name = token.istitle() and token.isalpha() and token.lower() not in models.common_words
+    return is_name or token in models.proper_words or bool(re.fullmatch(r"(?:19|20)\d\d", token))

@@ -20,7 +20,7 @@ from doctally.tally.ranking import weigh
 from doctally.tally.terms import terms
 
 SURE = 0.6  # a less likely answer carries a warning
-RUNNER_UP = 0.12  # the probability from which a second finding is shown with a doubtful first
+RUNNER_UP = 0.35  # of the first answer's probability, from which a second is shown
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
 RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 MAX_CITATIONS = 3
@@ -50,6 +50,13 @@ class Verdict(NamedTuple):
     @property
     def confidence(self) -> float:
         return sum(share for share, agrees in zip(self.shares, self.agreeing) if agrees)
+
+    @property
+    def runner_up(self) -> Finding | None:
+        """Another answer that is nearly as likely."""
+        least = RUNNER_UP * self.confidence
+        rivals = zip(self.findings, self.shares, self.agreeing)
+        return next((finding for finding, share, agrees in rivals if share >= least and not agrees), None)
 
 
 @cache
@@ -81,19 +88,16 @@ def answer_from(verdicts: Sequence[Verdict], corpus: Corpus) -> Answer:
     answer.trace["weighed"] = sum(len(verdict.findings) for verdict in verdicts)
     if wording.lead:
         answer.trace["extract"] = wording.lead
+    second = best.runner_up
     if rivals := _rivals(verdicts):
         answer.text = _side_by_side([best, *rivals], corpus)
         answer.citations = [_cite(verdict.findings[0], corpus) for verdict in (best, *rivals)]
         answer.warnings.append(Caveat("conflicting_values", "The documents give different answers. Check each source."))
+    elif second:
+        answer.text += "\n\nOr: " + worded(second).text.replace("\n\n", " ")
+        answer.warnings.append(Caveat("low_confidence", "Two passages could be the answer. Check the sources."))
     elif confidence < SURE:
         answer.warnings.append(Caveat("low_confidence", "The passage may not answer this. Check the source."))
-        others = (
-            f
-            for f, share, agrees in zip(best.findings, best.shares, best.agreeing)
-            if share >= RUNNER_UP and not agrees
-        )
-        if second := next(others, None):
-            answer.text += f"\n\nOr: “{worded(second).quoted}”"
     return answer
 
 

@@ -39,7 +39,9 @@ _PAGE = re.compile(
     rf"(?i),? ?\b(?:(?:on|in|of|at|from) )?"
     rf"(?:(?:page|slide|p\.) ?(\d{{1,4}}|{SMALL_NUMBER})\b|the (?:cover|title|first|front) page)"
 )
-_NO_TOPIC = set(keywords("document file pdf report paper text content everything briefly whole say show cover explain"))
+_NO_TOPIC = set(
+    keywords("document file pdf report paper text content everything briefly whole say show cover explain compare two")
+)
 
 
 class Route(NamedTuple):
@@ -73,7 +75,7 @@ def _tidied(asked: str) -> str:
 def _form(question: str, topic: str, names_page: bool) -> Form:
     is_general = _OVERVIEW.search(question)
     if set(keywords(topic)) <= _NO_TOPIC and (
-        is_general or names_page or re.search(r"(?i)\b(?:this|about)\b", question)
+        is_general or names_page or re.search(r"(?i)\b(?:this|about|compare)\b", question)
     ):
         return "summary" if not re.match(r"(?i)wh(?:o|en|ere|y)\b", question) else "fact"
     if is_general or re.match(r"(?i)compare|contrast|what.* differences? between", question):

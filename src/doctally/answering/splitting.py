@@ -15,30 +15,30 @@ from doctally.tally.question import parse_tally
 MAX_PARTS = 6
 _AUX = "|".join(AUXILIARIES)
 _NEXT_QUESTION = re.compile(rf"(?i)(?<=\?) *(?:and )?(?=\w)|[,;]? and (?=(?:{WH})\b)|; (?=(?:{WH})\b)")
-_ASKS_FOR_NAMES = re.compile(
-    r"(?i)(?:what|who|which) (?:are|were) they\W*|which(?: ones)?\W*|(?:please )?(?:list|name|give)\b.*"
-)
+_ASKS_FOR_NAMES = re.compile(r"(?i)(?:what|who|which) (?:are|were) they\W*|which(?: ones)?\W*")
 _TWO_WH = re.compile(rf"(?i)({WH}) and ({WH})(?: \w+)?? (?=(?:{_AUX}) )")
 _AND = re.compile(r",? and |, ")
 _ATTRIBUTES = re.compile(
-    r"(?i)(?P<lead>(?:what|who) (?:is|are|was|were)) (?P<list>(?:[\w -]+, )*[\w -]+,? and [\w -]+?)(?P<of> (?:of|for) .+)"
+    r"(?i)(?P<lead>wh(?:at|o) (?:is|are|was|were)) (?P<list>(?:[\w -]+, )*[\w -]+,? and [\w -]+?)(?P<of> (?:of|for) .+)"
 )
 _OWNERS = re.compile(r"(?i)(?P<first>(?:wh|how).+?)(?P<others>(?:, [^,]{1,40})*,? and [^,]{1,50})")
 _TOGETHER = re.compile(r"(?i)\b(?:between|both|together|combined|altogether|collectively|jointly|sum)\b")
-_SIDES = r"(?P<one>.+?),? (?:and|with|to|against|from|versus|vs\.?|or) (?P<other>.+?)"
+_ONE, _OTHER = "(?P<one>.+?)", "(?P<other>.+?)"
+_SIDES = rf"{_ONE},? (?:and|with|to|against|from|versus|vs\.?|or) {_OTHER}"
 _BY = r"(?: (?:by|in terms of|on) (?-i:(?P<by>[a-z ]+)))?"
+_MORE, _PRICIER = r"(?:\w+er|more|less)", "cheaper|(?:more|less) expensive"
 _COMPARISONS = [
     re.compile(f"(?i){pattern}")
     for pattern in (
         rf"(?:compare|contrast|what(?:'s| is| are) the differences? between) {_SIDES}{_BY}",
         rf"what(?:'s| is| are) the differences? in (?P<by>.+?) between {_SIDES}",
-        rf"how (?:does|do|did) (?P<one>.+?) (?:differ from|compare (?:to|with)) (?P<other>.+?){_BY}",
+        rf"how (?:does|do|did) {_ONE} (?:differ from|compare (?:to|with)) {_OTHER}{_BY}",
         rf"how (?:does|do|did) {_SIDES} (?:differ|compare){_BY}",
-        r"(?:by )?how much (?:\w+er|more|less)(?: \w+)? (?:is|was|are|were) (?P<one>.+?) (?:than|compared (?:to|with)) (?P<other>.+)",
-        r"(?:which|who)(?: \w+)? (?:has|had|gets|got) (?:the |an? )?(?:\w+er|more|less) (?P<by>[\w ]+)[,:] (?P<one>.+) or (?P<other>.+)",
-        r"which(?: \w+)? (?P<cost>costs (?:more|less)|is (?:cheaper|(?:more|less) expensive))[,:]? (?P<one>.+) or (?P<other>.+)",
-        r"is (?P<one>.+?) (?:(?P<cost>cheaper|(?:more|less) expensive)|higher|lower|larger|smaller|greater) than (?P<other>.+)",
-        rf"(?!{WH})(?P<one>.+?) (?:versus|vs\.?) (?P<other>.+)",
+        rf"(?:by )?how much {_MORE}(?: \w+)? (?:is|was|are|were) {_ONE} (?:than|compared (?:to|with)) {_OTHER}",
+        rf"(?:which|who)(?: \w+)? (?:has|had|gets|got) (?:the |an? )?{_MORE} (?P<by>[\w ]+)[,:] {_ONE} or {_OTHER}",
+        rf"which(?: \w+)? (?P<cost>costs (?:more|less)|is (?:{_PRICIER}))[,:]? {_ONE} or {_OTHER}",
+        rf"is {_ONE} (?:(?P<cost>{_PRICIER})|higher|lower|larger|smaller|greater) than {_OTHER}",
+        rf"(?!{WH}){_ONE} (?:versus|vs\.?) {_OTHER}",
     )
 ]
 _OF = re.compile(r"(?P<what>(?:the )?[\w -]+?)(?P<of> (?:of|for|in|at|on) )(?P<side>.+)")
@@ -64,7 +64,8 @@ def split(question: str, corpus: Corpus, models: Models) -> Split:
     if len(clauses := _clauses(question)) > 1:
         return Split("parts", clauses[:MAX_PARTS])
     tally = parse_tally(question)
-    if not (tally and tally.aggregate) and (comparison := _comparison(text, models)):
+    is_of_a_set = tally and tally.aggregate and re.search(r"(?i)\b(?:all|each|every)\b|\b(?:of|by) .+ and \w+s$", text)
+    if not is_of_a_set and (comparison := _comparison(text, models)):
         return comparison
     if not tally or (tally.cue == "which" and not tally.aggregate and is_attribute(tally.noun)):
         parts = _attributes(text, corpus) or _owners(text, corpus, models)
@@ -78,7 +79,7 @@ def for_one_document(question: str) -> str | None:
     if across := _ACROSS.fullmatch(question.rstrip("?. ")):
         what = _FOR_EACH.sub("", across["what"] or across["how"])
         is_whole = set(keywords(what)) <= set(keywords("two document file pdf"))
-        return "Summarise the document" if is_whole else f"What is {_singular(what)}?"
+        return None if is_whole else f"What is {_singular(what)}?"
     return _FOR_EACH.sub("", single) if found and not re.match(r"(?i)list|name|summari", question) else None
 
 
@@ -119,7 +120,9 @@ def _attributes(text: str, corpus: Corpus) -> list[str]:
     """ "What are the budget and the deadline of X?", but not "the terms and conditions of X"."""
     found = _ATTRIBUTES.fullmatch(text)
     names = [re.sub("^the ", "", name) for name in _AND.split(found["list"])] if found else []
-    if not found or not any(map(is_attribute, names)) or _stand_together(names[-2], names[-1], corpus, adjacent=True):
+    if not found or not any(map(is_attribute, names)):
+        return []
+    if not all(map(is_attribute, names)) and _stand_together(names[-2], names[-1], corpus, adjacent=True):
         return []
     lead = found["lead"].replace(" are", " is").replace(" were", " was")
     return [f"{lead} the {name}{found['of']}?" for name in names]

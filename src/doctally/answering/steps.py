@@ -1,12 +1,14 @@
 """The steps that answer one part of a question."""
 
+import re
+
 from doctally.answer import Answer
 from doctally.answering import findings, foreign, overview, reader, routing, summary, validation, variations
 from doctally.answering.query import Query, parse_query
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
 from doctally.events import Event
-from doctally.language import is_english, plural
+from doctally.language import is_english, keywords, plural
 from doctally.retrieval import grading, hybrid
 from doctally.retrieval.keyword import keyword_search
 from doctally.retrieval.spelling import Speller
@@ -19,8 +21,8 @@ from doctally.tally.terms import terms
 
 PLAINLY_STATED = 0.9  # the probability that no series is meant, from which "how many" is simply a look-up
 DOUBTFUL_TALLY = 0.55  # these three are confidences
-SURE_OF_A_FIGURE = 0.75
-SURE_OF_A_NAME = 0.9
+LIKELY_ANSWER = 0.75
+SURE_ANSWER = 0.9
 
 
 def route(state: State, request: Request) -> State:
@@ -61,7 +63,8 @@ def second_opinion(state: State, request: Request) -> State:
     own.update(grade(own, request))
     found = read(own, request)["answer"] if own["context"] else None
     wants_figure = tally.cue == "count" or (tally.aggregate is not None and tally.aggregate.operation == "total")
-    if not found or found.confidence < (SURE_OF_A_FIGURE if wants_figure else SURE_OF_A_NAME):
+    is_loose = tally.cue == "open" and any(warning.code == "condition_not_applied" for warning in counted.warnings)
+    if not found or found.confidence < (LIKELY_ANSWER if wants_figure or is_loose else SURE_ANSWER):
         return {}
     if wants_figure and terms(found.trace.get("extract", ""))[:1] in ([], [str(counted.count)]):
         return {}  # the tally says as much, and shows its items
@@ -73,6 +76,8 @@ def is_doubtful(state: State, request: Request) -> bool:
     tally, answer = state["tally"], state["answer"]
     if not tally or not answer or request.reading or parse_occurrences(state["question"]):
         return False
+    if tally.cue == "open":  # "Who seconded it?" may well have one answer
+        return bool(answer.warnings)
     return answer.confidence < DOUBTFUL_TALLY and (tally.cue != "list" or tally.aggregate is not None)
 
 
@@ -99,7 +104,7 @@ def search(state: State, request: Request) -> State:
 
 def grade(state: State, request: Request) -> State:
     """A relaxed retry drops nothing: what is left to find by then is a paraphrase, which grades badly."""
-    chosen, corpus, settings, query = state["route"], state["corpus"], request.settings, _query(state)
+    chosen, corpus, settings, query = state["route"], state["corpus"], request.settings, _query(state, request)
     found = hybrid.without_duplicates(state["found"])[: settings.rerank_top_k]
     grades = [grading.keyword_grade(chosen.topic, passage.chunk.text) for passage in found]
     is_weighed = chosen.form != "overview" and is_english(chosen.question)  # the reader can still decline
@@ -138,7 +143,7 @@ def read(state: State, request: Request) -> State:
         return {"answer": foreign.closest_sentence(chosen.question, context, corpus)}
     if chosen.form == "overview":
         return {"answer": overview.of_topic(chosen, context, corpus, request.models)}
-    shortlists = findings.shortlists(_query(state), context, corpus, request.models, chosen.page)
+    shortlists = findings.shortlists(_query(state, request), context, corpus, request.models, chosen.page)
     verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.standing)
     answer = reader.answer_from(verdicts, corpus)
     if answer.confidence >= request.settings.min_confidence:
@@ -180,7 +185,12 @@ def can_repair(state: State, request: Request) -> bool:
 
 
 def decline(state: State, request: Request) -> State:
-    return {"answer": Answer("not_found", "The documents do not seem to answer this.", citations=state["nearest"])}
+    query, index = _query(state, request), keyword_search(state["corpus"])
+    absent = {term for term in query.names | query.numbers if not index.holders(term)}
+    names = [f"“{word}”" for word in re.findall(r"\w+", query.text) if absent.intersection(keywords(word))]
+    text = "The documents do not seem to answer this."
+    text += f" They do not mention {' or '.join(dict.fromkeys(names))}." if names and is_english(query.text) else ""
+    return {"answer": Answer("not_found", text, citations=state["nearest"])}
 
 
 def validate(state: State, request: Request) -> State:
@@ -200,5 +210,5 @@ def _speller(state: State, request: Request) -> Speller | None:
     return Speller(question, Vocabulary(state["corpus"]), request.models.dictionary)
 
 
-def _query(state: State) -> Query:
-    return parse_query(state["route"].question, state["route"].form, keyword_search(state["corpus"]))
+def _query(state: State, request: Request) -> Query:
+    return parse_query(state["route"].question, state["route"].form, keyword_search(state["corpus"]), request.models)

@@ -7,11 +7,12 @@ from typing import TypeVar
 from doctally.answer import Answer
 from doctally.answering.overview import as_points, statements
 from doctally.indexing.chunks import Chunk, Sentence
-from doctally.language import keywords, plural
+from doctally.language import keywords
 from doctally.reading.blocks import ancestors
 from doctally.store.corpus import Corpus
 
 MAX_POINTS = 12
+MAX_LINES = 24  # of a page
 MIN_POINTS = 3  # of each document: from its start, middle and end
 MAX_DOCUMENTS = 20
 Point = tuple[Chunk, Sentence]
@@ -31,12 +32,14 @@ def of_page(page: int, corpus: Corpus) -> Answer:
     points: dict[int, list[Point]] = {}
     for chunk, sentence in _points(corpus.chunks_on(page), corpus, page):
         points.setdefault(chunk.document, []).append((chunk, sentence))
-    shown = {number: _evenly(own, MAX_POINTS) for number, own in list(points.items())[:MAX_DOCUMENTS]}
+    shown = {number: _evenly(own, MAX_LINES) for number, own in list(points.items())[:MAX_DOCUMENTS]}
     if answer := _by_document(shown, corpus):
         return answer
     longest = max(document.pages or 0 for document in corpus.documents.values())
-    why = "has no text" if 0 < page <= longest else f"does not exist; the most in scope is {plural(longest, 'page')}"
-    return Answer("not_found", f"Page {page} {why}.")
+    if 0 < page <= longest:
+        return Answer("not_found", f"Page {page} has no text.")
+    reach = f"The last page is {longest}." if longest else "Only PDFs have pages."
+    return Answer("not_found", f"There is no page {page}. {reach}")
 
 
 def _points(chunks: Sequence[Chunk], corpus: Corpus, page: int | None = None) -> list[Point]:

@@ -22,14 +22,15 @@ _LEANS_BACK = re.compile(r"(?:This|That|These|Those|It|They|He|She|Therefore|Thu
 class Worded(NamedTuple):
     lead: str  # "" where the support is the answer
     support: list[Sentence]
+    title: str = ""  # of the section, where the support is too short to say what it belongs to
 
     @property
     def text(self) -> str:
-        support = self.quoted
+        support, under = self.quoted, f" (under “{self.title}”)" * bool(self.title)
         if not self.lead or (len(self.lead) > 0.75 * len(support) and self.lead in support):
-            return support
+            return support + under
         lead = self.lead[0].upper() + self.lead[1:] if re.match(r"[a-z]+ [a-z]+ ", self.lead) else self.lead
-        return f"{lead}\n\n“{support}”"
+        return f"{lead}\n\n“{support}”{under}"
 
     @property
     def quoted(self) -> str:
@@ -44,11 +45,15 @@ def worded(finding: Finding) -> Worded:
     if finding.query.form == "explanation":
         return Worded("", _explanation(finding))
     support = [finding.sentence, *_continuation(finding)]
-    return Worded(lead_of(finding) if finding.query.form == "fact" else "", support)
+    is_bare = len(support) == 1 and finding.block.kind in ("field", "item") and len(finding.block.text) < 2 * SHORT_LINE
+    titles = [title for title in finding.titles[:1] if is_bare and len(title) < 2 * SHORT_LINE]
+    return Worded(lead_of(finding), support, "".join(titles))
 
 
 def lead_of(finding: Finding) -> str:
     query, block, cell, extract = finding.query, finding.block, finding.cell, finding.extract
+    if query.form != "fact":
+        return ""
     is_trusted = finding.margin > TRUSTED_MARGIN and query.could_be(extract) and not query.repeats(extract)
     if cell and (cell.is_clear or extract in cell.value or cell.value in extract):
         # A cell may be a paragraph, of which the reader knows the part.

@@ -1,14 +1,12 @@
 """Load each model once for the whole process, when it is first needed."""
 
-import json
-import re
 import threading
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from doctally.events import Event, OnEvent
+from doctally.models import lexicon
 from doctally.models.download import hub_model, spacy_model
 from doctally.models.neural import Embedder, Reader, Reranker
 from doctally.models.runtime import convert
@@ -49,11 +47,15 @@ class Models:
 
     @property
     def common_words(self) -> frozenset[str]:
-        return _common_words(hub_model(READER, self._on_event))
+        return lexicon.common_words(hub_model(READER, self._on_event))
+
+    @property
+    def proper_words(self) -> frozenset[str]:
+        return lexicon.proper_words(hub_model(READER, self._on_event))
 
     @property
     def dictionary(self) -> dict[str, int]:
-        return _dictionary(hub_model(RERANKER, self._on_event))
+        return lexicon.dictionary(hub_model(RERANKER, self._on_event))
 
     def fetch(self) -> None:
         """Download and prepare whatever is missing, and load nothing."""
@@ -82,25 +84,3 @@ def _load_spacy(source: Any) -> "Language":
     import spacy
 
     return spacy.load(source)
-
-
-@cache
-def _common_words(reader: Path) -> frozenset[str]:
-    """English words that are mostly written in lower case, and so are no name when they open a sentence.
-
-    The reader's vocabulary serves as the dictionary: it keeps case, and is in order of frequency.
-    """
-    ranks = json.loads((reader / "vocab.json").read_text(encoding="utf-8"))
-    words = {token[1:]: rank for token, rank in ranks.items() if re.fullmatch("Ġ[A-Za-z]+", token)}
-    return frozenset(w for w, rank in words.items() if w.islower() and rank < words.get(w.title(), len(ranks)))
-
-
-@cache
-def _dictionary(reranker: Path) -> dict[str, int]:
-    """English words, each with its rank by frequency. The reranker's tokens add names and British spellings."""
-    from spellchecker import SpellChecker
-
-    spoken = SpellChecker().word_frequency.dictionary.most_common()
-    tokens = re.findall("(?m)^[a-z]+$", (reranker / "vocab.txt").read_text(encoding="utf-8"))
-    ranks = {word: rank for rank, (word, _) in enumerate(spoken) if word.isalpha()}
-    return ranks | {word: min(rank, ranks.get(word, rank)) for rank, word in enumerate(tokens)}

@@ -42,7 +42,9 @@ class Speller:
         if vocabulary.holds(word) if is_word else vocabulary.writes(word):
             return word
         if word.isupper() and not self._question.isupper() and len(word) <= 5:
-            return (is_bold and vocabulary.spelt_out(word)) or word
+            swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
+            swapped = next((swap for swap in swaps if len(word) > 3 and not is_word and vocabulary.writes(swap)), None)
+            return (is_bold and vocabulary.spelt_out(word)) or swapped or word
         is_name, rank = not word.islower() and not is_first, dictionary.get(key, 0)
         if is_word and (real_words_from is None or is_name or rank < real_words_from or len(key) < 4):
             return word

@@ -1,0 +1,171 @@
+import pytest
+from pdfs import flow, heading, item, table
+from reportlab.platypus import PageBreak
+
+from doctally import Library
+
+STEPS = ["Open the hatch.", "Pull the red lever.", "Wait for the green lamp.", "Close the hatch again."]
+TOPICS = ["harbour", "railway", "airport", "canal", "bridge", "tunnel", "market", "library", "school", "hospital"]
+
+
+def codes(answer):
+    return [warning.code for warning in answer.warnings]
+
+
+@pytest.fixture(scope="module")
+def shelf(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reader")
+    accounts = [["", "2019", "2018"], ["Net sales", "$ 93,100", "$ 87,400"], ["Cost of sales", "61,250", "58,900"]]
+    crates = [["Crate", "Weight (kg)", "Height (cm)"], ["AB01", "12", "40"], ["AB02", "19", "55"], ["CD03", "31", "70"]]
+    report = flow(
+        folder / "report.pdf",
+        heading("Norvik Foods annual report"),
+        "14 March 2020",
+        "<b>Auditor:</b> Halden &amp; Moss<br/><b>Registered office:</b> 4 Quay Street, Bergen",
+        heading("Results"),
+        "(in thousands)",
+        table([*accounts, ["Rent", "4,120", "3,980"]]),
+        heading("Crates"),
+        table(crates),
+        heading("The Tromso plant"),
+        "Output was steady in the spring. The plant was shut in July because its boiler cracked. Spare parts took six "
+        "weeks to arrive. Ingrid Dahl became its manager in 2017.",
+        heading("Resetting the pump"),
+        *(item(step, f"{number}.") for number, step in enumerate(STEPS, 1)),
+        heading("Visitors"),
+        "Tours run on Fridays. Dogs are not allowed in the packing hall.",
+    )
+    plan = [
+        part
+        for topic in TOPICS * 2
+        for part in (heading(f"The {topic}"), f"The council will rebuild the {topic} within five years.", PageBreak())
+    ]
+    leases = [
+        flow(folder / f"{name}.pdf", heading("Lease"), f"The notice period is {days} days.", "The deposit is $500.")
+        for name, days in (("north", 30), ("south", 90))
+    ]
+    with Library(folder / "library") as library:
+        for path in (report, flow(folder / "plan.pdf", *plan), *leases):
+            library.add(path)
+        yield library
+
+
+@pytest.mark.parametrize(
+    ("question", "lead"),
+    [
+        ("net sales in 2019", "$93,100 (in thousands)"),
+        ("What was the cost of sales in 2018? Answer in thousands.", "58,900 (in thousands)"),
+        ("What is the weight of crate AB02?", "19 kg"),
+        ("What is the height of crate AB02?", "55 cm"),
+        ("Who is the auditor?", "Halden & Moss"),
+        ("What is the registered office?", "4 Quay Street, Bergen"),
+        ("What is the date of this report?", "14 March 2020"),
+    ],
+)
+def test_a_value_is_found_by_row_and_column_or_by_its_label(shelf, question, lead):
+    answer = shelf.ask(question, ["report.pdf"])
+    assert answer.text.splitlines()[0].removesuffix(" (under “Norvik Foods annual report”)").endswith(lead)
+
+
+def test_why_gets_whole_sentences(shelf):
+    text = shelf.ask("Why was the plant shut?", ["report.pdf"]).text
+    assert text.startswith("The plant was shut in July because its boiler cracked. Spare parts took six weeks")
+
+
+def test_how_gets_every_step(shelf):
+    lines = shelf.ask("How do I reset the pump?", ["report.pdf"]).text.splitlines()
+    assert [f"{number}. {step}" for number, step in enumerate(STEPS, 1)] == lines[-4:]
+
+
+def test_yes_or_no_gets_the_sentence_that_decides_it(shelf):
+    assert shelf.ask("Can I bring a dog?", ["report.pdf"]).text == "Dogs are not allowed in the packing hall."
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What were net sales in 2016?",
+        "What were the net sales of Tyson in 2019?",
+        "Who manages the Oslo plant?",
+        "who manages the oslo plant",
+        "When did Erik Lund become manager?",
+        "What is the weight of crate AB03?",
+    ],
+)
+def test_a_near_miss_is_declined(shelf, question):
+    answer = shelf.ask(question, ["report.pdf"])
+    assert answer.status == "not_found" and answer.citations
+
+
+def test_a_declined_answer_names_what_is_missing(shelf):
+    assert "do not mention “Oslo”" in shelf.ask("Who manages the Oslo plant?", ["report.pdf"]).text
+
+
+def test_documents_that_disagree_are_each_shown(shelf):
+    answer = shelf.ask("What is the notice period?")
+    assert "30 days (north.pdf, p. 1)" in answer.text and "90 days (south.pdf, p. 1)" in answer.text
+    assert codes(answer) == ["conflicting_values"]
+    agreed = shelf.ask("How much is the deposit?")
+    assert agreed.text.startswith("$500") and not agreed.warnings
+
+
+def test_a_question_that_fits_two_places_shows_both_with_a_warning(samples):
+    answer = samples.ask("What is the budget on page 2?", ["Project_Details.pdf"])
+    assert "$2,500,000" in answer.text and "$800,000" in answer.text and codes(answer) == ["low_confidence"]
+
+
+@pytest.mark.parametrize("question", ["Summarise this", "what is this about?", "Give me the main points"])
+def test_a_summary_covers_the_start_the_middle_and_the_end(shelf, question):
+    pages = [citation.page for citation in shelf.ask(question, ["plan.pdf"]).citations]
+    assert pages == sorted(pages) and pages[0] <= 2 and pages[-1] >= 19 and {9, 10, 11, 12} & set(pages)
+
+
+def test_a_page_that_is_named_is_used(shelf):
+    answer = shelf.ask("What is on page 14?", ["plan.pdf"])
+    assert "rebuild the canal" in answer.text and {citation.page for citation in answer.citations} == {14}
+    assert shelf.ask("What will be rebuilt on page fifteen?", ["plan.pdf"]).citations[0].page == 15
+    assert shelf.ask("What is on page 99?", ["plan.pdf"]).text == "There is no page 99. The last page is 20."
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("Who leads the traffic project, and what is its budget?", ["Ananya Deshmukh", "$1,200,000"]),
+        ("What are the budget and the timeline of the healthcare project?", ["$2,500,000", "February 2027"]),
+        ("What is the hotel limit in Paris, Berlin and London?", ["€190", "€150", "€210"]),
+        ("When and where is the next meeting?", ["11 June 2026", "York"]),
+        ("How many projects are there? Who chairs the board?", ["4 projects", "Margaret Okafor"]),
+    ],
+)
+def test_each_part_is_answered(samples, question, values):
+    answer = samples.ask(question)
+    firsts = [part.splitlines()[0] for part in answer.text.split("\n\n")]
+    assert all(value in line for value, line in zip(values, firsts, strict=True))
+
+
+def test_a_part_without_an_answer_is_warned_of(samples):
+    answer = samples.ask("What is the meal limit in London and what is the capital of France?")
+    assert "€65" in answer.text and codes(answer) == ["part_not_found"]
+
+
+def test_one_phrase_is_not_split(samples):
+    assert "parts" not in samples.ask("What is the budget of E-Learning and Skill Development?").trace
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Compare the hotel limits in London and Berlin",
+        "How much higher is the hotel limit in London than in Berlin?",
+        "What is the difference in hotel limit between London and Berlin?",
+    ],
+)
+def test_a_comparison_gives_both_sides_and_their_difference(samples, question):
+    answer = samples.ask(question)
+    assert answer.text == "London: €210; Berlin: €150. London is higher by €60."
+    assert answer.trace["intent"] == "COMPARISON" and [row[1] for row in answer.table.rows] == ["€210", "€150"]
+
+
+def test_a_comparison_of_documents_covers_each(shelf):
+    rows = shelf.ask("Compare the notice period in north.pdf and south.pdf").table.rows
+    assert [row[:2] for row in rows] == [["north.pdf", "30 days"], ["south.pdf", "90 days"]]
