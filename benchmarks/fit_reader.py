@@ -32,6 +32,9 @@ EXPECTED = {
     "none: some number is absent": 2.0,
     "another number instead": -1.5,
     "names not nearby": -1.5,
+    "words in a neighbour's title": -3.0,
+    "denies it": -1.0,
+    "lacks the extreme": -1.0,
     "cell is blank": -2.0,
 }
 LABELS = Path(__file__).with_name("labels") / "facts.jsonl"

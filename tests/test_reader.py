@@ -67,6 +67,19 @@ def test_a_value_is_found_by_row_and_column_or_by_its_label(shelf, question, lea
     assert answer.text.splitlines()[0].removesuffix(" (under “Norvik Foods annual report”)").endswith(lead)
 
 
+def test_the_value_comes_from_the_section_that_is_asked_about(library, tmp_path):
+    works = {"Mill Lane Repairs": "May 2031", "Ferry Signal Upgrade": "June 2033", "Quay Drain Screens": "July 2032"}
+    story = [
+        part
+        for name, end in works.items()
+        for part in (heading(name), item("Design is done"), item(f"Completion: {end}"))
+    ]
+    library.add(flow(tmp_path / "works.pdf", *story))
+    for name, end in works.items():
+        text = library.ask(f"When is the {name.lower()} due to be finished?").text
+        assert text.startswith(end) and f"(under “{name}”)" in text
+
+
 def test_why_gets_whole_sentences(shelf):
     text = shelf.ask("Why was the plant shut?", ["report.pdf"]).text
     assert text.startswith("The plant was shut in July because its boiler cracked. Spare parts took six weeks")
@@ -88,6 +101,7 @@ def test_yes_or_no_gets_the_sentence_that_decides_it(shelf):
         "What were the net sales of Tyson in 2019?",
         "Who manages the Oslo plant?",
         "who manages the oslo plant",
+        "Tell me about the Oslo plant",
         "When did Erik Lund become manager?",
         "What is the weight of crate AB03?",
     ],

@@ -36,7 +36,7 @@ class Settings(BaseSettings):
     intent_routing: bool = Field(True, description="Off, every question is searched with equal weights and SPECIFIC_K.")
     grading: bool = Field(True, description="Off, no passage is dropped as irrelevant.")
     min_grade: float = Field(0.25, ge=0, le=1, description="The keyword grade from which a passage is relevant.")
-    min_confidence: float = Field(0.33, ge=0, le=1, description="A less likely answer is declined.")
+    min_confidence: float = Field(0.35, ge=0, le=1, description="A less likely answer is declined.")
     max_retries: int = Field(1, ge=0, le=3, description="Repairs of a search that failed.")
     max_file_mb: int = Field(200, ge=1, description="Larger files are refused.")
     max_pages: int = Field(5000, ge=1, description="Longer files are refused.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence, Set
 from itertools import pairwise
 
-from doctally.answering.findings import Finding
+from doctally.answering.findings import Finding, section_of
 from doctally.answering.query import Query
 from doctally.answering.wording import lead_of
 from doctally.indexing.mentions import EntityKind
@@ -80,8 +80,10 @@ def _lead_features(finding: Finding, corpus: Corpus) -> Features:
 def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Features:
     query, chunk = finding.query, finding.passage.chunk
     at = chunk.sentences.index(finding.sentence) if finding.sentence in chunk.sentences else -1
-    before = set(terms(" . ".join(s.text for s in chunk.sentences[max(at - 2, 0) : max(at, 0)])))
-    after = set(terms(" . ".join(s.text for s in chunk.sentences[at + 1 : at + 2])))
+    sections = [section_of(finding.blocks, sentence.block) for sentence in chunk.sentences]
+    texts = [s.text if section == finding.section else "" for s, section in zip(chunk.sentences, sections)]
+    before = set(terms(" . ".join(texts[max(at - 2, 0) : max(at, 0)])))
+    after = set(terms(" . ".join(texts[at + 1 : at + 2])))
     titled = finding.titled_terms
     # Another row's words are another thing's, while the sentences before may name this one's subject.
     nearby = titled if sort == "row" else titled | before | after
@@ -95,6 +97,8 @@ def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Feature
         f"words in a {sort}": finding.coverage,
         "all words": finding.coverage > 0.95,
         "words in its own title": query.share_in(set(terms("".join(finding.titles[:1]))) - finding.own_terms),
+        "words in a neighbour's title": max(query.share_in(set(terms(s)) | nearby) for s in set(sections))
+        - query.share_in(nearby),
         "words just before": sort != "row" and query.share_in(before - titled),
         "words nearby": query.share_in(nearby),
         "words in the passage": query.share_in(in_passage),

@@ -1,5 +1,6 @@
 """The sentences and rows that may hold the answer, and what the models and the question's words say of each."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,6 +52,10 @@ class Finding:
         return [title[:200] for title in titles if title]
 
     @cached_property
+    def section(self) -> str:
+        return section_of(self.blocks, self.sentence.block)
+
+    @cached_property
     def own_terms(self) -> set[str]:
         return set(terms(self.sentence.text))
 
@@ -66,6 +71,12 @@ class Finding:
     def cell(self) -> Cell | None:
         is_row = self.block.kind in ("row", "total") and not self.block.continues
         return find_cell(self.query, self.blocks, self.block, self.extract) if is_row else None
+
+
+def section_of(blocks: Sequence[Block], position: int) -> str:
+    """The title of the block's section, which for a heading is its own."""
+    block = blocks[position]
+    return next((above.body for above in (block, *ancestors(blocks, block)) if above.kind == "heading"), "")
 
 
 def sentences_in(query: Query, passage: Passage, corpus: Corpus, page: int | None) -> Iterator[Finding]:
@@ -104,6 +115,7 @@ def shortlists(
 def _with_extract(finding: Finding, marks: Marks) -> Finding:
     if extract := marks.best(finding.offset, finding.offset + len(finding.sentence.text)):
         finding.extract = " ".join(finding.passage.chunk.text[extract.start : extract.end].split()).strip(" ,;:")
+        finding.extract = re.sub(r"(?<=[\d%)])\.$", "", finding.extract)
         finding.margin = max(extract.margin, NO_MARGIN)
     return finding
 

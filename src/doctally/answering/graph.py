@@ -15,7 +15,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from doctally.answer import Answer
-from doctally.answering import combining, followups, scope, splitting, steps
+from doctally.answering import combining, followups, repairs, scope, splitting, steps
 from doctally.answering.state import Request, State, Turn, added
 from doctally.events import Event
 from doctally.store.corpus import Corpus
@@ -110,6 +110,8 @@ def _ask(question: str, corpus: Corpus, request: Request, compares: bool = False
 def _with_traces(answer: Answer, parts: Sequence[Answer], **more: object) -> Answer:
     traces = [part.trace for part in parts]
     signals = dict.fromkeys(signal for trace in traces for signal in trace["signals"] if signal != "D0_none")
+    if all(part.mode == "exhaustive" for part in parts):
+        answer.mode, more["chunks_scanned"] = "exhaustive", sum(trace["chunks_scanned"] for trace in traces)
     answer.trace = {
         "intent": traces[0]["intent"],
         "k": max((trace["k"] for trace in traces if trace["k"]), default=None),
@@ -134,7 +136,7 @@ def _turn_graph() -> Any:
 @cache
 def _part_graph() -> Any:
     graph = StateGraph(State, context_schema=Request)
-    lookup = steps.search, steps.grade, steps.read, steps.repair, steps.decline
+    lookup = steps.search, steps.grade, steps.read, repairs.repair, steps.decline
     for step in (steps.route, steps.scan, steps.second_opinion, steps.summarise, *lookup, steps.validate):
         graph.add_node(step.__name__, _timed(step))
     graph.add_edge(START, "route")
@@ -174,7 +176,7 @@ def _after_read(state: State, runtime: Runtime[Request]) -> str:
 
 
 def _after_failure(state: State, request: Request) -> str:
-    return "repair" if steps.can_repair(state, request) else "decline"
+    return "repair" if repairs.can_repair(state, request) else "decline"
 
 
 def _timed(step: Callable[[Any, Request], Any]) -> Any:

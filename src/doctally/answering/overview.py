@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from doctally.answer import Answer
+from doctally.answering.findings import section_of
 from doctally.answering.routing import Route
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.language import keywords
 from doctally.models.loading import Models
-from doctally.reading.blocks import ancestors
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
 from doctally.tally.choice import choose
@@ -33,7 +33,7 @@ def _of_passages(question: str, passages: Sequence[Passage], corpus: Corpus, mod
     best = max(passage.score for passage in passages)
     chunks = [passage.chunk for passage in passages if passage.score > best - BEHIND_THE_BEST]
     candidates = [(chunk, s) for chunk in chunks for s in statements(chunk, corpus)]
-    titles = [title_of(chunk, sentence, corpus) for chunk, sentence in candidates]
+    titles = [section_of(corpus.blocks(chunk.document), sentence.block) for chunk, sentence in candidates]
     scores = models.reranker.score(question, [f"{t}: {s.text}" for t, (_, s) in zip(titles, candidates)])
     ranked = sorted(range(len(candidates)), key=lambda i: -scores[i])[:MAX_POINTS]
     return as_points([candidates[i] for i in sorted(ranked) if scores[i] > max(scores) - BEHIND_THE_BEST], corpus)
@@ -42,9 +42,10 @@ def _of_passages(question: str, passages: Sequence[Passage], corpus: Corpus, mod
 def as_points(points: Sequence[tuple[Chunk, Sentence]], corpus: Corpus) -> Answer | None:
     lines, last_title = [], ""
     for chunk, sentence in points:
-        title = title_of(chunk, sentence, corpus)
+        title = section_of(corpus.blocks(chunk.document), sentence.block)
         lines += [f"\n{title}"] if title not in ("", last_title) else []
-        lines.append("• " + " ".join(sentence.text.removeprefix("•").split()))
+        if corpus.blocks(chunk.document)[sentence.block].kind != "heading":
+            lines.append("• " + " ".join(sentence.text.removeprefix("•").split()))
         last_title = title
     citations = [corpus.cite(chunk.document, *sentence[:3]) for chunk, sentence in points]
     return Answer("answered", "\n".join(lines).strip(), citations=citations, confidence=0.7) if lines else None
@@ -69,8 +70,3 @@ def statements(chunk: Chunk, corpus: Corpus) -> list[Sentence]:
         if blocks[sentence.block].kind in ("field", "item", "row")
         or (blocks[sentence.block].kind == "paragraph" and len(keywords(sentence.text)) >= MIN_KEYWORDS)
     ]
-
-
-def title_of(chunk: Chunk, sentence: Sentence, corpus: Corpus) -> str:
-    blocks = corpus.blocks(chunk.document)
-    return next((b.body for b in ancestors(blocks, blocks[sentence.block]) if b.kind == "heading"), "")

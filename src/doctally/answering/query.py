@@ -66,8 +66,9 @@ class Query:
         return {term for term in among if not match(term, found)}
 
     def could_be(self, text: str) -> bool:
-        """Whether the text holds something of the wanted type."""
-        return not self.wanted or bool(re.search(_TYPES[self.wanted][1], text))
+        """Whether the text holds something of the wanted type, besides the question's own numbers."""
+        fresh = re.sub(r"\b\d{4}\b", lambda number: "" if number[0] in self.numbers else number[0], text)
+        return not self.wanted or bool(re.search(_TYPES[self.wanted][1], fresh))
 
     def typed_in(self, text: str) -> str:
         """The one date, address or telephone number of a text, where such a thing is wanted."""

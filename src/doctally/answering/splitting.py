@@ -91,7 +91,8 @@ def _clauses(question: str) -> list[str]:
     # "Answer in millions" is no question, and "which ones?" is what a count answers anyway.
     asking = [c for c in clauses[1:] if re.match(rf"(?i)(?:{WH}|{_AUX})\b", c) and not _ASKS_FOR_NAMES.fullmatch(c)]
     is_whole = not QUESTION.match(clauses[0]) or not keywords(clauses[0]) or re.search(r"(?i)\bbetween\b", clauses[0])
-    return [] if is_whole else [f"{clause[0].upper()}{clause[1:]}?" for clause in (clauses[0], *asking)]
+    is_of_each = parse_tally(clauses[0]) and re.search(r"(?i)\b(?:they|them|their|each)\b", " ".join(asking))
+    return [] if is_whole or is_of_each else [f"{clause[0].upper()}{clause[1:]}?" for clause in (clauses[0], *asking)]
 
 
 def _comparison(text: str, models: Models) -> Split | None:

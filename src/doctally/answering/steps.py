@@ -3,7 +3,7 @@
 import re
 
 from doctally.answer import Answer
-from doctally.answering import findings, foreign, overview, reader, routing, summary, validation, variations
+from doctally.answering import findings, foreign, overview, reader, repairs, routing, summary, validation, variations
 from doctally.answering.query import Query, parse_query
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
@@ -11,7 +11,6 @@ from doctally.events import Event
 from doctally.language import is_english, keywords, plural
 from doctally.retrieval import grading, hybrid
 from doctally.retrieval.keyword import keyword_search
-from doctally.retrieval.spelling import Speller
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.tally.choice import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
@@ -26,14 +25,11 @@ SURE_ANSWER = 0.9
 
 
 def route(state: State, request: Request) -> State:
-    """A word that matches nothing, and nearly matches something, is mended before it misleads a scan or a search."""
-    question = state["question"]
-    chosen = routing.route(question, request.settings, state["compares"])
-    speller = _speller(state, request) if request.settings.max_retries and not state["retries"] else None
-    misspelt = speller is not None and speller.plainly_mended() != question
+    chosen = routing.route(state["question"], request.settings, state["compares"])
+    misspelt = repairs.is_misspelt(state, request)
     return {
         "route": chosen,
-        "tally": parse_tally(question) if chosen.form != "summary" else None,
+        "tally": parse_tally(state["question"]) if chosen.form != "summary" else None,
         "misspelt": misspelt,
         "signals": ["D5_information"] * misspelt,
         "trace": {"intent": chosen.intent, "k": None},
@@ -95,7 +91,8 @@ def search(state: State, request: Request) -> State:
         candidates = hybrid.search(queries, chosen.k, chosen.weights, corpus, models, settings)
         chunks = list(corpus.chunks(candidates).values())
     else:
-        chunks = corpus.chunks_on(chosen.page)
+        on_page = corpus.chunks_on(chosen.page)
+        chunks = sorted(on_page, key=lambda chunk: -grading.keyword_grade(wording, chunk.text))[: chosen.k]
     known = {passage.chunk.id for passage in state["found"]}
     fresh = hybrid.rerank(chosen.question, [chunk for chunk in chunks if chunk.id not in known], models)
     found = sorted(state["found"] + fresh, key=lambda passage: -passage.score)
@@ -138,12 +135,14 @@ def _opening(context: list[hybrid.Passage], state: State, request: Request) -> l
 
 def read(state: State, request: Request) -> State:
     request.on_event(Event("Reading"))
-    chosen, context, corpus = state["route"], state["context"], state["corpus"]
+    chosen, context, corpus, query = state["route"], state["context"], state["corpus"], _query(state, request)
     if not is_english(chosen.question) or not is_english(" ".join(passage.chunk.text for passage in context)):
         return {"answer": foreign.closest_sentence(chosen.question, context, corpus)}
     if chosen.form == "overview":
-        return {"answer": overview.of_topic(chosen, context, corpus, request.models)}
-    shortlists = findings.shortlists(_query(state, request), context, corpus, request.models, chosen.page)
+        is_known = all(map(keyword_search(corpus).holders, query.vital))
+        answer = overview.of_topic(chosen, context, corpus, request.models) if is_known else None
+        return {"answer": answer, "signals": [] if answer else ["D5_information"]}
+    shortlists = findings.shortlists(query, context, corpus, request.models, chosen.page)
     verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.standing)
     answer = reader.answer_from(verdicts, corpus)
     if answer.confidence >= request.settings.min_confidence:
@@ -155,33 +154,6 @@ def read(state: State, request: Request) -> State:
         "nearest": answer.citations,
         "signals": ["D1_instruction" if is_unsupported else "D5_information"],
     }
-
-
-def repair(state: State, request: Request) -> State:
-    question, relaxed = repairs(state, request)[state["retries"]]
-    request.on_event(Event(f"Trying “{relaxed or question}” instead"))
-    return {
-        "question": question,
-        "relaxed": relaxed,
-        "retries": state["retries"] + 1,
-        "found": state["found"] if question == state["question"] else [],
-        "signals": ["R2_rewrite_query", "RE3_auto"],
-    }
-
-
-def repairs(state: State, request: Request) -> list[tuple[str, str | None]]:
-    """What to try, in order: a question, and the words to search for instead of it. All come from the original."""
-    original, vocabulary = state["original"], Vocabulary(state["corpus"])
-    speller = _speller(state, request)
-    mended = speller.boldly_mended() if speller else original
-    questions = dict.fromkeys([original, mended, variations.spelt_in_full(mended, vocabulary)])
-    relaxed = variations.relaxed(routing.route(mended, request.settings).topic, vocabulary)
-    return [(question, None) for question in questions][1:] + [(mended, words) for words in dict.fromkeys(relaxed)]
-
-
-def can_repair(state: State, request: Request) -> bool:
-    may_retry = state["retries"] < request.settings.max_retries and not state["stalled"]
-    return may_retry and state["retries"] < len(repairs(state, request))
 
 
 def decline(state: State, request: Request) -> State:
@@ -201,13 +173,6 @@ def validate(state: State, request: Request) -> State:
     validation.validate(answer, state["corpus"], state.get("context", []), state.get("uncounted", False))
     answer.searched_for = (state["relaxed"] or state["question"]) if state["retries"] else None
     return {"answer": answer}
-
-
-def _speller(state: State, request: Request) -> Speller | None:
-    question = state["original"]
-    if not is_english(question) or parse_occurrences(question):  # a word that is counted is meant as it is typed
-        return None
-    return Speller(question, Vocabulary(state["corpus"]), request.models.dictionary)
 
 
 def _query(state: State, request: Request) -> Query:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TypeVar
 
 from doctally.answer import Answer
+from doctally.answering.findings import section_of
 from doctally.answering.overview import as_points, statements
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.language import keywords
-from doctally.reading.blocks import ancestors
 from doctally.store.corpus import Corpus
 
 MAX_POINTS = 12
@@ -52,16 +53,12 @@ def _points(chunks: Sequence[Chunk], corpus: Corpus, page: int | None = None) ->
 def _telling(points: Sequence[Point], limit: int, corpus: Corpus) -> list[Point]:
     """One for each section, or for each stretch of the document where it has too many sections or too few."""
     blocks = corpus.blocks(points[0][0].document) if points else []
-    sections: dict[int, list[Point]] = {}
-    for point in points:
-        heading = next((b for b in ancestors(blocks, blocks[point[1].block]) if b.kind == "heading"), None)
-        sections.setdefault(id(heading), []).append(point)
-    groups = list(sections.values())
+    groups = sections = [list(own) for _, own in groupby(points, lambda point: section_of(blocks, point[1].block))]
     if not MIN_POINTS <= len(groups) <= limit:
         count = min(limit if len(groups) > limit else max(limit // 2, MIN_POINTS), len(points))
         groups = [list(points[len(points) * at // count : len(points) * (at + 1) // count]) for at in range(count)]
     frequency = Counter(term for _, sentence in points for term in set(keywords(sentence.text)))
-    openers = {own[0][1] for own in sections.values()}
+    openers = {own[0][1] for own in sections}
 
     def weight(point: Point) -> float:
         """A whole sentence that opens a section, in the words that the document keeps using."""

@@ -22,7 +22,7 @@ _LEANS_BACK = re.compile(r"(?:This|That|These|Those|It|They|He|She|Therefore|Thu
 class Worded(NamedTuple):
     lead: str  # "" where the support is the answer
     support: list[Sentence]
-    title: str = ""  # of the section, where the support is too short to say what it belongs to
+    title: str = ""  # of the section, where the support does not say what it belongs to
 
     @property
     def text(self) -> str:
@@ -46,7 +46,8 @@ def worded(finding: Finding) -> Worded:
         return Worded("", _explanation(finding))
     support = [finding.sentence, *_continuation(finding)]
     is_bare = len(support) == 1 and finding.block.kind in ("field", "item") and len(finding.block.text) < 2 * SHORT_LINE
-    titles = [title for title in finding.titles[:1] if is_bare and len(title) < 2 * SHORT_LINE]
+    may_be_meant = re.match(r"(?i)(?:\w+ )?which\b", finding.query.text) and finding.block.kind != "heading"
+    titles = [title for title in [finding.section] if (is_bare or may_be_meant) and len(title) < 2 * SHORT_LINE]
     return Worded(lead_of(finding), support, "".join(titles))
 
 
@@ -55,7 +56,7 @@ def lead_of(finding: Finding) -> str:
     if query.form != "fact":
         return ""
     is_trusted = finding.margin > TRUSTED_MARGIN and query.could_be(extract) and not query.repeats(extract)
-    if cell and (cell.is_clear or extract in cell.value or cell.value in extract):
+    if cell and query.could_be(cell.value) and (cell.is_clear or extract in cell.value or cell.value in extract):
         # A cell may be a paragraph, of which the reader knows the part.
         is_part = is_trusted and extract in cell.value and len(cell.value) > SHORT_LINE
         return extract if is_part else with_unit(cell, finding.blocks, finding.sentence.block)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from doctally.events import Event, OnEvent
@@ -16,9 +17,10 @@ if TYPE_CHECKING:
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 READER = "deepset/roberta-base-squad2"
+_HEADS = {RERANKER: "AutoModelForSequenceClassification", READER: "AutoModelForQuestionAnswering"}
 
 Model = TypeVar("Model")
-_loaded: dict[tuple[Any, Any], Any] = {}
+_loaded: dict[str, Any] = {}
 _loading = threading.RLock()
 
 
@@ -30,15 +32,15 @@ class Models:
 
     @property
     def embedder(self) -> Embedder:
-        return self._load(Embedder, self._embedder_name)
+        return self._load(self._embedder_name, lambda folder: Embedder(folder, self._embedder_name))
 
     @property
     def reranker(self) -> Reranker:
-        return self._load(Reranker, RERANKER)
+        return self._load(RERANKER, Reranker)
 
     @property
     def reader(self) -> Reader:
-        return self._load(Reader, READER)
+        return self._load(READER, Reader)
 
     @property
     def nlp(self) -> "Language":
@@ -60,23 +62,24 @@ class Models:
     def fetch(self) -> None:
         """Download and prepare whatever is missing, and load nothing."""
         spacy_model(self._on_event)
-        hub_model(self._embedder_name, self._on_event)
-        for name, head in ((RERANKER, Reranker.HEAD), (READER, Reader.HEAD)):
-            folder = hub_model(name, self._on_event)
-            self._on_event(Event("Preparing models"))
-            convert(folder, head)
+        for name in (self._embedder_name, RERANKER, READER):
+            self._folder(name)
 
     def load(self) -> None:
         _ = self.embedder, self.reranker, self.reader, self.nlp, self.dictionary
 
-    def _load(self, kind: Callable[[str, str], Model], name: str) -> Model:
-        if (kind, name) not in _loaded:
+    def _load(self, name: str, build: Callable[[Path], Model]) -> Model:
+        if name not in _loaded:
             with _loading:
-                if (kind, name) not in _loaded:
-                    folder = hub_model(name, self._on_event)
+                if name not in _loaded:
+                    folder = self._folder(name)
                     self._on_event(Event("Loading models"))
-                    _loaded[kind, name] = kind(str(folder), name)
-        return _loaded[kind, name]
+                    _loaded[name] = build(folder)
+        return _loaded[name]
+
+    def _folder(self, name: str) -> Path:
+        folder = hub_model(name, self._on_event)
+        return convert(folder, _HEADS[name], self._on_event) if name in _HEADS else folder
 
 
 @cache

@@ -17,14 +17,14 @@ MAX_ANSWER_TOKENS = 48
 
 
 class Embedder:
-    def __init__(self, folder: str, name: str) -> None:
+    def __init__(self, folder: Path, name: str) -> None:
         from sentence_transformers import SentenceTransformer
 
         hush()
         # The E5 models need these prefixes, and do not say so in their configuration.
         prompts = {"query": "query: ", "document": "passage: "} if re.search(r"\be5-", name) else None
         try:
-            self._model = SentenceTransformer(folder, prompts=prompts, local_files_only=True)
+            self._model = SentenceTransformer(str(folder), prompts=prompts, local_files_only=True)
         except (OSError, ValueError) as error:
             raise DoctallyError(f"{name} is not a sentence-transformers model with safetensors weights.") from error
         self._lock = threading.Lock()  # a fast tokenizer fails when two threads use it at once
@@ -53,10 +53,8 @@ class Embedder:
 
 
 class Reranker:
-    HEAD = "AutoModelForSequenceClassification"
-
-    def __init__(self, folder: str, name: str) -> None:
-        self._model = PairModel(Path(folder), self.HEAD)
+    def __init__(self, folder: Path) -> None:
+        self._model = PairModel(folder)
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         """Logits: about -11 for an unrelated text, above 0 for one that answers."""
@@ -88,10 +86,8 @@ class Marks(NamedTuple):
 
 
 class Reader:
-    HEAD = "AutoModelForQuestionAnswering"
-
-    def __init__(self, folder: str, name: str) -> None:
-        self._model = PairModel(Path(folder), self.HEAD)
+    def __init__(self, folder: Path) -> None:
+        self._model = PairModel(folder)
 
     def read(self, question: str, text: str) -> Marks:
         tokens, (starts, ends) = self._model.run(question, text)

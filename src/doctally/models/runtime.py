@@ -13,6 +13,7 @@ import numpy as np
 from filelock import FileLock
 
 from doctally.errors import DoctallyError
+from doctally.events import Event, OnEvent
 from doctally.models.download import cache_folder
 
 MAX_TOKENS = 512
@@ -26,18 +27,17 @@ class PairModel:
     its neighbours.
     """
 
-    def __init__(self, folder: Path, head: str) -> None:
+    def __init__(self, converted: Path) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        converted = convert(folder, head)
         self._tokenizer = Tokenizer.from_file(str(converted / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # "</s>" in a document is text
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS, strategy="longest_first")
         self._lock = threading.Lock()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+        options, threads = onnxruntime.SessionOptions(), os.environ.get("OMP_NUM_THREADS", "")  # as torch does
+        options.intra_op_num_threads = int(threads) if threads.isdigit() else 0
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # it would starve the other models
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(converted / "model.onnx", options, ["CPUExecutionProvider"])
@@ -50,11 +50,12 @@ class PairModel:
         return tokens, [output[0] for output in self._session.run(None, inputs)]
 
 
-def convert(folder: Path, head: str) -> Path:
+def convert(folder: Path, head: str, on_event: OnEvent) -> Path:
     """The folder of the converted model, which is made once. `head` names a class of transformers."""
     cache = cache_folder("onnx")
     converted = cache / hashlib.sha256(f"{folder} {head} {CONVERSION}".encode()).hexdigest()[:16]
     if not converted.is_dir():
+        on_event(Event("Preparing a model, which is done once"))
         try:
             with FileLock(cache / "lock"), tempfile.TemporaryDirectory(dir=cache) as scratch:
                 if not converted.is_dir():
