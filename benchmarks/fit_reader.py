@@ -25,6 +25,7 @@ from doctally.tally.ranking import weigh
 
 SETS = ("projects", "general", "practice", "prose")
 PENALTY = 0.8  # on the squared weights
+TRAP_WEIGHT = 3  # of the unanswerable questions on plain text: the hardest near misses, and the fewest
 # What is known beforehand. The penalty draws these weights towards the value here, and all others towards 0.
 EXPECTED = {
     "none: a vital word is absent": 8.0,
@@ -46,7 +47,8 @@ def group_of(case: Case) -> Group:
     is_missed = case.labels["kind"] != "unanswerable" and not any(case.right)
     both = [right and lead for right, lead in zip(case.right, case.leads)]
     right = both if any(both) else case.right
-    return Group([case.none, *case.rows], [not any(right), *right], 0.3 if is_missed else 1)
+    is_trap = case.labels["kind"] == "unanswerable" and case.labels["documents"][0].endswith(".txt")
+    return Group([case.none, *case.rows], [not any(right), *right], 0.3 if is_missed else TRAP_WEIGHT if is_trap else 1)
 
 
 def fit_all(cases: Sequence[Case]) -> list[Features]:

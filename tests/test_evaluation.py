@@ -53,6 +53,7 @@ def test_tuning_mends_a_threshold_that_declines_too_much(run, samples_home, tmp_
     [
         ("{oops", "line 2: Invalid JSON"),
         (FACT | {"kind": "riddle"}, 'line 2: "kind"'),
+        (FACT | {"document": "a.pdf"}, '"document" should be "documents"'),
         (FACT | {"answers": []}, 'needs "answers"'),
         (FACT | {"documents": ["gone.pdf"]}, '"gone.pdf", which is not in the library'),
     ],

@@ -43,6 +43,10 @@ def test_follow_ups_are_answered(samples, first, then, expected):
         (earlier("List the ports", items=["Kiel", "Hull"]), "the second one", "Tell me about Hull"),
         (earlier("Who is the harbour master?", "Ana Ruiz"), "How many staff are there?", "How many staff are there?"),
         (earlier("Who is the harbour master?", "Ana Ruiz"), "What is this about?", "What is this about?"),
+        (earlier("What was the rent in 2021?"), "and the year before?", "What was the rent in 2020?"),
+        (earlier("What was the rent in 2021?"), "Who was mayor that year?", "Who was mayor in 2021?"),
+        (earlier("Who owns the ferry?"), "Is it OK to fly first class?", "Is it OK to fly first class?"),
+        (earlier("Who owns the ferry?"), "Summarise this", "Summarise this"),
         (earlier("Who is the harbour master?"), "When are claims paid?", "When are claims paid?"),
     ],
 )

@@ -23,8 +23,8 @@ def shelf(tmp_path_factory):
         "14 March 2020",
         "<b>Auditor:</b> Halden &amp; Moss<br/><b>Registered office:</b> 4 Quay Street, Bergen",
         heading("Results"),
-        "(in thousands)",
-        table([*accounts, ["Rent", "4,120", "3,980"]]),
+        "(in thousands of dollars)",
+        table([*accounts, ["Rent", "4,120", "3,980"], ["Headcount", "91", "88"]]),
         heading("Crates"),
         table(crates),
         heading("The Tromso plant"),
@@ -41,8 +41,14 @@ def shelf(tmp_path_factory):
         for part in (heading(f"The {topic}"), f"The council will rebuild the {topic} within five years.", PageBreak())
     ]
     leases = [
-        flow(folder / f"{name}.pdf", heading("Lease"), f"The notice period is {days} days.", "The deposit is $500.")
-        for name, days in (("north", 30), ("south", 90))
+        flow(folder / f"{name}.pdf", heading("Lease"), *terms, "The deposit is $500.")
+        for name, terms in (
+            ("north", ["The notice period is 30 days.", "Tenants may sublet the flat.", "The cleaning fee is $80."]),
+            (
+                "south",
+                ["The notice period is 90 days.", "Tenants may not sublet the flat.", "The cleaning fee is £80."],
+            ),
+        )
     ]
     with Library(folder / "library") as library:
         for path in (report, flow(folder / "plan.pdf", *plan), *leases):
@@ -53,8 +59,9 @@ def shelf(tmp_path_factory):
 @pytest.mark.parametrize(
     ("question", "lead"),
     [
-        ("net sales in 2019", "$93,100 (in thousands)"),
-        ("What was the cost of sales in 2018? Answer in thousands.", "58,900 (in thousands)"),
+        ("net sales in 2019", "$93,100 (in thousands of dollars)"),
+        ("What was the cost of sales in 2018? Answer in thousands.", "58,900 (in thousands of dollars)"),
+        ("What was the headcount in 2019?", "91"),
         ("What is the weight of crate AB02?", "19 kg"),
         ("What is the height of crate AB02?", "55 cm"),
         ("Who is the auditor?", "Halden & Moss"),
@@ -123,6 +130,28 @@ def test_documents_that_disagree_are_each_shown(shelf):
     assert agreed.text.startswith("$500") and not agreed.warnings
 
 
+@pytest.mark.parametrize("question", ["Can tenants sublet the flat?", "What is the cleaning fee?"])
+def test_a_denial_or_another_currency_is_a_disagreement(shelf, question):
+    assert codes(shelf.ask(question)) == ["conflicting_values"]
+
+
+def test_a_change_is_worked_out_and_never_given_as_a_level(shelf):
+    worked_out = shelf.ask("How much did rent grow from 2018 to 2019?", ["report.pdf"])
+    assert worked_out.text.endswith("2019 is higher by 140 (in thousands of dollars).")
+    assert not shelf.ask("How much did rent increase in 2019?", ["report.pdf"]).text.startswith("4,120")
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("Which is heavier, AB01 or CD03?", ["12 kg", "31 kg"]),
+        ("Compare the heights of AB01, AB02 and CD03", ["40 cm", "55 cm", "70 cm"]),
+    ],
+)
+def test_every_side_of_a_comparison_gets_its_value(shelf, question, values):
+    assert [row[1] for row in shelf.ask(question, ["report.pdf"]).table.rows] == values
+
+
 def test_a_question_that_fits_two_places_shows_both_with_a_warning(samples):
     answer = samples.ask("What is the budget on page 2?", ["Project_Details.pdf"])
     assert "$2,500,000" in answer.text and "$800,000" in answer.text and codes(answer) == ["low_confidence"]
@@ -138,6 +167,8 @@ def test_a_page_that_is_named_is_used(shelf):
     answer = shelf.ask("What is on page 14?", ["plan.pdf"])
     assert "rebuild the canal" in answer.text and {citation.page for citation in answer.citations} == {14}
     assert shelf.ask("What will be rebuilt on page fifteen?", ["plan.pdf"]).citations[0].page == 15
+    assert [citation.page for citation in shelf.ask("Summarise pages 3-4", ["plan.pdf"]).citations] == [3, 4]
+    assert shelf.ask("What is on the last page?", ["plan.pdf"]).citations[0].page == 20
     assert shelf.ask("What is on page 99?", ["plan.pdf"]).text == "There is no page 99. The last page is 20."
 
 

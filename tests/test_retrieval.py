@@ -6,7 +6,7 @@ from doctally.indexing.chunks import Chunk, Sentence, chunk_blocks
 from doctally.language import keywords, sentence_ranges
 from doctally.reading.blocks import Block
 from doctally.reading.tree import build_tree
-from doctally.retrieval.grading import keyword_grade
+from doctally.retrieval.grading import is_relevant, keyword_grade
 from doctally.retrieval.hybrid import Passage, fuse, spread, without_duplicates
 from doctally.retrieval.keyword import DocumentIndex, KeywordSearch
 
@@ -47,6 +47,11 @@ def test_no_document_crowds_out_the_others():
 def test_the_keyword_grade():
     assert keyword_grade("the budget of the bridge", "Its budget is small.") == pytest.approx(0.5)
     assert keyword_grade("the budget of the bridge", "Nothing of the kind.") == 0
+
+
+def test_a_passage_with_every_keyword_is_relevant_whatever_the_reranker_says():
+    scorned = Passage(passage("text").chunk, -11)
+    assert is_relevant(scorned, 1, 2, 0.25) and not is_relevant(scorned, 0.5, 2, 0.25)
 
 
 def test_sentences_do_not_end_at_abbreviations():

@@ -8,11 +8,15 @@ from doctally.answering.query import Query, match
 from doctally.reading.blocks import Block, ancestors, table_of
 from doctally.tally.terms import terms
 
-_SCALE = re.compile(r"(?i)\b(?:in )?(thousand|million|billion|lakh|crore)s\b|(?:\bin |[$£€(] ?)['’]?(000)(?:['’]?s)?\b")
+_SCALE = re.compile(
+    r"(?i)\b(thousand|million|billion|lakh|crore)s\b( of (?:\S+ )?(?:dollars|euros|pounds|yen|francs|rupees)\b)?"
+    r"|(?:\bin |[$£€(] ?)['’]?000(?:['’]?s)?\b"
+)
 _UNIT_IN_HEADER = re.compile(
     r"[(\[](?:in )?([^\W\d]{2,3}(?:/\w{1,3})?|[mgslVWh%]|[$£€¥₹][km]?|°[CF]|hours|days|weeks|months|years)[)\]]"
     r"|([%$£€¥₹][km]?)\W*$"
 )
+_UNSCALED = r"(?i)\bper\b|number of|%|percent|margin|ratio|\b(?:rate|headcount|employees|staff|stores|sites|days)\b"
 _FIGURE = re.compile(r"[-−(]?([$£€¥₹]?) ?[-−(]?\d[\d,. ]*\)?")
 _SIGN = re.compile("[$£€¥₹]")
 LINES_ABOVE = 3  # of a table, in which its scale may be given
@@ -24,6 +28,7 @@ class Cell(NamedTuple):
     header_fit: float  # the question's weight that only its header accounts for
     row_fit: float  # the share of the best other cell's words that the question has
     is_clear: bool  # no other cell comes close
+    is_tied: bool  # the question names two columns by their numbers
     is_blank: bool  # the column that the question names has no value in this row
 
 
@@ -47,7 +52,10 @@ def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -
         return None
     best = filled[0]
     is_clear = len(filled) == 1 or scores[best] - scores[filled[1]] > 0.55
-    return Cell(best, row.cells[best], fits[best], given[naming], is_clear, max(fits.values()) > fits[best] + 0.1)
+    named = [set(terms(headers[column])) & query.numbers for column in filled]
+    is_tied = any(own and named[0] and not own & named[0] for own in named[1:])
+    is_blank = max(fits.values()) > fits[best] + 0.1
+    return Cell(best, row.cells[best], fits[best], given[naming], is_clear, is_tied, is_blank)
 
 
 def with_unit(cell: Cell, blocks: Sequence[Block], position: int) -> str:
@@ -64,8 +72,8 @@ def with_unit(cell: Cell, blocks: Sequence[Block], position: int) -> str:
         return f"{value}{'' if unit == '%' else ' '}{unit}"
     if unit and not figure[1]:
         value = f"{unit[0]}{value}{unit[1:]}"
-    if re.search(r"(?i)\bper\b|number of|%|percent|margin|ratio|\brate\b", f"{row.cells[0]} {header}"):
+    if re.search(_UNSCALED, f"{row.cells[0]} {header}"):
         return value  # "in millions, except per share data"
     above = [b.text for b in blocks[max(start - LINES_ABOVE, 0) : start] if b.page == table.page and not b.cells]
     scale = _SCALE.search(" ".join([header, *table.cells, table.label, *reversed(above)]))
-    return f"{value} (in {(scale[1] or 'thousand').lower()}s)" if scale else value
+    return f"{value} (in {(scale[1] or 'thousand').lower()}s{scale[2] or ''})" if scale else value

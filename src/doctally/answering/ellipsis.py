@@ -47,7 +47,8 @@ def _spans(question: "Doc") -> "Iterator[Span]":
     for first in ends:
         for last in ends:
             is_short = last - first < 3 and all(map(_is_content, question[first : last + 1]))
-            if first <= last and (is_short or (_opens(question[first]) and _closes(question[last]))):
+            is_clause = any(token.tag_ in ("WP", "WRB") for token in question[first:last])
+            if first <= last and not is_clause and (is_short or (_opens(question[first]) and _closes(question[last]))):
                 yield question[first : last + 1]
 
 

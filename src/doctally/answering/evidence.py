@@ -14,7 +14,7 @@ from doctally.store.corpus import Corpus
 from doctally.tally.looks import Features
 from doctally.tally.terms import near, terms
 
-_DENIAL = re.compile(r"(?i)\b(?:not|never|cannot)\b|n['’]t\b")
+DENIAL = re.compile(r"(?i)\b(?:not|no|never|cannot)\b|n['’]t\b")
 _EXTREME = re.compile(r"(?i)\b(?:first|second|third|last|least|maximum|minimum|(?:larg|small|high|low|old|young)est)\b")
 _ASKS_FOR_MONEY = re.compile(r"(?i)^how much (?:is|was|are|money)|\b(?:cost|price|fee|salary|paid|pay)s?\b")
 _MONEY = re.compile(r"[$£€¥₹]|\b[A-Z]{3} ?\d|\d ?[A-Z]{3}\b|(?i:dollar|euro|pound|rs\b|price|cost|fee|free)")
@@ -24,12 +24,15 @@ def finding_features(finding: Finding, index: KeywordSearch, corpus: Corpus) -> 
     """`index` is that of the finding's own document."""
     query, block, text = finding.query, finding.block, finding.sentence.text
     sort = "row" if finding.cell else "field" if block.kind == "field" else "text"
+    is_plain = query.form == "fact" and block.kind == "paragraph" and len(block.text) > 300
     margin = min(finding.margin, 14) / 5
     form = "fact" if query.form == "fact" else "reason"
     features = {
         "margin": margin,
         f"margin in a {sort}": margin,
         f"margin for a {query.form}": margin,
+        "is a plain sentence": is_plain,
+        "margin in a plain sentence": margin * is_plain,
         "margin above 0": max(margin, 0),
         "passage's score": finding.passage.score / 5,
         "sentence's score": finding.relevance / 5,
@@ -50,7 +53,7 @@ def finding_features(finding: Finding, index: KeywordSearch, corpus: Corpus) -> 
         "extract overlaps the question": query.form == "fact" and query.share_in(set(terms(finding.extract))),
         "lacks the type": not query.could_be(finding.sentence.text),
         "extract lacks the type": not query.could_be(finding.cell.value if finding.cell else finding.extract),
-        "denies it": query.form != "yes or no" and bool(_DENIAL.search(text)) > bool(_DENIAL.search(query.text)),
+        "denies it": query.form != "yes or no" and bool(DENIAL.search(text)) > bool(DENIAL.search(query.text)),
         "lacks the extreme": any(word.lower() not in text.lower() for word in _EXTREME.findall(query.text)),
         **(_lead_features(finding, corpus) if query.form == "fact" else {}),
         **_word_features(finding, sort, index),
@@ -82,7 +85,8 @@ def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Feature
     at = chunk.sentences.index(finding.sentence) if finding.sentence in chunk.sentences else -1
     sections = [section_of(finding.blocks, sentence.block) for sentence in chunk.sentences]
     texts = [s.text if section == finding.section else "" for s, section in zip(chunk.sentences, sections)]
-    before = set(terms(" . ".join(texts[max(at - 2, 0) : max(at, 0)])))
+    is_title = bool(finding.block.marker) and len(finding.own_terms) < 5  # "2. Borealis" starts something new
+    before = set() if is_title else set(terms(" . ".join(texts[max(at - 2, 0) : max(at, 0)])))
     after = set(terms(" . ".join(texts[at + 1 : at + 2])))
     titled = finding.titled_terms
     # Another row's words are another thing's, while the sentences before may name this one's subject.
@@ -105,8 +109,7 @@ def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Feature
         "pairs of words": len(query.pairs & pairs) / (len(query.pairs) + 0.5),
         "label is asked for": bool(label) and len(label - query.missing_from(query.weights.keys(), label)) / len(label),
         "rarest word is elsewhere": max((query.weights[t] for t in query.missing_from(nearby, known)), default=0),
-        f"names not in a {sort}": _lacking(query, query.names & known, titled),
-        "names not nearby": _lacking(query, query.names & known, nearby),
+        "names not nearby": _lacking(query, query.names & known, nearby - (after - titled - before)),
         "names not in the passage": _lacking(query, query.names & known, in_passage),
         "numbers not in it": _lacking(query, query.numbers, titled),
         "numbers not in the passage": _lacking(query, query.numbers, in_passage),

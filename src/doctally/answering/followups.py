@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.answer import Answer
 from doctally.answering.ellipsis import with_new_part
+from doctally.answering.findings import section_of
 from doctally.answering.grammar import (
     PERSONAL,
     PREPOSITIONS,
     PRONOUNS,
     QUESTION,
     WH,
+    YEAR,
     asked_noun,
     asking_instead,
     is_attribute,
@@ -37,6 +39,11 @@ _BARE = re.compile(rf"(?i)(?:\w+ )??(?:{WH})(?: (?:much|many|long|often|one|time
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(_ORDINALS)}
 _ORDINAL = re.compile(rf"(?i)\bthe ({'|'.join(_PLACES)})\b(?: (\w+))?")
+_RELATIVE_YEAR = re.compile(
+    r"\b((?:in|for|of|during) )?"
+    r"(?:(?:that|the (?:same|previous|prior|next|following)) year|the year (?:before|after))\b"
+)
+_DUMMY_IT = re.compile(r"(?i)\bit (?:takes?|costs?) to \w|\b(?:is|was) it \w+ (?:to|that) \w+ \w|\bit possible\b")
 _THE_FILE = DOCUMENT_NOUNS | set(keywords("document file pdf text page year month week study work"))
 
 
@@ -51,15 +58,18 @@ class Earlier(NamedTuple):
 
 def standalone(question: str, before: str, previous: Answer, corpus: Corpus, models: Models) -> str:
     """`before` is the previous question. One that needs no context comes back unchanged."""
+    question = _with_year(question, f"{before} {previous.trace.get('extract', '')}")
     rest = _OPENER.sub("", question)
     is_continued, part = rest != question, rest.rstrip("?. ")
     if not part or not is_english(question):
-        return question
+        return question if part else before  # "and in b.pdf?" changes only the file
     if _THOSE.search(rest) and not _OF_THESE_THINGS.search(rest):
         return _of_those(rest, before)
     earlier = _earlier(models.nlp(before), previous)
     if _BARE.fullmatch(part):
         return asking_instead(part.capitalize().removesuffix(" one"), earlier.question, earlier.answer)
+    if len(earlier.items) == 2 and re.fullmatch(r"(?i)which(?: one)? (?:is|has|costs) (?:\w+ ){0,2}\w+", part):
+        return f"{part}, {' or '.join(earlier.items)}?"
     is_question = bool(QUESTION.match(rest) or re.search(rf"(?i)\b(?:{WH})\b", rest))
     if (item := _nth_item(part, earlier)) and not is_question and re.fullmatch(_ORDINAL, part):
         return f"Tell me about {item[1]}" if earlier.items else with_new_part(before, item[1], models)
@@ -68,9 +78,26 @@ def standalone(question: str, before: str, previous: Answer, corpus: Corpus, mod
         return resolved if is_question else f"What is {resolved.rstrip('?. ')}?"
     if not is_question and (is_continued or part.split()[0].lower() in PREPOSITIONS):
         return with_new_part(before, part, models)
-    if earlier.subject and _leans_on(earlier.subject, rest, is_continued, corpus):
+    if (
+        earlier.subject
+        and re.match(rf"(?i)(?:{WH})\b", rest)
+        and _leans_on(earlier.subject, rest, is_continued, corpus)
+    ):
         return f"{part} for {earlier.subject}?"
     return question
+
+
+def _with_year(question: str, before: str) -> str:
+    """ "That year" and "the year before" as the years that they are."""
+    years = re.findall(rf"\b{YEAR}\b", before)
+
+    def year(found: re.Match[str]) -> str:
+        shift = (
+            -1 if re.search("previous|prior|before", found[0]) else bool(re.search("next|following|after", found[0]))
+        )
+        return f"{found[1] or 'in '}{int(years[0]) + shift}"
+
+    return _RELATIVE_YEAR.sub(year, question) if years and not re.search(YEAR, question) else question
 
 
 def _earlier(question: "Doc", previous: Answer) -> Earlier:
@@ -165,7 +192,7 @@ def _loose_pronoun(question: "Doc") -> "Token | None":
                 if not re.search(r"(?i)\b(?:is|are|was|were|be|been|will) there\b", question.text):
                     return token
                 continue
-            dummy = token.lower_ == "it" and re.search(r"(?i)\bit (?:takes?|possible|costs?) to \w+", question.text)
+            dummy = token.lower_ == "it" and _DUMMY_IT.search(question.text) and " due to " not in question.text
             is_object = token.i > 0 and token.nbor(-1).lower_ in PREPOSITIONS  # "what does the knob do in it"
             return None if dummy or (named and not is_object) else token
     return None
@@ -193,8 +220,15 @@ def _leans_on(subject: str, question: str, is_continued: bool, corpus: Corpus) -
     index = keyword_search(corpus)
     held = {term for term in own if index.holders(term)}
     if not held:
-        return len(own) <= 2
-    near = index.best(list(about), 3)
-    holders = set.intersection(*map(index.holding, held))
-    sentences = [s for chunk in corpus.chunks(holders).values() for s in chunk.sentences]
-    return bool(holders.intersection(near)) and sum(held <= set(keywords(s.text)) for s in sentences) > 1
+        return is_attribute(question.lower())
+    holders = [
+        {
+            *keywords(corpus.blocks(chunk.document)[s.block].text),
+            *keywords(section_of(corpus.blocks(chunk.document), s.block)),
+        }
+        for chunk in corpus.chunks(set.intersection(*map(index.holding, held))).values()
+        for s in chunk.sentences
+        if held <= set(keywords(s.text))
+    ]
+    # The subject has such a thing, in a block or section of its own, and so has something else.
+    return len({2 * len(about & around) > len(about) for around in holders}) == 2 and not is_attribute(subject)

@@ -13,6 +13,8 @@ WH = r"wh(?:at|o|om|ose|en|ere|ich|y)|how"
 BE = {"is", "are", "was", "were", "'s", "’s"}
 AUXILIARIES = BE | {"do", "does", "did", "has", "have", "had", "can", "could", "will", "would", "should", "must", "may"}
 PREPOSITIONS = {"of", "for", "in", "on", "at", "to", "from", "with", "by", "during", "under", "about", "behind"}
+CHANGE = "grow|growth|increase|decrease|rise|fall|drop|decline|change"
+YEAR = r"(?:19|20)\d\d"
 PERSONAL = {"he", "she", "him", "his", "her"}
 PRONOUNS = {"it", "its", "they", "them", "their", *PERSONAL}
 QUESTION = re.compile(
@@ -23,7 +25,8 @@ QUESTION = re.compile(
 _ATTRIBUTES = set(
     keywords("""budget cost price fee rate total amount value deadline date time timeline duration location venue
         address email phone number website status owner lead leader objective goal purpose title name role size
-        speaker author month day year birthday salary range limit score""")
+        speaker author month day year birthday salary range limit
+        period allowance weight height sales income revenue profit score""")
 )
 _ANYTHING = re.compile(r"(.*?) (?:(?:any|some)(?:one|body|thing)(?P<else> else)?(?P<after>.*)|any(?P<what> .+))")
 _OF_SOMETHING = re.compile(r"(?i)^(?:the|an?) (?:[\w/-]+ ){1,3}?(?:of|for|at|in|on) (?=\S)")
@@ -31,6 +34,15 @@ _OF_SOMETHING = re.compile(r"(?i)^(?:the|an?) (?:[\w/-]+ ){1,3}?(?:of|for|at|in|
 
 def is_attribute(phrase: str) -> bool:
     return phrase.islower() and bool(_ATTRIBUTES.intersection(keywords(phrase)[-1:]))
+
+
+def singular(phrase: str) -> str:
+    """Only where it is plainly a plural, and not a name for one amount like "net sales"."""
+    return (
+        phrase.removesuffix("s")
+        if is_attribute(phrase) and not phrase.endswith(("ss", "us", "ies", "sales"))
+        else phrase
+    )
 
 
 def after_wh(question: "Doc") -> int:

@@ -24,7 +24,12 @@ def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, models: 
     """ "Tell me about the projects" is best answered by the list of them."""
     things = parse_tally(f"What are the {route.topic}")
     choices = choose(things, corpus) if things else []
-    if things and choices and (listed := tally_answer(things, choices, corpus, None)).items and not listed.warnings:
+    if (
+        things
+        and choices
+        and len((listed := tally_answer(things, choices, corpus, None)).items) > 1
+        and not listed.warnings
+    ):
         return _of_items(listed)
     return _of_passages(route.question, passages, corpus, models)
 

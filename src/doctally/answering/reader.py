@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from doctally.answer import Answer, Caveat, Citation
-from doctally.answering.evidence import finding_features, none_features
+from doctally.answering.evidence import DENIAL, finding_features, none_features
 from doctally.answering.findings import Finding, sentences_in
 from doctally.answering.query import Query
 from doctally.answering.wording import Worded, worded
@@ -18,6 +18,7 @@ from doctally.store.corpus import Corpus
 from doctally.tally.looks import Features
 from doctally.tally.ranking import weigh
 from doctally.tally.terms import terms
+from doctally.tally.values import amounts_in
 
 SURE = 0.6  # a less likely answer carries a warning
 RUNNER_UP = 0.35  # of the first answer's probability, from which a second is shown
@@ -117,25 +118,33 @@ def nearest_citations(query: Query, passages: Sequence[Passage], corpus: Corpus)
 
 
 def _rivals(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Whole sentences always differ in wording, so they are rivals only where they contradict each other."""
     shown = [verdicts[0]]
     for verdict in verdicts[1:]:
-        is_close = verdict.standing > verdicts[0].standing - RIVAL_WITHIN and verdict.odds > 0
-        if is_close and verdict.wording.lead and not any(agree(verdict.wording, other.wording) for other in shown):
-            shown.append(verdict)
+        own, is_close = verdict.wording, verdict.standing > verdicts[0].standing - RIVAL_WITHIN and verdict.odds > 0
+        differs = all(not agree(own, v.wording) if own.lead else _contradict(own, v.wording) for v in shown)
+        shown += [verdict] if is_close and differs else []
     return shown[1:]
 
 
 def _side_by_side(verdicts: Sequence[Verdict], corpus: Corpus) -> str:
     placed = [(verdict.wording, _cite(verdict.findings[0], corpus).place) for verdict in verdicts]
-    leads = [f"• {wording.lead or wording.quoted} ({place})" for wording, place in placed]
+    leads = [f"• {wording.claim} ({place})" for wording, place in placed]
     return "\n".join(["The documents differ:", *leads, "", *(f"“{w.quoted}”" for w, _ in placed if w.lead)]).strip()
 
 
 def agree(one: Worded, other: Worded) -> bool:
     if other.support[0] in one.support:
         return True
-    words, others = set(terms(one.lead or one.quoted)), set(terms(other.lead or other.quoted))
-    return bool(words and others) and (words <= others or others <= words)
+    words, others = set(terms(one.claim)), set(terms(other.claim))
+    return bool(words and others) and (words <= others or others <= words) and not _contradict(one, other)
+
+
+def _contradict(one: Worded, other: Worded) -> bool:
+    """Only one of them says "not", or no figure is in both: $500 is neither £500 nor $500 million."""
+    ours, theirs = amounts_in(one.claim), amounts_in(other.claim)
+    shared = any(a.value == b.value and (a.unit == b.unit or not (a.unit and b.unit)) for a in ours for b in theirs)
+    return bool(DENIAL.search(one.claim)) != bool(DENIAL.search(other.claim)) or bool(ours and theirs and not shared)
 
 
 def _cite(finding: Finding, corpus: Corpus) -> Citation:

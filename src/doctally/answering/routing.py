@@ -21,7 +21,7 @@ _THE_DOCUMENT = re.compile(
     r"|,? (?:according(?: to)?|in) (?:the|this) (?:document|file|pdf|text)(?=\W*$)"
 )
 # "Answer in millions." would be searched for like any other words.
-_INSTRUCTION = re.compile(r"(?i)(?<=\?) ?(?!.*\?)\w.*|(?<=\.) ?(?:answer|round|write|give|please|thanks?)\b[^?]*$")
+_INSTRUCTION = re.compile(r"(?i)(?<=[?.]) ?(?:answer|round|write|give me an?|please|thanks?|in one)\b[^?]*$")
 _COMPARISON = re.compile(r"(?i)^(?:compare|contrast)\b|\b(?:differences? between|differs? from|versus|vs)\b")
 _EXPLANATION = re.compile(
     r"(?i)^(?:[^,]*, )?(?:why|explain|how (?:come|do|does|did|is|are|was|were|can|could|should|would|will|to))\b"
@@ -40,7 +40,8 @@ _PAGE = re.compile(
     rf"(?:(?:page|slide|p\.) ?(\d{{1,4}}|{SMALL_NUMBER})\b|the (?:cover|title|first|front) page)"
 )
 _NO_TOPIC = set(
-    keywords("document file pdf report paper text content everything briefly whole say show cover explain compare two")
+    keywords("""document file pdf report paper text content everything briefly whole say show cover explain compare two
+        each every difference between""")
 )
 
 
@@ -75,7 +76,7 @@ def _tidied(asked: str) -> str:
 def _form(question: str, topic: str, names_page: bool) -> Form:
     is_general = _OVERVIEW.search(question)
     if set(keywords(topic)) <= _NO_TOPIC and (
-        is_general or names_page or re.search(r"(?i)\b(?:this|about|compare)\b", question)
+        is_general or names_page or re.search(r"(?i)\b(?:this|about|compare|difference)\b", question)
     ):
         return "summary" if not re.match(r"(?i)wh(?:o|en|ere|y)\b", question) else "fact"
     if is_general or re.match(r"(?i)compare|contrast|what.* differences? between", question):

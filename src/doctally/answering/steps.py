@@ -64,6 +64,8 @@ def second_opinion(state: State, request: Request) -> State:
         return {}
     if wants_figure and terms(found.trace.get("extract", ""))[:1] in ([], [str(counted.count)]):
         return {}  # the tally says as much, and shows its items
+    if len(counted.items) > 1 and all(item.name in found.trace.get("extract", "") for item in counted.items):
+        return {}
     is_list = not wants_figure and tally.cue != "open" and (counted.count or 0) > 1
     return {"answer": found, "uncounted": is_list, "queries": own["queries"], "trace": {"k": state["route"].k}}
 
@@ -158,8 +160,8 @@ def read(state: State, request: Request) -> State:
 
 def decline(state: State, request: Request) -> State:
     query, index = _query(state, request), keyword_search(state["corpus"])
-    absent = {term for term in query.names | query.numbers if not index.holders(term)}
-    names = [f"“{word}”" for word in re.findall(r"\w+", query.text) if absent.intersection(keywords(word))]
+    absent = {term for term in query.vital | query.numbers if not index.holders(term)}
+    names = [f"“{word}”" for word in re.findall(r"\w+", query.text) if absent & {*keywords(word)}]
     text = "The documents do not seem to answer this."
     text += f" They do not mention {' or '.join(dict.fromkeys(names))}." if names and is_english(query.text) else ""
     return {"answer": Answer("not_found", text, citations=state["nearest"])}

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from doctally.answering.cells import with_unit
+from doctally.answering.cells import Cell, with_unit
 from doctally.answering.findings import Finding
+from doctally.answering.grammar import CHANGE
 from doctally.indexing.chunks import Sentence, row_text
 from doctally.language import sentence_ranges
-from doctally.reading.blocks import FURNITURE, ROWS, Block
+from doctally.reading.blocks import FURNITURE, ROWS, Block, table_of
 from doctally.tally.terms import terms
 
 TRUSTED_MARGIN = -5.0  # below it the reader's extract is no better than its sentence
@@ -31,6 +32,10 @@ class Worded(NamedTuple):
             return support + under
         lead = self.lead[0].upper() + self.lead[1:] if re.match(r"[a-z]+ [a-z]+ ", self.lead) else self.lead
         return f"{lead}\n\n“{support}”{under}"
+
+    @property
+    def claim(self) -> str:
+        return self.lead or self.quoted
 
     @property
     def quoted(self) -> str:
@@ -55,6 +60,8 @@ def lead_of(finding: Finding) -> str:
     query, block, cell, extract = finding.query, finding.block, finding.cell, finding.extract
     if query.form != "fact":
         return ""
+    if cell and (cell.is_tied or _is_only_a_level(finding, cell)):
+        return ""
     is_trusted = finding.margin > TRUSTED_MARGIN and query.could_be(extract) and not query.repeats(extract)
     if cell and query.could_be(cell.value) and (cell.is_clear or extract in cell.value or cell.value in extract):
         # A cell may be a paragraph, of which the reader knows the part.
@@ -65,6 +72,13 @@ def lead_of(finding: Finding) -> str:
         return block.value
     typed = query.typed_in(finding.sentence.text)
     return extract if is_trusted and not (len(extract) < len(typed) and extract in typed) else typed
+
+
+def _is_only_a_level(finding: Finding, cell: Cell) -> bool:
+    """ "How much did sales grow in 2023?" is not answered by the sales of 2023."""
+    header = table_of(finding.blocks, finding.block).cells[cell.column]
+    context = " ".join([header, finding.block.text, *finding.titles[:2]])
+    return bool(re.search(rf"\b(?:{CHANGE})\b", finding.query.text)) and not re.search(f"(?i){CHANGE}|%| vs", context)
 
 
 def _continuation(finding: Finding) -> list[Sentence]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from doctally.evaluation.marks import cites_a_labelled_page
+from doctally.evaluation.marks import cites_a_labelled_page, opens_with_an_answer
 from doctally.evaluation.trials import Trial
 
 RELAPSE_WITHIN = 5  # turns
@@ -23,6 +23,7 @@ def figures(trials: Sequence[Trial]) -> dict[str, Figure]:
     answerable = [trial for trial in trials if trial.labelled.kind != "unanswerable"]
     answered = [trial for trial in trials if trial.answer.status == "answered"]
     hits = (cites_a_labelled_page(trial.labelled, trial.answer) for trial in trials)
+    firsts = (opens_with_an_answer(t.labelled, t.answer) for t in trials if t.labelled.kind in ("fact", "followup"))
     seconds = sorted(trial.seconds for trial in trials)
     return {
         "accuracy": _mean((trial.mark for trial in trials), "The mean mark of all questions"),
@@ -30,6 +31,7 @@ def figures(trials: Sequence[Trial]) -> dict[str, Figure]:
         "list_f1": _mean(of("list"), "F1 of the listed items"),
         "fact": _mean(of("fact"), "Facts that are right"),
         "followup": _mean(of("followup"), "Follow-ups that are right"),
+        "first_line": _mean(firsts, "Facts and follow-ups that are right in their first line"),
         "declined": _mean(of("unanswerable"), "Unanswerable questions that were declined"),
         "wrongly_declined": _mean((t.answer.status == "not_found" for t in answerable), "Others that were declined"),
         "page_hit": _mean((hit for hit in hits if hit is not None), "A labelled page is among the first 3 citations"),

@@ -41,6 +41,11 @@ def cites_a_labelled_page(labelled: Labelled, answer: Answer) -> bool | None:
     return any((c.document.casefold(), c.page) in pages for c in answer.citations[:CITATIONS_SEEN])
 
 
+def opens_with_an_answer(labelled: Labelled, answer: Answer) -> bool:
+    """Stricter than the mark, which a quoted row earns even where the wrong cell of it was picked."""
+    return answer.status == "answered" and holds_an_answer(answer.text.partition("\n")[0], labelled.answers or [])
+
+
 def holds_an_answer(text: str, accepted: Iterable[str]) -> bool:
     opening = _line(text[:OPENING])
     return any(_line(answer).strip() and _line(answer) in opening for answer in accepted)

@@ -1,7 +1,8 @@
 """A file of labelled questions: one JSON object a line."""
 
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -25,6 +26,15 @@ class Labelled(BaseModel):
     items: list[list[str]] | None = None  # each with its accepted names
     answers: list[str] | None = None
     pages: list[tuple[str, int | None]] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_misspelt_key(cls, given: Any) -> Any:
+        """Other keys are the user's own notes, but "document" would silently leave a question without its scope."""
+        for key in set(given) - set(cls.model_fields) if isinstance(given, dict) else ():
+            for meant in set(get_close_matches(key.lower(), cls.model_fields, 1, 0.85)) - set(given):
+                raise ValueError(f'"{key}" should be "{meant}"')
+        return given
 
     @model_validator(mode="after")
     def _has_its_label(self) -> Self:

@@ -5,6 +5,7 @@ from collections import Counter
 from doctally.language import keywords
 from doctally.retrieval.hybrid import Passage
 
+ALL_WORDS = 0.95  # a keyword grade
 # Reranker logits.
 SURELY_RELEVANT = -4.0  # enough without one shared word, as for a paraphrase
 SURELY_IRRELEVANT = -10.8  # shared words do not save it
@@ -20,6 +21,8 @@ def keyword_grade(question: str, text: str) -> float:
 
 
 def is_relevant(passage: Passage, grade: float, best_score: float, min_grade: float) -> bool:
+    if grade >= ALL_WORDS:  # the reranker can miss one fitting sentence at the end of a passage on other things
+        return True
     if passage.score < best_score - BEHIND_THE_BEST:
         return False
     return passage.score >= SURELY_RELEVANT or (grade >= min_grade and passage.score > SURELY_IRRELEVANT)
