@@ -85,6 +85,13 @@ def test_a_stated_figure_is_looked_up(samples):
     assert answer.text.startswith("86") and answer.count is None
 
 
+def test_a_doubtful_tally_gives_way_to_a_figure_that_the_text_states(library, tmp_path):
+    text = "Ada Quist, Bo Lind and Cy Moberg founded the town. Today 30,000 people in Varda are descended from them."
+    library.add(flow(tmp_path / "town.pdf", text))
+    answer = library.ask("How many people in Varda are descended from the founders?")
+    assert answer.text.startswith("30,000") and answer.count is None
+
+
 def test_the_selection_limits_the_answer(samples):
     assert samples.ask("Who leads the traffic project?", ["Travel_Policy.pdf"]).status == "not_found"
 

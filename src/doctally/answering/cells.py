@@ -17,6 +17,7 @@ _UNIT_IN_HEADER = re.compile(
     r"|([%$£€¥₹][km]?)\W*$"
 )
 _UNSCALED = r"(?i)\bper\b|number of|%|percent|margin|ratio|\b(?:rate|headcount|employees|staff|stores|sites|days)\b"
+_SERIAL = re.compile(r"(?i)#|(?:sr?l?\W{0,2})?no?\.?")  # "No.", "S/N"
 _FIGURE = re.compile(r"[-−(]?([$£€¥₹]?) ?[-−(]?\d[\d,. ]*\)?")
 _SIGN = re.compile("[$£€¥₹]")
 LINES_ABOVE = 3  # of a table, in which its scale may be given
@@ -45,6 +46,8 @@ def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -
         heads = set(terms(header))
         fits[column] = query.share_in(heads | contents[naming]) - query.share_in(contents[naming])
         unasked = sum(not match(term, query.weights.keys()) for term in heads) / (len(heads) or 1)
+        if _SERIAL.fullmatch(header) and not fits[column]:
+            continue
         is_read = bool(extract and value) and (extract in value or value in extract)
         scores[column] = 6 * fits[column] - 0.3 * unasked + 0.5 * is_read + 0.7 * query.could_be(value)
     filled = sorted((column for column in scores if re.search(r"\w|[✓✔]", row.cells[column])), key=lambda c: -scores[c])

@@ -22,6 +22,7 @@ from doctally.tally.values import amounts_in
 
 SURE = 0.6  # a less likely answer carries a warning
 RUNNER_UP = 0.35  # of the first answer's probability, from which a second is shown
+ANOTHER_ITEM = 0.1  # the same, where a list was asked for and none could be tallied
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
 RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 MAX_CITATIONS = 3
@@ -52,11 +53,9 @@ class Verdict(NamedTuple):
     def confidence(self) -> float:
         return sum(share for share, agrees in zip(self.shares, self.agreeing) if agrees)
 
-    @property
-    def runner_up(self) -> Finding | None:
-        """Another answer that is nearly as likely."""
-        least = RUNNER_UP * self.confidence
-        rivals = zip(self.findings, self.shares, self.agreeing)
+    def runner_up(self, within: float) -> Finding | None:
+        """Another answer with at least this share of the first one's probability."""
+        least, rivals = within * self.confidence, zip(self.findings, self.shares, self.agreeing)
         return next((finding for finding, share, agrees in rivals if share >= least and not agrees), None)
 
 
@@ -81,7 +80,7 @@ def verdict_on(findings: Sequence[Finding], corpus: Corpus) -> Verdict:
     return Verdict([finding for _, finding in ranked], [math.exp(own) / total for own, _ in ranked], max(odds))
 
 
-def answer_from(verdicts: Sequence[Verdict], corpus: Corpus) -> Answer:
+def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool) -> Answer:
     """`verdicts` are in order of their standing."""
     best = verdicts[0]
     wording, confidence = best.wording, best.confidence
@@ -89,7 +88,7 @@ def answer_from(verdicts: Sequence[Verdict], corpus: Corpus) -> Answer:
     answer.trace["weighed"] = sum(len(verdict.findings) for verdict in verdicts)
     if wording.lead:
         answer.trace["extract"] = wording.lead
-    second = best.runner_up
+    second = best.runner_up(ANOTHER_ITEM if wants_several else RUNNER_UP)
     if rivals := _rivals(verdicts):
         answer.text = _side_by_side([best, *rivals], corpus)
         answer.citations = [_cite(verdict.findings[0], corpus) for verdict in (best, *rivals)]

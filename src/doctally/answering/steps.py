@@ -14,7 +14,7 @@ from doctally.retrieval.keyword import keyword_search
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.tally.choice import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
-from doctally.tally.question import parse_tally
+from doctally.tally.question import TallyQuestion, parse_tally
 from doctally.tally.report import tally_answer
 from doctally.tally.terms import terms
 
@@ -59,24 +59,28 @@ def second_opinion(state: State, request: Request) -> State:
     own.update(grade(own, request))
     found = read(own, request)["answer"] if own["context"] else None
     wants_figure = tally.cue == "count" or (tally.aggregate is not None and tally.aggregate.operation == "total")
-    is_loose = tally.cue == "open" and any(warning.code == "condition_not_applied" for warning in counted.warnings)
-    if not found or found.confidence < (LIKELY_ANSWER if wants_figure or is_loose else SURE_ANSWER):
+    if not found or found.confidence < (LIKELY_ANSWER if wants_figure or _is_loose(tally, counted) else SURE_ANSWER):
         return {}
     if wants_figure and terms(found.trace.get("extract", ""))[:1] in ([], [str(counted.count)]):
         return {}  # the tally says as much, and shows its items
     if len(counted.items) > 1 and all(item.name in found.trace.get("extract", "") for item in counted.items):
         return {}
     is_list = not wants_figure and tally.cue != "open" and (counted.count or 0) > 1
-    return {"answer": found, "uncounted": is_list, "queries": own["queries"], "trace": {"k": state["route"].k}}
+    uncounted = is_list or (wants_figure and found.confidence < SURE_ANSWER)
+    return {"answer": found, "uncounted": uncounted, "queries": own["queries"], "trace": {"k": state["route"].k}}
 
 
 def is_doubtful(state: State, request: Request) -> bool:
     tally, answer = state["tally"], state["answer"]
     if not tally or not answer or request.reading or parse_occurrences(state["question"]):
         return False
-    if tally.cue == "open":  # "Who seconded it?" may well have one answer
-        return bool(answer.warnings)
-    return answer.confidence < DOUBTFUL_TALLY and (tally.cue != "list" or tally.aggregate is not None)
+    may_be_a_fact = tally.cue != "list" or tally.aggregate is not None
+    return _is_loose(tally, answer) or (answer.confidence < DOUBTFUL_TALLY and may_be_a_fact)
+
+
+def _is_loose(tally: TallyQuestion, answer: Answer) -> bool:
+    """ "Who seconded it?" has listed some people, and "seconded" played no part."""
+    return tally.cue == "open" and any(warning.code == "condition_not_applied" for warning in answer.warnings)
 
 
 def summarise(state: State, request: Request) -> State:
@@ -146,7 +150,7 @@ def read(state: State, request: Request) -> State:
         return {"answer": answer, "signals": [] if answer else ["D5_information"]}
     shortlists = findings.shortlists(query, context, corpus, request.models, chosen.page)
     verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.standing)
-    answer = reader.answer_from(verdicts, corpus)
+    answer = reader.answer_from(verdicts, corpus, wants_several=state.get("uncounted", False))
     if answer.confidence >= request.settings.min_confidence:
         return {"answer": answer}
     # The reader saw an answer, which the passage does not bear out for this question: mostly a neighbour's value.
