@@ -105,8 +105,9 @@ def test_the_selection_limits_the_answer(samples):
         ("List the dates in Board_Minutes.pdf", ["Travel_Policy.pdf"], "not among the selected"),
         (" \n ", None, "blank"),
         ("word " * 1000, None, "longer than"),
+        ("Summarise pages 1-30", None, "30 parts or pages"),
     ],
-    ids=["misspelt", "none", "missing", "outside", "blank", "long"],
+    ids=["misspelt", "none", "missing", "outside", "blank", "long", "parts"],
 )
 def test_a_bad_request_is_an_error(samples, question, documents, cause):
     with pytest.raises(DoctallyError, match=cause):

@@ -42,7 +42,11 @@ def _together(text: str, answers: Mapping[str, Answer], table: Table | None = No
         text,
         table=table,
         citations=[citation for turn in list(turns)[: 1 if table else None] for citation in turn if citation],
-        warnings=[Caveat(w.code, f"{name}: {w.message}") for name, answer in answers.items() for w in answer.warnings],
+        warnings=[
+            Caveat(warning.code, f"{name.rstrip('?:')}: {warning.message}")
+            for name, answer in answers.items()
+            for warning in answer.warnings
+        ],
         confidence=min((answer.confidence for answer in found), default=0.0),
         searched_for=" ".join(dict.fromkeys(repairs)) or None,
     )

@@ -78,11 +78,8 @@ def standalone(question: str, before: str, previous: Answer, corpus: Corpus, mod
         return resolved if is_question else f"What is {resolved.rstrip('?. ')}?"
     if not is_question and (is_continued or part.split()[0].lower() in PREPOSITIONS):
         return with_new_part(before, part, models)
-    if (
-        earlier.subject
-        and re.match(rf"(?i)(?:{WH})\b", rest)
-        and _leans_on(earlier.subject, rest, is_continued, corpus)
-    ):
+    may_lean = earlier.subject and "parts" not in previous.trace and re.match(rf"(?i)(?:{WH})\b", rest)
+    if may_lean and _leans_on(earlier.subject, rest, is_continued, corpus):
         return f"{part} for {earlier.subject}?"
     return question
 

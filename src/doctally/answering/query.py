@@ -97,7 +97,9 @@ def is_about_the_document(question: str) -> bool:
 
 def parse_query(question: str, form: Form, index: KeywordSearch, models: Models) -> Query:
     text = question[0].upper() + question[1:].rstrip("?. ") + "?"  # the reader is cased, and knows tidy questions
-    ordered = [term for term in terms(text) if term not in _IDLE] or terms(text)
+    # The amount in "Do I need a receipt for €30?" is an example, which no rule repeats.
+    general = re.sub(r"[$£€¥₹][\d,.]+", "", text) if form == "yes or no" else text
+    ordered = [term for term in terms(general) if term not in _IDLE] or terms(text)
     # A word that no passage holds is mostly a paraphrase, so it weighs less than the rarest word that one does.
     weights = {term: 0.5 + index.idf(term) * (1 if index.holders(term) else 0.5) for term in ordered}
     tokens = [token for token in re.findall(r"\w+", text)[1:] if token.lower() not in STOP_WORDS]
@@ -113,7 +115,7 @@ def parse_query(question: str, form: Form, index: KeywordSearch, models: Models)
         {term for term in marked if term[0].isdigit()},
         vital,
         [set(keywords(name)) & marked for name in _NAME.findall(text) if set(keywords(name)) & marked],
-        {pair for code in _CODE.findall(text) for pair in pairwise(terms(code)) if not set(pair) & _IDLE},
+        {pair for code in _CODE.findall(general) for pair in pairwise(terms(code)) if not set(pair) & _IDLE},
         is_about_the_document(text),
         next((kind for kind, (asking, _) in _TYPES.items() if re.search(f"(?i){asking}", text)), ""),
     )

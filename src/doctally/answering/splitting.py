@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from doctally.answering.comparing import comparison_in
 from doctally.answering.ellipsis import with_new_part
 from doctally.answering.grammar import AUXILIARIES, QUESTION, WH, YEAR, is_attribute, singular
+from doctally.errors import DoctallyError
 from doctally.language import keywords
 from doctally.models.loading import Models
 from doctally.reading.blocks import ROWS
@@ -13,7 +14,7 @@ from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
 from doctally.tally.question import parse_tally
 
-MAX_PARTS = 6
+MAX_PARTS = 10
 _AUX = "|".join(AUXILIARIES)
 _NEXT_QUESTION = re.compile(
     rf"(?i)(?<=\?) *(?:and )?(?:(?:also |please )*tell me )?(?=\w)|[,;]? and (?=(?:{WH})\b)|; (?=(?:{WH})\b)"
@@ -47,20 +48,27 @@ class Split(NamedTuple):
 
 
 def split(question: str, corpus: Corpus, models: Models) -> Split:
+    found = _split(question, corpus, models)
+    if len(found.parts) > MAX_PARTS:
+        raise DoctallyError(f"The question has {len(found.parts)} parts or pages. Ask for up to {MAX_PARTS} at a time.")
+    return found
+
+
+def _split(question: str, corpus: Corpus, models: Models) -> Split:
     question = _GREETING.sub("", question) or question
     if len(corpus.documents) == 1 and (last := next(iter(corpus.documents.values())).pages):
         question = re.sub(r"(?i)\bthe (?:last|final) page\b", f"page {last}", question)
     text = question.rstrip("?. ")
     if len(clauses := _clauses(question)) > 1:
-        return Split("parts", clauses[:MAX_PARTS])
+        return Split("parts", clauses)
     tally = parse_tally(question)
     is_of_a_set = tally and tally.aggregate and re.search(r"(?i)\b(?:all|each|every)\b| by .+ and ", text)
-    if not is_of_a_set and (comparison := comparison_in(text, models)) and len(comparison.sides) <= MAX_PARTS:
+    if not is_of_a_set and (comparison := comparison_in(text, models)):
         return Split("comparison", comparison.questions, tuple(comparison.sides))
+    parts = _pages(text) if not tally or tally.cue == "open" else []
     if not tally or (tally.cue == "which" and not tally.aggregate and is_attribute(tally.noun)):
-        parts = _pages(text) or _attributes(text, corpus) or _owners(text, corpus, models)
-        return Split("parts", parts) if 1 < len(parts) <= MAX_PARTS else Split("whole", [question])
-    return Split("parts", parts) if tally.cue == "open" and (parts := _pages(text)) else Split("whole", [question])
+        parts = parts or _attributes(text, corpus) or _owners(text, corpus, models)
+    return Split("parts", parts) if len(parts) > 1 else Split("whole", [question])
 
 
 def for_one_document(question: str) -> str | None:
@@ -91,7 +99,7 @@ def _pages(text: str) -> list[str]:
         return []
     first, last = int(found[1]), int(found[3])
     pages = (first, last) if found[2].strip() == "and" else range(first, last + 1)
-    return [f"{text.replace(found[0], f'page {page}')}:" for page in pages] if len(pages) <= MAX_PARTS else []
+    return [f"{text.replace(found[0], f'page {page}')}:" for page in pages]
 
 
 def _attributes(text: str, corpus: Corpus) -> list[str]:

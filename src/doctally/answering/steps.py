@@ -133,9 +133,9 @@ def grade(state: State, request: Request) -> State:
 
 def _opening(context: list[hybrid.Passage], state: State, request: Request) -> list[hybrid.Passage]:
     """A document's first lines give its date and author without those words, so no search finds them."""
-    opening = state["corpus"].chunks_of(*state["corpus"].documents)[0]
-    known = [passage for passage in state["found"] if passage.chunk.id == opening.id]
-    passages = known or hybrid.rerank(state["route"].question, [opening], request.models)
+    opening = state["corpus"].chunks_of(*state["corpus"].documents)[:1]
+    known = [passage for passage in state["found"] if passage.chunk in opening]
+    passages = known or hybrid.rerank(state["route"].question, opening, request.models)
     return [passage for passage in passages if passage not in context]
 
 

@@ -49,7 +49,7 @@ def _show_answer(turn: Turn, answer: Answer, number: int) -> None:
     lead, _, rest = answer.text.partition("\n")
     listed = answer.counted is not None or answer.table is not None
     show(
-        ("lead" if rest or listed else "plain", lead),
+        ("lead" if listed or (rest and "parts" not in answer.trace) else "plain", lead),
         ("plain", rest.strip() if not listed or rest.startswith("Of ") else ""),
     )
     for warning in answer.warnings:
