@@ -86,7 +86,7 @@ def test_the_repair_measures():
     def trial(text, seconds=1.0, unrepaired=None):
         trace = {"signals": ["D5_information" if unrepaired else "D0_none"], "seconds": {"repair": 0.01}}
         answer = Answer("answered", text, trace=trace, searched_for="other words" if unrepaired else None)
-        return Trial(Labelled(**FACT), answer, seconds, unrepaired)
+        return Trial(Labelled(**FACT), [], answer, seconds, unrepaired)
 
     repaired = trial("190", 3, unrepaired=trial("wrong"))
     trials = [repaired, *[trial("190")] * 4, repaired, *[trial("190")] * 5, repaired]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from doctally.answering.query import Query, match
-from doctally.reading.blocks import Block, ancestors, table_of
+from doctally.reading.blocks import Block, enclosing, table_of
 from doctally.tally.terms import terms
 
 _SCALE = re.compile(
@@ -67,7 +67,7 @@ def with_unit(cell: Cell, blocks: Sequence[Block], position: int) -> str:
     table, figure = table_of(blocks, row), _FIGURE.fullmatch(cell.value)
     if not figure:
         return cell.value
-    start = next(block.parent for block in (row, *ancestors(blocks, row)) if blocks[block.parent or 0] is table) or 0
+    start = next(at for at in enclosing(blocks, row) if blocks[at] is table)
     header, value = table.cells[cell.column], re.sub(r"(?<=[$£€¥₹]) ", "", cell.value)
     own = _UNIT_IN_HEADER.search(row.cells[0]) or _UNIT_IN_HEADER.search(header)
     unit = (own[1] or own[2]) if own else ""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from doctally.answer import Answer, Caveat, Table
+from doctally.answering.grammar import YEAR
 from doctally.dates import find_dates
 from doctally.language import plural
 from doctally.tally.values import Amount, amounts_in
@@ -80,7 +81,7 @@ def _difference(by_side: Mapping[str, Answer]) -> str:
     values = [_short(answer) for answer in by_side.values()]
     amounts = [amounts_in(value) for value in values]
     around = {re.sub(r"\d[\d,.]*| ?(?:[mb]illion|thousand)\b", "", value).strip(". ") for value in values}
-    is_date = any(re.fullmatch(r"(?:19|20)\d\d|.*\d[:/–-]\d.*", value) or any(find_dates(value)) for value in values)
+    is_date = any(re.fullmatch(rf"{YEAR}|.*\d[:/–-]\d.*", value) or any(find_dates(value)) for value in values)
     if [len(found) for found in amounts] != [1, 1] or len(around) > 1 or is_date:
         return ""
     (one,), (other,) = amounts

@@ -10,7 +10,7 @@ from doctally.answering.query import Query
 from doctally.indexing.chunks import Sentence
 from doctally.models.loading import Models
 from doctally.models.neural import Marks
-from doctally.reading.blocks import Block, ancestors
+from doctally.reading.blocks import Block, ancestors, enclosing
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
 from doctally.tally.terms import terms
@@ -83,12 +83,10 @@ def sentences_in(query: Query, passage: Passage, corpus: Corpus, page: int | Non
     """Its sentences, and the headings that it starts with."""
     chunk, blocks = passage.chunk, corpus.blocks(passage.chunk.document)
     placed = list(zip(chunk.sentences, chunk.offsets()))
-    position = blocks[chunk.sentences[0].block].parent
-    while position is not None:
+    for position in enclosing(blocks, blocks[chunk.sentences[0].block]):
         text = blocks[position].text
         if text and text in chunk.heading:
             placed.append((Sentence(position, 0, len(text), text), chunk.heading.index(text)))
-        position = blocks[position].parent
     for sentence, offset in placed:
         if page in (None, blocks[sentence.block].page):
             yield Finding(query, passage, sentence, offset, blocks)

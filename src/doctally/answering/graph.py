@@ -63,14 +63,14 @@ def split(turn: Turn, request: Request) -> Turn:
 
 
 def ask_parts(turn: Turn, request: Request) -> Turn:
-    (kind, parts, sides), corpus = turn["split"], turn["corpus"]
-    if kind == "whole":
+    (parts, sides), corpus = turn["split"], turn["corpus"]
+    if len(parts) == 1:
         return {"answer": _ask_whole(parts[0], corpus, request)}
     answers: list[Answer] = []
     for part in parts:
-        if answers and kind == "parts":  # "…, and what is its budget?"
+        if answers and not sides:  # "…, and what is its budget?"
             part = followups.standalone(part, answers[-1].question, answers[-1], corpus, request.models)
-        answers.append(_ask(part, corpus, request, compares=kind == "comparison"))
+        answers.append(_ask(part, corpus, request, compares=bool(sides)))
     answer = combining.of_sides(sides, answers) if sides else combining.of_parts(answers)
     return {"answer": _with_traces(answer, answers, sides=list(sides))}
 
@@ -91,7 +91,7 @@ def _ask_whole(question: str, corpus: Corpus, request: Request) -> Answer:
 
 def _ask(question: str, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
     start: State = {"original": question, "question": question, "compares": compares, "corpus": corpus}
-    start |= {"relaxed": None, "retries": 0, "found": [], "stalled": False, "nearest": []}
+    start |= {"relaxed": None, "retries": 0, "found": [], "nearest": []}
     state = _part_graph().invoke(start, LIMITS, context=request)
     answer: Answer = state["answer"]
     answer.question = question

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
+from doctally.answering.grammar import YEAR
 from doctally.answering.routing import Form
 from doctally.dates import MONTHS, find_dates
 from doctally.language import STOP_WORDS, keywords
@@ -14,7 +15,7 @@ from doctally.tally.terms import DOCUMENT_NOUNS, are_akin, terms
 
 AKIN_SHARE = 0.7  # of a word's weight, where only a synonym or a cognate is found
 _IDLE = set(terms("use used get gets got name called kind type sort go need say according document per fy exactly"))
-_MONTH = "jan feb mar apr may jun jul aug sep oct nov dec".replace(" ", "|")
+_MONTH = "|".join(month[:3] for month in MONTHS)
 _NUMBER = r"\d|(?i:\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|single|half)\b"
 _NUMBER += r"|teen\b|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand|illion|\bfree\b)"
 _NAME = re.compile(r"(?<= )[A-Z]\w+(?:[ -][A-Z]\w+)*")
@@ -104,7 +105,8 @@ def parse_query(question: str, form: Form, index: KeywordSearch, models: Models)
     weights = {term: 0.5 + index.idf(term) * (1 if index.holders(term) else 0.5) for term in ordered}
     tokens = [token for token in re.findall(r"\w+", text)[1:] if token.lower() not in STOP_WORDS]
     marked = {term for token in tokens if not token.islower() or not token.isalpha() for term in keywords(token)}
-    vital = {term for token in tokens if _is_vital(token, models) for term in terms(token)} & set(ordered)
+    common, proper = models.common_words, models.proper_words
+    vital = {term for token in tokens if _is_vital(token, common, proper) for term in terms(token)} & set(ordered)
     marked = (marked | vital) & set(ordered)
     return Query(
         text,
@@ -121,8 +123,8 @@ def parse_query(question: str, form: Form, index: KeywordSearch, models: Models)
     )
 
 
-def _is_vital(token: str, models: Models) -> bool:
+def _is_vital(token: str, common: Set[str], proper: Set[str]) -> bool:
     if _HAS_OTHER_FORMS.fullmatch(token) or len(token) < 4:
         return False
-    is_name = token.istitle() and token.isalpha() and token.lower() not in models.common_words
-    return is_name or token in models.proper_words or bool(re.fullmatch(r"(?:19|20)\d\d", token))
+    is_name = token.istitle() and token.isalpha() and token.lower() not in common
+    return is_name or token in proper or bool(re.fullmatch(YEAR, token))

@@ -3,9 +3,9 @@
 import json
 import math
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from importlib.resources import files
-from typing import NamedTuple
 
 from doctally.answer import Answer, Caveat, Citation
 from doctally.answering.evidence import DENIAL, finding_features, none_features
@@ -28,7 +28,8 @@ RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 MAX_CITATIONS = 3
 
 
-class Verdict(NamedTuple):
+@dataclass
+class Verdict:
     """What one document has to say."""
 
     findings: list[Finding]  # best first
@@ -40,16 +41,15 @@ class Verdict(NamedTuple):
         """Among documents. The odds alone take for granted that this document was meant."""
         return self.odds + RELEVANCE_WORTH * self.findings[0].passage.score
 
-    @property
+    @cached_property
     def wording(self) -> Worded:
         return worded(self.findings[0])
 
-    @property
+    @cached_property
     def agreeing(self) -> list[bool]:
-        first = self.wording
-        return [agree(first, worded(finding)) for finding in self.findings]
+        return [agree(self.wording, worded(finding)) for finding in self.findings]
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         return sum(share for share, agrees in zip(self.shares, self.agreeing) if agrees)
 
@@ -84,7 +84,7 @@ def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool
     """`verdicts` are in order of their standing."""
     best = verdicts[0]
     wording, confidence = best.wording, best.confidence
-    answer = Answer("answered", wording.text, citations=citations_of(verdicts, corpus), confidence=round(confidence, 3))
+    answer = Answer("answered", wording.text, citations=_citations(verdicts, corpus), confidence=round(confidence, 3))
     answer.trace["weighed"] = sum(len(verdict.findings) for verdict in verdicts)
     if wording.lead:
         answer.trace["extract"] = wording.lead
@@ -101,7 +101,7 @@ def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool
     return answer
 
 
-def citations_of(verdicts: Sequence[Verdict], corpus: Corpus) -> list[Citation]:
+def _citations(verdicts: Sequence[Verdict], corpus: Corpus) -> list[Citation]:
     """The best finding, and then those that are nearly as likely."""
     ranked = [
         (v.standing + math.log(share / v.shares[0]), f) for v in verdicts for f, share in zip(v.findings, v.shares)

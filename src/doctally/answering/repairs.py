@@ -16,7 +16,7 @@ def is_misspelt(state: State, request: Request) -> bool:
 
 
 def can_repair(state: State, request: Request) -> bool:
-    may_retry = state["retries"] < request.settings.max_retries and not state["stalled"]
+    may_retry = state["retries"] < request.settings.max_retries and "D3_flow" not in state["signals"]
     return may_retry and state["retries"] < len(_attempts(state, request))
 
 

@@ -1,7 +1,7 @@
 """Take a question with several parts, or a comparison, apart."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from doctally.answering.comparing import comparison_in
 from doctally.answering.ellipsis import with_new_part
@@ -42,8 +42,7 @@ _ACROSS = re.compile(
 
 
 class Split(NamedTuple):
-    kind: Literal["whole", "parts", "comparison"]
-    parts: list[str]
+    parts: list[str]  # one, where the question stays whole
     sides: tuple[str, ...] = ()  # what a comparison is between
 
 
@@ -60,15 +59,15 @@ def _split(question: str, corpus: Corpus, models: Models) -> Split:
         question = re.sub(r"(?i)\bthe (?:last|final) page\b", f"page {last}", question)
     text = question.rstrip("?. ")
     if len(clauses := _clauses(question)) > 1:
-        return Split("parts", clauses)
+        return Split(clauses)
     tally = parse_tally(question)
     is_of_a_set = tally and tally.aggregate and re.search(r"(?i)\b(?:all|each|every)\b| by .+ and ", text)
     if not is_of_a_set and (comparison := comparison_in(text, models)):
-        return Split("comparison", comparison.questions, tuple(comparison.sides))
+        return Split(comparison.questions, tuple(comparison.sides))
     parts = _pages(text) if not tally or tally.cue == "open" else []
     if not tally or (tally.cue == "which" and not tally.aggregate and is_attribute(tally.noun)):
         parts = parts or _attributes(text, corpus) or _owners(text, corpus, models)
-    return Split("parts", parts) if len(parts) > 1 else Split("whole", [question])
+    return Split(parts if len(parts) > 1 else [question])
 
 
 def for_one_document(question: str) -> str | None:

@@ -61,7 +61,6 @@ class State(TypedDict, total=False):
     uncounted: bool  # a tally may have been meant, and none was found
     found: list[Passage]  # by every search for `question`, best first
     context: list[Passage]
-    stalled: bool  # a retry brought nothing new
     retries: int
     nearest: list[Citation]
     answer: Answer | None

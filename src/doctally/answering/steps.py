@@ -126,7 +126,6 @@ def grade(state: State, request: Request) -> State:
         "context": [] if stalled else context,
         "nearest": state["nearest"] or reader.nearest_citations(query, context or found, corpus),
         "signals": ["D3_flow"] if stalled else [] if context else ["D5_information"],
-        "stalled": stalled,
         "trace": {"grades": graded},
     }
 

@@ -21,6 +21,7 @@ from doctally.settings import Settings
 @dataclass
 class Trial:
     labelled: Labelled
+    history: Sequence[Answer]
     answer: Answer
     seconds: float
     unrepaired: "Trial | None" = None  # where it was repaired: the same question with repairs turned off
@@ -72,14 +73,14 @@ def run_trials(questions: Sequence[Labelled], folder: Path, settings: Settings, 
     with Library(folder, settings) as library, Library(folder, without_repairs) as plain:
         for done, labelled in enumerate(questions):
             on_event(Event("Asking", done / len(questions)))
-            history = earlier_answers(labelled, library)
+            history = _earlier_answers(labelled, library)
             trial = run_trial(labelled, history, library)
             trial.unrepaired = run_trial(labelled, history, plain) if trial.answer.trace["retries"] else None
             trials.append(trial)
     return trials
 
 
-def earlier_answers(labelled: Labelled, library: Library) -> list[Answer]:
+def _earlier_answers(labelled: Labelled, library: Library) -> list[Answer]:
     history: list[Answer] = []
     for question in labelled.history or []:
         history.append(run_trial(labelled.model_copy(update={"question": question}), history, library).answer)
@@ -92,4 +93,4 @@ def run_trial(labelled: Labelled, history: Sequence[Answer], library: Library) -
         answer = library.ask(labelled.question, labelled.documents or None, history)
     except DoctallyError as error:
         raise DoctallyError(f"Question {labelled.id}: {error}") from None
-    return Trial(labelled, answer, time.perf_counter() - started)
+    return Trial(labelled, history, answer, time.perf_counter() - started)

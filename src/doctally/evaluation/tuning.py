@@ -7,8 +7,7 @@ from typing import NamedTuple
 from doctally.answer import Answer
 from doctally.errors import DoctallyError
 from doctally.evaluation.marks import mark
-from doctally.evaluation.questions import Labelled
-from doctally.evaluation.trials import Trial, earlier_answers, run_trial
+from doctally.evaluation.trials import Trial, run_trial
 from doctally.events import Event, OnEvent
 from doctally.library import Library
 from doctally.settings import Settings
@@ -28,21 +27,19 @@ class Tuned(NamedTuple):
 
 def tune(trials: Sequence[Trial], folder: Path, settings: Settings, on_event: OnEvent) -> Tuned:
     """`trials` were run with `settings`, which stay unless others do better on them."""
-    looked_up = [trial.labelled for trial in trials if trial.answer.mode == "semantic"]
-    without = sum(labelled.kind == "unanswerable" for labelled in looked_up)
+    looked_up = [trial for trial in trials if trial.answer.mode == "semantic"]
+    without = sum(trial.labelled.kind == "unanswerable" for trial in looked_up)
     if not 0 < without < len(looked_up):
         raise DoctallyError('Tuning needs ordinary questions with an answer, and some of kind "unanswerable".')
     tallied = sum(trial.mark for trial in trials if trial.answer.mode != "semantic")
-    with Library(folder, settings) as library:
-        histories = [earlier_answers(labelled, library) for labelled in looked_up]
     present = settings.min_grade, settings.min_confidence
     totals = {present: sum(trial.mark for trial in trials)}
     for grade in sorted({*GRADES, settings.min_grade}):
         answers = []
         with Library(folder, settings.model_copy(update={"min_grade": grade, "min_confidence": 0})) as library:
-            for done, (labelled, history) in enumerate(zip(looked_up, histories)):
+            for done, trial in enumerate(looked_up):
                 on_event(Event(f"Trying a grade of {grade}", done / len(looked_up)))
-                answers.append(run_trial(labelled, history, library).answer)
+                answers.append(run_trial(trial.labelled, trial.history, library).answer)
         for confidence in CONFIDENCES:
             totals.setdefault((grade, confidence), tallied + _total(looked_up, answers, confidence))
     best = max(
@@ -59,7 +56,7 @@ def tune(trials: Sequence[Trial], folder: Path, settings: Settings, on_event: On
     )
 
 
-def _total(questions: Sequence[Labelled], answers: Sequence[Answer], min_confidence: float) -> float:
+def _total(trials: Sequence[Trial], answers: Sequence[Answer], min_confidence: float) -> float:
     """Summaries and text in other languages are never declined for their confidence."""
     declined = [answer.trace.get("weighed") and answer.confidence < min_confidence for answer in answers]
-    return sum(mark(q, _DECLINED if no else answer) for q, answer, no in zip(questions, answers, declined))
+    return sum(mark(t.labelled, _DECLINED if no else answer) for t, answer, no in zip(trials, answers, declined))

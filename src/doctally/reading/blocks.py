@@ -74,11 +74,15 @@ class Reading:
     unlocked: bytes | None = None  # the file without its password, where it needed one
 
 
-def ancestors(blocks: Sequence[Block], block: Block) -> Iterator[Block]:
-    """The blocks that enclose this one, nearest first."""
+def enclosing(blocks: Sequence[Block], block: Block) -> Iterator[int]:
+    """The positions of the blocks that enclose this one, nearest first."""
     while block.parent is not None:
+        yield block.parent
         block = blocks[block.parent]
-        yield block
+
+
+def ancestors(blocks: Sequence[Block], block: Block) -> Iterator[Block]:
+    return (blocks[position] for position in enclosing(blocks, block))
 
 
 def table_of(blocks: Sequence[Block], row: Block) -> Block:

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from doctally.dates import writes_day_first
 from doctally.language import sentence_ranges
-from doctally.reading.blocks import FURNITURE, Block
+from doctally.reading.blocks import FURNITURE, Block, enclosing
 from doctally.tally.terms import line_of
 from doctally.tally.values import writes_comma_decimal
 
@@ -59,8 +59,7 @@ class Tree:
 
     def parents(self, position: int) -> Iterator[int]:
         """What encloses the block, nearest first."""
-        while (parent := self.blocks[position].parent) is not None:
-            yield (position := parent)
+        return enclosing(self.blocks, self.blocks[position])
 
     def title(self, position: int) -> str:
         """What the block calls the things inside it."""
