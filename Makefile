@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint format samples
+.PHONY: run test test-llm lint format samples
 
 run: $(INSTALLED)
 	$(BIN)/doctally serve $(if $(PORT),--port $(PORT))
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest
+
+test-llm: $(INSTALLED)
+	@command -v ollama >/dev/null || test -x .venv/ollama/bin/ollama || $(BIN)/python scripts/install_ollama.py .venv/ollama
+	PATH="$$PATH:$(CURDIR)/.venv/ollama/bin" $(BIN)/python -m pytest -m llm
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

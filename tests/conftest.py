@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from scripted import Server
 
 from doctally import Library, Settings
 from doctally.cli import main
 from doctally.events import ignore
+from doctally.models.download import hub_model
 from doctally.models.loading import Models
 
 SAMPLES = Path(__file__).parents[1] / "sample_docs"
@@ -17,8 +19,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def chat_model(request):
+    """Downloaded only for `make test-llm`."""
+    if any(test.get_closest_marker("llm") for test in request.session.items):
+        return hub_model("HuggingFaceTB/SmolLM2-360M-Instruct", ignore)
+    return None
+
+
 @pytest.fixture(scope="session", autouse=True)
-def models(tmp_path_factory):
+def models(tmp_path_factory, chat_model):
     """Fetch the models. After that, no setting of the developer's applies and no test reaches the network."""
     connect = socket.socket.connect
 
@@ -27,7 +37,7 @@ def models(tmp_path_factory):
         return connect(self, address)
 
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("DOCTALLY_")]:
+        for name in [name for name in os.environ if name.startswith("DOCTALLY_") or name.endswith("_API_KEY")]:
             patch.delenv(name)
         patch.chdir(tmp_path_factory.mktemp("working"))
         models = Models(Settings().embedder, ignore)
@@ -74,3 +84,25 @@ def run(capsys, monkeypatch):
         return stopped.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def server():
+    server = Server()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def ask(server, samples_home):
+    """Ask with the scripted server as the language model."""
+
+    def ask(question, documents=None, history=None, home=samples_home, provider="ollama", settings=(), **options):
+        with Library(home, server.settings(provider, **dict(settings))) as library:
+            return library.ask(question, documents, history, **options)
+
+    return ask
+
+
+def codes(answer):
+    return [warning.code for warning in answer.warnings]

@@ -1,53 +1,22 @@
-"""The real server, driven in Chromium."""
+"""The web app, driven in Chromium."""
 
 import re
-import shutil
-import socket
-import subprocess
-import sys
-import time
-from urllib.parse import urlsplit
+import threading
 
 import pytest
+from browsers import CHROMIUM, ask, open_app
 from conftest import SAMPLES
 from pdfs import flow, heading, item
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from scripted import Reply
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
-def address(home):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with subprocess.Popen([sys.executable, "-m", "doctally", "serve", "--port", str(port), "--home", home]) as server:
-        for _ in range(300):
-            with socket.socket() as client:
-                if client.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}"
-        server.kill()
-
-
-@pytest.fixture
-def page(address):
-    hosts = set()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(base_url=address)
-        page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
-        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+def page(home):
+    with open_app(home) as page:
         yield page
-    assert hosts - {None} == {"127.0.0.1"}
-
-
-def ask(page, question):
-    asked = page.get_by_test_id("stChatMessage").count()
-    page.get_by_test_id("stChatInputTextArea").fill(question)
-    page.get_by_test_id("stChatInputSubmitButton").click()
-    return page.get_by_test_id("stChatMessage").nth(asked + 1)
 
 
 def test_upload_ask_and_filter(page, tmp_path):
@@ -102,3 +71,26 @@ def test_the_documents_page_opens_first_loads_the_samples_and_removes_one(page):
     page.get_by_role("button", name="Remove for good").click()
     expect(remove).to_have_count(2)
     expect(page.get_by_test_id("stMain")).not_to_contain_text("Board_Minutes.pdf")
+
+
+def test_a_written_answer_streams_and_the_web_is_offered(server, samples_home, monkeypatch):
+    for name, value in {"LLM": "ollama:tiny", "LLM_URL": server.url, "SEARXNG_URL": server.url}.items():
+        monkeypatch.setenv(f"DOCTALLY_{name}", value)
+    pause, text = threading.Event(), "Clara Jennings ![x](http://127.0.0.2/x.png)owns it [{}], you see."
+    server.script["answer"] = lambda call: Reply(text.format(call.id_of("Jennings")), pause=pause)
+    with open_app(samples_home) as page:
+        page.goto("/")
+        answer = ask(page, "Who is the owner of the travel policy?")
+        expect(answer).to_contain_text("Clara Jennings owns it [1]")
+        expect(answer).not_to_contain_text("written by")
+        pause.set()
+        expect(answer).to_contain_text("written by ollama:tiny")
+
+        question = "What is the capital of Peru?"
+        server.script |= {"follow_up": {"question": question}, "better_search": {"question": question}}
+        server.script["answer"] = lambda call: "Lima [1]." if "Lima" in call.data else "NOT_FOUND"
+        server.script["search"] = {"results": [{"url": "https://atlas.example/", "title": "Peru", "content": "Lima"}]}
+        answer = ask(page, question)
+        answer.get_by_role("button", name="Search the web").click()
+        expect(answer).to_contain_text("From the web: Lima [1].")
+        expect(answer.locator("a[href='https://atlas.example/']")).to_have_count(1)

@@ -11,6 +11,7 @@ class Citation:
     quote: str
     page_label: str | None = None  # what is printed on the page, where that differs
     boxes: list[list[float]] = field(default_factory=list)  # left, top, right, bottom in page fractions
+    url: str | None = None  # of a result from the web
 
     @property
     def page_name(self) -> str:
@@ -51,10 +52,18 @@ class Caveat:
 
 
 @dataclass
+class Offer:
+    """What is done only if the user agrees. `action` is the argument of `ask` that says so."""
+
+    action: Literal["scan", "web"]
+    message: str
+
+
+@dataclass
 class Answer:
     status: Literal["answered", "not_found"]
     text: str
-    mode: Literal["semantic", "exhaustive"] = "semantic"
+    mode: Literal["semantic", "exhaustive", "web"] = "semantic"
     question: str = ""  # as it was run: a follow-up has been made to stand alone
     count: int | None = None
     items: list[Item] = field(default_factory=list)
@@ -67,13 +76,18 @@ class Answer:
     confidence: float = 0.0
     trace: dict[str, Any] = field(default_factory=dict)
     searched_for: str | None = None  # where the question had to be repaired
+    written_by: str | None = None  # a language model; then [1] in the text stands for the first citation
+    offers: list[Offer] = field(default_factory=list)
 
     @property
     def method(self) -> str:
         """The mode and its reach, in words."""
         if self.mode == "exhaustive":
             return f"exhaustive scan, passages read: {self.trace['chunks_scanned']:,}"
-        return f"semantic search, k={self.trace['k']}" if self.trace["k"] else "semantic, section by section"
+        search = f"semantic search, k={self.trace['k']}" if self.trace["k"] else "semantic, section by section"
+        return ("web search" if self.mode == "web" else search) + f", written by {self.written_by}" * bool(
+            self.written_by
+        )
 
     @property
     def repair_message(self) -> str:

@@ -90,19 +90,27 @@ class Library:
         history: Sequence[Answer] | None = None,
         *,
         reading: str | None = None,
+        scan: bool = False,
+        web: bool = False,
         on_event: OnEvent | None = None,
     ) -> Answer:
-        """Answer from the named documents, or from all. `history` only serves to understand a follow-up."""
+        """Answer from the named documents, or from all. `history` only serves to understand a follow-up.
+
+        `scan` and `web` take up an answer's offers: a long scan by the language model, and a web search.
+        """
         question, on_event = _printable(question), on_event or ignore
         if not re.search(r"\w", question):
             raise DoctallyError("The question is blank.")
         if len(question) > MAX_QUESTION_LENGTH:
             raise DoctallyError(f"The question is longer than {MAX_QUESTION_LENGTH:,} characters.")
+        if web and not self._settings.searxng_url:
+            raise DoctallyError("A web search needs a SearXNG server. Set DOCTALLY_SEARXNG_URL.")
         for document in _selected(documents, self.documents()):
             if document.ingest_version < INGEST_VERSION or document.embedder != self._settings.embedder:
                 self._read_again(document, on_event)
         from doctally.answering.graph import run_graph  # LangGraph takes a second to import
-        from doctally.answering.steps import Request
+        from doctally.answering.state import Request
+        from doctally.llm.client import LanguageModel
 
         with self._store.connect() as db:
             db.execute("BEGIN")  # one snapshot for the whole question
@@ -110,8 +118,9 @@ class Library:
             self._cache.keep_only(present)
             corpus = Corpus(self._store, db, _selected(documents, present), self._cache)
             names = [document.name for document in present]
-            models = self._models(on_event)
-            return run_graph(question, history or [], corpus, Request(names, reading, models, self._settings, on_event))
+            llm = LanguageModel(self._settings, on_event) if self._settings.llm else None
+            request = Request(names, reading, self._models(on_event), self._settings, on_event, llm, scan, web)
+            return run_graph(question, history or [], corpus, request)
 
     def _read_again(self, document: Document, on_event: OnEvent) -> None:
         def report(event: Event) -> None:

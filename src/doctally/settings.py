@@ -2,12 +2,15 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from doctally.errors import DoctallyError
+
+PROVIDERS = ("ollama", "openai", "anthropic")
 
 
 class Settings(BaseSettings):
@@ -43,6 +46,16 @@ class Settings(BaseSettings):
     page_timeout: float = Field(
         120, gt=0, description="Seconds without progress after which reading a file is given up."
     )
+    llm: str | None = Field(None, description="The language model: ollama:NAME, openai:NAME or anthropic:NAME.")
+    llm_url: str | None = Field(None, description="Its server, where that is not the provider's usual one.")
+    llm_key: SecretStr | None = Field(None, exclude=True, description="Its API key.")
+    llm_context: int | None = Field(None, ge=2048, description="Tokens for a prompt and its reply.")
+    llm_timeout: float = Field(120, gt=0, le=3600, description="Seconds of silence after which a call is given up.")
+    llm_grading: bool = Field(False, description="The language model grades the passages, at one more request.")
+    llm_scan_limit: int = Field(10, ge=0, description="A scan of more requests than this asks first.")
+    searxng_url: str | None = Field(None, description="A SearXNG server, to offer a web search where nothing is found.")
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY", exclude=True)
+    anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY", exclude=True)
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -51,9 +64,37 @@ class Settings(BaseSettings):
             problem = error.errors()[0]
             name = str(problem["loc"][0]).upper().removeprefix("DOCTALLY_")
             cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+            cause = cause.removeprefix("Value error, ")
             raise DoctallyError(f"Bad setting DOCTALLY_{name}: {cause}.") from None
 
     @field_validator("home")
     @classmethod
     def _expand_home(cls, folder: Path) -> Path:
         return folder.expanduser()
+
+    @field_validator("llm")
+    @classmethod
+    def _has_provider_and_name(cls, llm: str | None) -> str | None:
+        provider, _, name = (part.strip() for part in (llm or "").partition(":"))
+        if llm and not (provider.lower() in PROVIDERS and name):
+            raise ValueError("write ollama:NAME, openai:NAME or anthropic:NAME")
+        return f"{provider.lower()}:{name}" if llm else None
+
+    @field_validator("llm_url", "searxng_url")
+    @classmethod
+    def _is_a_bare_address(cls, url: str | None) -> str | None:
+        """Addresses are shown in messages, so they may hold no secret."""
+        if not url:
+            return None
+        parts = urlsplit(url := url.strip().rstrip("/"))
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
+            raise ValueError("write an address such as http://127.0.0.1:8080")
+        if parts.username is not None or parts.query or parts.fragment:
+            raise ValueError("the address may hold no password, key or query")
+        return url
+
+    @field_validator("llm_key", "openai_api_key", "anthropic_api_key")
+    @classmethod
+    def _without_line_ends(cls, key: SecretStr | None) -> SecretStr | None:
+        """An HTTP client would refuse them with an error that repeats the key."""
+        return SecretStr(bare) if key and (bare := "".join(key.get_secret_value().split())) else None

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from doctally.answer import Answer, Caveat, Table
+from doctally.answer import Answer, Caveat, Citation, Table
+from doctally.answering.assisted.marks import text_among
 from doctally.answering.grammar import YEAR
 from doctally.dates import find_dates
 from doctally.language import plural
@@ -13,14 +14,15 @@ from doctally.tally.values import Amount, amounts_in
 
 def of_parts(answers: Sequence[Answer]) -> Answer:
     """Each part's own answer under its question."""
-    text = "\n\n".join(f"{answer.question} {answer.text}".replace("\n\n", "\n") for answer in answers)
+    texts = (f"{answer.question} {text_among(answer, _citations(answers))}" for answer in answers)
+    text = "\n\n".join(text.replace("\n\n", "\n") for text in texts)
     return _warned(_together(text, {answer.question: answer for answer in answers}), answers)
 
 
 def of_sides(sides: Sequence[str], answers: Sequence[Answer]) -> Answer:
     by_side = {side[0].upper() + side[1:]: answer for side, answer in zip(sides, answers)}
     if not any("extract" in answer.trace for answer in answers):
-        text = "\n\n".join(f"{side}\n{answer.text}" for side, answer in by_side.items())
+        text = "\n\n".join(f"{side}\n{text_among(answer, _citations(answers))}" for side, answer in by_side.items())
         return _warned(_together(text, by_side), answers)
     lead = "; ".join(f"{side}: {_short(answer)}" for side, answer in by_side.items())
     return _warned(_together(lead + _difference(by_side), by_side, _table("Of", by_side)), answers)
@@ -36,13 +38,12 @@ def of_documents(answers: Mapping[str, Answer]) -> Answer:
 
 def _together(text: str, answers: Mapping[str, Answer], table: Table | None = None) -> Answer:
     found = [answer for answer in answers.values() if answer.status == "answered"]
-    turns = zip_longest(*(answer.citations for answer in found or answers.values()))
     repairs = [answer.searched_for for answer in answers.values() if answer.searched_for]
     return Answer(
         "answered" if found else "not_found",
         text,
         table=table,
-        citations=[citation for turn in list(turns)[: 1 if table else None] for citation in turn if citation],
+        citations=_citations(list(answers.values()), 1 if table else None),
         warnings=[
             Caveat(warning.code, f"{name.rstrip('?:')}: {warning.message}")
             for name, answer in answers.items()
@@ -50,7 +51,16 @@ def _together(text: str, answers: Mapping[str, Answer], table: Table | None = No
         ],
         confidence=min((answer.confidence for answer in found), default=0.0),
         searched_for=" ".join(dict.fromkeys(repairs)) or None,
+        written_by=next((answer.written_by for answer in found if answer.written_by), None),
+        offers=[offer for answer in answers.values() for offer in answer.offers],
     )
+
+
+def _citations(answers: Sequence[Answer], limit: int | None = None) -> list[Citation]:
+    """Each one's best first, up to `limit` of each."""
+    found = [answer for answer in answers if answer.status == "answered"]
+    turns = zip_longest(*(answer.citations[:limit] for answer in found or answers))
+    return list({(c.place, c.quote, str(c.boxes)): c for turn in turns for c in turn if c}.values())
 
 
 def _warned(whole: Answer, parts: Sequence[Answer]) -> Answer:
@@ -73,7 +83,7 @@ def _short(answer: Answer) -> str:
     if answer.status != "answered":
         return "not found"
     is_single = "extract" in answer.trace and not any(w.code == "conflicting_values" for w in answer.warnings)
-    return answer.trace["extract"] if is_single else " ".join(answer.text.split())
+    return answer.trace["extract"] if is_single else " ".join(text_among(answer, []).split())
 
 
 def _difference(by_side: Mapping[str, Answer]) -> str:

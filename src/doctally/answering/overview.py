@@ -64,7 +64,9 @@ def _of_items(tally: Answer) -> Answer:
         lines += [f"  {details}."] if details else []
     if len(tally.items) > MAX_ITEMS:
         lines.append(f"…and {len(tally.items) - MAX_ITEMS} more. Ask to list them all.")
-    return Answer("answered", "\n".join(lines), citations=tally.citations[:MAX_ITEMS], confidence=tally.confidence)
+    answer = Answer("answered", "\n".join(lines), citations=tally.citations[:MAX_ITEMS], confidence=tally.confidence)
+    answer.trace["lists_a_set"] = True
+    return answer
 
 
 def statements(chunk: Chunk, corpus: Corpus) -> list[Sentence]:

@@ -1,6 +1,7 @@
 """What to try when a question fails, drawn from the documents' own words."""
 
 from doctally.answering import routing, variations
+from doctally.answering.assisted import understanding
 from doctally.answering.state import Request, State
 from doctally.events import Event
 from doctally.language import is_english
@@ -17,19 +18,30 @@ def is_misspelt(state: State, request: Request) -> bool:
 
 def can_repair(state: State, request: Request) -> bool:
     may_retry = state["retries"] < request.settings.max_retries and "D3_flow" not in state["signals"]
-    return may_retry and state["retries"] < len(_attempts(state, request))
+    return may_retry and (_asks_model(state, request) or state["retries"] < len(_attempts(state, request)))
 
 
 def repair(state: State, request: Request) -> State:
-    question, relaxed = _attempts(state, request)[state["retries"]]
+    attempts, question = _attempts(state, request), state["question"]
+    rewritten = _asks_model(state, request) and understanding.better_search(state["original"], state["corpus"], request)
+    if rewritten:
+        relaxed: str | None = rewritten
+    else:
+        question, relaxed = attempts[state["retries"]] if state["retries"] < len(attempts) else (question, question)
     request.on_event(Event(f"Trying “{relaxed or question}” instead"))
+    is_ranked_alike = question == state["question"] and (is_english(question) or not rewritten)
     return {
         "question": question,
         "relaxed": relaxed,
         "retries": state["retries"] + 1,
-        "found": state["found"] if question == state["question"] else [],
+        "found": state["found"] if is_ranked_alike else [],
         "signals": ["R2_rewrite_query", "RE3_auto"],
     }
+
+
+def _asks_model(state: State, request: Request) -> bool:
+    """Once, and not for a slip of the keyboard, which the documents' own words mend."""
+    return request.has_model and not state["misspelt"] and not state["relaxed"]
 
 
 def _attempts(state: State, request: Request) -> list[tuple[str, str | None]]:

@@ -3,10 +3,12 @@
 import re
 from typing import Literal, NamedTuple
 
-from doctally.language import keywords
+from doctally.answering.grammar import QUESTION
+from doctally.language import is_english, keywords
 from doctally.retrieval.hybrid import Weights
 from doctally.settings import Settings
 from doctally.tally.computation import SMALL_NUMBER, whole_number
+from doctally.tally.question import parse_tally
 
 Intent = Literal["FACT", "CONCEPT", "COMPARISON"]
 Form = Literal["fact", "yes or no", "explanation", "overview", "summary"]
@@ -66,6 +68,24 @@ def route(asked: str, settings: Settings, compares: bool = False) -> Route:
     k = settings.specific_k if form in ("fact", "yes or no") else settings.general_k
     k, weights = (k, WEIGHTS[intent]) if settings.intent_routing else (settings.specific_k, Weights(0.5, 0.5))
     return Route(intent, form, k, weights, question, topic, whole_number(page[1] or "1") if page else None)
+
+
+def is_open(question: str) -> bool:
+    """The rules know English questions, and take whatever they do not know for one of fact."""
+    if not is_english(question):
+        return True
+    cues = _OVERVIEW, _COMPARISON, _EXPLANATION, _PAGE
+    is_known = QUESTION.match(_tidied(question)) or any(cue.search(question) for cue in cues) or parse_tally(question)
+    return not is_known and len(question.split()) > 3
+
+
+def reclassified(chosen: Route, kind: str, settings: Settings) -> Route:
+    """With a language model's word for what is asked."""
+    if kind not in ("explanation", "comparison", "summary") or not settings.intent_routing:
+        return chosen
+    intent: Intent = "COMPARISON" if kind == "comparison" else "CONCEPT"
+    form: Form = "summary" if kind == "summary" else "explanation"
+    return chosen._replace(intent=intent, form=form, k=settings.general_k, weights=WEIGHTS[intent])
 
 
 def _tidied(asked: str) -> str:

@@ -1,9 +1,11 @@
 """The steps that answer one part of a question."""
 
 import re
+from dataclasses import replace
 
 from doctally.answer import Answer
 from doctally.answering import findings, foreign, overview, reader, repairs, routing, summary, validation, variations
+from doctally.answering.assisted import understanding
 from doctally.answering.query import Query, parse_query
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
@@ -25,11 +27,19 @@ SURE_ANSWER = 0.9
 
 
 def route(state: State, request: Request) -> State:
-    chosen = routing.route(state["question"], request.settings, state["compares"])
-    misspelt = repairs.is_misspelt(state, request)
+    question = state["question"]
+    chosen, misspelt = routing.route(question, request.settings, state["compares"]), repairs.is_misspelt(state, request)
+    asks_model = request.has_model and "intent" not in state and routing.is_open(question)
+    intent = understanding.intent_of(question, request) if asks_model else state.get("intent")
+    if intent:
+        chosen = routing.reclassified(chosen, intent.intent, request.settings)
+    tally = parse_tally(question) if chosen.form != "summary" else None
+    if intent and intent.intent in ("count", "list") and (english := parse_tally(intent.english)):
+        tally = replace(english, text=question)
     return {
         "route": chosen,
-        "tally": parse_tally(state["question"]) if chosen.form != "summary" else None,
+        "intent": intent,
+        "tally": tally,
         "misspelt": misspelt,
         "signals": ["D5_information"] * misspelt,
         "trace": {"intent": chosen.intent, "k": None},
@@ -46,9 +56,9 @@ def scan(state: State, request: Request) -> State:
     assert tally
     choices = choose(tally, corpus)
     if choices and (request.reading or choices[0].is_meant(tally)):
-        return {"answer": tally_answer(tally, choices, corpus, request.reading), "trace": trace}
+        return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices, "trace": trace}
     is_stated = tally.cue == "count" and not tally.aggregate and all(c.none_share > PLAINLY_STATED for c in choices)
-    return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "trace": trace}
+    return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices, "trace": trace}
 
 
 def second_opinion(state: State, request: Request) -> State:
@@ -67,7 +77,13 @@ def second_opinion(state: State, request: Request) -> State:
         return {}
     is_list = not wants_figure and tally.cue != "open" and (counted.count or 0) > 1
     uncounted = is_list or (wants_figure and found.confidence < SURE_ANSWER)
-    return {"answer": found, "uncounted": uncounted, "queries": own["queries"], "trace": {"k": state["route"].k}}
+    update: State = {
+        "answer": found,
+        "uncounted": uncounted,
+        "queries": own["queries"],
+        "trace": {"k": state["route"].k},
+    }
+    return update | {"context": own["context"], "nearest": own["nearest"]} if request.has_model else update
 
 
 def is_doubtful(state: State, request: Request) -> bool:
@@ -93,6 +109,7 @@ def search(state: State, request: Request) -> State:
     chosen, corpus, models, settings = state["route"], state["corpus"], request.models, request.settings
     wording = state["relaxed"] or chosen.question
     queries = [wording, *variations.variations(wording, Vocabulary(corpus))]
+    queries += [intent.english] if (intent := state["intent"]) and intent.english.strip() else []
     if chosen.page is None:
         candidates = hybrid.search(queries, chosen.k, chosen.weights, corpus, models, settings)
         chunks = list(corpus.chunks(candidates).values())
@@ -100,7 +117,12 @@ def search(state: State, request: Request) -> State:
         on_page = corpus.chunks_on(chosen.page)
         chunks = sorted(on_page, key=lambda chunk: -grading.keyword_grade(wording, chunk.text))[: chosen.k]
     known = {passage.chunk.id for passage in state["found"]}
-    fresh = hybrid.rerank(chosen.question, [chunk for chunk in chunks if chunk.id not in known], models)
+    # The reranker knows only English, which a language model's rewrite may be in.
+    fresh = hybrid.rerank(
+        chosen.question if is_english(chosen.question) else wording,
+        [chunk for chunk in chunks if chunk.id not in known],
+        models,
+    )
     found = sorted(state["found"] + fresh, key=lambda passage: -passage.score)
     return {"found": found, "queries": queries, "trace": {"k": chosen.k}}
 
@@ -115,6 +137,9 @@ def grade(state: State, request: Request) -> State:
     relevant = [
         p for p, g in zip(found, grades) if drops_none or grading.is_relevant(p, g, found[0].score, settings.min_grade)
     ]
+    if request.has_model and settings.llm_grading and settings.grading:
+        by_model = understanding.relevant(chosen.question, found, corpus, request)
+        relevant = relevant if by_model is None else by_model
     context = hybrid.spread(
         {p: findings.promise(query, p, corpus, chosen.page) for p in relevant}, settings.final_context_docs
     )
@@ -162,12 +187,17 @@ def read(state: State, request: Request) -> State:
 
 
 def decline(state: State, request: Request) -> State:
+    absent = absent_names(state, request)
+    text = "The documents do not seem to answer this." + f" They do not mention {absent}." * bool(absent)
+    return {"answer": Answer("not_found", text, citations=state["nearest"])}
+
+
+def absent_names(state: State, request: Request) -> str:
+    """The question's names and numbers that no document in scope has."""
     query, index = _query(state, request), keyword_search(state["corpus"])
     absent = {term for term in query.vital | query.numbers if not index.holders(term)}
     names = [f"“{word}”" for word in re.findall(r"\w+", query.text) if absent & {*keywords(word)}]
-    text = "The documents do not seem to answer this."
-    text += f" They do not mention {' or '.join(dict.fromkeys(names))}." if names and is_english(query.text) else ""
-    return {"answer": Answer("not_found", text, citations=state["nearest"])}
+    return " or ".join(dict.fromkeys(names)) if is_english(query.text) else ""
 
 
 def validate(state: State, request: Request) -> State:
@@ -176,6 +206,8 @@ def validate(state: State, request: Request) -> State:
     if request.reading and answer.counted is None:
         raise DoctallyError(f'This question has no reading "{request.reading}".')
     validation.validate(answer, state["corpus"], state.get("context", []), state.get("uncounted", False))
+    answer.warnings += [own for own in state["caveats"][-1:] if own not in answer.warnings]
+    answer.offers = state["offers"][-1:]
     answer.searched_for = (state["relaxed"] or state["question"]) if state["retries"] else None
     return {"answer": answer}
 

@@ -18,7 +18,7 @@ def validate(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncount
             message = f"{page_list(document.unread_pages).capitalize()} of {document.name} could not be read."
             answer.warnings.append(Caveat("unread_pages", f"{message} Anything there is missing here."))
     if answer.mode == "exhaustive":
-        answer.complete = not unread
+        answer.complete = not unread and answer.complete is not False
     elif answer.status == "answered":
         thin = 0 < len(context) < ENOUGH_PASSAGES <= corpus.chunk_count()
         if thin and answer.confidence < CLEAR_ANSWER and not answer.warnings:

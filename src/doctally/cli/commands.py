@@ -11,9 +11,11 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from doctally import diagnosis
 from doctally.cli import evaluation, output
 from doctally.cli.inspection import describe
 from doctally.errors import UNLOCKED_COPY, DoctallyError, PasswordError
+from doctally.evaluation.judge import judge
 from doctally.evaluation.questions import SAMPLE_QUESTIONS, read_questions
 from doctally.evaluation.trials import library_for, run_trials
 from doctally.evaluation.tuning import tune
@@ -140,18 +142,24 @@ def ask(
     doc: Annotated[list[str] | None, typer.Option(help="Ask only this document. May be repeated.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole answer as JSON.")] = False,
     reading: Annotated[str | None, typer.Option(help="The id of another reading of a tally.")] = None,
+    scan: Annotated[bool, typer.Option("--scan", help="Allow a long scan by the language model.")] = False,
+    web: Annotated[bool, typer.Option("--web", help="Search the web if the documents have no answer.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Print the log.")] = False,
     home: Home = None,
 ) -> None:
     """Ask a question."""
     if verbose:
         log_to_terminal()
-    with _library(context, home) as library, output.progress() as on_event:
-        answer = library.ask(question, doc or None, reading=reading, on_event=on_event)
-    if as_json:
-        print(json.dumps(answer.to_dict(), indent=2))
-    else:
-        output.show_answer(answer)
+    with _library(context, home) as library:
+        while True:
+            with output.progress() as on_event:
+                answer = library.ask(question, doc or None, reading=reading, scan=scan, web=web, on_event=on_event)
+            if as_json:
+                return print(json.dumps(answer.to_dict(), indent=2))
+            output.show_answer(answer)
+            if not (answer.offers and output.agrees_to(answer.offers[0])):
+                return None
+            scan, web = scan or answer.offers[0].action == "scan", web or answer.offers[0].action == "web"
 
 
 @app.command()
@@ -167,6 +175,7 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures and every answer as JSON.")] = False,
     tuning: Annotated[bool, typer.Option("--tune", help="Fit the grading and declining thresholds.")] = False,
+    judging: Annotated[bool, typer.Option("--judge", help="Have the language model score each answer.")] = False,
     home: Home = None,
 ) -> None:
     """Measure the answers to labelled questions."""
@@ -174,9 +183,14 @@ def evaluate(
     path = questions / "questions.jsonl" if questions and questions.is_dir() else questions or SAMPLE_QUESTIONS
     beside = path.with_name("docs") if questions else WEB_FOLDER / "sample_docs"
     labelled, documents = read_questions(path), docs or (beside if beside.is_dir() else None)
+    if judging and not settings.llm:
+        raise DoctallyError("--judge needs a language model. Set DOCTALLY_LLM.")
+    asking = settings.model_copy(update={"llm": None}) if tuning else settings  # the thresholds are the reader's
     with output.progress() as on_event, library_for(labelled, documents, settings, on_event) as folder:
-        trials = run_trials(labelled, folder, settings, on_event)
-        tuned = tune(trials, folder, settings, on_event) if tuning else None
+        trials = run_trials(labelled, folder, asking, on_event)
+        tuned = tune(trials, folder, asking, on_event) if tuning else None
+        if judging:
+            judge(trials, settings, on_event)
     (evaluation.show_json if as_json else evaluation.show_report)(trials, tuned)
 
 
@@ -200,6 +214,13 @@ def inspect(
         return list(describe(file.name, reading, mentions, full))
 
     output.show("\n".join(_unlocking(file, password, lines)))
+
+
+@app.command()
+def doctor(context: typer.Context, home: Home = None) -> None:
+    """Check the models, the library and the connections, and say how to fix what is wrong."""
+    if not output.show_checks(diagnosis.checks(_settings(context, home))):
+        raise typer.Exit(1)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """What `doctally evaluate` prints."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 
 from doctally.answer import Table
@@ -8,6 +9,7 @@ from doctally.cli.output import show, show_table
 from doctally.evaluation.figures import figures
 from doctally.evaluation.trials import Trial
 from doctally.evaluation.tuning import Tuned
+from doctally.language import plural
 
 MAX_MISSES = 20
 
@@ -18,6 +20,10 @@ def show_report(trials: Sequence[Trial], tuned: Tuned | None) -> None:
         for name, figure in figures(trials).items()
     ]
     show_table(Table(["Figure", "Value", "Cases", "Meaning"], rows))
+    for cause, count in Counter(trial.unjudged for trial in trials if trial.unjudged).items():
+        show(f"\nThe judge gave no scores for {plural(count, 'answer')}: {cause}.")
+    if failed := sum(any(w.code == "model_failed" for w in trial.answer.warnings) for trial in trials):
+        show(f"\nThe language model failed on {plural(failed, 'question')}. Run `doctally doctor`, or see --json.")
     if misses := [trial for trial in trials if not trial.is_right]:
         show(f"\nMissed, {len(misses)}:")
         for trial in misses[:MAX_MISSES]:
@@ -40,6 +46,8 @@ def show_json(trials: Sequence[Trial], tuned: Tuned | None) -> None:
                 "id": t.labelled.id,
                 "mark": round(t.mark, 3),
                 "seconds": round(t.seconds, 3),
+                "scores": t.scores,
+                "unjudged": t.unjudged,
                 "answer": t.answer.to_dict(),
             }
             for t in trials

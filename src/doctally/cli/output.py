@@ -2,14 +2,17 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich.console import Console
+import typer
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.text import Text
 
-from doctally.answer import Answer, Table
-from doctally.events import Event, OnEvent
+from doctally.answer import Answer, Offer, Table
+from doctally.diagnosis import Check
+from doctally.events import Event, OnEvent, with_event
 from doctally.store.records import Document
 
 
@@ -26,15 +29,30 @@ def _harmless(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
+class _Progress(Progress):
+    """A bar, under the end of the answer that is being written."""
+
+    draft = ""
+
+    def get_renderables(self) -> Iterator[RenderableType]:
+        if self.draft:  # rich can erase only what is still on the screen
+            yield from Text(self.draft).wrap(self.console, self.console.width)[-max(self.console.height - 3, 1) :]
+        yield from super().get_renderables()
+
+
 @contextmanager
 def progress(title: str = "") -> Iterator[OnEvent]:
+    """Only a terminal gets a draft: it is unchecked, and a pipe could not give it back."""
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     announced: set[str] = set()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with _Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(_harmless(title), total=None)
 
         def on_event(event: Event) -> None:
+            bar.draft = _harmless(with_event(bar.draft, event))
+            if event.kind != "progress":
+                return
             downloading = event.message.startswith("Downloading")
             description = _harmless(event.message if downloading else f"{title} {event.message}".strip())
             bar.update(task, description=description, total=1, completed=event.fraction or 0)
@@ -43,6 +61,11 @@ def progress(title: str = "") -> Iterator[OnEvent]:
                 print(event.message, file=sys.stderr)
 
         yield on_event
+
+
+def agrees_to(offer: Offer) -> bool:
+    """False where nobody is there to say."""
+    return sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(f"\nRun with --{offer.action} now?")
 
 
 def show_added(file_name: str, document: Document, known: bool) -> None:
@@ -73,8 +96,9 @@ def show_answer(answer: Answer) -> None:
         show("\n" * (number == 1) + f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]")
     if answer.citations and not answer.items:
         show("\nSources:" if answer.status == "answered" else "\nNearest passages:")
-        for citation in answer.citations:
-            show(f"  {citation.place}: “{citation.quote}”")
+        for number, citation in enumerate(answer.citations, 1):
+            mark, link = f"[{number}] " * bool(answer.written_by), f" <{citation.url}>" * bool(citation.url)
+            show(f"  {mark}{citation.place}{link}: “{citation.quote}”")
     show()
     if answer.repair_message:
         show(answer.repair_message)
@@ -85,6 +109,8 @@ def show_answer(answer: Answer) -> None:
     for warning in answer.warnings:
         show(f"Warning: {warning.message}")
     show(f"Mode: {answer.method}")
+    for offer in answer.offers:
+        show(f"With --{offer.action}: {offer.message}")
 
 
 def show_table(table: Table) -> None:
@@ -94,3 +120,14 @@ def show_table(table: Table) -> None:
     rows = [table.columns, *([cell(value) for value in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows)]
     show("\n".join("  ".join(text.ljust(width) for text, width in zip(row, widths)).rstrip() for row in rows))
+
+
+def show_checks(checks: Iterable[Check]) -> bool:
+    """Whether all of them passed."""
+    passed = True
+    for check in checks:
+        show(f"{'PROBLEM' if check.fix else 'ok':<8} {check.subject}: {check.finding}")
+        if check.fix:
+            show(f"{'':<8} To fix it: {check.fix}")
+        passed = passed and not check.fix
+    return passed

@@ -8,6 +8,11 @@ from doctally.evaluation.marks import cites_a_labelled_page, opens_with_an_answe
 from doctally.evaluation.trials import Trial
 
 RELAPSE_WITHIN = 5  # turns
+JUDGED = {
+    "correctness": "it agrees with the label",
+    "relevance": "it addresses the question",
+    "faithfulness": "its quotes support it",
+}
 
 
 class Figure(NamedTuple):
@@ -39,6 +44,16 @@ def figures(trials: Sequence[Trial]) -> dict[str, Figure]:
         "latency_p50_s": Figure(_percentile(seconds, 0.5), len(seconds), "Median seconds for a question"),
         "latency_p95_s": Figure(_percentile(seconds, 0.95), len(seconds), "Seconds within which 95% are answered"),
         **_repair_figures(trials),
+        **_judged_figures(trials),
+    }
+
+
+def _judged_figures(trials: Sequence[Trial]) -> dict[str, Figure]:
+    if not any(trial.scores or trial.unjudged for trial in trials):
+        return {}
+    return {
+        name: _mean((trial.scores[name] for trial in trials if trial.scores), f"From 1 to 5, by the judge: {meaning}")
+        for name, meaning in JUDGED.items()
     }
 
 

@@ -25,6 +25,8 @@ class Trial:
     answer: Answer
     seconds: float
     unrepaired: "Trial | None" = None  # where it was repaired: the same question with repairs turned off
+    scores: dict[str, int] | None = None  # the judge's
+    unjudged: str | None = None  # why it gave none
 
     @property
     def mark(self) -> float:

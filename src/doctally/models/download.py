@@ -25,11 +25,7 @@ _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
 def hub_model(name: str, on_event: OnEvent) -> Path:
     """The folder of a Hugging Face model. `name` may be such a folder already."""
-    if Path(name).is_dir():
-        return Path(name)
-    # The hub's cache cannot tell a whole model from an interrupted download, so a receipt does.
-    receipt = cache_folder("receipts") / name.replace("/", "--").replace("\\", "--")
-    if receipt.exists() and (folder := Path(receipt.read_text(encoding="utf-8"))).is_dir():
+    if folder := on_disk(name):
         return folder
     try:
         folder = _download(name, on_event)
@@ -38,21 +34,37 @@ def hub_model(name: str, on_event: OnEvent) -> Path:
             return Path(huggingface_hub.snapshot_download(name, local_files_only=True))
         except Exception:
             raise _failed(name, error) from error
-    receipt.write_text(str(folder), encoding="utf-8")
+    _receipt(name).write_text(str(folder), encoding="utf-8")
     return folder
+
+
+def on_disk(name: str) -> Path | None:
+    receipt = _receipt(name)
+    folder = Path(receipt.read_text(encoding="utf-8")) if receipt.exists() and not Path(name).is_dir() else Path(name)
+    return folder if folder.is_dir() else None
+
+
+def _receipt(name: str) -> Path:
+    """The hub's cache cannot tell a whole model from an interrupted download, so a receipt does."""
+    return cache_folder("receipts") / name.replace("/", "--").replace("\\", "--")
+
+
+def installed_spacy_model() -> str | Path | None:
+    if importlib.util.find_spec(SPACY_MODEL):
+        return SPACY_MODEL
+    folder = cache_folder("spacy") / f"{SPACY_MODEL}-{SPACY_VERSION}"
+    return folder if folder.is_dir() else None
 
 
 def spacy_model(on_event: OnEvent) -> str | Path:
     """What `spacy.load` takes. The model is not on PyPI, so it comes from conda-forge."""
-    if importlib.util.find_spec(SPACY_MODEL):
-        return SPACY_MODEL
-    cache = cache_folder("spacy")
-    folder = cache / f"{SPACY_MODEL}-{SPACY_VERSION}"
-    if folder.is_dir():
-        return folder
+    if installed := installed_spacy_model():
+        return installed
     from rattler import Channel, Client
     from rattler.package_streaming import download_and_extract
 
+    cache = cache_folder("spacy")
+    folder = cache / f"{SPACY_MODEL}-{SPACY_VERSION}"
     on_event(Event(f"Downloading {SPACY_MODEL} (12 MB)"))
     with FileLock(cache / "lock"):
         unpacked = cache / "unpacked"

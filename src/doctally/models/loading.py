@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from doctally.events import Event, OnEvent
 from doctally.models import lexicon
-from doctally.models.download import hub_model, spacy_model
+from doctally.models.download import SPACY_MODEL, hub_model, installed_spacy_model, on_disk, spacy_model
 from doctally.models.neural import Embedder, Reader, Reranker
 from doctally.models.runtime import convert
 
@@ -58,6 +58,10 @@ class Models:
     @property
     def dictionary(self) -> dict[str, int]:
         return lexicon.dictionary(hub_model(RERANKER, self._on_event))
+
+    def missing(self) -> list[str]:
+        names = [name for name in (self._embedder_name, RERANKER, READER) if not on_disk(name)]
+        return names if installed_spacy_model() else [*names, SPACY_MODEL]
 
     def fetch(self) -> None:
         """Download and prepare whatever is missing, and load nothing."""

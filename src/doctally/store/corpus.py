@@ -4,11 +4,13 @@ import sqlite3
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
 
 from doctally.answer import Citation
+from doctally.errors import DoctallyError
 from doctally.indexing.chunks import Chunk
 from doctally.indexing.mentions import EntityKind, Mention, tag_of
 from doctally.reading.blocks import Block
@@ -88,6 +90,14 @@ class Corpus:
 
     def mentions(self, chunk_ids: Iterable[int], kind: EntityKind) -> list[tuple[int, Mention]]:
         return records.mentions(self._db, chunk_ids, kind)
+
+    def reply(self, document: int, fingerprint: str) -> str | None:
+        with self._store.connect() as db:  # the snapshot lacks what this very question has kept
+            return records.reply(db, document, fingerprint)
+
+    def keep_reply(self, document: int, fingerprint: str, text: str) -> None:
+        with suppress(DoctallyError), self._store.connect() as db, db:  # a full disk must not cost the answer
+            records.keep_reply(db, document, fingerprint, text)
 
     def cite(self, document: int, position: int, start: int = 0, end: int | None = None) -> Citation:
         source, block = self.documents[document], self.blocks(document)[position]

@@ -119,6 +119,18 @@ def mentions(db: sqlite3.Connection, chunk_ids: Iterable[int], kind: EntityKind)
     return [(document, Mention(*rest)) for document, *rest in rows]
 
 
+def reply(db: sqlite3.Connection, document: int, fingerprint: str) -> str | None:
+    rows = db.execute("SELECT reply FROM replies WHERE document = ? AND fingerprint = ?", (document, fingerprint))
+    return next((row[0] for row in rows), None)
+
+
+def keep_reply(db: sqlite3.Connection, document: int, fingerprint: str, text: str) -> None:
+    """Unless the document has been removed meanwhile."""
+    db.execute(
+        "INSERT OR REPLACE INTO replies SELECT id, ?, ? FROM documents WHERE id = ?", (fingerprint, text, document)
+    )
+
+
 def _block_json(block: Block) -> str:
     values = ((name, getattr(block, name)) for name in _BLOCK_FIELDS)
     return _json({name: value for name, value in values if value or (name == "parent" and value == 0)})

@@ -50,6 +50,15 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         "CREATE TABLE vector_state (generation INTEGER NOT NULL, embedder TEXT NOT NULL)",
         "INSERT INTO vector_state VALUES (0, '')",
     ),
+    (
+        # A language model's replies about a document, by a hash of the model and the prompt.
+        """CREATE TABLE replies (
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            fingerprint TEXT NOT NULL,
+            reply TEXT NOT NULL,
+            PRIMARY KEY (document, fingerprint)
+        )""",
+    ),
 )
 
 

@@ -54,8 +54,9 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     result = compute(question.aggregate, [member for member, _ in found], noun) if question.aggregate else None
     sources = dict(found)
     items = [_item(sources[member], corpus) for member in (result.members if result else sources)]
-    lead = headline(len(items) if not result or not result.headline else len(found), question.noun, choices, corpus)
-    names = "; ".join(item.name for item in items[:NAMES_IN_TEXT]) + "; …" * (len(items) > NAMES_IN_TEXT)
+    documents = [corpus.documents[choice.search.document].name for choice in choices]
+    lead = headline(len(items) if not result or not result.headline else len(found), question.noun, documents)
+    names = named_in_text(items)
     if result and not result.headline:  # a comparison
         rows = result.table.rows[:NAMES_IN_TEXT]
         names = "\n".join(f"{name}: {'; '.join(str(cell or 'not given') for cell in cells)}" for name, *cells in rows)
@@ -71,11 +72,24 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     return answer
 
 
-def headline(count: int, noun: str, choices: Sequence[Choice], corpus: Corpus) -> str:
+def headline(count: int, noun: str, documents: Sequence[str]) -> str:
     several = _plural_of(noun)
     one = {"people": "person"}.get(several) or re.sub(r"(?<=ss|ch|sh)es$|s$", "", re.sub("ies$", "y", several))
-    where = plural(len(choices), "document") if len(choices) > 1 else corpus.documents[choices[0].search.document].name
+    where = plural(len(documents), "document") if len(documents) > 1 else documents[0]
     return f"{plural(count, one, several)} in {where}"
+
+
+def named_in_text(items: Sequence[Item]) -> str:
+    return "; ".join(item.name for item in items[:NAMES_IN_TEXT]) + "; …" * (len(items) > NAMES_IN_TEXT)
+
+
+def at_least(answer: Answer, reason: str) -> None:
+    """Make a tally say that its count is a minimum."""
+    if answer.complete is not False:
+        is_computed = "\nOf " in answer.text
+        answer.text = answer.text.replace("\nOf ", "\nOf at least ", 1) if is_computed else f"At least {answer.text}"
+    answer.complete = False
+    answer.warnings.append(Caveat("incomplete_scan", reason))
 
 
 def _plural_of(noun: str) -> str:
@@ -150,9 +164,13 @@ def _alternatives(choices: Sequence[Choice]) -> list[Alternative]:
     first, *others = min(choices, key=lambda choice: choice.confidence).readings
     likely = [other.candidate for other in others if other.share >= MIN_ALTERNATIVE_SHARE or first.share < 0.5]
     return [
-        Alternative(_id_of(other), counted(other), len(_gathered(_with_reading(choices, _id_of(other)))))
+        as_alternative(other, len(_gathered(_with_reading(choices, _id_of(other)))))
         for other in likely[:MAX_ALTERNATIVES]
     ]
+
+
+def as_alternative(candidate: Candidate, count: int) -> Alternative:
+    return Alternative(_id_of(candidate), counted(candidate), count)
 
 
 def _conflicts(found: Sequence[tuple[Member, list[tuple[int, Member]]]], corpus: Corpus) -> list[Caveat]:

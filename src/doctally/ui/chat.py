@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from doctally.answer import Answer
+from doctally.answer import Answer, Offer
 from doctally.errors import DoctallyError
+from doctally.events import Event, with_event
 from doctally.library import Library
-from doctally.ui.text import show
+from doctally.ui.text import show, show_link
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Turn:
     answer: Answer | None = None
     error: str = ""
     reading: str | None = None
+    agreed: str = ""  # the action of an offer
 
 
 def turns() -> list[Turn]:
@@ -30,8 +32,7 @@ def show_conversation(library: Library) -> None:
             show(("plain", turn.question))
         with st.chat_message("assistant", avatar=":material/fact_check:"):
             if not turn.answer and not turn.error:
-                with st.spinner("Reading the documents"):
-                    _answer(library, turn, [earlier.answer for earlier in turns()[:number] if earlier.answer])
+                _answer(library, turn, [earlier.answer for earlier in turns()[:number] if earlier.answer])
             if turn.answer:
                 _show_answer(turn, turn.answer, number)
             else:
@@ -39,10 +40,28 @@ def show_conversation(library: Library) -> None:
 
 
 def _answer(library: Library, turn: Turn, history: list[Answer]) -> None:
+    live, draft, status = st.empty(), "", ""
+
+    def on_event(event: Event) -> None:
+        nonlocal draft, status
+        draft, status = with_event(draft, event), event.message if event.kind == "progress" else status
+        with live:
+            show(("plain", draft), ("note", status))
+
     try:
-        turn.answer = library.ask(turn.question, turn.documents, history, reading=turn.reading)
+        scan, web = turn.agreed == "scan", turn.agreed == "web"
+        turn.answer = library.ask(
+            turn.question,
+            turn.documents,
+            [] if web else history,
+            reading=turn.reading,
+            scan=scan,
+            web=web,
+            on_event=on_event,
+        )
     except DoctallyError as error:
         turn.error = str(error)
+    live.empty()
 
 
 def _show_answer(turn: Turn, answer: Answer, number: int) -> None:
@@ -64,12 +83,24 @@ def _show_answer(turn: Turn, answer: Answer, number: int) -> None:
         _show_alternatives(turn, answer, number)
     if answer.citations:
         with st.expander("Sources" if answer.status == "answered" else "Nearest passages"):
-            show(*(part for c in answer.citations for part in (("note", c.place), ("quote", c.quote))))
+            for mark, citation in enumerate(answer.citations, 1):
+                show(("note", f"[{mark}] " * bool(answer.written_by) + citation.place), ("quote", citation.quote))
+                if citation.url:
+                    show_link(citation.url)
+    for offer in {offer.action: offer for offer in answer.offers}.values():
+        show(("plain", offer.message))
+        label = "Search the web" if offer.action == "web" else "Go ahead"
+        st.button(label, key=f"{offer.action}-{number}", on_click=_take_up, args=(turn, answer, offer))
     understood = f"Understood as: {answer.question}" if answer.question != " ".join(turn.question.split()) else ""
     names = answer.trace["filter"]
     cited = answer.status == "answered" and not listed
     source = answer.citations[0].place if cited else ", ".join(names) if len(names) < 3 else f"{len(names)} documents"
     show(("note", understood), ("note", answer.repair_message), ("note", f"Mode: {answer.method} · {source}"))
+
+
+def _take_up(turn: Turn, answer: Answer, offer: Offer) -> None:
+    turn.question = answer.question if offer.action == "web" else turn.question  # the words that the offer showed
+    turn.answer, turn.agreed = None, offer.action
 
 
 def _show_alternatives(turn: Turn, answer: Answer, number: int) -> None:

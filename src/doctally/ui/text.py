@@ -20,3 +20,7 @@ Look = Literal["plain", "lead", "note", "quote", "warning", "error"]
 
 def show(*parts: tuple[Look, str]) -> None:
     st.html("".join(f'<div class="dt dt-{look}">{escape(text)}</div>' for look, text in parts if text) or "<br>")
+
+
+def show_link(url: str) -> None:
+    st.html(f'<a class="dt dt-note" href="{escape(url)}" target="_blank" rel="noopener noreferrer">{escape(url)}</a>')

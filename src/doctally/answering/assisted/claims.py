@@ -1,0 +1,143 @@
+"""The numbers, dates and names of a sentence that its passages do not hold."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import groupby
+
+from doctally.dates import MONTHS, Day, find_dates
+from doctally.language import FOREIGN_WORDS, STOP_WORDS, fold, is_english, keywords, stem, words
+from doctally.models.loading import Models
+from doctally.tally.values import AMOUNT, NUMBER_WORDS, Amount, amount_of
+
+NAME_SPREAD = 3  # words; "Okafor, Dr James" still is James Okafor
+_TENS = dict(zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10)))  # noqa: SIM905
+_SPELT = re.compile(
+    rf"(?i)\b(?:({'|'.join(_TENS)})(?:[ -]({'|'.join(list(NUMBER_WORDS)[1:10])}))?|({'|'.join(NUMBER_WORDS)}))"
+    r"( hundred)?\b"
+)
+_SCALE_SIGNS = {
+    10**3: r"thousand|000s?\)|['’$£€]000|[$£€(]k\b",
+    10**6: r"million|[$£€(]m\b",
+    10**9: r"billion|[$£€(]bn\b",
+}
+_ADDRESS = re.compile(r"(?:https?://|www\.|[\w.+-]+@)[^\s<>\"]*[\w/]")
+_WORD = re.compile(r"[^\W\d_]+|[^\s\w-]|\d+")
+_CALENDAR = {*map(str.lower, MONTHS), "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
+_NO_NAMES = STOP_WORDS | FOREIGN_WORDS | {"mr", "mrs", "ms", "dr", "prof"}
+
+
+def unsupported(claim: str, evidence: str, models: Models) -> list[str]:
+    """Each as the claim writes it."""
+    claim = re.sub(r"^\W*\d{1,2}[.)] ", "", claim)  # the model's own numbering
+    missing = [address for address in _ADDRESS.findall(claim) if address.lower() not in evidence.lower()]
+    claim = _ADDRESS.sub(";", claim)
+    dates = list(find_dates(claim))
+    missing += [claim[start:end] for start, end, _ in dates if not _holds_date(claim[start:end], evidence)]
+    for start, end, _ in dates:
+        claim = claim[:start] + ";" * (end - start) + claim[end:]
+    return [
+        *missing,
+        *_figures(claim, evidence),
+        *_names(AMOUNT.sub("0", _with_english_scales(claim)), evidence, models),
+    ]
+
+
+def is_comparable(one: str, other: str) -> bool:
+    """By their words, which a translation does not keep."""
+    return is_english(one) and is_english(other)
+
+
+def terms_of(text: str) -> set[str]:
+    """Its keywords, with "1.2 million" and "1,200,000" as the same one."""
+    text = _in_digits(text)
+    values = {f"{abs(amount_of(match).value).normalize():f}" for match in AMOUNT.finditer(text)}
+    return {*keywords(AMOUNT.sub(" ", text)), *values}
+
+
+def has_figure(text: str) -> bool:
+    return bool(re.search(r"\d", text) or _SPELT.search(text))
+
+
+def _holds_date(written: str, evidence: str) -> bool:
+    known = {found.day for order in (True, False) for found in find_dates(evidence, order)}
+    figures = set(re.findall(r"\d+", evidence))
+    if not is_english(evidence) and figures.issuperset(re.findall(r"\d+", written)):
+        return True  # its months have other names
+
+    def is_known(day: Day) -> bool:
+        years = (0, day.year) if str(day.year) in figures else (day.year,)
+        return any(o.month == day.month and day.day in (0, o.day) and (not day.year or o.year in years) for o in known)
+
+    return any(all(is_known(found.day) for found in find_dates(written, order)) for order in (True, False))
+
+
+def _figures(claim: str, evidence: str) -> Iterator[str]:
+    evidence = _in_digits(evidence)
+    # "One of them" and "no one" state no figure.
+    claim = _in_digits(re.sub(r"(?i)\bone\b(?<!-one)(?! (?:hundred|thousand|\willion))", "a", claim))
+    codes = {int(digits) for digits in re.findall(r"\d{1,30}", AMOUNT.sub(" ", evidence))}
+    known = [amount for match in AMOUNT.finditer(evidence) for amount in _readings(match)]
+    known += [Amount(Decimal(code), "") for code in codes]
+    scales = [scale for scale, sign in _SCALE_SIGNS.items() if re.search(sign, AMOUNT.sub(" ", evidence), re.I)]
+
+    def is_known(claimed: Amount) -> bool:
+        """A table may give its unit and scale only once, at its head."""
+        alike = (own for own in known if not (own.unit and claimed.unit) or own.unit[-1] == claimed.unit[-1])
+        return any(abs(own.value) * scale == abs(claimed.value) for own in alike for scale in (1, *scales))
+
+    for match in AMOUNT.finditer(claim):
+        if not any(map(is_known, _readings(match))):
+            yield match[0].strip("()")
+    digits = {int(digits) for digits in re.findall(r"\d{1,30}", evidence)}
+    for code in re.findall(r"[\w./]*\d[\w./]*", AMOUNT.sub(" ", claim)):  # "Q3", "v2"
+        if not digits.issuperset(map(int, re.findall(r"\d{1,30}", code))):
+            yield code.strip("./")
+
+
+def _readings(match: re.Match[str]) -> set[Amount]:
+    """ "1.200" may be either."""
+    return {amount_of(match, comma_decimal=comma) for comma in (False, True)}
+
+
+def _in_digits(text: str) -> str:
+    def number(found: re.Match[str]) -> str:
+        value = _TENS.get((found[1] or "").lower(), 0) + NUMBER_WORDS.get((found[2] or found[3] or "").lower(), 0)
+        return str(value * (100 if found[4] else 1))
+
+    return _with_english_scales(_SPELT.sub(number, text))
+
+
+def _with_english_scales(text: str) -> str:
+    text = re.sub(r"(?i)(?<=\d )(?:milliard|mrd)\w*", "billion", text)
+    return re.sub(r"(?i)(?<=\d )mil(?:li|l|i|h|j)(?:[oóõ]|ão)\w*", "million", text)
+
+
+def _names(claim: str, evidence: str, models: Models) -> Iterator[str]:
+    held = [stem(word) for word in words(evidence)]
+    for run in _capitalised(claim, models):
+        terms = [stem(fold(word)) for word in run]
+        absent = [w for w, t in zip(run, terms) if t not in held and not (w.lower() in _CALENDAR and t[:3] in held)]
+        # One person's first name and another's last are both there, and name nobody.
+        is_person = len(run) in (2, 3) and not any(word.lower() in models.common_words for word in run)
+        near = (held[max(at - NAME_SPREAD, 0) : at + NAME_SPREAD + 1] for at, own in enumerate(held) if own == terms[0])
+        if absent or (is_person and not any(terms[-1] in others for others in near)):
+            yield " ".join(run)
+
+
+def _capitalised(claim: str, models: Models) -> Iterator[list[str]]:
+    """Runs of words that can only be names. A sentence starts with a capital anyway, and so does a German noun."""
+    tokens, english = _WORD.findall(claim), is_english(claim)
+    surely_english = english and (len(tokens) < 5 or not STOP_WORDS.isdisjoint(tokens))
+
+    def is_name(at: int) -> bool:
+        word, opens = tokens[at], not at or tokens[at - 1] in ':•“"(.!?¿¡'
+        if not word[0].isupper() or len(word) < 2 or word.lower() in _NO_NAMES:
+            return False
+        is_rare = surely_english and word.lower() not in models.dictionary
+        return not opens or is_rare or word.isupper() or word.lower() in models.proper_words
+
+    for named, positions in groupby(range(len(tokens)), is_name):
+        run = [tokens[at] for at in positions]
+        if named and (english or run[1:] or run[0].isupper() or run[0].lower() in models.proper_words):
+            yield run

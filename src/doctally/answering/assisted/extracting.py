@@ -1,0 +1,152 @@
+"""Items that stand only in prose. The model reads every chunk; code finds each quote, merges and counts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from doctally.answer import Answer, Caveat, Citation, Item
+from doctally.answering.assisted import scans
+from doctally.answering.assisted.sources import as_passages, source_of
+from doctally.answering.assisted.writing import CHECKED
+from doctally.answering.state import Request
+from doctally.events import Event
+from doctally.indexing.chunks import Chunk, Sentence
+from doctally.language import keywords, page_list, plural, words
+from doctally.llm import prompts
+from doctally.llm.budget import batches
+from doctally.store.corpus import Corpus
+from doctally.tally.merging import group_names
+from doctally.tally.question import TallyQuestion
+from doctally.tally.report import at_least, headline, named_in_text
+
+SAME_WORDS = 95  # of 100: a quote may differ by a slip, but not in a figure
+
+
+class Sighting(NamedTuple):
+    name: str
+    citation: Citation
+
+
+def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answer | None:
+    """None where nothing was found."""
+    pieces = list(_pieces(question.text, corpus, request))
+    jobs = [
+        scans.Job(piece[0].document, _prompt(question.text, piece, corpus), partial(_is_quoted, piece))
+        for piece in pieces
+    ]
+    scans.agree_on(jobs, f"read all {plural(sum(map(len, pieces)), 'passage')} for {question.noun}", corpus, request)
+    sightings: list[Sighting] = []
+    unread: list[Chunk] = []
+    unquoted = 0
+    for piece, reply in zip(pieces, scans.replies(jobs, prompts.Extracted, "Reading every passage", corpus, request)):
+        seen = [_sighting(found, piece, corpus) for found in reply.items] if reply else []
+        sightings += filter(None, seen)
+        unquoted += seen.count(None)
+        unread += [] if reply else piece
+        request.on_event(Event(f"{len(_merged(sightings, question))} found so far"))
+    if not sightings:
+        if unquoted:
+            request.model.reject(jobs[0].prompt, "none of its quotes is in the documents")
+        return None
+    answer = _tally(_merged(sightings, question), question, corpus)
+    if unread:
+        at_least(answer, f"The language model did not read {_places(unread, corpus)}. Ask again to read only those.")
+    if unquoted:
+        at_least(
+            answer, f"{plural(unquoted, 'item')} that it named had no quote that is on the page, and went uncounted."
+        )
+    return answer
+
+
+def _pieces(question: str, corpus: Corpus, request: Request) -> Iterator[list[Chunk]]:
+    # The reply quotes the prompt, so it may be as long.
+    room = min(scans.room_for_a_batch(prompts.extract(question, []), request), request.model.connection.reply_tokens)
+    for document in corpus.documents:
+        yield from batches(corpus.chunks_of(document), lambda c: as_passages([source_of(c, corpus)], 10)[0], room)
+
+
+def _prompt(question: str, piece: Sequence[Chunk], corpus: Corpus) -> prompts.Prompt:
+    return prompts.extract(question, as_passages(source_of(chunk, corpus) for chunk in piece))
+
+
+def _is_quoted(piece: Sequence[Chunk], reply: prompts.Extracted) -> bool:
+    return all(_quoted(found.quote, piece) for found in reply.items)
+
+
+def _quoted(quote: str, piece: Sequence[Chunk]) -> list[Sentence]:
+    """The sentences that the quote stands in."""
+    sentences = [sentence for chunk in piece for sentence in chunk.sentences]
+    lines, wanted = [f" {' '.join(words(sentence.text))}" for sentence in sentences], f" {' '.join(words(quote))} "
+    text = "".join(lines) + " "
+    match = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=SAME_WORDS)
+    if not match or not keywords(quote) or len(wanted) > len(text):
+        return []
+    touched, start = [], 0
+    for sentence, line in zip(sentences, lines):
+        overlap = min(match.dest_end, start + len(line)) - max(match.dest_start, start)
+        touched += [sentence] if overlap > min(3, len(line) - 1, len(wanted) - 2) else []
+        start += len(line)
+    held = {word for sentence in touched for word in words(sentence.text)}
+    return touched if held.issuperset(word for word in words(quote) if re.match(r"\d|not?$", word)) else []
+
+
+def _sighting(found: prompts.Found, piece: Sequence[Chunk], corpus: Corpus) -> Sighting | None:
+    """A name that is not the document's own gives way to the quote."""
+    sentences, terms = _quoted(found.quote, piece), set(keywords(found.name))
+    if not sentences:
+        return None
+    best = max(sentences, key=lambda sentence: len(terms & set(keywords(sentence.text))))
+    chunk = next(chunk for chunk in piece if best in chunk.sentences)
+    citation = corpus.cite(chunk.document, best.block, best.start, best.end)
+    is_own = terms & set(keywords(best.text)) and terms <= set(keywords(chunk.text))
+    return Sighting(" ".join(found.name.split()) if is_own else citation.quote[:190], citation)
+
+
+def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item]:
+    """Only a proper name is one thing wherever it stands: "a flood" in two places may be two floods."""
+    keys, groups = group_names({own.name for own in sightings}, question.kind), dict[object, list[Sighting]]()
+    proper = {keys[own.name] for own in sightings if question.kind or "distinct" in question.hints or _is_proper(own)}
+    for own in sightings:
+        place = None if keys[own.name] in proper else (own.citation.place, own.citation.quote)
+        groups.setdefault((keys[own.name], place), []).append(own)
+    items = []
+    for group in groups.values():
+        name, *aliases = sorted(dict.fromkeys(own.name for own in group), key=lambda name: -len(name))
+        items.append(Item(name, aliases, evidence=[*{own.citation.place: own.citation for own in group}.values()]))
+    return items
+
+
+def _is_proper(sighting: Sighting) -> bool:
+    """The document gives it a capital or a number, or it is too long to be the same by chance."""
+    marked = set(keywords(" ".join(re.findall(r"(?<= )[A-Z\d]\w*", sighting.citation.quote))))
+    terms = keywords(sighting.name)
+    return len(terms) > 2 or not marked.isdisjoint(terms)
+
+
+def _tally(items: list[Item], question: TallyQuestion, corpus: Corpus) -> Answer:
+    documents = list(dict.fromkeys(citation.document for item in items for citation in item.evidence))
+    text = f"{headline(len(items), question.noun, documents)}\n{named_in_text(items)}"
+    message = "The language model found these in running text, and may have erred or missed some. Check the quotes."
+    return Answer(
+        "answered",
+        text,
+        "exhaustive",
+        count=len(items),
+        items=items,
+        counted=f"{question.noun} that the language model found in the text, each with a quote",
+        citations=[item.evidence[0] for item in items],
+        warnings=[Caveat("model_judged", message)],
+        confidence=CHECKED,
+    )
+
+
+def _places(chunks: Sequence[Chunk], corpus: Corpus) -> str:
+    places = []
+    for number, document in corpus.documents.items():
+        pages = [corpus.blocks(number)[s.block].page for c in chunks if c.document == number for s in c.sentences]
+        if pages:
+            places.append(f"{page_list(sorted({*filter(None, pages)})) if any(pages) else 'part'} of {document.name}")
+    return "; ".join(places[:5]) + "; and more" * (len(places) > 5)

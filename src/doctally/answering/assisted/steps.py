@@ -1,0 +1,124 @@
+"""The graph's steps that need a language model. Each starts from the built-in answer, and falls back on it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+
+from doctally.answer import Answer, Caveat
+from doctally.answering import steps
+from doctally.answering.assisted import claims, extracting, judging, marks, picking, scans, summarising, writing
+from doctally.answering.assisted.sources import source_of
+from doctally.answering.state import Request, State
+from doctally.language import keywords
+from doctally.tally.choice import choose
+from doctally.tally.report import MAX_ALTERNATIVES, as_alternative, tally_answer
+
+Step = Callable[[State, Request], State]
+
+
+def _asking_first(step: Step) -> Step:
+    @wraps(step)
+    def asking(state: State, request: Request) -> State:
+        try:
+            return step(state, request)
+        except scans.NotAgreed as long:
+            return {"offers": [long.offer], "wants_scan": False, "scanned": True}
+
+    return asking
+
+
+def write(state: State, request: Request) -> State:
+    built_in, corpus, tally = state["answer"], state["corpus"], state["tally"]
+    sources = [source_of(passage.chunk, corpus, " ".join(state["queries"])) for passage in state["context"]]
+    answer = writing.answer_from(state["route"].question, sources, request)
+    signals = writing.signals_of(answer, request)
+    if not answer:
+        return {"signals": signals}
+    # A figure that the model counted itself comes from a few passages, and is the very fault that tallies avoid.
+    is_own_count = tally and tally.cue == "count" and not built_in and signals
+    if answer.status == "not_found" or is_own_count:
+        if built_in and built_in.confidence >= steps.SURE_ANSWER:
+            message = "The language model found no answer, so this is the built-in reader's. Check the source."
+            built_in.warnings.append(Caveat("model_disagrees", message))
+            return {}
+        return {
+            "answer": None,
+            "signals": signals or ["D5_information"],
+            "caveats": answer.warnings[-1:] * (not signals),
+        }
+    if absent := steps.absent_names(state, request):
+        message = f"The documents do not mention {absent}, so this may be about something else."
+        answer.warnings += [Caveat("unsupported_claim", message)] * (not signals)
+        answer.confidence, signals = writing.DOUBTED, ["D1_instruction"]
+    if built_in:
+        _compare(answer, built_in, request)
+    return {"answer": answer, "signals": signals}
+
+
+def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
+    """The built-in reader is a second witness."""
+    extract, text = built_in.trace.get("extract", ""), marks.text_among(answer, [])
+    terms = set(keywords(extract))
+    if claims.has_figure(extract):
+        agrees = not claims.unsupported(extract, text, request.models) or terms <= set(keywords(text))
+    else:
+        agrees = len(terms & set(keywords(text))) > len(terms) / 2
+    differing = [warning for warning in built_in.warnings if warning.code == "conflicting_values"]
+    if differing:
+        uncited = [c for c in built_in.citations if c.document not in {own.document for own in answer.citations}]
+        answer.citations += uncited
+        answer.warnings += differing if uncited else []
+    elif extract and agrees:
+        answer.trace["extract"] = extract
+        answer.confidence = answer.confidence if answer.warnings else max(answer.confidence, built_in.confidence)
+    elif extract and built_in.confidence >= steps.LIKELY_ANSWER and claims.is_comparable(extract, text):
+        message = f"The built-in reader finds “{extract}” instead ({built_in.citations[0].place}). Check the sources."
+        answer.warnings.append(Caveat("model_disagrees", message))
+        answer.citations += [own for own in built_in.citations[:1] if own not in answer.citations]
+        answer.confidence = writing.DOUBTED
+
+
+@_asking_first
+def write_summary(state: State, request: Request) -> State:
+    corpus, page = state["corpus"], state["route"].page
+    chunks = corpus.chunks_on(page) if page else [c for number in corpus.documents for c in corpus.chunks_of(number)]
+    answer = summarising.summary_of(state["question"], chunks, corpus, request)
+    return {"answer": answer or state["answer"], "signals": writing.signals_of(answer, request)}
+
+
+@_asking_first
+def help_tally(state: State, request: Request) -> State:
+    question, choices, corpus, built_in = state["tally"], state["choices"], state["corpus"], state["answer"]
+    assert question
+    if choices and (words := judging.needing_meaning(question, choices[0])):
+        bare = replace(question, words=[word for word in question.words if word not in words])
+        sets = choose(bare, corpus)
+        if sets and sets[0].is_meant(bare) and (sets := picking.picked(bare, sets, corpus, request)):
+            condition = judging.as_typed(words, question.text)
+            if answer := judging.judged(bare, condition, sets, corpus, request):
+                return {"answer": _beside(answer, built_in, state)}
+            undecided = Caveat("condition_not_applied", f"The language model could not tell which are “{condition}”.")
+            return {"caveats": [undecided] * request.has_model}
+    is_stated = not built_in and not state["uncounted"]
+    if not is_stated and (picked := picking.picked(question, choices, corpus, request)):
+        answer = tally_answer(question, picked, corpus, None)
+        if not built_in or any(own.best is not choice.best for own, choice in zip(picked, choices)):
+            answer.counted = f"{answer.counted}, as chosen by the language model"
+        return {"answer": answer}
+    return {"wants_scan": not question.aggregate and (bool(built_in) or question.cue == "list")}
+
+
+@_asking_first
+def extract(state: State, request: Request) -> State:
+    assert state["tally"]
+    answer, built_in = extracting.extracted(state["tally"], state["corpus"], request), state["answer"]
+    return {"answer": _beside(answer, built_in, state) if answer else built_in, "wants_scan": False, "scanned": True}
+
+
+def _beside(answer: Answer, built_in: Answer | None, state: State) -> Answer:
+    """What code alone would have counted stays one click away."""
+    answer.alternatives = []
+    if built_in:
+        first = as_alternative(state["choices"][0].best, len(built_in.items))
+        answer.alternatives = [first, *built_in.alternatives][:MAX_ALTERNATIVES]
+    return answer

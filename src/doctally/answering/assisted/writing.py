@@ -1,0 +1,110 @@
+"""Have the model write an answer from passages, show it as it comes, and check it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+
+from doctally.answer import Answer, Caveat
+from doctally.answering.assisted import claims, marks
+from doctally.answering.assisted.sources import Source, as_passages
+from doctally.answering.state import Request
+from doctally.events import Event
+from doctally.language import keywords
+from doctally.llm import prompts
+from doctally.llm.budget import batches, most_tokens
+from doctally.llm.prompts import NOT_FOUND, Prompt
+
+CHECKED = 0.7  # confidences; neither is fitted
+DOUBTED = 0.3
+UNRELATED = 0.25  # a sentence with fewer of its words in its passages does not come from them
+UNFOUNDED = "no passage bears out what it wrote"
+_DECLINES = re.compile(
+    r"(?i)not[_ ]found|\b(?:passages?|documents?|text|context|information)\b.{0,30}(?:\bnot|n['’]t)\b"
+    r"|\bno (?:information|mention)\b|\bI (?:cannot|can['’]t|do not|don['’]t)\b"
+)
+
+
+def answer_from(question: str, sources: Sequence[Source], request: Request) -> Answer | None:
+    """None where the model failed; `not_found` where it says so."""
+    room = request.model.room_beside(prompts.answer(question, []))
+    passages = next(batches(as_passages(sources), str, room))
+    answer = written(prompts.answer(question, passages), sources[: len(passages)], request)
+    if answer and len(passages) < len(sources):
+        size = sum(map(most_tokens, as_passages(sources)))
+        message = f"Only {len(passages)} of {len(sources)} passages fit the language model's context."
+        answer.warnings.append(Caveat("context_cut", f"{message} Raise DOCTALLY_LLM_CONTEXT by {2 * (size - room):,}."))
+    return answer
+
+
+def written(prompt: Prompt, sources: Sequence[Source], request: Request) -> Answer | None:
+    request.on_event(Event("Writing the answer"))
+    show = _draft(request)
+    reply = request.model.write(prompt, lambda so_far: show(_presentable(so_far, sources)))
+    answer = _checked(reply, prompt, sources, request) if reply else None
+    show(answer.text if answer and answer.status == "answered" else "")
+    return answer
+
+
+def signals_of(answer: Answer | None, request: Request) -> list[str]:
+    """Of what `written` has just returned."""
+    if answer:
+        return ["D1_instruction"] * any(
+            own.code in ("unsupported_claim", "invented_citation") for own in answer.warnings
+        )
+    return ["D1_instruction"] * any(failure.cause == UNFOUNDED for _, failure in request.model.failures[-1:])
+
+
+def _draft(request: Request) -> Callable[[str], None]:
+    """A function that makes the listener's draft equal to a text."""
+    shown = ""
+
+    def show(text: str) -> None:
+        nonlocal shown
+        if not text.startswith(shown):
+            request.on_event(Event("", kind="discard"))
+            shown = ""
+        if text != shown:
+            request.on_event(Event(text[len(shown) :], kind="text"))
+        shown = text
+
+    return show
+
+
+def _presentable(so_far: str, sources: Sequence[Source]) -> str:
+    may_decline = NOT_FOUND.startswith(so_far.strip("*`\"' ")[: len(NOT_FOUND)])
+    return "" if may_decline else marks.resolved(marks.settled(so_far), sources).text
+
+
+def _checked(reply: str, prompt: Prompt, sources: Sequence[Source], request: Request) -> Answer | None:
+    cited = marks.resolved(reply.replace(NOT_FOUND, "not found"), sources)
+    invented = sorted(set(cited.invented))
+    if reply.lstrip("*`\"' ").startswith(NOT_FOUND) or (not cited.citations and _DECLINES.search(cited.text[:200])):
+        return Answer("not_found", "")
+    if not cited.citations:
+        cited = marks.resolved(marks.with_marks_found(reply, sources), sources)
+    if not cited.citations or not re.search(r"\w", "".join(claim.text for claim in cited.claims)):
+        request.model.reject(prompt, UNFOUNDED)
+        return None
+    answer = Answer("answered", cited.text, citations=cited.citations, written_by=request.model.endpoint.name)
+    if missing := list(dict.fromkeys(_unsupported(cited, request))):
+        listed = ", ".join(f"“{text}”" for text in missing[:5]) + " and more" * (len(missing) > 5)
+        message = f"The cited passages do not hold {listed}. The language model may have made that up or worked it out."
+        answer.warnings.append(Caveat("unsupported_claim", f"{message} Check the sources."))
+    if invented:
+        message = "The language model cited a passage that does not exist, and that mark was removed."
+        answer.warnings.append(Caveat("invented_citation", f"{message} Check the sources."))
+    answer.confidence = DOUBTED if answer.warnings else CHECKED
+    return answer
+
+
+def _unsupported(cited: marks.Cited, request: Request) -> Iterator[str]:
+    """A sentence without a mark may rest on any passage that the answer cites."""
+    every = list(dict.fromkeys(chain.from_iterable(claim.sources for claim in cited.claims)))
+    for claim in cited.claims:
+        sources = claim.sources or every
+        evidence = "\n".join(source.whole for source in sources)
+        missing = claims.unsupported(claim.text, evidence, request.models)
+        is_comparable = len(keywords(claim.text)) > 3 and claims.is_comparable(claim.text, evidence)
+        if not missing and is_comparable and sum(source.share_of(claim.text) for source in sources) < UNRELATED:
+            missing = [claim.text if len(claim.text) < 80 else f"{claim.text[:70]}…"]
+        yield from missing

@@ -1,0 +1,129 @@
+"""The graph that answers one part of a question. The steps in brackets need a language model.
+
+route -> scan -> [help_tally] -> [extract] ---------+-> validate
+  |  `-> summarise -> [write_summary] --------------+
+  `----> search -> grade -> read -> [write] --------+
+  ^----- repair <----+---------+-------+-> decline -+
+"""
+
+from functools import cache
+from typing import Any
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
+
+from doctally.answer import Answer
+from doctally.answering import repairs, steps
+from doctally.answering.assisted import steps as assisted
+from doctally.answering.state import Request, State, timed
+from doctally.store.corpus import Corpus
+from doctally.tally.occurrences import parse_occurrences
+
+LIMITS = {"recursion_limit": 50}  # three retries take up to 39 steps
+
+
+def ask_part(question: str, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
+    start: State = {"original": question, "question": question, "compares": compares, "corpus": corpus}
+    start |= {"relaxed": None, "retries": 0, "found": [], "nearest": [], "wants_scan": False, "scanned": False}
+    state = _graph().invoke(start, LIMITS, context=request)
+    answer: Answer = state["answer"]
+    answer.question = question
+    answer.trace = {
+        "grades": [],
+        **state["trace"],
+        **answer.trace,
+        "is_tally": _is_tally(state) or bool(parse_occurrences(question)),
+        "queries": state["queries"],
+        "signals": list(dict.fromkeys(state["signals"])) or ["D0_none"],
+        "retries": state["retries"],
+        "seconds": state["seconds"],
+    }
+    return answer
+
+
+@cache
+def _graph() -> Any:
+    following: dict[Any, Any] = {
+        steps.route: _after_route,
+        steps.scan: _after_scan,
+        steps.second_opinion: _after_counting,
+        assisted.help_tally: _after_help,
+        assisted.extract: _after_extract,
+        steps.summarise: _after_summarise,
+        assisted.write_summary: "validate",
+        steps.search: "grade",
+        steps.grade: _after_grade,
+        steps.read: _after_read,
+        assisted.write: _after_write,
+        repairs.repair: "route",
+        steps.decline: "validate",
+        steps.validate: END,
+    }
+    graph = StateGraph(State, context_schema=Request).add_edge(START, "route")
+    for step, after in following.items():
+        graph.add_node(step.__name__, timed(step))
+        (graph.add_edge if isinstance(after, str) else graph.add_conditional_edges)(step.__name__, after)
+    return graph.compile()
+
+
+def _after_route(state: State) -> str:
+    if state["misspelt"]:
+        return "repair"
+    if state["tally"] or parse_occurrences(state["question"]):
+        return "scan"
+    return "summarise" if state["route"].form == "summary" else "search"
+
+
+def _after_scan(state: State, runtime: Runtime[Request]) -> str:
+    return "second_opinion" if steps.is_doubtful(state, runtime.context) else _after_counting(state, runtime)
+
+
+def _after_counting(state: State, runtime: Runtime[Request]) -> str:
+    request, answer = runtime.context, state["answer"]
+    if request.has_model and not request.reading and not parse_occurrences(state["question"]):
+        if answer and answer.counted is None:
+            return "write"
+        if _is_tally(state) and not state["scanned"]:
+            return "help_tally"
+    return "validate" if answer else "search"
+
+
+def _after_help(state: State, runtime: Runtime[Request]) -> str:
+    if state["wants_scan"] and runtime.context.has_model:
+        return "extract"
+    return "validate" if state["answer"] else "search"
+
+
+def _after_extract(state: State) -> str:
+    return "validate" if state["answer"] else "decline" if state["queries"] else "search"
+
+
+def _after_summarise(state: State, runtime: Runtime[Request]) -> str:
+    if not state["answer"]:
+        return "decline"
+    return "write_summary" if runtime.context.has_model and state["answer"].status == "answered" else "validate"
+
+
+def _after_grade(state: State, runtime: Runtime[Request]) -> str:
+    return "read" if state["context"] else _after_failure(state, runtime.context)
+
+
+def _after_read(state: State, runtime: Runtime[Request]) -> str:
+    is_whole_list = state["answer"] and state["answer"].trace.get("lists_a_set")  # a few passages would lose items
+    return "write" if runtime.context.has_model and not is_whole_list else _after_write(state, runtime)
+
+
+def _after_write(state: State, runtime: Runtime[Request]) -> str:
+    return "validate" if state["answer"] else _after_failure(state, runtime.context)
+
+
+def _after_failure(state: State, request: Request) -> str:
+    if repairs.can_repair(state, request):
+        return "repair"
+    tally = state["tally"]
+    may_be_in_prose = tally and _is_tally(state) and not tally.aggregate and not state["scanned"]
+    return "extract" if request.has_model and may_be_in_prose else "decline"
+
+
+def _is_tally(state: State) -> bool:
+    return state["tally"] is not None and state["tally"].cue != "open"

@@ -1,0 +1,86 @@
+"""A web search for one question, through the user's SearXNG server. No result's page is ever fetched."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from urllib.parse import urlsplit
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from doctally.answer import Answer, Caveat, Citation, Offer
+from doctally.answering.assisted import writing
+from doctally.answering.assisted.sources import Line, Source
+from doctally.answering.state import Request
+from doctally.errors import DoctallyError
+from doctally.events import Event
+from doctally.llm.endpoint import is_loopback
+
+TIMEOUT = 20  # seconds
+MAX_RESULTS = 5
+QUOTED_RESULTS = 3  # without a language model
+MAX_SNIPPET = 600  # characters
+
+
+class _Result(BaseModel):
+    url: str | None = None
+    title: str | None = None
+    content: str | None = None
+
+
+class _Results(BaseModel):
+    results: list[_Result]
+
+
+def may_serve(answer: Answer) -> bool:
+    """Never for a tally: a count from the web would pass for one of the documents."""
+    return answer.status == "not_found" and not answer.trace["is_tally"]
+
+
+def offer(question: str, address: str) -> Offer:
+    host = urlsplit(address).netloc
+    return Offer(
+        "web", f"The web can be searched instead. Only “{question}” is sent, to {host} and its search engines."
+    )
+
+
+def answer_from_web(question: str, request: Request) -> Answer:
+    assert request.settings.searxng_url
+    request.on_event(Event("Searching the web"))
+    results = search(question, request.settings.searxng_url)
+    sources = [Source(own.document, own.quote, [Line(own.quote, partial(replace, own))]) for own in results]
+    answer = writing.answer_from(question, sources, request) if request.llm and results else None
+    if not results or (answer and answer.status == "not_found"):
+        return Answer("not_found", "Neither the documents nor the web seem to answer this.", "web", citations=results)
+    if not answer:
+        quoted = results[:QUOTED_RESULTS]
+        answer = Answer("answered", "\n".join(f"• {own.quote} ({own.document})" for own in quoted), citations=quoted)
+    answer.mode, answer.text, answer.confidence = "web", f"From the web: {answer.text}", writing.DOUBTED
+    answer.warnings.insert(0, Caveat("from_web", "This comes from search results, and not from your documents."))
+    return answer
+
+
+def search(question: str, address: str) -> list[Citation]:
+    host, query = urlsplit(address).netloc, re.sub(r"(?<!\S)[!:<]+", "", question)  # these would be commands
+    try:
+        response = httpx.get(
+            f"{address.removesuffix('/search')}/search",
+            params={"q": query, "format": "json"},
+            timeout=TIMEOUT,
+            trust_env=not is_loopback(address),
+        )
+        results = _Results.model_validate_json(response.raise_for_status().content).results
+    except httpx.HTTPStatusError as error:
+        status = error.response.status_code
+        advice = "Add json to search.formats in its settings.yml." if status == 403 else "Check DOCTALLY_SEARXNG_URL."
+        raise DoctallyError(f"The SearXNG server at {host} answered HTTP {status}. {advice}") from None
+    except (httpx.HTTPError, ValidationError) as error:
+        cause = "sent no search results" if isinstance(error, ValidationError) else "did not answer"
+        raise DoctallyError(f"The SearXNG server at {host} {cause}. Check DOCTALLY_SEARXNG_URL.") from None
+    return [
+        Citation(" ".join((own.title or own.url).split())[:120], None, snippet[:MAX_SNIPPET], url=own.url)
+        for own in results
+        if own.url
+        and re.fullmatch(r"https?://[^\s\x00-\x1f]+", own.url)
+        and (snippet := " ".join((own.content or "").split()))
+    ][:MAX_RESULTS]

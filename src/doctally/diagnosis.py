@@ -1,0 +1,93 @@
+"""What `doctally doctor` checks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from doctally.errors import DoctallyError
+from doctally.events import ignore
+from doctally.language import plural
+from doctally.llm import prompts
+from doctally.llm.client import LanguageModel
+from doctally.models.download import cache_folder
+from doctally.models.loading import Models
+from doctally.settings import Settings
+from doctally.store.store import Store
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    finding: str
+    fix: str = ""  # only where something is wrong
+
+
+def checks(settings: Settings) -> Iterator[Check]:
+    yield _built_in_models(settings)
+    yield from _library(settings)
+    yield from language_model(settings)
+    yield _web_search(settings)
+
+
+def _built_in_models(settings: Settings) -> Check:
+    subject, models = "Built-in models", Models(settings.embedder, ignore)
+    if missing := models.missing():
+        fix = "Connect to the internet and run `doctally serve` once. Check DOCTALLY_EMBEDDER if you have set it."
+        return Check(subject, f"Not downloaded yet: {', '.join(missing)}.", fix)
+    try:
+        models.load()
+        models.embedder.embed_queries(["Does it run?"])
+        models.reranker.score("Does it run?", ["It runs."])
+    except Exception as error:
+        fix = f"Delete {cache_folder('onnx').parent} and the models in Hugging Face's cache, and run `doctally serve`."
+        return Check(subject, f"They do not load ({str(error).strip().partition(chr(10))[0][:160]}).", fix)
+    return Check(subject, "All are downloaded, and load.")
+
+
+def _library(settings: Settings) -> Iterator[Check]:
+    try:
+        store = Store(settings.home, settings.embedder)
+        with store.connect() as db:
+            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise DoctallyError(f"The database in {store.folder} is damaged ({' '.join(verdict.split())}).")
+        with store.vectors():  # which rebuilds the search index, if it is lost or damaged
+            documents = store.documents()
+        store.close()
+    except DoctallyError as error:
+        fix = "Check the folder's permissions and free space. If it is damaged, restore a backup, or add the files in "
+        yield Check("Library", str(error), f"{fix}its originals/ to a new --home.")
+        return
+    yield Check("Library", f"{plural(len(documents), 'document')} in {store.folder}, with a sound search index.")
+    for document in documents:
+        if not store.original(document).is_file():
+            yield Check("Library", f"The copy of {document.name} is missing.", "Remove the document and add it again.")
+
+
+def language_model(settings: Settings) -> Iterator[Check]:
+    """It is asked one fixed question, and gets nothing of the user's."""
+    subject = "Language model"
+    if not settings.llm:
+        yield Check(subject, "None is set, so the built-in reader answers. DOCTALLY_LLM sets one.")
+        return
+    model = LanguageModel(settings, ignore)
+    if model.decide(prompts.intent("How many projects are there?"), prompts.Intent):
+        speed = f"answers in {model.calls[0]['seconds']:.1f} s, with a context of {model.connection.context:,} tokens"
+        yield Check(subject, f"{model.endpoint.name} {speed}. {model.endpoint.privacy}")
+    for _, failure in model.failures:
+        yield Check(
+            subject, f"{model.endpoint.name} failed: {failure.cause}.", failure.advice or "See the server's log."
+        )
+
+
+def _web_search(settings: Settings) -> Check:
+    from doctally.answering.web import search  # it imports LangGraph, which takes a second
+
+    if not settings.searxng_url:
+        return Check("Web search", "Off. DOCTALLY_SEARXNG_URL turns it on.")
+    try:
+        return Check(
+            "Web search",
+            f"A search for “weather” gave {plural(len(search('weather', settings.searxng_url)), 'result')}.",
+        )
+    except DoctallyError as error:
+        finding, _, fix = str(error).partition(". ")
+        return Check("Web search", f"{finding}.", fix)

@@ -1,0 +1,99 @@
+"""Why a call failed, in words for the user. Each provider's client raises errors of its own."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from doctally.llm.endpoint import Endpoint
+
+MORE_CONTEXT = "Raise DOCTALLY_LLM_CONTEXT, or choose another model."
+LESS_CONTEXT = "Set DOCTALLY_LLM_CONTEXT to what the server really allows."
+STRONGER_MODEL = "If this is frequent, choose a stronger model."
+_OVERFLOW = re.compile(r"(?i)context[ _](?:length|window|size)|prompt is too long|too many tokens")
+
+
+class Failure(Exception):
+    """`lasting` where the next call would fail as well; `wait` where this one is worth repeating after so long."""
+
+    def __init__(self, cause: str, advice: str = "", lasting: bool = False, wait: float | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.advice, self.lasting, self.wait = cause, advice, lasting, wait
+
+
+class Refusal(Failure):
+    """The server does not accept the request as it was put."""
+
+
+def broken_off() -> Failure:
+    return Failure("the connection broke off before the reply was complete", "Check that the server is running.", True)
+
+
+def explained(error: Exception, endpoint: Endpoint, timeout: float) -> Failure:
+    chain = list(_causes(error))
+    kinds = " ".join(kind.__name__ for cause in chain for kind in type(cause).__mro__)
+    response = next((cause.response for cause in chain if hasattr(getattr(cause, "response", 0), "headers")), None)
+    said = _server_message(error, endpoint)
+    if response is not None and response.status_code >= 300:
+        return _for_status(response.status_code, said, _retry_after(response.headers), endpoint)
+    if re.search("ConnectError|ConnectTimeout|ConnectionRefused", kinds):
+        start = "Start it with `ollama serve`" if endpoint.provider == "ollama" else "Check the server and the network"
+        why = " (its TLS certificate was not accepted)" * ("SSLCertVerification" in kinds)
+        return Failure(f"could not connect to {endpoint.host}{why}", f"{start}, or correct DOCTALLY_LLM_URL.", True)
+    if "Timeout" in kinds:
+        advice = "Raise DOCTALLY_LLM_TIMEOUT, or choose a faster model."
+        return Failure(f"it timed out after {timeout:g} seconds without a word", advice, True)
+    if re.search("ProtocolError|ReadError|WriteError|IncompleteStream", kinds):
+        return broken_off()
+    if re.search("JSONDecodeError|ValidationError", kinds) or "No generation chunks" in said:
+        advice = "Check that DOCTALLY_LLM_URL is a server of that provider."
+        return Failure(f"{endpoint.host} sent an empty or malformed response", advice, True)
+    return Failure(f"the server reported an error ({said})", lasting=True)
+
+
+def _for_status(status: int, said: str, wait: float | None, endpoint: Endpoint) -> Failure:
+    if status in (401, 403):  # servers repeat part of the key, so their words are left out
+        problem = "rejected the API key" if endpoint.key else "needs an API key"
+        return Failure(f"{endpoint.host} {problem} (HTTP {status})", "Set DOCTALLY_LLM_KEY to a valid one.", True)
+    if status == 404:
+        advice = f"Run `ollama pull {endpoint.model}`, or correct" if endpoint.provider == "ollama" else "Correct"
+        cause = f"the model “{endpoint.model}” was not found at {endpoint.host} (HTTP 404)"
+        return Failure(cause, f"{advice} DOCTALLY_LLM or DOCTALLY_LLM_URL.", True)
+    if status == 429:
+        advice = f"Try again in {wait:.0f} seconds." if wait else "Try again later, or check your quota."
+        return Failure("its rate limit was reached (HTTP 429)", advice, True, 1 if wait is None else wait)
+    if status >= 500:
+        again = (1 if wait is None else wait) if status in (502, 503, 529) else None
+        return Failure(f"the server failed (HTTP {status}: {said})", "Try again later.", True, again)
+    if status < 400:
+        return Failure(f"{endpoint.host} redirects elsewhere (HTTP {status})", "Correct DOCTALLY_LLM_URL.", True)
+    if status == 413 or _OVERFLOW.search(said):
+        return Failure("the prompt was longer than its context", LESS_CONTEXT, True)
+    return Refusal(f"the server refused the request (HTTP {status}: {said})", lasting=True)
+
+
+def _causes(error: BaseException | None) -> Iterator[Any]:
+    """Also those that were suppressed: Ollama's client keeps the response's headers nowhere else."""
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _server_message(error: Exception, endpoint: Endpoint) -> str:
+    said = getattr(error, "body", None) or getattr(error, "error", None) or str(error) or type(error).__name__
+    while isinstance(said, dict):
+        said = said.get("message") or said.get("error") or str(said)
+    text = str(said).replace(endpoint.key.get_secret_value(), "…") if endpoint.key else str(said)
+    return " ".join(re.sub(r"\bsk-\S+", "…", text).split())[:160].rstrip(".")
+
+
+def _retry_after(headers: Any) -> float | None:
+    """The header holds seconds or a date."""
+    value = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"\d{1,9}(?:\.\d+)?", value):
+        return float(value)
+    with suppress(ValueError, TypeError):
+        return max((parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds(), 0)
+    return None

@@ -1,0 +1,211 @@
+"""Each provider's protocol, and everything that can go wrong on it."""
+
+import json
+import logging
+from functools import reduce
+
+import pytest
+from conftest import codes
+from hypothesis import given
+from hypothesis import strategies as st
+from scripted import PROVIDERS, Reply, Server, citing
+
+from doctally import DoctallyError, Library, Settings
+from doctally.events import ignore, with_event
+from doctally.llm import prompts
+from doctally.llm.budget import batches, least_tokens, most_tokens, shortened
+from doctally.llm.client import LanguageModel
+from doctally.llm.endpoint import endpoint_of
+
+QUESTION, SCOPE = "Who is the owner?", ["Travel_Policy.pdf"]
+RIGHT = citing("Clara Jennings owns the policy [Jennings].")
+PROMPT = prompts.intent("Hello?")
+KEY = "sk-very-secret-123"
+every_provider = pytest.mark.parametrize("provider", PROVIDERS)
+
+
+@every_provider
+def test_an_answer_is_streamed_and_cited(ask, server, provider):
+    server.script["answer"], events = RIGHT, []
+    answer = ask(QUESTION, SCOPE, provider=provider, on_event=events.append)
+    assert (answer.text, answer.warnings) == ("Clara Jennings owns the policy [1].", [])
+    assert [(c.document, c.page, c.quote) for c in answer.citations] == [(SCOPE[0], 1, "Owner: Clara Jennings")]
+    assert answer.written_by == f"{provider}:tiny"
+    pieces = [event.message for event in events if event.kind != "progress"]
+    assert len(pieces) > 5
+    assert "".join(pieces) == answer.text
+
+
+@every_provider
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Reply(silent=True), "timed out after 0.3 seconds"),
+        (Reply("Slow down", status=429, headers={"retry-after": "3600"}), "Try again in 3600 seconds"),
+        (Reply("Slow down", status=429, headers={"retry-after": "0"}), "rate limit was reached"),
+        (Reply(f"Incorrect key: {KEY}", status=401), "rejected the API key"),
+        (Reply("no such model", status=404), "the model “tiny” was not found"),
+        (Reply(f"Out of memory for {KEY}", status=500), "Out of memory"),
+        (Reply("prompt is too long", status=400), "longer than its context"),
+        (Reply("Moved", status=307, headers={"location": "/elsewhere"}), "redirects elsewhere"),
+        (Reply(raw='data: {"cho\n\n'), "malformed response"),
+        (Reply("Bob is the ow", ending="length"), "cut off for length"),
+        (Reply("<think>It may be Bob"), "only thinking"),
+        (Reply(thinking="It may be Bob", ending="length"), "only thinking"),
+        (Reply(""), "was empty"),
+        (Reply("Bob is the ow", ending="close"), "broke off"),
+        (Reply("Bob is the ow", ending="reset"), "broke off"),
+        (Reply("Bob is the ow", ending="error"), "Overloaded"),
+        (Reply("Bob [1].", tokens_read=100_000), "read only"),
+    ],
+)
+def test_a_failure_ends_in_the_built_in_answer_and_names_its_cause(ask, server, provider, reply, cause, caplog):
+    server.script["answer"], events = reply, []
+    caplog.set_level(logging.INFO)
+    settings = {"llm_key": KEY, "llm_timeout": 0.3 if reply.silent else 60, "specific_k": 1}
+    answer = ask(QUESTION, SCOPE, provider=provider, settings=settings, on_event=events.append)
+    assert answer.text.startswith("Clara Jennings")
+    assert (answer.written_by, codes(answer)) == (None, ["model_failed"])
+    assert cause in answer.warnings[0].message
+    assert not reduce(with_event, events, "")
+    assert KEY not in json.dumps(answer.to_dict()) + caplog.text
+
+
+@every_provider
+def test_a_server_that_is_down_is_named(ask, server, provider):
+    server.stop()
+    answer = ask(QUESTION, SCOPE, provider=provider)
+    assert answer.text.startswith("Clara Jennings")
+    assert f"could not connect to 127.0.0.1:{server.server_port}" in answer.warnings[0].message
+
+
+@every_provider
+def test_a_short_retry_after_is_waited_for(server, provider, monkeypatch):
+    server.script["intent"], waits = [Reply(status=429, headers={"retry-after": "7"}), "Hello"], []
+    monkeypatch.setattr("doctally.llm.client.time.sleep", waits.append)
+    model = LanguageModel(server.settings(provider), ignore)
+    assert (model.write(PROMPT), model.warnings, waits) == ("Hello", [], [7])
+
+
+@every_provider
+@pytest.mark.parametrize("reply", [Reply("<think>Bob?</think>\n\nAnn"), Reply("Bob?</think>Ann"), Reply("Ann", "Bob?")])
+def test_thinking_is_no_part_of_a_reply(server, provider, reply):
+    server.script["intent"] = reply
+    assert LanguageModel(server.settings(provider), ignore).write(PROMPT) == "Ann"
+
+
+@every_provider
+def test_json_is_found_among_remarks_and_malformed_json_is_named(server, provider):
+    good = 'Sure {here}:\n```json\n{"intent": "fact", "english": "Hello?"}\n```'
+    server.script["intent"] = [good, '{"intent": "fact", "eng', '{"intent": "poem", "english": ""}']
+    model = LanguageModel(server.settings(provider), ignore)
+    assert [bool(model.decide(PROMPT, prompts.Intent)) for _ in range(3)] == [True, False, False]
+    assert ["malformed JSON" in warning.message for warning in model.warnings] == [True]
+
+
+@pytest.mark.parametrize(("provider", "option"), [("ollama", "format"), ("openai", "response_format")])
+def test_an_option_that_a_server_refuses_is_left_out(server, provider, option):
+    reply = {"intent": "fact", "english": "Hello?"}
+    server.script["intent"] = lambda call: Reply("Unknown option", status=400) if option in call.body else reply
+    assert LanguageModel(server.settings(provider), ignore).decide(PROMPT, prompts.Intent).intent == "fact"
+    assert [option in call.body for call in server.calls] == [True, False]
+
+
+def test_a_lasting_failure_is_met_once(server):
+    server.script["intent"] = Reply(status=401)
+    model = LanguageModel(server.settings(), ignore)
+    assert [model.write(PROMPT), model.write(PROMPT), len(server.calls)] == [None, None, 1]
+
+
+@pytest.mark.parametrize(
+    ("trained", "wanted", "sent"), [(131072, None, 8192), (2048, None, 2048), (131072, 20000, 20000)]
+)
+def test_ollama_gets_a_context_that_the_model_has(server, trained, wanted, sent):
+    server.script["intent"], server.trained_context = "Hello", trained
+    LanguageModel(server.settings(llm_context=wanted), ignore).write(PROMPT)
+    assert (server.calls[0].body["options"]["num_ctx"], server.calls[0].body["think"]) == (sent, False)
+
+
+def test_a_prompt_that_is_too_long_is_not_sent_and_one_that_the_server_cut_is_not_trusted(server):
+    server.script["intent"] = Reply("Hello", tokens_read=600)
+    model = LanguageModel(server.settings("openai"), ignore)
+    assert [model.write(prompts.intent("word " * size)) for size in (9000, 1000)] == [None, None]
+    assert len(server.calls) == 1
+    assert ["does not fit" in model.warnings[0].message, "read only 600" in model.warnings[1].message] == [True, True]
+
+
+def test_a_key_in_the_environment_turns_nothing_on(samples_home, server, monkeypatch):
+    for name in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{name}_API_KEY", KEY)
+        monkeypatch.setenv(f"{name}_BASE_URL", server.url)
+    with Library(samples_home) as library:
+        assert "llm" not in library.ask(QUESTION, SCOPE).trace
+    assert not server.calls
+
+
+def test_a_key_goes_only_where_it_was_meant_and_is_never_written_out(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(f"OPENAI_API_KEY={KEY}\nDOCTALLY_LLM=openai:tiny\n")
+    assert endpoint_of(Settings()).key.get_secret_value() == KEY
+    assert endpoint_of(Settings(llm_url="https://models.example")).key is None
+    assert endpoint_of(Settings(llm="anthropic:tiny")).key is None
+    settings = Settings(llm_url="https://models.example", llm_key=f"{KEY}4\n")
+    assert endpoint_of(settings).key.get_secret_value() == f"{KEY}4"
+    assert KEY not in f"{settings!r} {settings.model_dump()} {endpoint_of(settings)}"
+
+
+@every_provider
+def test_no_inherited_variable_redirects_a_call(server, provider, monkeypatch):
+    other = Server()
+    proxies = "HTTP_PROXY", "http_proxy", "ALL_PROXY", "OPENAI_PROXY", "ANTHROPIC_PROXY", "LANGSMITH_GATEWAY"
+    for name in (*proxies, "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "OLLAMA_HOST"):
+        monkeypatch.setenv(name, other.url)
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("OLLAMA_API_KEY", "another")
+    server.script["intent"] = "Hello"
+    assert LanguageModel(server.settings(provider, llm_key=KEY), ignore).write(PROMPT) == "Hello"
+    other.stop()
+    headers = server.calls[0].headers
+    assert headers.get("x-api-key", headers.get("authorization")).endswith(KEY)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"llm": "llama3"},
+        {"llm": "gemini:pro"},
+        {"llm": "openai:"},
+        {"llm_url": "localhost:1"},
+        {"llm_url": f"http://me:{KEY}@host"},
+    ],
+)
+def test_a_bad_setting_is_named(setting):
+    with pytest.raises(DoctallyError, match="Bad setting DOCTALLY_LLM") as raised:
+        Settings(**setting)
+    assert KEY not in str(raised.value)
+
+
+@given(st.lists(st.text(max_size=60), max_size=30), st.integers(1, 200))
+def test_batches_keep_everything_and_fit(texts, room):
+    made = list(batches(texts, str, room))
+    assert [text for batch in made for text in batch] == texts
+    assert all(len(batch) == 1 or most_tokens("\n".join(batch)) <= room for batch in made)
+    assert all(least_tokens(text) <= most_tokens(text) and most_tokens(shortened(text, room)) <= room for text in texts)
+
+
+def test_doctor_says_what_works_and_how_to_fix_the_rest(run, server, samples_home, monkeypatch):
+    monkeypatch.setenv("DOCTALLY_LLM", "ollama:tiny")
+    monkeypatch.setenv("DOCTALLY_LLM_URL", server.url)
+    server.script["intent"] = [{"intent": "count", "english": "How many?"}, Reply(status=404)]
+    status, out, _ = run("doctor", "--home", samples_home)
+    assert (status, "3 documents" in out, "which is this machine" in out, "PROBLEM" in out) == (0, True, True, False)
+
+    monkeypatch.setenv("DOCTALLY_SEARXNG_URL", server.url)
+    monkeypatch.setenv("DOCTALLY_EMBEDDER", "nobody/nothing")
+    server.script["search"] = Reply(status=403)
+    status, out, _ = run("doctor", "--home", __file__)
+    assert (status, out.count("PROBLEM"), out.count("To fix it")) == (1, 4, 4)
+    assert all(
+        words in out for words in ("ollama pull tiny", "search.formats", "nobody/nothing", "Cannot use the library")
+    )
