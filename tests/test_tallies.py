@@ -86,6 +86,11 @@ def test_a_count_per_group(works):
     assert works.ask("How many projects per lead?").table.rows == [["Ann Lee", 2], ["Tom Reed", 2]]
 
 
+def test_a_topic_that_the_document_never_names_is_not_ignored_in_silence(samples):
+    answer = samples.ask("Which projects are about education?", ["Project_Details.pdf"])
+    assert "“education” played no part" in answer.warnings[-1].message
+
+
 @pytest.mark.parametrize("condition", ["have more than 40% local labour", "end this year"])
 def test_a_condition_that_cannot_be_applied_is_named(works, condition):
     answer = works.ask(f"How many projects {condition}?")

@@ -66,7 +66,10 @@ def _left_out(question: TallyQuestion, candidate: Candidate, confidence: float) 
     if relative := _RELATIVE_TIME.search(question.text):
         return [relative[0], *skipped]
     unused = [word for word in candidate.unused(question) if word.role != "head"]
-    matters = confidence < SURE or any(word.negated or word.form in ("status", "quoted") for word in unused)
+    # "About health" plainly is a condition, however sure the choice of the set is.
+    unknown = {word for word, zone in zip(question.words, candidate.zones) if zone == "nowhere"}
+    is_condition = any(word.role in ("content", "state", "value", "modifier") for word in unknown.intersection(unused))
+    matters = confidence < SURE or is_condition or any(w.negated or w.form in ("status", "quoted") for w in unused)
     return [*dict.fromkeys(word.text for word in unused if matters), *skipped]
 
 
