@@ -38,7 +38,7 @@ def tally(ask, server, built):
 
 def verdicts(call):
     items = call.tagged("item").items()
-    return {"verdicts": [{"id": number, "verdict": "no" if "Still" in text else "yes"} for number, text in items]}
+    return {"verdicts": [{"id": number, "verdict": "no" if "Still" in text else "Yes"} for number, text in items]}
 
 
 def groundings(call):
@@ -125,12 +125,38 @@ def test_items_in_prose_are_quoted_merged_and_counted(tally, server, question):
 def test_an_item_without_a_real_quote_is_not_counted(tally, server):
     invented = [
         {"name": "Titanic", "quote": "The Titanic sank at dawn."},
+        {"name": "Neptune", "quote": "ran aground near the pier"},
         {"name": "Zephyr", "quote": "Later the Zephyr ran aground near the pier."},
     ]
     server.script |= {"pick": {"id": 0}, "extract": lambda call: {"items": groundings(call)["items"] + invented}}
     answer = tally("List all vessels that got stuck", "log.pdf")
     assert [own.name for own in answer.items] == VESSELS
     assert (answer.text.startswith("At least 8 "), answer.complete) == (True, False)
+
+
+def test_events_and_things_in_one_sentence_stay_apart(tally, server):
+    server.script |= {"pick": {"id": 0}, "answer": "A ship ran aground [1].", "better_search": {"question": "stuck"}}
+    assert tally("How many times did a ship get stuck?", "log.pdf").count == 9
+    both = [{"name": name, "quote": "the Calypso ran aground"} for name in ("Calypso (ship)", "The pier (place)")]
+    server.script["extract"] = lambda call: {"items": both * ("Calypso" in call.data)}
+    assert tally("List all hazards", "log.pdf").count == 2
+
+
+def test_a_scan_that_finds_nothing_says_so(tally, server):
+    server.script |= {
+        "pick": {"id": 0},
+        "extract": {"items": []},
+        "answer": "NOT_FOUND",
+        "better_search": {"question": "birds"},
+    }
+    answer = tally("List all penguins", "log.pdf")
+    assert (answer.status, "passages, and found no penguins" in answer.warnings[0].message) == ("not_found", True)
+
+
+def test_with_an_or_the_whole_condition_is_judged_on_every_item(tally, server):
+    tally("How many projects are finished or have a budget over $20,000?", "works.pdf")
+    assert sum(len(call.tagged("item")) for call in server.of("judge")) == 24
+    assert "<condition>\nfinished or have a budget over $20,000\n" in server.of("judge")[0].data
 
 
 def test_a_long_scan_asks_first_and_one_that_dies_says_what_it_missed(tally, server):

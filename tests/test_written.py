@@ -21,7 +21,7 @@ PROJECTS, POLICY = ["Project_Details.pdf"], ["Travel_Policy.pdf"]
 BUDGET = "What is the budget of the traffic project?"
 EVIDENCE = """Lead: Dr. Ananya Deshmukh, with Okafor, James. The site in Pune opens on 4 May 2026 and closes on
 03/09/2027. It costs $1,200,000, of which 2.9% is held back for twenty-five staff in Q3, and is run by Priya Nair.
-See www.example.org/a. Sales (in millions): 412"""
+Pay within 30 days. See www.example.org/a. Sales (in millions): 412"""
 
 
 @pytest.mark.parametrize(
@@ -35,10 +35,13 @@ See www.example.org/a. Sales (in millions): 412"""
         ("Deshmukh's site opens on May 4, 2026, and closes on 3 September 2027.", []),
         ("Das Projekt kostet 1,2 Millionen Dollar und ist in Pune.", []),
         ("Il progetto apre il 4 maggio 2026.", []),
+        ("该项目耗资120万美元。", []),
+        ("You have thirty days.", []),
+        ("You have 30 weeks.", ["30 weeks"]),
         ("It costs $1.3 million.", ["$1.3 million"]),
         ("It costs €1,200,000.", ["€1,200,000"]),
         ("It costs $1.2 billion.", ["$1.2 billion"]),
-        ("There are seven staff in Q8.", ["7", "Q8"]),
+        ("There are seven staff in Q8.", ["seven", "Q8"]),
         ("It opens on 5 May 2026.", ["5 May 2026"]),
         ("It opens in May 2027.", ["May 2027"]),
         ("It opens in June.", ["June"]),
@@ -60,6 +63,7 @@ SOURCES = [Source("", text, [Line(text, lambda text=text: Citation("a.pdf", 1, t
     [
         ("Bob [2]. Ann [1][2].", "Bob [1]. Ann [1][2]."),
         ("[2] Bob.\n- [1] Ann", "Bob [1].\n• Ann [2]"),
+        ("• Ann\n• Bob\n[1]", "• Ann [1]\n• Bob [1]"),
         ("Both.[1, 2, 3] In [2024].", "Both. [1][2] In [2024]."),
         ("Bob [Passage 2] and 【1】 [0] [1-2]", "Bob [1] and [1][2]"),
         ("- **Ann** ![x](http://a.example/x.png)[1](http://a.example) [here](http://a.example)", "• Ann [1] here"),
@@ -90,6 +94,33 @@ def test_a_figure_that_the_passage_lacks_is_warned_of(ask, server):
     assert ["“$1,900,000”" in answer.warnings[0].message, "$1,200,000" in answer.warnings[1].message] == [True, True]
     assert "D1_instruction" in answer.trace["signals"]
     assert answer.confidence < 0.5
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "outcome"),
+    [
+        ("Can I spend €200 on a Paris hotel?", "No, €200 is above the Paris hotel limit of €190 [Paris].", []),
+        ("Can I spend €200 on a Paris hotel?", "Yes, the Paris hotel limit is €200 [Paris].", ["unsupported_claim"]),
+        ("Who is the owner?", "Clara Jennings [Clara]. However, the passages do not mention her deputy.", []),
+        ("Who is the owner?", "Clara Jennings [Clara]. She also resigned [Clara].", ["unsupported_claim"]),
+        ("What is the taxi limit?", "The passages do not mention a taxi limit [Paris].", "not_found"),
+        ("What is the taxi limit?", "There are limits for hotels [Paris].\n\nNOT_FOUND", "not_found"),
+    ],
+)
+def test_the_habits_of_models(ask, server, question, reply, outcome):
+    server.script |= {"answer": citing(reply), "better_search": {"question": question}}
+    answer = ask(question, POLICY)
+    assert (codes(answer) if answer.status == "answered" else answer.status) == outcome
+
+
+def test_a_loose_list_of_people_gives_way_to_a_written_answer(ask, server):
+    server.script["answer"] = citing("Ms Marchetti proposed it [proposed].")
+    assert ask("Who proposed the roofing contract?", ["Board_Minutes.pdf"]).text == "Ms Marchetti proposed it [1]."
+
+
+def test_after_a_tally_the_rules_rewrite_first(ask, samples, server):
+    answer = ask("Which of them has the largest budget?", PROJECTS, [samples.ask("List all projects", PROJECTS)])
+    assert ([item.name for item in answer.items], server.calls) == (["Smart Healthcare Management System"], [])
 
 
 def test_a_neighbours_value_is_warned_of(ask, server):

@@ -8,6 +8,7 @@ from typing import Any
 
 import langsmith
 from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
 
 from doctally.answer import Answer, Caveat
 from doctally.answering import combining, followups, scope, splitting, web
@@ -47,10 +48,11 @@ def rewrite(turn: Turn, request: Request) -> Turn:
     standalone, history = turn["asked"], turn["history"]
     if history and history[-1].question:
         before, named_before = scope.named_files(history[-1].question, request.names)
-        by_model = request.has_model and understanding.standalone(question, history, request)
-        rewritten = scope.named_files(by_model, request.names)[0] if by_model else question
-        if rewritten == question:
-            rewritten = followups.standalone(question, before, history[-1], turn["corpus"], request.models)
+        rewritten = followups.standalone(question, before, history[-1], turn["corpus"], request.models)
+        # After a tally the rules write what the tally's parser reads best.
+        if request.has_model and (rewritten == question or not history[-1].items):
+            by_model = scope.named_files(understanding.standalone(question, history, request) or "", request.names)[0]
+            rewritten = by_model if by_model not in ("", question) else rewritten
         if rewritten != question:
             selected = {document.name for document in turn["corpus"].documents.values()}
             question, named = rewritten, named or [name for name in named_before if name in selected]
@@ -107,8 +109,7 @@ def _end_paragraph(part: Answer, request: Request) -> None:
 
 def ask_web(turn: Turn, request: Request) -> Turn:
     answer, address = turn["answer"], request.settings.searxng_url
-    if not address or not web.may_serve(answer):
-        return {}
+    assert address
     if not request.web:
         answer.offers.append(web.offer(scope.named_files(turn["standalone"], request.names)[0], address))
         return {}
@@ -146,5 +147,10 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], **more: object) -> Ans
 @cache
 def _graph() -> Any:
     graph = StateGraph(Turn, context_schema=Request)
-    graph.add_sequence([(step.__name__, timed(step)) for step in (rewrite, split, ask_parts, ask_web)])
+    graph.add_sequence([(step.__name__, timed(step)) for step in (rewrite, split, ask_parts)])
+    graph.add_node("ask_web", timed(ask_web)).add_conditional_edges("ask_parts", _after_parts)
     return graph.add_edge(START, "rewrite").add_edge("ask_web", END).compile()
+
+
+def _after_parts(turn: Turn, runtime: Runtime[Request]) -> str:
+    return "ask_web" if runtime.context.settings.searxng_url and web.may_serve(turn["answer"]) else END

@@ -24,7 +24,15 @@ LIMITS = {"recursion_limit": 50}  # three retries take up to 39 steps
 
 def ask_part(question: str, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
     start: State = {"original": question, "question": question, "compares": compares, "corpus": corpus}
-    start |= {"relaxed": None, "retries": 0, "found": [], "nearest": [], "wants_scan": False, "scanned": False}
+    start |= {
+        "relaxed": None,
+        "retries": 0,
+        "found": [],
+        "context": [],
+        "nearest": [],
+        "wants_scan": False,
+        "scanned": False,
+    }
     state = _graph().invoke(start, LIMITS, context=request)
     answer: Answer = state["answer"]
     answer.question = question
@@ -81,7 +89,7 @@ def _after_scan(state: State, runtime: Runtime[Request]) -> str:
 def _after_counting(state: State, runtime: Runtime[Request]) -> str:
     request, answer = runtime.context, state["answer"]
     if request.has_model and not request.reading and not parse_occurrences(state["question"]):
-        if answer and answer.counted is None:
+        if state["context"]:  # the second opinion looked it up
             return "write"
         if _is_tally(state) and not state["scanned"]:
             return "help_tally"

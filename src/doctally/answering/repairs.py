@@ -28,13 +28,14 @@ def repair(state: State, request: Request) -> State:
         relaxed: str | None = rewritten
     else:
         question, relaxed = attempts[state["retries"]] if state["retries"] < len(attempts) else (question, question)
-    request.on_event(Event(f"Trying “{relaxed or question}” instead"))
+    request.on_event(Event(f"Trying a better search: “{relaxed or question}”"))
     is_ranked_alike = question == state["question"] and (is_english(question) or not rewritten)
     return {
         "question": question,
         "relaxed": relaxed,
         "retries": state["retries"] + 1,
         "found": state["found"] if is_ranked_alike else [],
+        "context": [],
         "signals": ["R2_rewrite_query", "RE3_auto"],
     }
 

@@ -68,6 +68,12 @@ def second_opinion(state: State, request: Request) -> State:
     own.update(search(own, request))
     own.update(grade(own, request))
     found = read(own, request)["answer"] if own["context"] else None
+    looked_up: State = {"queries": own["queries"], "trace": {"k": state["route"].k}}
+    if request.has_model:  # which then writes the answer
+        looked_up |= {"context": own["context"], "nearest": own["nearest"]}
+    if request.has_model and own["context"] and _is_loose(tally, counted):
+        better = found if found and found.confidence >= LIKELY_ANSWER else counted
+        return looked_up | {"answer": better, "uncounted": len(counted.items) > 3}
     wants_figure = tally.cue == "count" or (tally.aggregate is not None and tally.aggregate.operation == "total")
     if not found or found.confidence < (LIKELY_ANSWER if wants_figure or _is_loose(tally, counted) else SURE_ANSWER):
         return {}
@@ -77,13 +83,7 @@ def second_opinion(state: State, request: Request) -> State:
         return {}
     is_list = not wants_figure and tally.cue != "open" and (counted.count or 0) > 1
     uncounted = is_list or (wants_figure and found.confidence < SURE_ANSWER)
-    update: State = {
-        "answer": found,
-        "uncounted": uncounted,
-        "queries": own["queries"],
-        "trace": {"k": state["route"].k},
-    }
-    return update | {"context": own["context"], "nearest": own["nearest"]} if request.has_model else update
+    return looked_up | {"answer": found, "uncounted": uncounted}
 
 
 def is_doubtful(state: State, request: Request) -> bool:
@@ -139,7 +139,7 @@ def grade(state: State, request: Request) -> State:
     ]
     if request.has_model and settings.llm_grading and settings.grading:
         by_model = understanding.relevant(chosen.question, found, corpus, request)
-        relevant = relevant if by_model is None else by_model
+        relevant = by_model or relevant  # where it keeps none, the reader and the writer can still decline
     context = hybrid.spread(
         {p: findings.promise(query, p, corpus, chosen.page) for p in relevant}, settings.final_context_docs
     )
@@ -205,10 +205,11 @@ def validate(state: State, request: Request) -> State:
     assert answer
     if request.reading and answer.counted is None:
         raise DoctallyError(f'This question has no reading "{request.reading}".')
-    validation.validate(answer, state["corpus"], state.get("context", []), state.get("uncounted", False))
-    answer.warnings += [own for own in state["caveats"][-1:] if own not in answer.warnings]
+    validation.validate(answer, state["corpus"], state["context"], state.get("uncounted", False))
+    is_moot = "context_cut" if answer.items else ""  # a look-up that gave way to a scan of everything
+    answer.warnings += [own for own in state["caveats"][-1:] if own not in answer.warnings and own.code != is_moot]
     answer.offers = state["offers"][-1:]
-    answer.searched_for = (state["relaxed"] or state["question"]) if state["retries"] else None
+    answer.searched_for = tried if (tried := state["relaxed"] or state["question"]) != state["original"] else None
     return {"answer": answer}
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import groupby
 
 from doctally.dates import MONTHS, Day, find_dates
-from doctally.language import FOREIGN_WORDS, STOP_WORDS, fold, is_english, keywords, stem, words
+from doctally.language import FOREIGN_WORDS, STOP_WORDS, UNSPACED, fold, is_english, keywords, stem, words
 from doctally.models.loading import Models
 from doctally.tally.values import AMOUNT, NUMBER_WORDS, Amount, amount_of
 
@@ -22,13 +22,16 @@ _SCALE_SIGNS = {
     10**9: r"billion|[$£€(]bn\b",
 }
 _ADDRESS = re.compile(r"(?:https?://|www\.|[\w.+-]+@)[^\s<>\"]*[\w/]")
+_MEASURE = re.compile(
+    r"(?i)(\d[\d.,]*)\)?[ -](?:\w+ )??(second|minute|hour|day|week|month|year|mile|km|kg|ton|pound|gram|feet|acre)s?\b"
+)
 _WORD = re.compile(r"[^\W\d_]+|[^\s\w-]|\d+")
 _CALENDAR = {*map(str.lower, MONTHS), "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 _NO_NAMES = STOP_WORDS | FOREIGN_WORDS | {"mr", "mrs", "ms", "dr", "prof"}
 
 
-def unsupported(claim: str, evidence: str, models: Models) -> list[str]:
-    """Each as the claim writes it."""
+def unsupported(claim: str, evidence: str, models: Models, english: bool = True) -> list[str]:
+    """Each as the claim writes it. A sentence may be too short to show that it is not `english`."""
     claim = re.sub(r"^\W*\d{1,2}[.)] ", "", claim)  # the model's own numbering
     missing = [address for address in _ADDRESS.findall(claim) if address.lower() not in evidence.lower()]
     claim = _ADDRESS.sub(";", claim)
@@ -36,10 +39,29 @@ def unsupported(claim: str, evidence: str, models: Models) -> list[str]:
     missing += [claim[start:end] for start, end, _ in dates if not _holds_date(claim[start:end], evidence)]
     for start, end, _ in dates:
         claim = claim[:start] + ";" * (end - start) + claim[end:]
+    spelt = {_in_digits(found[0]): found[0] for found in _SPELT.finditer(claim)}
+    figures = [spelt.get(figure, figure) for figure in _figures(claim, evidence)]
+    names = _names(AMOUNT.sub("0", _with_english_scales(claim)), evidence, models, english and is_english(claim))
+    return [*missing, *figures, *_in_other_units(claim, evidence), *names]
+
+
+def states_count(answer: str, quote: str) -> bool:
+    """Whether the quote has one of the answer's figures, and what the answer says there are so many of."""
+    held, is_translated = terms_of(quote), not is_comparable(answer, quote)
+    for figure in AMOUNT.finditer(text := _in_digits(re.sub(r"\[\d+\]", "", answer))):
+        things = terms_of(" ".join(re.split(r"[.,;:(]", text[figure.end() :])[0].split()[:3]))
+        if terms_of(figure[0]) <= held and (is_translated or not things or things & held):
+            return True
+    return False
+
+
+def _in_other_units(claim: str, evidence: str) -> list[str]:
+    """ "30 weeks" for "30 days"."""
+    known = {(figure, unit.lower()) for figure, unit in _MEASURE.findall(_in_digits(evidence))}
     return [
-        *missing,
-        *_figures(claim, evidence),
-        *_names(AMOUNT.sub("0", _with_english_scales(claim)), evidence, models),
+        own[0]
+        for own in _MEASURE.finditer(_in_digits(claim))
+        if (own[1], own[2].lower()) not in known and any(figure == own[1] for figure, _ in known)
     ]
 
 
@@ -109,13 +131,17 @@ def _in_digits(text: str) -> str:
 
 
 def _with_english_scales(text: str) -> str:
+    text = re.sub(
+        r"(\d+(?:\.\d+)?)([万亿億])", lambda n: f"{Decimal(n[1]) * (10**4 if n[2] == '万' else 10**8):f}", text
+    )
+    text = re.sub(f"([{UNSPACED}]+)", r" \1 ", text)
     text = re.sub(r"(?i)(?<=\d )(?:milliard|mrd)\w*", "billion", text)
     return re.sub(r"(?i)(?<=\d )mil(?:li|l|i|h|j)(?:[oóõ]|ão)\w*", "million", text)
 
 
-def _names(claim: str, evidence: str, models: Models) -> Iterator[str]:
+def _names(claim: str, evidence: str, models: Models, english: bool) -> Iterator[str]:
     held = [stem(word) for word in words(evidence)]
-    for run in _capitalised(claim, models):
+    for run in _capitalised(claim, models, english):
         terms = [stem(fold(word)) for word in run]
         absent = [w for w, t in zip(run, terms) if t not in held and not (w.lower() in _CALENDAR and t[:3] in held)]
         # One person's first name and another's last are both there, and name nobody.
@@ -125,9 +151,9 @@ def _names(claim: str, evidence: str, models: Models) -> Iterator[str]:
             yield " ".join(run)
 
 
-def _capitalised(claim: str, models: Models) -> Iterator[list[str]]:
+def _capitalised(claim: str, models: Models, english: bool) -> Iterator[list[str]]:
     """Runs of words that can only be names. A sentence starts with a capital anyway, and so does a German noun."""
-    tokens, english = _WORD.findall(claim), is_english(claim)
+    tokens = _WORD.findall(claim)
     surely_english = english and (len(tokens) < 5 or not STOP_WORDS.isdisjoint(tokens))
 
     def is_name(at: int) -> bool:

@@ -23,6 +23,8 @@ from doctally.tally.question import TallyQuestion
 from doctally.tally.report import at_least, headline, named_in_text
 
 SAME_WORDS = 95  # of 100: a quote may differ by a slip, but not in a figure
+_MARKED = re.compile(r"(?<= )[A-Z\d]\w*")
+_EVENTS = set(keywords("times occasions instances"))
 
 
 class Sighting(NamedTuple):
@@ -31,7 +33,7 @@ class Sighting(NamedTuple):
 
 
 def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answer | None:
-    """None where nothing was found."""
+    """`not_found` where every passage was read and has none; None where the model failed, and found none."""
     pieces = list(_pieces(question.text, corpus, request))
     jobs = [
         scans.Job(piece[0].document, _prompt(question.text, piece, corpus), partial(_is_quoted, piece))
@@ -50,7 +52,8 @@ def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answ
     if not sightings:
         if unquoted:
             request.model.reject(jobs[0].prompt, "none of its quotes is in the documents")
-        return None
+        text = f"The language model read all {plural(sum(map(len, pieces)), 'passage')}, and found no {question.noun}."
+        return None if unread or unquoted else Answer("not_found", text)
     answer = _tally(_merged(sightings, question), question, corpus)
     if unread:
         at_least(answer, f"The language model did not read {_places(unread, corpus)}. Ask again to read only those.")
@@ -73,7 +76,7 @@ def _prompt(question: str, piece: Sequence[Chunk], corpus: Corpus) -> prompts.Pr
 
 
 def _is_quoted(piece: Sequence[Chunk], reply: prompts.Extracted) -> bool:
-    return all(_quoted(found.quote, piece) for found in reply.items)
+    return all(_place_of(found, piece) for found in reply.items)
 
 
 def _quoted(quote: str, piece: Sequence[Chunk]) -> list[Sentence]:
@@ -93,16 +96,22 @@ def _quoted(quote: str, piece: Sequence[Chunk]) -> list[Sentence]:
     return touched if held.issuperset(word for word in words(quote) if re.match(r"\d|not?$", word)) else []
 
 
-def _sighting(found: prompts.Found, piece: Sequence[Chunk], corpus: Corpus) -> Sighting | None:
-    """A name that is not the document's own gives way to the quote."""
+def _place_of(found: prompts.Found, piece: Sequence[Chunk]) -> tuple[Chunk, Sentence] | None:
+    """None unless the quote is there, and its passage has some of the name's words and all of its capitalised ones."""
     sentences, terms = _quoted(found.quote, piece), set(keywords(found.name))
     if not sentences:
         return None
     best = max(sentences, key=lambda sentence: len(terms & set(keywords(sentence.text))))
     chunk = next(chunk for chunk in piece if best in chunk.sentences)
-    citation = corpus.cite(chunk.document, best.block, best.start, best.end)
-    is_own = terms & set(keywords(best.text)) and terms <= set(keywords(chunk.text))
-    return Sighting(" ".join(found.name.split()) if is_own else citation.quote[:190], citation)
+    held, marked = set(keywords(chunk.text)), set(keywords(" ".join(_MARKED.findall(found.name))))
+    return (chunk, best) if terms & held and marked <= held else None
+
+
+def _sighting(found: prompts.Found, piece: Sequence[Chunk], corpus: Corpus) -> Sighting | None:
+    if not (place := _place_of(found, piece)):
+        return None
+    chunk, sentence = place
+    return Sighting(" ".join(found.name.split())[:190], corpus.cite(chunk.document, *sentence[:3]))
 
 
 def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item]:
@@ -110,18 +119,25 @@ def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item
     keys, groups = group_names({own.name for own in sightings}, question.kind), dict[object, list[Sighting]]()
     proper = {keys[own.name] for own in sightings if question.kind or "distinct" in question.hints or _is_proper(own)}
     for own in sightings:
-        place = None if keys[own.name] in proper else (own.citation.place, own.citation.quote)
+        is_one = keys[own.name] in proper and question.head not in _EVENTS
+        place = None if is_one else repr(own.citation)
         groups.setdefault((keys[own.name], place), []).append(own)
     items = []
     for group in groups.values():
         name, *aliases = sorted(dict.fromkeys(own.name for own in group), key=lambda name: -len(name))
-        items.append(Item(name, aliases, evidence=[*{own.citation.place: own.citation for own in group}.values()]))
+        items.append(
+            Item(
+                name,
+                aliases,
+                evidence=[*{repr(own.citation): own.citation for own in group}.values()],
+            )
+        )
     return items
 
 
 def _is_proper(sighting: Sighting) -> bool:
     """The document gives it a capital or a number, or it is too long to be the same by chance."""
-    marked = set(keywords(" ".join(re.findall(r"(?<= )[A-Z\d]\w*", sighting.citation.quote))))
+    marked = set(keywords(" ".join(_MARKED.findall(sighting.citation.quote))))
     terms = keywords(sighting.name)
     return len(terms) > 2 or not marked.isdisjoint(terms)
 
@@ -130,6 +146,8 @@ def _tally(items: list[Item], question: TallyQuestion, corpus: Corpus) -> Answer
     documents = list(dict.fromkeys(citation.document for item in items for citation in item.evidence))
     text = f"{headline(len(items), question.noun, documents)}\n{named_in_text(items)}"
     message = "The language model found these in running text, and may have erred or missed some. Check the quotes."
+    repeated = [item.name for item in items if len(item.evidence) > 1]
+    message += f" Counted once, though found in several places: {'; '.join(repeated[:8])}." * bool(repeated)
     return Answer(
         "answered",
         text,

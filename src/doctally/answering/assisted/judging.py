@@ -63,7 +63,17 @@ def judged(
     return answer
 
 
-def as_typed(words: Sequence[Word], question: str) -> str:
+def taken_out(question: TallyQuestion, words: Sequence[Word]) -> tuple[TallyQuestion, str]:
+    """The question that code still answers, and the condition that the model judges."""
+    if not re.search(r"(?i)\bor\b", question.text):
+        return replace(question, words=[w for w in question.words if w not in words]), _as_typed(words, question.text)
+    # Either side of an "or" is enough, so code may drop nobody for failing the other.
+    naming = [word for word in question.words if word.role not in (*PREDICATES, "modifier")]
+    condition = re.sub(rf"(?i)^.*?\b{re.escape(question.noun)} (?=.*\bor\b)(?:are |is |that )*", "", question.text)
+    return replace(question, words=naming, conditions=[]), condition.rstrip("?. ")
+
+
+def _as_typed(words: Sequence[Word], question: str) -> str:
     """From the first word to the last, with the "not" and the "about" before them."""
     span = r".*\b".join(map(re.escape, dict.fromkeys([words[0].text, words[-1].text])))
     found = re.search(rf"(?i)(?:\b(?:not|non|never|without|no|about|\w+n['’]t)\b[\w -]{{0,12}}?)?\b{span}", question)

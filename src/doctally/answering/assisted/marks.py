@@ -15,6 +15,7 @@ _ID = r"(?:(?:passages?|sources?|id|s)[ =:]*|\^)*(?!(?:19|20)\d\d\b)\d{1,6}"
 _MARK = re.compile(rf"(?i) ?[\[【] ?{_ID}(?: ?(?:[,;–-]|and) ?{_ID})* ?[\]】]")
 _OWN_MARK = re.compile(r" ?\[(\d+)\]")
 _LEADING = r"(?:\[\d{1,3}\])++"
+_UNDER_A_LIST = re.compile(rf"(?m)((?:^ *(?:•|\d+\.) [^\[\n]+\n)+)\n?({_LEADING})$")
 _TIDYING = (
     (r"!\[[^\]\n]*\](?:\([^)\n]*\)|\[[^\]\n]*\])|(?i:</?(?:img|passage|question|answer)\b[^>]*>)", ""),
     (r"(?<=\d\])\((?:\w+:|//|#)[^)\n]*\)", ""),
@@ -94,7 +95,8 @@ def text_among(answer: Answer, citations: Sequence[Citation]) -> str:
 def _plain(reply: str) -> str:
     for pattern, instead in _TIDYING:
         reply = re.sub(pattern, instead, reply)
-    return reply.strip()
+    # Marks on a line of their own are for each line of the list above.
+    return _UNDER_A_LIST.sub(lambda own: re.sub(r"(?m)(?<=\S)$", f" {own[2]}", own[1].rstrip()), reply.strip())
 
 
 def _taken_apart(text: str) -> tuple[str, list[tuple[int, list[int]]]]:

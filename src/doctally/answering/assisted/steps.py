@@ -1,7 +1,6 @@
 """The graph's steps that need a language model. Each starts from the built-in answer, and falls back on it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 
 from doctally.answer import Answer, Caveat
@@ -29,22 +28,32 @@ def _asking_first(step: Step) -> Step:
 
 def write(state: State, request: Request) -> State:
     built_in, corpus, tally = state["answer"], state["corpus"], state["tally"]
+    if state["compares"] and built_in and "extract" in built_in.trace and built_in.confidence >= steps.SURE_ANSWER:
+        return {}  # a table's cell needs no sentence
     sources = [source_of(passage.chunk, corpus, " ".join(state["queries"])) for passage in state["context"]]
     answer = writing.answer_from(state["route"].question, sources, request)
     signals = writing.signals_of(answer, request)
     if not answer:
         return {"signals": signals}
     # A figure that the model counted itself comes from a few passages, and is the very fault that tallies avoid.
-    is_own_count = tally and tally.cue == "count" and not built_in and signals
+    wants_count = tally and tally.cue == "count" and not tally.aggregate
+    is_own_count = wants_count and not any(claims.states_count(answer.text, own.quote) for own in answer.citations)
+    if (
+        is_own_count
+        and answer.status == "answered"
+        and built_in
+        and claims.has_figure(built_in.trace.get("extract", ""))
+    ):
+        return {"signals": signals}
     if answer.status == "not_found" or is_own_count:
-        if built_in and built_in.confidence >= steps.SURE_ANSWER:
+        if built_in and built_in.confidence >= steps.SURE_ANSWER and built_in.counted is None:
             message = "The language model found no answer, so this is the built-in reader's. Check the source."
             built_in.warnings.append(Caveat("model_disagrees", message))
             return {}
         return {
-            "answer": None,
+            "answer": built_in if built_in and built_in.counted else None,
             "signals": signals or ["D5_information"],
-            "caveats": answer.warnings[-1:] * (not signals),
+            "caveats": [warning for warning in answer.warnings if warning.code == "context_cut"],
         }
     if absent := steps.absent_names(state, request):
         message = f"The documents do not mention {absent}, so this may be about something else."
@@ -91,10 +100,9 @@ def help_tally(state: State, request: Request) -> State:
     question, choices, corpus, built_in = state["tally"], state["choices"], state["corpus"], state["answer"]
     assert question
     if choices and (words := judging.needing_meaning(question, choices[0])):
-        bare = replace(question, words=[word for word in question.words if word not in words])
+        bare, condition = judging.taken_out(question, words)
         sets = choose(bare, corpus)
         if sets and sets[0].is_meant(bare) and (sets := picking.picked(bare, sets, corpus, request)):
-            condition = judging.as_typed(words, question.text)
             if answer := judging.judged(bare, condition, sets, corpus, request):
                 return {"answer": _beside(answer, built_in, state)}
             undecided = Caveat("condition_not_applied", f"The language model could not tell which are “{condition}”.")
@@ -112,7 +120,10 @@ def help_tally(state: State, request: Request) -> State:
 def extract(state: State, request: Request) -> State:
     assert state["tally"]
     answer, built_in = extracting.extracted(state["tally"], state["corpus"], request), state["answer"]
-    return {"answer": _beside(answer, built_in, state) if answer else built_in, "wants_scan": False, "scanned": True}
+    done: State = {"wants_scan": False, "scanned": True}
+    if answer and answer.items:
+        return done | {"answer": _beside(answer, built_in, state)}
+    return done | {"caveats": [Caveat("no_match", answer.text)] if answer else []}
 
 
 def _beside(answer: Answer, built_in: Answer | None, state: State) -> Answer:

@@ -30,7 +30,7 @@ def summary_of(question: str, chunks: Sequence[Chunk], corpus: Corpus, request: 
     notes = [Note(source.whole, chunk.document, source) for chunk, source in zip(chunks, sources)]
     while notes and request.model.room_beside(prompt := prompts.summary(question, _passages(notes))) < 0:
         notes = _fewer(notes, f"summarise all {plural(len(chunks), 'passage')}", corpus, request)
-    answer = writing.written(prompt, [note.source for note in notes], request) if notes else None
+    answer = writing.written(question, prompt, [note.source for note in notes], request) if notes else None
     return answer if answer and answer.status == "answered" else None
 
 

@@ -7,6 +7,7 @@ from doctally.answer import Answer
 from doctally.answering.assisted.marks import text_among
 from doctally.answering.assisted.sources import as_passages, source_of
 from doctally.answering.grammar import WH
+from doctally.answering.splitting import MAX_PARTS
 from doctally.answering.state import Request
 from doctally.events import Event
 from doctally.language import FOREIGN_WORDS, is_english, keywords, stem, words
@@ -38,7 +39,10 @@ def standalone(question: str, history: Sequence[Answer], request: Request) -> st
     keeps_the_question = _particulars(question) - _POINTING <= new and len(own & new) >= len(own) / 2
     invents = any(not term.isdigit() for term in _particulars(reply.question) - known)  # a year may be worked out
     asks_more = len(_ASKING.findall(reply.question)) > max(len(_ASKING.findall(question)), 1)
-    return " ".join(reply.question.split()) if keeps_the_question and not invents and not asks_more else None
+    lists_the_set = sum(item.name in reply.question for item in history[-1].items) > 2  # they would become filters
+    return (
+        " ".join(reply.question.split()) if keeps_the_question and not (invents or asks_more or lists_the_set) else None
+    )
 
 
 def parts_of(question: str, request: Request) -> list[str] | None:
@@ -50,7 +54,7 @@ def parts_of(question: str, request: Request) -> list[str] | None:
     own, theirs = set(keywords(question)), [set(keywords(part)) for part in parts]
     are_its_own = all(terms and not own <= terms and len(terms - own) <= 1 for terms in theirs)
     is_all = _particulars(question) <= set().union(*theirs) and len(own.difference(*theirs)) <= 2
-    return parts if len(parts) > 1 and are_its_own and is_all else None
+    return parts if 1 < len(parts) <= MAX_PARTS and are_its_own and is_all else None
 
 
 def intent_of(question: str, request: Request) -> prompts.Intent | None:

@@ -1,6 +1,7 @@
 """Have the model write an answer from passages, show it as it comes, and check it."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
@@ -9,7 +10,7 @@ from doctally.answering.assisted import claims, marks
 from doctally.answering.assisted.sources import Source, as_passages
 from doctally.answering.state import Request
 from doctally.events import Event
-from doctally.language import keywords
+from doctally.language import is_english, keywords
 from doctally.llm import prompts
 from doctally.llm.budget import batches, most_tokens
 from doctally.llm.prompts import NOT_FOUND, Prompt
@@ -18,17 +19,21 @@ CHECKED = 0.7  # confidences; neither is fitted
 DOUBTED = 0.3
 UNRELATED = 0.25  # a sentence with fewer of its words in its passages does not come from them
 UNFOUNDED = "no passage bears out what it wrote"
-_DECLINES = re.compile(
-    r"(?i)not[_ ]found|\b(?:passages?|documents?|text|context|information)\b.{0,30}(?:\bnot|n['’]t)\b"
-    r"|\bno (?:information|mention)\b|\bI (?:cannot|can['’]t|do not|don['’]t)\b"
+_LACKS = re.compile(
+    r"(?i)\b(?:passages?|documents?|text|context|sources?|information)(?: \w+)? (?:do|does|did)(?: not|n['’]t)"
+    r" (?:\w+ly )?(?:mention|contain|say|state|specify|provide|include|give|address|hold|answer|indicate|list|name)\b"
+    r"|\bno (?:information|mention)\b|\bnot (?:\w+ed|given) in the (?:\w+ )?(?:passages?|documents?)\b"
+    r"|\bI (?:cannot|can['’]t|do not|don['’]t) |^not found\b"
 )
+_WEIGHS = re.compile(r"(?i)\b(?:above|over|below|under|than|exceeds?|within|not)\b")
+_DECLINES = re.compile(rf"^\W*{NOT_FOUND}|(?:\n|[.!\]] )\W*{NOT_FOUND}\W*$")
 
 
 def answer_from(question: str, sources: Sequence[Source], request: Request) -> Answer | None:
     """None where the model failed; `not_found` where it says so."""
     room = request.model.room_beside(prompts.answer(question, []))
     passages = next(batches(as_passages(sources), str, room))
-    answer = written(prompts.answer(question, passages), sources[: len(passages)], request)
+    answer = written(question, prompts.answer(question, passages), sources[: len(passages)], request)
     if answer and len(passages) < len(sources):
         size = sum(map(most_tokens, as_passages(sources)))
         message = f"Only {len(passages)} of {len(sources)} passages fit the language model's context."
@@ -36,11 +41,11 @@ def answer_from(question: str, sources: Sequence[Source], request: Request) -> A
     return answer
 
 
-def written(prompt: Prompt, sources: Sequence[Source], request: Request) -> Answer | None:
+def written(question: str, prompt: Prompt, sources: Sequence[Source], request: Request) -> Answer | None:
     request.on_event(Event("Writing the answer"))
     show = _draft(request)
     reply = request.model.write(prompt, lambda so_far: show(_presentable(so_far, sources)))
-    answer = _checked(reply, prompt, sources, request) if reply else None
+    answer = _checked(question, reply, prompt, sources, request) if reply else None
     show(answer.text if answer and answer.status == "answered" else "")
     return answer
 
@@ -75,10 +80,10 @@ def _presentable(so_far: str, sources: Sequence[Source]) -> str:
     return "" if may_decline else marks.resolved(marks.settled(so_far), sources).text
 
 
-def _checked(reply: str, prompt: Prompt, sources: Sequence[Source], request: Request) -> Answer | None:
+def _checked(question: str, reply: str, prompt: Prompt, sources: Sequence[Source], request: Request) -> Answer | None:
     cited = marks.resolved(reply.replace(NOT_FOUND, "not found"), sources)
     invented = sorted(set(cited.invented))
-    if reply.lstrip("*`\"' ").startswith(NOT_FOUND) or (not cited.citations and _DECLINES.search(cited.text[:200])):
+    if _DECLINES.search(reply) or any(_LACKS.search(first.text) for first in cited.claims[:1]):
         return Answer("not_found", "")
     if not cited.citations:
         cited = marks.resolved(marks.with_marks_found(reply, sources), sources)
@@ -86,7 +91,7 @@ def _checked(reply: str, prompt: Prompt, sources: Sequence[Source], request: Req
         request.model.reject(prompt, UNFOUNDED)
         return None
     answer = Answer("answered", cited.text, citations=cited.citations, written_by=request.model.endpoint.name)
-    if missing := list(dict.fromkeys(_unsupported(cited, request))):
+    if missing := list(dict.fromkeys(_unsupported(question, cited, request))):
         listed = ", ".join(f"“{text}”" for text in missing[:5]) + " and more" * (len(missing) > 5)
         message = f"The cited passages do not hold {listed}. The language model may have made that up or worked it out."
         answer.warnings.append(Caveat("unsupported_claim", f"{message} Check the sources."))
@@ -97,14 +102,19 @@ def _checked(reply: str, prompt: Prompt, sources: Sequence[Source], request: Req
     return answer
 
 
-def _unsupported(cited: marks.Cited, request: Request) -> Iterator[str]:
+def _unsupported(question: str, cited: marks.Cited, request: Request) -> Iterator[str]:
     """A sentence without a mark may rest on any passage that the answer cites."""
     every = list(dict.fromkeys(chain.from_iterable(claim.sources for claim in cited.claims)))
-    for claim in cited.claims:
+    english = claims.is_comparable(question, cited.text)
+    for claim in (claim for claim in cited.claims if not _LACKS.search(claim.text) or claims.has_figure(claim.text)):
         sources = claim.sources or every
         evidence = "\n".join(source.whole for source in sources)
-        missing = claims.unsupported(claim.text, evidence, request.models)
-        is_comparable = len(keywords(claim.text)) > 3 and claims.is_comparable(claim.text, evidence)
-        if not missing and is_comparable and sum(source.share_of(claim.text) for source in sources) < UNRELATED:
-            missing = [claim.text if len(claim.text) < 80 else f"{claim.text[:70]}…"]
-        yield from missing
+        missing = claims.unsupported(claim.text, evidence, request.models, english)
+        # "No, €200 is over the limit of €190" may repeat the user's own figure beside the document's.
+        is_weighed = len(missing) == 1 and len(re.findall(r"\d[\d.,]*", claim.text)) > 1 and _WEIGHS.search(claim.text)
+        if missing and not (is_weighed and claims.has_figure(missing[0]) and missing[0] in question):
+            yield from missing
+        # The first words may be a bare "Yes, it is allowed".
+        elif english and is_english(evidence) and len(keywords(claim.text)) > (3 if claim is cited.claims[0] else 0):
+            is_unrelated = sum(source.share_of(claim.text) for source in sources) < UNRELATED
+            yield from [textwrap.shorten(claim.text, 80, placeholder="…")] * (is_unrelated and claim.text[-1] != ":")
