@@ -2,41 +2,30 @@
 
 import streamlit as st
 
-from doctally.ui import chat, frame
+from doctally.ui import chat, frame, history, uploads
 
-ALL = "All documents"
-
-library = frame.open_page("Chat")
-names = [document.name for document in library.documents()]
-
-with st.sidebar:
-    # Kept apart from the widget, whose state is dropped on another page. A selection that has been
-    # removed stays listed, so that a question gets an error instead of an answer from all documents.
-    selected = st.session_state.get("selected", ALL)
-    options = list(dict.fromkeys([ALL, *names, selected]))
-    st.selectbox(
-        "Ask",
-        options,
-        options.index(selected),
-        key="filter",
-        on_change=lambda: st.session_state.update(selected=st.session_state.filter),
+with frame.page("Chat") as workspace:
+    names, current = [document.name for document in workspace.documents()], history.current()
+    # The upload box stays where it is until its files are read: moving it would drop those still on their way.
+    is_new = st.session_state.is_new = not current and (
+        not names or (st.session_state.get("is_new") and uploads.is_indexing())
     )
-    frame.uploads()
-    if chat.turns():
-        st.button("New chat", icon=":material/add:", on_click=chat.turns().clear)
 
-if question := st.chat_input("Ask about your documents", submit_mode="disable"):
-    chat.turns().append(chat.Turn(question, None if selected == ALL else [selected]))
+    if current:
+        history.show_actions(current)
+        chat.show_turns(current.id)
+    else:
+        st.title("Get counts you can check", anchor=False)
+        st.write("Ask your documents for a fact, a count or a list. Every answer shows the page that it comes from.")
 
-if not chat.turns():
-    st.title("Get counts you can check", anchor=False)
-    st.write("Ask for a fact, a count or a list. Every answer shows the page that it comes from.")
-    if frame.is_indexing():
-        st.caption("Reading your documents. You can ask as soon as one is added.")
-    elif names:
-        st.caption("For example: “How many projects are there?” or “List all locations”.")
-if not names and not frame.is_indexing():
-    st.write("Add documents in the sidebar, or try three fictional ones.")
-    frame.samples_button()
+    with st.container() if is_new else st.sidebar:
+        uploads.show_box()
+        uploads.show_files()
+    if not names and not uploads.is_indexing():
+        st.write("Or try three fictional documents:")
+        uploads.show_samples_button()
 
-chat.show_conversation(library)
+    chat.show_question_box(names)
+    if names and not current:
+        st.caption("Try one of these")
+        chat.show_suggestions()

@@ -2,16 +2,15 @@
 
 import streamlit as st
 
-from doctally.ui import documents, frame
+from doctally.ui import documents, frame, uploads
 
-library = frame.open_page("Documents")
-with st.sidebar:
-    frame.uploads()
-
-st.title("Documents", anchor=False)
-present = library.documents()
-if not present:
-    st.write("The library is empty. Add documents in the sidebar, or try three fictional ones.")
-    frame.samples_button()
-for document in present:
-    documents.show_card(library, document)
+with frame.page("Documents") as workspace:
+    st.title("Documents", anchor=False)
+    uploads.show_box()
+    with st.container():
+        uploads.show_files()
+    if present := workspace.documents():
+        documents.show_all(present)
+    elif not uploads.is_indexing():
+        st.write("The library is empty. Add your own files, or try three fictional ones:")
+        uploads.show_samples_button()

@@ -12,6 +12,7 @@ class Citation:
     page_label: str | None = None  # what is printed on the page, where that differs
     boxes: list[list[float]] = field(default_factory=list)  # left, top, right, bottom in page fractions
     url: str | None = None  # of a result from the web
+    position: int | None = None  # of its paragraph or row; it tells equal quotes apart
 
     @property
     def page_name(self) -> str:
@@ -30,6 +31,7 @@ class Item:
     aliases: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
     evidence: list[Citation] = field(default_factory=list)
+    correction: str | None = None  # what the user did to it
 
 
 @dataclass
@@ -48,6 +50,14 @@ class Table:
 @dataclass
 class Caveat:
     code: str
+    message: str
+
+
+@dataclass
+class Corrected:
+    """A correction of the user's that this tally follows."""
+
+    id: int
     message: str
 
 
@@ -78,6 +88,13 @@ class Answer:
     searched_for: str | None = None  # where the question had to be repaired
     written_by: str | None = None  # a language model; then [1] in the text stands for the first citation
     offers: list[Offer] = field(default_factory=list)
+    corrections: list[Corrected] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        """The text, without what its items or table show anyway."""
+        lead, _, rest = self.text.partition("\n")
+        return lead if (self.items or self.table) and not rest.startswith("Of ") else self.text
 
     @property
     def method(self) -> str:

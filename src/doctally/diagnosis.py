@@ -31,14 +31,14 @@ def checks(settings: Settings) -> Iterator[Check]:
 def _built_in_models(settings: Settings) -> Check:
     subject, models = "Built-in models", Models(settings.embedder, ignore)
     if missing := models.missing():
-        fix = "Connect to the internet and run `doctally serve` once. Check DOCTALLY_EMBEDDER if you have set it."
+        fix = "Connect to the internet and add a document. Check DOCTALLY_EMBEDDER if you have set it."
         return Check(subject, f"Not downloaded yet: {', '.join(missing)}.", fix)
     try:
         models.load()
         models.embedder.embed_queries(["Does it run?"])
         models.reranker.score("Does it run?", ["It runs."])
     except Exception as error:
-        fix = f"Delete {cache_folder('onnx').parent} and the models in Hugging Face's cache, and run `doctally serve`."
+        fix = f"Delete {cache_folder('onnx').parent} and the models in Hugging Face's cache, and add a document."
         return Check(subject, f"They do not load ({str(error).strip().partition(chr(10))[0][:160]}).", fix)
     return Check(subject, "All are downloaded, and load.")
 

@@ -7,7 +7,8 @@ import re
 import shutil
 import tempfile
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -112,15 +113,22 @@ class Library:
         from doctally.answering.state import Request
         from doctally.llm.client import LanguageModel
 
+        settings = self._settings
+        llm = LanguageModel(settings, on_event) if settings.llm else None
+        with self._snapshot() as everything:
+            present = list(everything.documents.values())
+            names = [document.name for document in present]
+            request = Request(names, reading, self._models(on_event), settings, on_event, llm, scan, web)
+            return run_graph(question, history or [], everything.narrowed(_selected(documents, present)), request)
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Corpus]:
+        """All documents, which no other thread or process changes meanwhile."""
         with self._store.connect() as db:
-            db.execute("BEGIN")  # one snapshot for the whole question
+            db.execute("BEGIN")
             present = records.documents(db)
             self._cache.keep_only(present)
-            corpus = Corpus(self._store, db, _selected(documents, present), self._cache)
-            names = [document.name for document in present]
-            llm = LanguageModel(self._settings, on_event) if self._settings.llm else None
-            request = Request(names, reading, self._models(on_event), self._settings, on_event, llm, scan, web)
-            return run_graph(question, history or [], corpus, request)
+            yield Corpus(self._store, db, present, self._cache)
 
     def _read_again(self, document: Document, on_event: OnEvent) -> None:
         def report(event: Event) -> None:
@@ -134,6 +142,7 @@ class Library:
             limits = self._settings.model_copy(update={"max_pages": 10**9})
             reading = read_isolated(original, None, limits, report)
         index = build_index(reading, self._models(on_event), report)
+        report(Event("Saving"))
         self._store.renew(document, self._described(document, index), index)
 
     def _described(self, document: Document, index: Index) -> Document:

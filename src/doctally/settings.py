@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     min_grade: float = Field(0.25, ge=0, le=1, description="The keyword grade from which a passage is relevant.")
     min_confidence: float = Field(0.35, ge=0, le=1, description="A less likely answer is declined.")
     max_retries: int = Field(1, ge=0, le=3, description="Repairs of a search that failed.")
+    show_repairs: bool = Field(True, description="Say what was searched for instead of the question.")
     max_file_mb: int = Field(200, ge=1, description="Larger files are refused.")
     max_pages: int = Field(5000, ge=1, description="Longer files are refused.")
     page_timeout: float = Field(

@@ -52,6 +52,7 @@ def _together(text: str, answers: Mapping[str, Answer], table: Table | None = No
         confidence=min((answer.confidence for answer in found), default=0.0),
         searched_for=" ".join(dict.fromkeys(repairs)) or None,
         written_by=next((answer.written_by for answer in found if answer.written_by), None),
+        corrections=list({own.id: own for answer in answers.values() for own in answer.corrections}.values()),
         offers=[offer for answer in answers.values() for offer in answer.offers],
     )
 

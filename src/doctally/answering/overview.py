@@ -65,6 +65,7 @@ def _of_items(tally: Answer) -> Answer:
     if len(tally.items) > MAX_ITEMS:
         lines.append(f"…and {len(tally.items) - MAX_ITEMS} more. Ask to list them all.")
     answer = Answer("answered", "\n".join(lines), citations=tally.citations[:MAX_ITEMS], confidence=tally.confidence)
+    answer.corrections = tally.corrections
     answer.trace["lists_a_set"] = True
     return answer
 

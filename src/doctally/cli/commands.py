@@ -28,6 +28,7 @@ from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store.records import Document
 from doctally.ui.server import WEB_FOLDER, run_server
+from doctally.workspace.preferences import with_saved
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -44,7 +45,7 @@ def _before(context: typer.Context, home: Home = None) -> None:
 
 def _settings(context: typer.Context, home: Path | None) -> Settings:
     """--home may stand before the command or after it."""
-    return Settings(home=home or context.obj) if home or context.obj else Settings()
+    return with_saved(Settings(home=home or context.obj) if home or context.obj else Settings())
 
 
 def _library(context: typer.Context, home: Path | None) -> Library:
@@ -61,8 +62,6 @@ def serve(
     """Start the web app."""
     settings = _settings(context, home)
     Library(settings.home, settings).close()  # a bad folder is better reported here than in the page
-    with output.progress() as on_event:
-        Models(settings.embedder, on_event).fetch()
     run_server(settings.home, port, settings.max_file_mb)
 
 
@@ -150,13 +149,14 @@ def ask(
     """Ask a question."""
     if verbose:
         log_to_terminal()
-    with _library(context, home) as library:
+    settings = _settings(context, home)
+    with Library(settings.home, settings) as library:
         while True:
             with output.progress() as on_event:
                 answer = library.ask(question, doc or None, reading=reading, scan=scan, web=web, on_event=on_event)
             if as_json:
                 return print(json.dumps(answer.to_dict(), indent=2))
-            output.show_answer(answer)
+            output.show_answer(answer, settings.show_repairs)
             if not (answer.offers and output.agrees_to(answer.offers[0])):
                 return None
             scan, web = scan or answer.offers[0].action == "scan", web or answer.offers[0].action == "web"

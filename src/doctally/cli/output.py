@@ -85,25 +85,27 @@ def show_documents(documents: Sequence[Document]) -> None:
         show("The library is empty.")
 
 
-def show_answer(answer: Answer) -> None:
-    lead, _, rest = answer.text.partition("\n")
-    show(lead if (answer.items or answer.table) and not rest.startswith("Of ") else answer.text)
+def show_answer(answer: Answer, repairs: bool) -> None:
+    show(answer.summary)
     if answer.table:
         show()
         show_table(answer.table)
     for number, item in enumerate(answer.items, 1):
         aliases = f" (also {'; '.join(item.aliases)})" if item.aliases else ""
-        show("\n" * (number == 1) + f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]")
+        mark = f"  ({item.correction} by you)" if item.correction else ""
+        show("\n" * (number == 1) + f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]{mark}")
     if answer.citations and not answer.items:
         show("\nSources:" if answer.status == "answered" else "\nNearest passages:")
         for number, citation in enumerate(answer.citations, 1):
             mark, link = f"[{number}] " * bool(answer.written_by), f" <{citation.url}>" * bool(citation.url)
             show(f"  {mark}{citation.place}{link}: “{citation.quote}”")
     show()
-    if answer.repair_message:
+    if answer.repair_message and repairs:
         show(answer.repair_message)
     if answer.counted:
         show(f"Counted: {answer.counted}")
+    for correction in answer.corrections:
+        show(f"Your correction: {correction.message}")
     for other in answer.alternatives:
         show(f"Or {other.count:,} with --reading {other.id}: {other.counted}")
     for warning in answer.warnings:

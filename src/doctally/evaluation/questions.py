@@ -48,20 +48,26 @@ def read_questions(path: Path) -> list[Labelled]:
     try:
         if path.stat().st_size > MAX_FILE_MB * 1e6:
             raise DoctallyError(f"{path} is larger than {MAX_FILE_MB} MB.")
-        lines = decode(path.read_bytes()).split("\n")
+        return parse_questions(path.read_bytes(), str(path))
     except OSError as error:
         raise DoctallyError(f"Cannot read {path}: {error.strerror}.") from None
-    questions = [_parsed(line, number, path) for number, line in enumerate(lines, 1) if line.strip()]
+
+
+def parse_questions(content: bytes, source: str) -> list[Labelled]:
+    lines = decode(content).split("\n")
+    questions = [_parsed(line, number, source) for number, line in enumerate(lines, 1) if line.strip()]
     if not questions:
-        raise DoctallyError(f"{path} holds no questions.")
+        raise DoctallyError(f"{source} holds no questions.")
     return questions
 
 
-def _parsed(line: str, number: int, path: Path) -> Labelled:
+def _parsed(line: str, number: int, source: str) -> Labelled:
     try:
         labelled = Labelled.model_validate_json(line)
     except ValidationError as error:
         problem = error.errors()[0]
         field = "".join(f'"{name}": ' for name in problem["loc"][:1])
-        raise DoctallyError(f"{path}, line {number}: {field}{problem['msg'].removeprefix('Value error, ')}.") from None
+        raise DoctallyError(
+            f"{source}, line {number}: {field}{problem['msg'].removeprefix('Value error, ')}."
+        ) from None
     return labelled.model_copy(update={"id": labelled.id or f"line {number}"})

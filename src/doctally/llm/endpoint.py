@@ -41,13 +41,18 @@ class Endpoint:
         return 32_000 if self.is_hosted else 4096 if self.provider == "openai" else 8192
 
     @property
+    def is_private(self) -> bool:
+        """Ollama on this machine passes its cloud models' prompts on."""
+        return is_loopback(self.url) and not self.model.endswith((":cloud", "-cloud"))
+
+    @property
     def privacy(self) -> str:
         sent = "Your questions, recent turns of the chat and passages of your documents are sent to"
-        if not is_loopback(self.url):
-            return f"{sent} {self.host}{', unencrypted' * self.url.startswith('http:')}."
-        if self.model.endswith((":cloud", "-cloud")):
+        if self.is_private:
+            return f"{sent} {self.host}, which is this machine."
+        if is_loopback(self.url):
             return f"{sent} Ollama's cloud, through the server at {self.host}."
-        return f"{sent} {self.host}, which is this machine."
+        return f"{sent} {self.host}{', unencrypted' * self.url.startswith('http:')}. They leave this machine."
 
 
 def endpoint_of(settings: Settings) -> Endpoint:

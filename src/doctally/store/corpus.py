@@ -14,7 +14,8 @@ from doctally.errors import DoctallyError
 from doctally.indexing.chunks import Chunk
 from doctally.indexing.mentions import EntityKind, Mention, tag_of
 from doctally.reading.blocks import Block
-from doctally.store import records
+from doctally.store import corrections, records
+from doctally.store.corrections import Correction
 from doctally.store.records import Document
 from doctally.store.store import Store
 
@@ -91,6 +92,9 @@ class Corpus:
     def mentions(self, chunk_ids: Iterable[int], kind: EntityKind) -> list[tuple[int, Mention]]:
         return records.mentions(self._db, chunk_ids, kind)
 
+    def corrections(self) -> list[Correction]:
+        return corrections.of_documents(self._db, [document.digest for document in self.documents.values()])
+
     def reply(self, document: int, fingerprint: str) -> str | None:
         with self._store.connect() as db:  # the snapshot lacks what this very question has kept
             return records.reply(db, document, fingerprint)
@@ -104,4 +108,6 @@ class Corpus:
         end = len(block.text) if end is None else end
         boxes = [list(span[2:]) for span in block.spans_of(start, end)]
         quote = " ".join(block.text[start:end].split())
-        return Citation(source.name, block.page, quote, source.page_labels.get(str(block.page)), boxes)
+        return Citation(
+            source.name, block.page, quote, source.page_labels.get(str(block.page)), boxes, position=position
+        )

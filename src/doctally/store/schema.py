@@ -58,6 +58,19 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             reply TEXT NOT NULL,
             PRIMARY KEY (document, fingerprint)
         )""",
+        # What users made names a document by its hash, and so outlives its rows when it is read again.
+        """CREATE TABLE corrections (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            digest TEXT NOT NULL,
+            correction TEXT NOT NULL
+        )""",
+        "CREATE TABLE chats (id TEXT PRIMARY KEY, title TEXT NOT NULL)",
+        """CREATE TABLE turns (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+            turn TEXT NOT NULL
+        )""",
+        "CREATE INDEX turns_by_chat ON turns (chat)",
     ),
 )
 

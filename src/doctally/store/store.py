@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
-from doctally.store import records, schema
+from doctally.store import corrections, records, schema
 from doctally.store.records import Document
 from doctally.store.vectors import Vectors, vectors_in
 
@@ -108,6 +108,7 @@ class Store:
         try:
             with db:
                 yield
+                corrections.delete_orphans(db)
         finally:
             owned = {document.original for document in records.documents(db)}
             for path in self._originals.glob("[0-9a-f]" * 64 + "*"):

@@ -55,7 +55,7 @@ def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: 
     if named_once and len(tree.blocks) > 10:
         yield Caveat("limited_context", "This rests on one passage. Check the source.")
     if not tests:
-        yield from _stated_otherwise(question, choice, corpus)
+        yield from _stated_otherwise(question, choice, answer, corpus)
 
 
 def _left_out(question: TallyQuestion, candidate: Candidate, confidence: float) -> list[str]:
@@ -73,15 +73,18 @@ def _left_out(question: TallyQuestion, candidate: Candidate, confidence: float) 
     return [*dict.fromkeys(word.text for word in unused if matters), *skipped]
 
 
-def _stated_otherwise(question: TallyQuestion, choice: Choice, corpus: Corpus) -> Iterator[Caveat]:
+def _stated_otherwise(question: TallyQuestion, choice: Choice, answer: Answer, corpus: Corpus) -> Iterator[Caveat]:
     members, document, tree = choice.best.members, choice.search.document, choice.search.tree
     stated = [figure for figure in choice.search.stated if figure.plain and figure.fit == 1]
-    for figure in stated if all(figure.number != len(members) for figure in stated) else []:
+    name = corpus.documents[document].name
+    is_corrected = answer.corrections and not question.aggregate
+    count = (
+        sum(any(c.document == name for c in item.evidence) for item in answer.items) if is_corrected else len(members)
+    )
+    for figure in stated if all(figure.number != count for figure in stated) else []:
         source = corpus.cite(document, figure.block, *figure.quote)
         if _STATES_A_TOTAL.search(source.quote) and figure.number > 1:
-            yield Caveat(
-                "stated_total_differs", f"{len(members)} were found, but {source.place} says: “{source.quote[:200]}”"
-            )
+            yield Caveat("stated_total_differs", f"{count} were found, but {source.place} says: “{source.quote[:200]}”")
             break
     last = members[-1].end if members else 0
     total = next((p for p in range(last, min(last + 2, len(tree.blocks))) if tree.blocks[p].kind == "total"), None)

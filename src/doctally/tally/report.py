@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from doctally.answer import Alternative, Answer, Caveat, Citation, Item, Table
+from doctally.answer import Alternative, Answer, Caveat, Item, Table
 from doctally.errors import DoctallyError
 from doctally.language import plural
 from doctally.store.corpus import Corpus
@@ -14,7 +14,9 @@ from doctally.tally import doubts
 from doctally.tally.aggregates import compute
 from doctally.tally.candidates import Candidate
 from doctally.tally.choice import Choice
-from doctally.tally.members import Member, Shape
+from doctally.tally.corrections import Entry, Subject, corrected
+from doctally.tally.items import Places, gathered, item_of
+from doctally.tally.members import Shape
 from doctally.tally.question import TallyQuestion
 from doctally.tally.values import amounts_in
 
@@ -49,13 +51,14 @@ _SHAPES: dict[Shape, str] = {
 
 def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus, reading: str | None) -> Answer:
     choices = _with_reading(choices, reading) if reading else choices
-    noun = _plural_of(question.noun)
-    found = _gathered(choices)
-    result = compute(question.aggregate, [member for member, _ in found], noun) if question.aggregate else None
-    sources = dict(found)
-    items = [_item(sources[member], corpus) for member in (result.members if result else sources)]
-    documents = [corpus.documents[choice.search.document].name for choice in choices]
-    lead = headline(len(items) if not result or not result.headline else len(found), question.noun, documents)
+    found, subject = gathered(choices), _subject(question, choices, corpus)
+    outcome = corrected(_entries(found, corpus), subject, corpus)
+    every = {entry.member: entry.item for entry in outcome.entries}
+    result = compute(question.aggregate, list(every), _plural_of(question.noun)) if question.aggregate else None
+    items = [every[member] for member in (result.members if result else every)]
+    chosen = [corpus.documents[number].name for number in sorted(choice.search.document for choice in choices)]
+    documents = list(dict.fromkeys([*chosen, *(item.evidence[0].document for item in every.values())]))
+    lead = headline(len(items) if not result or not result.headline else len(every), question.noun, documents)
     names = named_in_text(items)
     if result and not result.headline:  # a comparison
         rows = result.table.rows[:NAMES_IN_TEXT]
@@ -64,12 +67,26 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     answer = Answer("answered", text, "exhaustive", count=len(items), items=items)
     answer.citations = [item.evidence[0] for item in items]
     answer.counted = "; ".join(dict.fromkeys(counted(choice.best) for choice in choices))
-    answer.table = result.table if result else _per_document(found, choices, corpus)
-    answer.alternatives = _alternatives(choices)
+    answer.table = result.table if result else _per_document(items, documents)
+    answer.alternatives = _alternatives(question, choices, corpus)
     answer.confidence = round(min(choice.confidence for choice in choices), 3)
-    answer.warnings = doubts.doubts_about(question, choices, answer, corpus, chosen_by_hand=bool(reading))
+    outcome.note_in(answer, subject)
+    answer.warnings += doubts.doubts_about(question, choices, answer, corpus, chosen_by_hand=bool(reading))
     answer.warnings += (result.warnings if result else []) + _conflicts(found, corpus)
     return answer
+
+
+def _entries(found: Sequence[Places], corpus: Corpus) -> list[Entry]:
+    return [Entry(item_of(places, corpus), places[0][1]) for places in found]
+
+
+def _subject(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus) -> Subject:
+    members = {corpus.documents[c.search.document].name: [m.name for m in c.best.series.members] for c in choices}
+    tests = [test for choice in choices for test in choice.best.filter.tests]
+    narrowing = [test.wording.casefold() for test in tests]
+    # "A or B" is no narrower than A, so it stands as one condition.
+    narrowing = [" or ".join(narrowing)] if any(test.either for test in tests) else narrowing
+    return Subject(question.kind or question.head, members, sorted(set(narrowing)))
 
 
 def headline(count: int, noun: str, documents: Sequence[str]) -> str:
@@ -124,63 +141,37 @@ def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
     return [replace(c, readings=sorted(c.readings, key=lambda r: _id_of(r.candidate) != wanted)) for c in choices]
 
 
-def _gathered(choices: Sequence[Choice]) -> list[tuple[Member, list[tuple[int, Member]]]]:
-    """Each item once, with all of its places. Rows of one name in one document stay apart."""
-    items: dict[tuple[tuple[str, ...], int], list[tuple[int, Member]]] = {}
-    for choice in sorted(choices, key=lambda choice: choice.search.document):
-        candidate, seen = choice.best, Counter[tuple[str, ...]]()
-        kept = sorted(candidate.filter.kept)
-        for member in (candidate.series.members[index] for index in kept):
-            seen[member.key] += not candidate.distinct
-            key = member.key, max(seen[member.key], 1)
-            items.setdefault(key, []).extend((choice.search.document, place) for place in (member, *member.others))
-    return [(places[0][1], places) for places in items.values()]
+def _per_document(items: Sequence[Item], documents: Sequence[str]) -> Table | None:
+    counts = Counter(name for item in items for name in {citation.document for citation in item.evidence})
+    return Table(["Document", "Count"], [[name, counts[name]] for name in documents]) if documents[1:] else None
 
 
-def _item(places: Sequence[tuple[int, Member]], corpus: Corpus) -> Item:
-    first = places[0][1]
-    evidence: dict[tuple[str, int | None], Citation] = {}
-    for document, member in places:
-        page = member.tree.blocks[member.block].page
-        if (key := (corpus.documents[document].name, page)) not in evidence:
-            evidence[key] = corpus.cite(document, member.block, *member.evidence)
-    aliases = dict.fromkeys(name for _, member in places for name in (member.name, *member.aliases))
-    fields = {label: value for label, value in first.fields.items() if value != first.name and first.described}
-    return Item(first.name, [alias for alias in aliases if alias != first.name], fields, list(evidence.values()))
-
-
-def _per_document(
-    found: Sequence[tuple[Member, list[tuple[int, Member]]]], choices: Sequence[Choice], corpus: Corpus
-) -> Table | None:
-    counts = Counter(document for _, places in found for document in {document for document, _ in places})
-    numbers = sorted(choice.search.document for choice in choices)
-    return (
-        Table(["Document", "Count"], [[corpus.documents[n].name, counts[n]] for n in numbers]) if numbers[1:] else None
-    )
-
-
-def _alternatives(choices: Sequence[Choice]) -> list[Alternative]:
+def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus) -> list[Alternative]:
     """The runners-up in the document that is least sure of its choice."""
+
+    def count(own: Sequence[Choice]) -> int:
+        if not corpus.corrections():
+            return len(gathered(own))
+        return len(corrected(_entries(gathered(own), corpus), _subject(question, own, corpus), corpus).entries)
+
     first, *others = min(choices, key=lambda choice: choice.confidence).readings
     likely = [other.candidate for other in others if other.share >= MIN_ALTERNATIVE_SHARE or first.share < 0.5]
-    return [
-        as_alternative(other, len(_gathered(_with_reading(choices, _id_of(other)))))
-        for other in likely[:MAX_ALTERNATIVES]
-    ]
+    return [as_alternative(other, count(_with_reading(choices, _id_of(other)))) for other in likely[:MAX_ALTERNATIVES]]
 
 
 def as_alternative(candidate: Candidate, count: int) -> Alternative:
     return Alternative(_id_of(candidate), counted(candidate), count)
 
 
-def _conflicts(found: Sequence[tuple[Member, list[tuple[int, Member]]]], corpus: Corpus) -> list[Caveat]:
+def _conflicts(found: Sequence[Places], corpus: Corpus) -> list[Caveat]:
     def meaning(value: str) -> object:
         return amounts_in(value) if len(value) < 20 and amounts_in(value) else value.casefold().strip(" .")
 
     clashes = [
         f"{first.name} has {label} {value} in {corpus.documents[places[0][0]].name} and {other.fields[label]} in "
         f"{corpus.documents[document].name}"
-        for first, places in found
+        for places in found
+        for _, first in places[:1]
         for document, other in places
         for label, value in first.fields.items()
         if document != places[0][0]

@@ -1,129 +1,86 @@
-"""The conversation: asking, and showing each answer with its evidence."""
+"""The conversation: the question box, the turns so far, and the one that is being answered."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
-from doctally.answer import Answer, Offer
-from doctally.errors import DoctallyError
-from doctally.events import Event, with_event
-from doctally.library import Library
-from doctally.ui.text import show, show_link
+from doctally.library import MAX_QUESTION_LENGTH
+from doctally.store.chats import Turn
+from doctally.ui import history
+from doctally.ui.answers import show_answer
+from doctally.ui.shared import shared
+from doctally.ui.text import label, show
+from doctally.ui.watching import watching
+from doctally.workspace.jobs import Job
+from doctally.workspace.suggestions import suggestions
+
+POLL = 0.25  # seconds
 
 
-@dataclass
-class Turn:
-    question: str
-    documents: list[str] | None
-    answer: Answer | None = None
-    error: str = ""
-    reading: str | None = None
-    agreed: str = ""  # the action of an offer
-
-
-def turns() -> list[Turn]:
-    return st.session_state.setdefault("turns", [])
-
-
-def show_conversation(library: Library) -> None:
-    """Answer whatever is still open; a click in the middle of an answer only delays it."""
-    for number, turn in enumerate(turns()):
-        with st.chat_message("user", avatar=":material/person:"):
-            show(("plain", turn.question))
-        with st.chat_message("assistant", avatar=":material/fact_check:"):
-            if not turn.answer and not turn.error:
-                _answer(library, turn, [earlier.answer for earlier in turns()[:number] if earlier.answer])
-            if turn.answer:
-                _show_answer(turn, turn.answer, number)
-            else:
-                show(("error", turn.error))
-
-
-def _answer(library: Library, turn: Turn, history: list[Answer]) -> None:
-    live, draft, status = st.empty(), "", ""
-
-    def on_event(event: Event) -> None:
-        nonlocal draft, status
-        draft, status = with_event(draft, event), event.message if event.kind == "progress" else status
-        with live:
-            show(("plain", draft), ("note", status))
-
-    try:
-        scan, web = turn.agreed == "scan", turn.agreed == "web"
-        turn.answer = library.ask(
-            turn.question,
-            turn.documents,
-            [] if web else history,
-            reading=turn.reading,
-            scan=scan,
-            web=web,
-            on_event=on_event,
+def show_question_box(names: Sequence[str]) -> None:
+    # Kept apart from the widget, whose state is dropped on another page. A choice that has been removed
+    # stays listed, so that a question gets an error instead of an answer from all documents.
+    scope = st.session_state.scope_box = st.session_state.get("scope", [])
+    with st.bottom:
+        if len(names) > 1 or scope:
+            st.multiselect(
+                "Ask",
+                list(dict.fromkeys([*names, *scope])),
+                key="scope_box",
+                on_change=lambda: st.session_state.update(scope=st.session_state.scope_box),
+                placeholder=f"Ask all {len(names):,} documents, or choose some",
+                label_visibility="collapsed",
+                select_all=False,
+            )
+        st.chat_input(
+            "Ask for a fact, a count or a list" if names else "Add a document first",
+            key="question",
+            max_chars=MAX_QUESTION_LENGTH,
+            disabled=not names,
+            on_submit=lambda: _ask(st.session_state.question, st.session_state.get("scope")),
         )
-    except DoctallyError as error:
-        turn.error = str(error)
-    live.empty()
 
 
-def _show_answer(turn: Turn, answer: Answer, number: int) -> None:
-    lead, _, rest = answer.text.partition("\n")
-    listed = answer.counted is not None or answer.table is not None
-    show(
-        ("lead" if listed or (rest and "parts" not in answer.trace) else "plain", lead),
-        ("plain", rest.strip() if not listed or rest.startswith("Of ") else ""),
-    )
-    for warning in answer.warnings:
-        show(("warning", warning.message))
-    if answer.table:
-        st.dataframe([dict(zip(answer.table.columns, row)) for row in answer.table.rows], hide_index=True)
-    if answer.items and not (answer.table and answer.table.columns[0] == "Name"):
-        _show_items(answer)
-    if answer.counted:
-        show(("note", f"Counted: {answer.counted}"))
-    if answer.alternatives:
-        _show_alternatives(turn, answer, number)
-    if answer.citations:
-        with st.expander("Sources" if answer.status == "answered" else "Nearest passages"):
-            for mark, citation in enumerate(answer.citations, 1):
-                show(("note", f"[{mark}] " * bool(answer.written_by) + citation.place), ("quote", citation.quote))
-                if citation.url:
-                    show_link(citation.url)
-    for offer in {offer.action: offer for offer in answer.offers}.values():
-        show(("plain", offer.message))
-        label = "Search the web" if offer.action == "web" else "Go ahead"
-        st.button(label, key=f"{offer.action}-{number}", on_click=_take_up, args=(turn, answer, offer))
-    understood = f"Understood as: {answer.question}" if answer.question != " ".join(turn.question.split()) else ""
-    names = answer.trace["filter"]
-    cited = answer.status == "answered" and not listed
-    source = answer.citations[0].place if cited else ", ".join(names) if len(names) < 3 else f"{len(names)} documents"
-    show(("note", understood), ("note", answer.repair_message), ("note", f"Mode: {answer.method} · {source}"))
+def show_suggestions() -> None:
+    with shared().workspace.corpus() as corpus:
+        scope = st.session_state.get("scope")
+        found = suggestions(
+            corpus.narrowed([own for own in corpus.documents.values() if not scope or own.name in scope])
+        )
+    for at, (question, document) in enumerate(found):
+        name = f"{label(question)} :gray[· {label(document)}]"
+        st.button(name, f"suggestion-{at}", on_click=_ask, args=(question, [document]))
 
 
-def _take_up(turn: Turn, answer: Answer, offer: Offer) -> None:
-    turn.question = answer.question if offer.action == "web" else turn.question  # the words that the offer showed
-    turn.answer, turn.agreed = None, offer.action
+def show_turns(chat: str) -> None:
+    chats = shared().chats
+    running = chats.running()
+    for turn in chats.turns(chat):
+        with st.chat_message("user", avatar=":material/person:"):
+            show(("title", turn.question))
+        with st.chat_message("assistant", avatar=":material/fact_check:"):
+            if job := running.get(turn.id):
+                watching([job], partial(_show_working, job, turn), POLL)
+                continue
+            if turn.error or not turn.answer:
+                show(("error", turn.error) if turn.error else ("note", "This was stopped before it was answered."))
+                st.button("Ask again", f"again-{turn.id}", on_click=chats.ask_again, args=(chat, turn), size="medium")
+            if turn.answer:
+                show_answer(chat, turn, turn.answer)
 
 
-def _show_alternatives(turn: Turn, answer: Answer, number: int) -> None:
-    def switch(reading: str) -> None:
-        turn.answer, turn.reading = None, reading
-
-    with st.expander("Other readings"):
-        for other in answer.alternatives:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                show(("plain", f"{other.count:,}: {other.counted}"))
-                st.button("Use this", key=f"reading-{number}-{other.id}", on_click=switch, args=(other.id,))
+def _ask(question: str, documents: list[str] | None) -> None:
+    history.switch_to(shared().chats.ask(st.session_state.get("chat"), question, documents or None))
 
 
-def _show_items(answer: Answer) -> None:
-    several = len({citation.document for item in answer.items for citation in item.evidence}) > 1
-    rows = [
-        {
-            "Name": item.name,
-            "Found on": "; ".join(
-                dict.fromkeys(c.place if several else c.page_name or c.document for c in item.evidence)
-            ),
-            **({"Also written": "; ".join(item.aliases)} if any(other.aliases for other in answer.items) else {}),
-        }
-        for item in answer.items
-    ]
-    st.dataframe(rows, hide_index=True)
+def _show_working(job: Job, turn: Turn) -> None:
+    is_hidden = job.message.startswith("Trying") and not shared().workspace.settings.show_repairs
+    show(("plain", job.draft))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show(("working", "Searching" if is_hidden else job.message))
+        if st.button("Stop", f"stop-{turn.id}", type="tertiary", icon=":material/stop_circle:"):
+            shared().chats.stop(turn)
+            st.rerun()
+    if job.fraction:
+        st.progress(job.fraction)

@@ -1,36 +1,147 @@
-"""One document's card."""
+"""The documents, each with what was read from it and what can be done with it."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
-from doctally.errors import DoctallyError
-from doctally.language import page_list
-from doctally.library import Library
+from doctally.answer import Citation, Item
+from doctally.language import fold, page_list, plural
 from doctally.store.records import Document
-from doctally.ui.text import show
+from doctally.ui import dialogs, evidence
+from doctally.ui.explore import KINDS
+from doctally.ui.shared import shared
+from doctally.ui.text import label, show
+from doctally.workspace import correcting
+
+PER_PAGE = 15
+MAX_HEADINGS = 150
 
 
-def show_card(library: Library, document: Document) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        with st.container(gap=None):
-            tagged = ", ".join(f"{kind} {count:,}" for kind, count in document.entities.items() if count)
-            show(
-                ("lead", document.name),
-                ("note", f"{document.summary} · added {document.added[:10]}"),
-                ("note", f"Names tagged: {tagged}" if tagged else ""),
+def show_all(documents: Sequence[Document]) -> None:
+    pages = sum(document.pages or 0 for document in documents)
+    st.caption(plural(len(documents), "document") + f", {plural(pages, 'page')}" * bool(pages))
+    if len(documents) > PER_PAGE:
+        search = st.text_input(
+            "Find a document", type="search", live=True, label_visibility="collapsed", placeholder="Find a document"
+        )
+        documents = [document for document in documents if fold(search) in fold(document.name)]
+    start = PER_PAGE * (st.pagination(-(-len(documents) // PER_PAGE)) - 1) if len(documents) > PER_PAGE else 0
+    for document in documents[start : start + PER_PAGE]:
+        with st.container(border=True, key=f"document-{document.digest}"):
+            _show_facts(document)
+            _show_actions(document)
+            _show_outline(document)
+            _show_corrections(document)
+
+
+def _show_facts(document: Document) -> None:
+    size = plural(document.pages, "page") if document.pages else "Text without pages"
+    by_ocr = f" · read by OCR: {page_list(document.ocr_pages)}" if document.ocr_pages else ""
+    names = " · ".join(f"{name} {count:,}" for name, kind in KINDS.items() if (count := document.entities.get(kind)))
+    show(("lead", document.name), ("note", f"{size}{by_ocr} · added {document.added[:10]}"), ("note", names))
+    if document.unread_pages:
+        unread = page_list(document.unread_pages).capitalize()
+        show(
+            (
+                "warning",
+                f"{unread} could not be read, so counts and answers miss whatever is there. A better scan helps.",
             )
-            if document.unread_pages:
-                show(("warning", f"Counts and answers miss whatever is on {page_list(document.unread_pages)}."))
-        if st.button("Remove", key=f"remove-{document.digest}", icon=":material/delete:"):
-            _confirm_removal(library, document.name)
+        )
 
 
-@st.dialog("Remove this document?")
-def _confirm_removal(library: Library, name: str) -> None:
-    show(("lead", name), ("plain", "The library's copy and its index are deleted. Your own file is not touched."))
+def _show_actions(document: Document) -> None:
+    workspace, key = shared().workspace, document.digest
+    start = [Item(document.name, evidence=[Citation(document.name, 1, "")])]
+    with st.container(horizontal=True):
+        st.button(
+            "Open",
+            f"open-{key}",
+            on_click=_open,
+            args=(document, start, 0),
+            icon=":material/visibility:",
+            size="medium",
+        )
+        st.download_button(
+            "Download",
+            lambda: workspace.original(document).read_bytes(),
+            document.name,
+            "application/octet-stream",
+            f"download-{key}",
+            on_click="ignore",
+            icon=":material/download:",
+            size="medium",
+        )
+        st.button(
+            "Re-index", f"reindex-{key}", on_click=_reindex, args=(document,), icon=":material/refresh:", size="medium"
+        )
+        dialogs.button(
+            "Remove",
+            "Remove this document?",
+            _remove,
+            document,
+            key=f"remove-{key}",
+            icon=":material/delete:",
+            size="medium",
+        )
+
+
+def _show_outline(document: Document) -> None:
+    outline = st.expander("Outline", key=f"headings-{document.digest}", type="compact", on_change="rerun")
+    if not outline.open:
+        return
+    blocks = shared().workspace.blocks(document)
+    every = [(position, block) for position, block in enumerate(blocks) if block.kind == "heading"]
+    depth = max((n for n in range(1, 7) if sum(block.level <= n for _, block in every) <= MAX_HEADINGS), default=1)
+    headings = [(position, block) for position, block in every if block.level <= depth][:MAX_HEADINGS]
+    with shared().workspace.corpus() as corpus:
+        items = [
+            Item(own.text, evidence=[corpus.cite(document.id, at)])
+            for at, own in headings
+            if document.id in corpus.documents
+        ]
+    with outline, st.container(gap=None):
+        for at, (item, (_, block)) in enumerate(zip(items, headings)):
+            name = f"{'&emsp;' * (block.level - 1)}{label(block.text[:120])} :gray[{label(item.evidence[0].page_name)}]"
+            st.button(
+                name.removesuffix(" :gray[]"),
+                f"outline-{document.digest}-{at}",
+                on_click=_open,
+                args=(document, items, at),
+                type="tertiary",
+                size="small",
+            )
+        if len(headings) < len(every) or not every:
+            st.caption(f"These are {len(headings)} of {len(every):,} headings." if every else "No headings were found.")
+
+
+def _show_corrections(document: Document) -> None:
+    workspace = shared().workspace
+    if made := correcting.made_in(workspace, document):
+        with st.expander(plural(len(made), "correction"), type="compact"):
+            for correction in made:
+                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                    show(("note", correction.message))
+                    st.button(
+                        "Undo",
+                        f"undo-{correction.id}",
+                        on_click=correcting.undo,
+                        args=(workspace, correction.id),
+                        type="tertiary",
+                    )
+
+
+def _open(document: Document, items: Sequence[Item], at: int) -> None:
+    evidence.open_at(items, at, {document.name: document.digest}, noun="heading")
+
+
+def _reindex(document: Document) -> None:
+    shared().indexer.reindex(document)
+    st.toast("It is being read again. Your corrections stay.")
+
+
+def _remove(document: Document) -> None:
+    gone = "The library's copy, its index and your corrections to it are deleted. Your own file is not touched."
+    show(("title", document.name), ("plain", gone), ("note", "Saved chats keep what they quote from it."))
     if st.button("Remove for good", type="primary"):
-        try:
-            library.remove(name)
-        except DoctallyError as error:
-            show(("error", str(error)))
-        else:
-            st.rerun()
+        with dialogs.finishing():
+            shared().workspace.remove(document.name)

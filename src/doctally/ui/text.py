@@ -1,26 +1,38 @@
 """Show text from users and documents as it is. Markdown would turn it into images, links and formulas."""
 
+import re
+from collections.abc import Mapping
 from html import escape
 from typing import Literal
 
 import streamlit as st
 
-STYLE = """<style>
-.dt { white-space: pre-wrap; overflow-wrap: anywhere; }
-.dt-lead { font-size: 1.15rem; font-weight: 600; }
-.dt-note { font-size: 0.85rem; opacity: 0.7; }
-.dt-quote { font-size: 0.9rem; border-left: 3px solid #8885; padding-left: 0.7rem; }
-.dt-warning, .dt-error { font-size: 0.9rem; padding: 0.5rem 0.8rem; border-radius: 0.5rem; }
-.dt-warning { background: #f5a62326; }
-.dt-error { background: #e5484d22; }
-</style>"""
-
-Look = Literal["plain", "lead", "note", "quote", "warning", "error"]
+Look = Literal["plain", "lead", "title", "note", "line", "quote", "warning", "error", "good", "working"]
+_JOINER = "\u2060"
 
 
-def show(*parts: tuple[Look, str]) -> None:
-    st.html("".join(f'<div class="dt dt-{look}">{escape(text)}</div>' for look, text in parts if text) or "<br>")
+def show(*parts: tuple[Look, str | None]) -> None:
+    if html := "".join(f'<div class="dt dt-{look}">{escape(text)}</div>' for look, text in parts if text):
+        st.html(html)
+
+
+def show_headline(before: str, figure: str, after: str) -> None:
+    st.html(f'<div class="dt dt-headline">{escape(before)}<b>{escape(figure)}</b>{escape(after)}</div>')
+
+
+def show_facts(facts: Mapping[str, str | None]) -> None:
+    rows = (f'<dt>{escape(name)}</dt><dd class="dt">{escape(value)}</dd>' for name, value in facts.items() if value)
+    st.html(f'<dl class="dt-facts">{"".join(rows)}</dl>')
 
 
 def show_link(url: str) -> None:
     st.html(f'<a class="dt dt-note" href="{escape(url)}" target="_blank" rel="noopener noreferrer">{escape(url)}</a>')
+
+
+def label(text: str) -> str:
+    """For a widget's label, which is always Markdown.
+
+    Emoji, arrows and bare addresses are found after escapes are undone, so an invisible joiner takes those apart.
+    """
+    parted = re.sub(r"[:@]|www(?=\.)|[-<>~](?=[->=])", rf"\g<0>{_JOINER}", " ".join(text.split()), flags=re.IGNORECASE)
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)

@@ -1,6 +1,7 @@
 """Items that stand only in prose. The model reads every chunk; code finds each quote, merges and counts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from doctally.language import keywords, page_list, plural, words
 from doctally.llm import prompts
 from doctally.llm.budget import batches
 from doctally.store.corpus import Corpus
+from doctally.tally.corrections import Subject, bare_entry, corrected
 from doctally.tally.merging import group_names
 from doctally.tally.question import TallyQuestion
 from doctally.tally.report import at_least, headline, named_in_text
@@ -44,7 +46,7 @@ def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answ
     unread: list[Chunk] = []
     unquoted = 0
     for piece, reply in zip(pieces, scans.replies(jobs, prompts.Extracted, "Reading every passage", corpus, request)):
-        seen = [_sighting(found, piece, corpus) for found in reply.items] if reply else []
+        seen = list(_sightings(reply.items if reply else [], piece, corpus))
         sightings += filter(None, seen)
         unquoted += seen.count(None)
         unread += [] if reply else piece
@@ -79,9 +81,8 @@ def _is_quoted(piece: Sequence[Chunk], reply: prompts.Extracted) -> bool:
     return all(_place_of(found, piece) for found in reply.items)
 
 
-def _quoted(quote: str, piece: Sequence[Chunk]) -> list[Sentence]:
+def _quoted(quote: str, sentences: Sequence[Sentence]) -> list[Sentence]:
     """The sentences that the quote stands in."""
-    sentences = [sentence for chunk in piece for sentence in chunk.sentences]
     lines, wanted = [f" {' '.join(words(sentence.text))}" for sentence in sentences], f" {' '.join(words(quote))} "
     text = "".join(lines) + " "
     match = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=SAME_WORDS)
@@ -96,9 +97,12 @@ def _quoted(quote: str, piece: Sequence[Chunk]) -> list[Sentence]:
     return touched if held.issuperset(word for word in words(quote) if re.match(r"\d|not?$", word)) else []
 
 
-def _place_of(found: prompts.Found, piece: Sequence[Chunk]) -> tuple[Chunk, Sentence] | None:
+def _place_of(
+    found: prompts.Found, piece: Sequence[Chunk], used: Sequence[Sentence] = ()
+) -> tuple[Chunk, Sentence] | None:
     """None unless the quote is there, and its passage has some of the name's words and all of its capitalised ones."""
-    sentences, terms = _quoted(found.quote, piece), set(keywords(found.name))
+    unused = [sentence for chunk in piece for sentence in chunk.sentences if sentence not in used]
+    sentences, terms = _quoted(found.quote, unused), set(keywords(found.name))
     if not sentences:
         return None
     best = max(sentences, key=lambda sentence: len(terms & set(keywords(sentence.text))))
@@ -107,11 +111,13 @@ def _place_of(found: prompts.Found, piece: Sequence[Chunk]) -> tuple[Chunk, Sent
     return (chunk, best) if terms & held and marked <= held else None
 
 
-def _sighting(found: prompts.Found, piece: Sequence[Chunk], corpus: Corpus) -> Sighting | None:
-    if not (place := _place_of(found, piece)):
-        return None
-    chunk, sentence = place
-    return Sighting(" ".join(found.name.split())[:190], corpus.cite(chunk.document, *sentence[:3]))
+def _sightings(items: Sequence[prompts.Found], piece: Sequence[Chunk], corpus: Corpus) -> Iterator[Sighting | None]:
+    """The same name and quote again means the next place that has them, if there is one."""
+    used: dict[str, list[Sentence]] = defaultdict(list)
+    for found in items:
+        place = _place_of(found, piece, used[repr(found)]) or _place_of(found, piece)
+        used[repr(found)] += place[1:] if place else []
+        yield place and Sighting(" ".join(found.name.split())[:190], corpus.cite(place[0].document, *place[1][:3]))
 
 
 def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item]:
@@ -144,11 +150,16 @@ def _is_proper(sighting: Sighting) -> bool:
 
 def _tally(items: list[Item], question: TallyQuestion, corpus: Corpus) -> Answer:
     documents = list(dict.fromkeys(citation.document for item in items for citation in item.evidence))
+    members = {name: [item.name for item in items if item.evidence[0].document == name] for name in documents}
+    narrowing = sorted({*(word.term for word in question.telling), *map(str, question.conditions)})
+    subject = Subject(question.kind or question.head, members, narrowing)
+    outcome = corrected([*map(bare_entry, items)], subject, corpus)
+    items = [entry.item for entry in outcome.entries]
     text = f"{headline(len(items), question.noun, documents)}\n{named_in_text(items)}"
     message = "The language model found these in running text, and may have erred or missed some. Check the quotes."
     repeated = [item.name for item in items if len(item.evidence) > 1]
     message += f" Counted once, though found in several places: {'; '.join(repeated[:8])}." * bool(repeated)
-    return Answer(
+    answer = Answer(
         "answered",
         text,
         "exhaustive",
@@ -159,6 +170,8 @@ def _tally(items: list[Item], question: TallyQuestion, corpus: Corpus) -> Answer
         warnings=[Caveat("model_judged", message)],
         confidence=CHECKED,
     )
+    outcome.note_in(answer, subject)
+    return answer
 
 
 def _places(chunks: Sequence[Chunk], corpus: Corpus) -> str:

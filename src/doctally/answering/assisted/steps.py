@@ -121,7 +121,7 @@ def extract(state: State, request: Request) -> State:
     assert state["tally"]
     answer, built_in = extracting.extracted(state["tally"], state["corpus"], request), state["answer"]
     done: State = {"wants_scan": False, "scanned": True}
-    if answer and answer.items:
+    if answer and answer.counted:
         return done | {"answer": _beside(answer, built_in, state)}
     return done | {"caveats": [Caveat("no_match", answer.text)] if answer else []}
 

@@ -1,0 +1,21 @@
+"""The settings page."""
+
+import streamlit as st
+
+from doctally.ui import evaluation, frame, settings
+
+with frame.page("Settings"):
+    st.title("Settings", anchor=False)
+    model, retrieval, measuring = st.tabs(["Language model", "Retrieval", "Evaluation"])
+    with model:
+        st.caption(
+            "A language model writes fluent answers and judges conditions such as “finished”. Code still counts."
+        )
+        settings.show_language_model()
+        st.subheader("Web search", anchor=False)
+        settings.show_web_search()
+    with retrieval:
+        st.caption("These shape ordinary questions. A count always reads everything.")
+        settings.show_retrieval()
+    with measuring:
+        evaluation.show_evaluation()

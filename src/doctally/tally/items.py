@@ -1,0 +1,36 @@
+"""From the members of chosen series to a tally's items."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from doctally.answer import Citation, Item
+from doctally.store.corpus import Corpus
+from doctally.tally.choice import Choice
+from doctally.tally.members import Member
+
+Places = list[tuple[int, Member]]  # of one item, each with its document
+
+
+def gathered(choices: Sequence[Choice]) -> list[Places]:
+    """Each item once. Rows of one name in one document stay apart."""
+    items: dict[tuple[tuple[str, ...], int], Places] = {}
+    for choice in sorted(choices, key=lambda choice: choice.search.document):
+        candidate, seen = choice.best, Counter[tuple[str, ...]]()
+        kept = sorted(candidate.filter.kept)
+        for member in (candidate.series.members[index] for index in kept):
+            seen[member.key] += not candidate.distinct
+            key = member.key, max(seen[member.key], 1)
+            items.setdefault(key, []).extend((choice.search.document, place) for place in (member, *member.others))
+    return list(items.values())
+
+
+def item_of(places: Places, corpus: Corpus) -> Item:
+    first = places[0][1]
+    evidence: dict[tuple[str, int | None], Citation] = {}
+    for document, member in places:
+        page = member.tree.blocks[member.block].page
+        if (key := (corpus.documents[document].name, page)) not in evidence:
+            evidence[key] = corpus.cite(document, member.block, *member.evidence)
+    aliases = dict.fromkeys(name for _, member in places for name in (member.name, *member.aliases))
+    fields = {label: value for label, value in first.fields.items() if value != first.name and first.described}
+    return Item(first.name, [alias for alias in aliases if alias != first.name], fields, list(evidence.values()))

@@ -1,0 +1,26 @@
+"""Find words in a document again."""
+
+import re
+from collections.abc import Sequence
+
+from doctally.reading.blocks import FURNITURE, Block
+
+
+def find_quote(
+    quote: str, blocks: Sequence[Block], page: int | None = None, near: int = 0
+) -> tuple[int, int, int] | None:
+    """Its block, start and end, in any case and spacing. Of several, a whole word in the body, closest to `near`."""
+    if not quote.strip():
+        return None
+    pattern = re.compile(r"\s+".join(map(re.escape, quote.split())), re.IGNORECASE)
+    found = [
+        (_cuts_a_word(match), block.kind in FURNITURE, abs(position - near), position, *match.span())
+        for position, block in enumerate(blocks)
+        if page in (None, block.page)
+        for match in pattern.finditer(block.text)
+    ]
+    return min(found)[3:] if found else None
+
+
+def _cuts_a_word(match: re.Match[str]) -> bool:
+    return match.string[match.start() - 1 : match.start()].isalnum() or match.string[match.end() :][:1].isalnum()

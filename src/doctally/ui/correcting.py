@@ -1,0 +1,95 @@
+"""Exclude, merge, rename or add the items of a tally."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from doctally.answer import Item
+from doctally.store.chats import Turn
+from doctally.ui import dialogs, evidence
+from doctally.ui.shared import shared
+from doctally.ui.text import show
+from doctally.workspace import correcting
+
+TITLE = "Correct this tally"
+_EXPLANATIONS = {
+    "Exclude": "Leave out what does not belong here.",
+    "Merge": "Count several as one. The first that you choose keeps its name and values.",
+    "Rename": "Give an item a better name.",
+    "Add": "Count something that was missed. Write its name as the document does, and its page is found.",
+}
+
+
+def show_button(chat: str, turn: Turn) -> None:
+    if correcting.can_correct(turn):
+        dialogs.button(
+            "Correct", TITLE, _form, chat, turn, None, key=f"correct-{turn.id}", icon=":material/edit:", size="medium"
+        )
+
+
+def item_actions(chat: str, turn: Turn) -> Callable[[Item], None] | None:
+    """For the evidence panel."""
+
+    def draw(item: Item) -> None:
+        dialogs.button(
+            "Correct", TITLE, _form, chat, turn, item, key="correct-item", icon=":material/edit:", size="small"
+        )
+
+    return draw if correcting.can_correct(turn) else None
+
+
+def show_applied(chat: str, turn: Turn) -> None:
+    def undo(number: int) -> None:
+        correcting.undo(shared().workspace, number)
+        _count_again(chat, turn)
+
+    for correction in turn.answer.corrections if turn.answer else []:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show(("good", f"Your correction: {correction.message}"))
+            st.button(
+                "Undo",
+                f"undo-{turn.id}-{correction.id}",
+                on_click=undo,
+                args=(correction.id,),
+                icon=":material/undo:",
+                type="tertiary",
+            )
+
+
+def _form(chat: str, turn: Turn, chosen: Item | None) -> None:
+    assert turn.answer
+    items, workspace = turn.answer.items, shared().workspace
+    actions = list(_EXPLANATIONS) if items else ["Add"]
+    action = st.segmented_control("Action", actions, default=actions[0], required=True, label_visibility="collapsed")
+    st.caption(f"{_EXPLANATIONS[action]} Later questions follow it, and you can undo it.")
+    names = [f"{number}. {item.name}" for number, item in enumerate(items, 1)]
+    start = [
+        at for at, item in enumerate(items) if chosen and (item.name, item.evidence) == (chosen.name, chosen.evidence)
+    ][:1]
+    if action in ("Exclude", "Merge"):
+        picked = st.multiselect(
+            "Items", range(len(items)), start, names.__getitem__, placeholder="Choose items", select_all=False
+        )
+        change = correcting.exclude if action == "Exclude" else correcting.merge
+        apply = partial(change, workspace, turn, [items[at] for at in picked])
+    elif action == "Rename":
+        item = items[st.selectbox("Item", range(len(items)), sum(start), names.__getitem__)]
+        apply = partial(correcting.rename, workspace, turn, item, st.text_input("New name", item.name))
+    else:
+        name, documents = st.text_input("Name"), turn.answer.trace["filter"]
+        likely = next(iter(turn.answer.trace["set"]["siblings"]))
+        document = st.selectbox("Document", documents, documents.index(likely)) if documents[1:] else documents[0]
+        page = st.number_input(
+            "Page", 1, value=None, placeholder="Only if the name is not found, or is on several pages"
+        )
+        apply = partial(correcting.add, workspace, turn, name, document, page)
+    if st.button("Save the correction", type="primary"):
+        with dialogs.finishing():
+            apply()
+            _count_again(chat, turn)
+
+
+def _count_again(chat: str, turn: Turn) -> None:
+    evidence.close()
+    shared().chats.ask_again(chat, turn)

@@ -1,0 +1,159 @@
+"""The panel beside the page: a quote, highlighted where it stands in its document."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+
+import streamlit as st
+
+from doctally.answer import Citation, Item
+from doctally.errors import DoctallyError
+from doctally.reading.blocks import Block
+from doctally.store.records import Document
+from doctally.tally.quotes import find_quote
+from doctally.ui.shared import shared
+from doctally.ui.text import show
+from doctally.workspace.pages import page_image, sections
+
+MARGIN = 0.003  # of the page, around a highlight
+_SCROLL = """<script>/* {} */ setTimeout(() => {{
+  const pane = document.querySelector(".st-key-evidence").lastElementChild, mark = pane.querySelector("mark");
+  pane.scrollTop = 0;
+  mark?.scrollIntoView({{block: "center"}});
+}}, 60)</script>"""
+
+
+@dataclass
+class _View:
+    items: Sequence[Item]
+    digests: Mapping[str, str]  # by name: a document of the same name may be another by now
+    at: int
+    table: str | None  # the key of the table that lists the items
+    actions: Callable[[Item], None] | None
+    noun: str
+    place: int = 0  # among the item's citations
+    turned: int = 0  # pages or sections away from it
+
+
+def open_at(
+    items: Sequence[Item],
+    at: int,
+    digests: Mapping[str, str],
+    table: str | None = None,
+    actions: Callable[[Item], None] | None = None,
+    noun: str = "item",
+) -> None:
+    st.session_state.view = _View(items, digests, at, table, actions, noun)
+
+
+def close() -> None:
+    st.session_state.pop("view", None)
+
+
+def show_panel() -> None:
+    view: _View | None = st.session_state.get("view")
+    if not view:
+        return
+
+    def dismiss() -> None:
+        _select(view.table, None)  # so that the same row can be selected again
+        close()
+
+    item = view.items[view.at]
+    citation = item.evidence[view.place]
+    with st.container(key="evidence"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show(("title", item.name))
+            st.button("Close", icon=":material/close:", type="tertiary", on_click=dismiss)
+        _show_steps(view, item)
+        document = shared().workspace.with_digest(view.digests.get(citation.document, ""))
+        try:
+            if not document:
+                raise DoctallyError(f"{citation.document} has been removed from the library. The quote was:")
+            (_show_page if document.pages else _show_section)(view, document, citation)
+        except DoctallyError as error:
+            show(("warning", str(error)), ("note", citation.place), ("quote", citation.quote))
+
+
+def _show_steps(view: _View, item: Item) -> None:
+    def step(to: int) -> None:
+        view.at, view.place, view.turned = to, 0, 0
+        _select(view.table, to)
+
+    def move(to: int) -> None:
+        view.place, view.turned = to, 0
+
+    if len(view.items) > 1 or view.actions:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _stepper(view.noun, view.at, len(view.items), step)
+            if view.actions:
+                view.actions(item)
+    if len(item.evidence) > 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _stepper("mention", view.place, len(item.evidence), move)
+
+
+def _stepper(noun: str, at: int, count: int, go: Callable[[int], None], more: str = "") -> None:
+    for name, to in (("Previous", at - 1), ("Next", at + 1)):
+        icon = f":material/chevron_{'left' if to < at else 'right'}:"
+        st.button(
+            name, f"{name}-{noun}", on_click=go, args=(to,), icon=icon, size="small", disabled=not 0 <= to < count
+        )
+    show(("line", f"{noun.capitalize()} {at + 1:,} of {count:,}{more}"))
+
+
+def _select(table: str | None, row: int | None) -> None:
+    if table and table in st.session_state:
+        st.session_state[table] = {"selection": {"cells": [] if row is None else [(row, "Name")]}}
+
+
+def _show_page(view: _View, document: Document, citation: Citation) -> None:
+    first = citation.page or 1
+    number = first + view.turned
+    printed = f" ({own})" if (own := document.page_labels.get(str(number))) else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _stepper("page", number - 1, document.pages or 1, lambda to: setattr(view, "turned", to + 1 - first), printed)
+        zoom = 2 if st.toggle("Zoom", key="zoom") else 1
+    image, shape = page_image(shared().workspace.original(document), number)
+    here = [own for own in view.items[view.at].evidence if (own.document, own.page) == (citation.document, number)]
+    marks = "".join(
+        f'<mark style="left:{left - MARGIN:.2%};top:{top - MARGIN:.2%};'
+        f'width:{right - left + 2 * MARGIN:.2%};height:{bottom - top + 2 * MARGIN:.2%}"></mark>'
+        for own in here
+        for left, top, right, bottom in own.boxes
+    )
+    show(("line", document.name), ("quote", citation.quote if not marks and not view.turned else ""))
+    picture = f'<img alt="Page {number}" src="data:image/jpeg;base64,{base64.b64encode(image).decode()}">'
+    _scrolled(f'<div class="dt-page" style="width:{zoom:.0%};aspect-ratio:{shape:.4f}">{picture}{marks}</div>')
+
+
+def _show_section(view: _View, document: Document, citation: Citation) -> None:
+    blocks = shared().workspace.blocks(document)
+    parts = sections(blocks)
+    position, start, end = find_quote(citation.quote, blocks, near=citation.position or 0) or (
+        citation.position or 0,
+        0,
+        0,
+    )
+    first = next((at for at, part in enumerate(parts) if position in part), 0)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _stepper("section", first + view.turned, len(parts), lambda to: setattr(view, "turned", to - first))
+    show(("line", document.name), ("quote", "" if end else citation.quote))
+    lines = (_line(blocks[at], *((start, end) if at == position else (0, 0))) for at in parts[first + view.turned])
+    _scrolled(f'<div class="dt-section">{"".join(lines)}</div>')
+
+
+def _line(block: Block, start: int, end: int) -> str:
+    text = block.text
+    marked = (
+        f"{escape(text[:start])}<mark>{escape(text[start:end])}</mark>{escape(text[end:])}" if end else escape(text)
+    )
+    return f'<div class="dt dt-{"title" if block.kind in ("heading", "table") else "plain"}">{marked}</div>'
+
+
+def _scrolled(html: str) -> None:
+    """The script is the app's own, and stands apart from the document's text. It runs when the content changes."""
+    with st.container(gap=None):
+        st.html(html)
+        st.html(_SCROLL.format(hash(html)), unsafe_allow_javascript=True)

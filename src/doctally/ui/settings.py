@@ -1,0 +1,157 @@
+"""The forms of the Settings page."""
+
+from typing import Any
+
+import streamlit as st
+
+from doctally import diagnosis
+from doctally.errors import DoctallyError
+from doctally.llm.endpoint import USUAL_URLS, endpoint_of
+from doctally.settings import Settings
+from doctally.ui.shared import shared
+from doctally.ui.text import show
+from doctally.workspace import preferences
+
+_PROVIDERS = {"": "None", "ollama": "Ollama", "openai": "OpenAI or compatible", "anthropic": "Anthropic"}
+_RETRIEVAL = {
+    "specific_k": "Candidates for a fact",
+    "general_k": "Candidates for a general question",
+    "dense_candidate_k": "Passages from each search",
+    "rerank_top_k": "Passages kept after reranking",
+    "final_context_docs": "Passages that are read",
+    "max_retries": "Retries of a failed search",
+    "min_grade": "Least keyword grade",
+    "min_confidence": "Least confidence to answer",
+    "intent_routing": "Adapt the search to the kind of question",
+    "grading": "Drop irrelevant passages",
+    "llm_grading": "Let the language model grade passages",
+    "show_repairs": "Show repair messages",
+}
+_FIXED = "This is set in the environment or in .env, which wins. Change it there."
+
+
+def show_language_model() -> None:
+    given, present = shared().given, shared().workspace.settings
+    is_fixed = "llm" in preferences.fixed(given)
+    changes = {} if is_fixed else _connection_fields(present)
+    if is_fixed:
+        show(("title", present.llm or "None"), ("note", _FIXED))
+    try:
+        chosen = preferences.with_saved(given, **changes)
+    except DoctallyError as error:
+        return show(("note", "Give the model's name.") if changes["llm"].endswith(":") else ("error", str(error)))
+    endpoint = endpoint_of(chosen) if chosen.llm else None
+    privacy = endpoint.privacy if endpoint else "Nothing leaves this machine. The built-in reader answers."
+    show(("warning" if endpoint and not endpoint.is_private else "good", privacy))
+    with st.container(horizontal=True):
+        is_saved = not is_fixed and st.button("Save", "save-llm", type="primary")
+        is_tested = st.button("Test the connection", disabled=not chosen.llm)
+    if is_saved:
+        _save(changes)
+    if is_tested:
+        with st.spinner("Asking it a test question"):
+            checks = list(diagnosis.language_model(chosen))
+        show(*(("error" if check.fix else "good", f"{check.finding} {check.fix}") for check in checks))
+    return None
+
+
+def _connection_fields(present: Settings) -> dict[str, Any]:
+    before, _, model = (present.llm or "").partition(":")
+    provider = st.segmented_control(
+        "Provider", list(_PROVIDERS), default=before, required=True, format_func=_PROVIDERS.__getitem__
+    )
+    if not provider:
+        return {"llm": None, "llm_url": None, "llm_key": None}
+    is_same, (left, right) = provider == before, st.columns(2)
+    name = left.text_input(
+        "Model", model if is_same else "", key=f"model-{provider}", placeholder="As its provider names it"
+    )
+    url = right.text_input(
+        "Server", present.llm_url or "" if is_same else "", key=f"url-{provider}", placeholder=USUAL_URLS[provider]
+    )
+    # A saved key never returns to the browser, and never goes to another server.
+    kept = preferences.saved(shared().given).get("llm_key") if is_same and url == (present.llm_url or "") else None
+    key = left.text_input(
+        "API key",
+        type="password",
+        autocomplete="off",
+        key=f"key-{provider}",
+        placeholder="Saved" if kept else "If the server needs one",
+        help="It is saved in your user's configuration folder, and never in the library.",
+    )
+    changes = {"llm": f"{provider}:{name.strip()}", "llm_url": url or None, "llm_key": key or kept}
+    context = right.number_input(
+        "Context, in tokens",
+        2048,
+        value=present.llm_context,
+        step=1024,
+        placeholder="The provider's usual",
+        disabled=_is_fixed("llm_context"),
+    )
+    return changes | {"llm_context": context}
+
+
+def show_web_search() -> None:
+    with st.form("web", border=False):
+        address = st.text_input(
+            "SearXNG server",
+            shared().workspace.settings.searxng_url or "",
+            placeholder="Off",
+            disabled=_is_fixed("searxng_url"),
+        )
+        st.caption("Where the documents have no answer, you are offered a web search. Only the question is sent.")
+        is_saved = st.form_submit_button("Save", disabled=_is_fixed("searxng_url"))
+    if is_saved:
+        _save({"searxng_url": address or None})
+
+
+def show_retrieval() -> None:
+    with st.form("retrieval", border=False):
+        columns, values = st.columns(2), {}
+        for at, name in enumerate(_RETRIEVAL):
+            with columns[at % 2]:
+                values[name] = _field(name)
+        with st.container(horizontal=True):
+            is_saved = st.form_submit_button("Save", type="primary")
+            st.form_submit_button("Restore the defaults", on_click=_restore)
+    if is_saved:
+        _save({name: value for name, value in values.items() if not _is_fixed(name)})
+
+
+def _field(name: str) -> Any:
+    field, key = Settings.model_fields[name], f"setting-{name}"
+    st.session_state.setdefault(key, getattr(shared().workspace.settings, name))
+    default = {True: "on", False: "off"}[field.default] if isinstance(field.default, bool) else field.default
+    title = f"{_RETRIEVAL[name]} :gray[(default {default})]"
+    options: dict[str, Any] = {
+        "key": key,
+        "disabled": _is_fixed(name),
+        "help": _FIXED if _is_fixed(name) else field.description,
+    }
+    if isinstance(field.default, bool):
+        return st.toggle(title, **options)
+    kind = type(field.default)
+    low, high = (
+        next((kind(getattr(own, edge)) for own in field.metadata if hasattr(own, edge)), None) for edge in ("ge", "le")
+    )
+    return st.number_input(title, low, high, step=0.05 if kind is float else 1, **options)
+
+
+def _restore() -> None:
+    shared().workspace.use(
+        preferences.save(shared().given, **{name: Settings.model_fields[name].default for name in _RETRIEVAL})
+    )
+    st.session_state.update({f"setting-{name}": getattr(shared().workspace.settings, name) for name in _RETRIEVAL})
+
+
+def _is_fixed(name: str) -> bool:
+    return name in preferences.fixed(shared().given)
+
+
+def _save(changes: dict[str, Any]) -> None:
+    try:
+        shared().workspace.use(preferences.save(shared().given, **changes))
+    except DoctallyError as error:
+        show(("error", str(error)))
+    else:
+        show(("good", "Saved. It holds from the next question on, also on the command line."))

@@ -1,0 +1,71 @@
+"""Sortable tables whose rows lead to their evidence, and their exports."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+import streamlit as st
+
+from doctally.answer import Item
+from doctally.ui import evidence
+from doctally.ui.history import file_name
+from doctally.workspace import sheets
+from doctally.workspace.sheets import Sheet
+
+ROW_HEIGHT = 35  # pixels
+LONG_TEXT = 45  # characters
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def show_sheet(sheet: Sheet, rows_shown: int = 10, **options: Any) -> None:
+    st.dataframe(
+        {name: sheet.column(name) for name in sheet.columns},
+        hide_index=True,
+        height="content" if len(sheet.rows) <= rows_shown else int((rows_shown + 1.5) * ROW_HEIGHT),
+        column_config={name: _config(name, sheet.column(name)) for name in sheet.columns},
+        placeholder="",
+        **options,
+    )
+
+
+def show_items(
+    items: Sequence[Item],
+    digests: Mapping[str, str],
+    key: str,
+    actions: Callable[[Item], None] | None = None,
+    rows_shown: int = 10,
+) -> None:
+    def select() -> None:
+        for row, _ in st.session_state[key]["selection"]["cells"]:
+            evidence.open_at(items, row, digests, key, actions)
+
+    show_sheet(sheets.of_items(items), rows_shown, key=key, on_select=select, selection_mode="single-cell")
+
+
+def show_exports(title: str, build: Callable[[], dict[str, Sheet]], key: str) -> None:
+    """The CSV file has the first of the sheets. Neither file is made before it is asked for."""
+    kinds = {
+        "CSV": ("text/csv", lambda: sheets.as_csv(next(iter(build().values())))),
+        "XLSX": (_XLSX, lambda: sheets.as_xlsx(build())),
+    }
+    for name, (mime, content) in kinds.items():
+        st.download_button(
+            name,
+            content,
+            file_name(title, name.lower()),
+            mime,
+            f"{name}-{key}",
+            on_click="ignore",
+            icon=":material/download:",
+            size="medium",
+        )
+
+
+def _config(name: str, cells: Sequence[sheets.Cell]) -> Any:
+    given = [cell for cell in cells if cell is not None]
+    if given and all(isinstance(cell, date) for cell in given):
+        return st.column_config.DateColumn(format="D MMM YYYY")
+    if given and all(isinstance(cell, int | float) for cell in given):  # a year or a code gets no separator
+        return st.column_config.NumberColumn(format="localized" if name.endswith(")") else "plain")
+    is_long = any(len(str(cell)) > LONG_TEXT for cell in given)
+    return st.column_config.TextColumn(width=(320 if name == "Name" else 220) if is_long else None)

@@ -1,0 +1,37 @@
+""" "How this was answered", in plain words."""
+
+from doctally.answer import Answer
+from doctally.ui.text import show_facts
+
+_SIGNALS = {
+    "D0_none": "Nothing went wrong",
+    "D5_information": "A search found nothing relevant",
+    "D3_flow": "A retry brought nothing new",
+    "D1_instruction": "A possible answer was not borne out by its passage",
+    "R2_rewrite_query": "The search was reworded",
+    "RE3_auto": "It was tried again",
+}
+
+
+def show_trace(answer: Answer) -> None:
+    trace = answer.trace
+    calls = trace.get("llm", {}).get("calls", [])
+    grades = (f"keywords {own['keywords']:.0%}, reranker {own['reranker']:.1f}" for own in trace["grades"][:5])
+    show_facts(
+        {
+            "Understood as": "\n".join(trace.get("parts") or [answer.question]),
+            "Documents": ", ".join(trace["filter"]),
+            "Method": answer.method,
+            "Kind of question": trace["intent"].lower(),
+            "Counted": answer.counted,
+            "Searched for": "\n".join(dict.fromkeys(trace["queries"])),
+            "Passage grades": "\n".join(grades),
+            "What happened": "\n".join(f"{_SIGNALS[signal]} ({signal})" for signal in trace["signals"]),
+            "Language model": "\n".join(
+                f"Asked to {call['task']}: {call['seconds']:.1f} s{', failed' * (not call['ok'])}"
+                for call in calls[:20]
+            ),
+            "Confidence": f"{answer.confidence:.0%}" if answer.status == "answered" else None,
+            "Seconds": ", ".join(f"{step.replace('_', ' ')} {own:.2f}" for step, own in trace["seconds"].items()),
+        }
+    )

@@ -1,0 +1,92 @@
+"""What the documents hold, unasked: their names, lists and tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from typing import Literal
+
+from doctally.answer import Citation, Item
+from doctally.indexing.mentions import EntityKind
+from doctally.language import fold
+from doctally.store.corpus import Corpus
+from doctally.tally.entities import entity_series
+from doctally.tally.items import Places, item_of
+from doctally.tally.members import Member
+from doctally.tally.search import tree_of
+from doctally.tally.tree import Tree
+
+Kind = EntityKind | Literal["lists", "tables"]
+
+
+def found(kind: Kind, corpus: Corpus) -> list[Item]:
+    if kind in ("lists", "tables"):
+        build = _lists if kind == "lists" else _tables
+        each = (corpus.cache.get(own, kind, partial(build, number, corpus)) for number, own in corpus.documents.items())
+        return [item for items in each for item in items]
+    named: dict[tuple[str, ...], Places] = defaultdict(list)
+    for number, document in corpus.documents.items():
+        for member in corpus.cache.get(document, kind, partial(_named, kind, number, corpus)):
+            named[member.key] += [(number, place) for place in (member, *member.others)]
+    by_mentions = sorted(named.values(), key=lambda places: -len(places))
+    return [replace(item_of(places, corpus), fields={"Mentions": str(len(places))}) for places in by_mentions]
+
+
+def matching(search: str, items: Sequence[Item]) -> list[Item]:
+    """Those that have every word of it."""
+    texts = (fold(" ".join([item.name, *item.aliases, *item.fields.values()])) for item in items)
+    return [item for item, text in zip(items, texts) if all(word in text for word in fold(search).split())]
+
+
+def _named(kind: EntityKind, document: int, corpus: Corpus) -> list[Member]:
+    mentions = [mention for _, mention in corpus.mentions(corpus.chunk_keywords(document), kind)]
+    return next((series.members for series in entity_series(tree_of(corpus, document), kind, mentions)), [])
+
+
+def _lists(document: int, corpus: Corpus) -> list[Item]:
+    tree = tree_of(corpus, document)
+    runs = [
+        list(run)
+        for siblings in tree.children.values()
+        for is_item, run in groupby(siblings, lambda position: tree.blocks[position].kind == "item")
+        if is_item
+    ]
+    return [
+        Item(
+            _title(tree, run[0]) or "List",
+            [],
+            {"Items": str(len(run)), "Holds": _texts(tree, run)},
+            [*_by_page(run, document, corpus)],
+        )
+        for run in sorted(runs)
+        if len(run) > 1
+    ]
+
+
+def _tables(document: int, corpus: Corpus) -> list[Item]:
+    tree, items = tree_of(corpus, document), []
+    for position, table in enumerate(tree.blocks):
+        inside = range(position, tree.ends[position]) if table.kind == "table" else range(0)
+        if rows := [own for own in inside if tree.blocks[own].kind == "row" and not tree.blocks[own].continues]:
+            columns = "; ".join(filter(None, table.cells))
+            fields = {"Rows": str(len(rows)), "Columns": columns, "Holds": _texts(tree, rows)}
+            evidence = _by_page([position] * bool(table.text) + rows, document, corpus)
+            items.append(Item(table.label or _title(tree, position) or "Table", [], fields, list(evidence)))
+    return items
+
+
+def _title(tree: Tree, position: int) -> str:
+    introduction = tree.introduction(position)
+    return " › ".join([*tree.titles_over(position)[:1], *[introduction] * introduction.endswith(":")])
+
+
+def _texts(tree: Tree, positions: Sequence[int]) -> str:
+    return "; ".join(tree.blocks[position].body for position in positions)
+
+
+def _by_page(positions: Sequence[int], document: int, corpus: Corpus) -> Iterator[Citation]:
+    """One for each page, with the boxes of all that is on it."""
+    for _, own in groupby((corpus.cite(document, position) for position in positions), lambda citation: citation.page):
+        citations = list(own)
+        yield replace(citations[0], boxes=[box for citation in citations for box in citation.boxes])

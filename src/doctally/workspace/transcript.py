@@ -1,0 +1,48 @@
+"""A chat as Markdown, with its sources. What users and documents wrote stays text in it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from doctally.answer import Answer
+from doctally.store.chats import Turn
+from doctally.workspace import sheets
+from doctally.workspace.sheets import Sheet
+
+
+def as_markdown(title: str, turns: Sequence[Turn]) -> str:
+    parts = [f"# {_inert(title)}"]
+    for turn in turns:
+        parts.append(f"## {_inert(turn.question)}")
+        parts += _answer(turn.answer) if turn.answer else [_inert(turn.error or "Not answered.")]
+    return "\n\n".join(parts) + "\n"
+
+
+def _answer(answer: Answer) -> Iterator[str]:
+    yield from (_inert(line) for line in answer.summary.splitlines() if line.strip())
+    yield from (f"**Warning:** {_inert(warning.message)}" for warning in answer.warnings)
+    if groups := sheets.of_table(answer):
+        yield _table(groups)
+    if answer.items:
+        yield _table(sheets.of_items(sheets.items_in(answer), for_export=True))
+    elif answer.citations:
+        yield "Sources:" if answer.status == "answered" else "Nearest passages:"
+        sources = (f"{_inert(f'{own.place}: “{own.quote}”')} {_inert(own.url or '')}" for own in answer.citations)
+        yield "\n".join(f"{number}. {source.strip()}" for number, source in enumerate(sources, 1))
+    if answer.counted:
+        yield f"Counted: {_inert(answer.counted)}"
+    yield from (f"Correction: {_inert(own.message)}" for own in answer.corrections)
+    yield f"Asked of: {_inert(', '.join(answer.trace['filter']))}"
+
+
+def _table(sheet: Sheet) -> str:
+    def text(cell: str | float | date | None) -> str:
+        return "" if cell is None else _inert(str(cell))
+
+    rows = [map(text, sheet.columns), ["---"] * len(sheet.columns), *(map(text, row) for row in sheet.rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _inert(text: str) -> str:
+    escaped = re.sub(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)

@@ -1,0 +1,47 @@
+"""A library, with the access that the web app needs beyond the public one."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from doctally.errors import DoctallyError
+from doctally.events import OnEvent
+from doctally.library import Library
+from doctally.reading.blocks import Block
+from doctally.settings import Settings
+from doctally.store.corpus import Corpus
+from doctally.store.records import Document
+
+
+class Workspace(Library):
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    def use(self, settings: Settings) -> None:
+        """From the next question on. The folder and the embedder stay."""
+        self._settings = settings
+
+    def corpus(self) -> AbstractContextManager[Corpus]:
+        return self._snapshot()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._store.connect() as db, db:
+            yield db
+
+    def with_digest(self, digest: str) -> Document | None:
+        return next((document for document in self.documents() if document.digest == digest), None)
+
+    def blocks(self, document: Document) -> list[Block]:
+        with self.corpus() as corpus:
+            return next((corpus.blocks(n) for n, own in corpus.documents.items() if own.digest == document.digest), [])
+
+    def original(self, document: Document) -> Path:
+        if not (path := self._store.original(document)).is_file():
+            raise DoctallyError(f"The library's copy of {document.name} is missing. Remove it, and add it again.")
+        return path
+
+    def reindex(self, document: Document, on_event: OnEvent) -> None:
+        self._read_again(document, on_event)
