@@ -39,6 +39,7 @@ def models(tmp_path_factory, chat_model):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("DOCTALLY_") or name.endswith("_API_KEY")]:
             patch.delenv(name)
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.chdir(tmp_path_factory.mktemp("working"))
         models = Models(Settings().embedder, ignore)
         models.fetch()

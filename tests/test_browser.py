@@ -1,96 +1,185 @@
-"""The web app, driven in Chromium."""
+"""The web app, driven in Chromium. One server serves them all, and the first test finds its library empty."""
 
+import io
 import re
 import threading
 
 import pytest
-from browsers import CHROMIUM, ask, open_app
+from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
 from conftest import SAMPLES
+from openpyxl import load_workbook
 from pdfs import flow, heading, item
 from playwright.sync_api import expect
 from scripted import Reply
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
+MARKED_UP = "![x](http://127.0.0.2/x.png) :red[7] <b>8</b> for $5 and $10"
+PROJECTS = "How many projects are in Project_Details.pdf?"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("browser")
+
+
+@pytest.fixture(scope="module")
+def new_page(home):
+    with serving(home) as new_page:
+        yield new_page
 
 
 @pytest.fixture
-def page(home):
-    with open_app(home) as page:
-        yield page
+def page(new_page, library):
+    for path in SAMPLES.iterdir():
+        library.add(path)
+    page = new_page()
+    yield page
+    page.close()
 
 
-def test_upload_ask_and_filter(page, tmp_path):
-    marked_up = "The gate code is ![x](http://127.0.0.2/x.png) :red[7] &lt;b&gt;8&lt;/b&gt; for $5 and $10."
+def test_uploads_survive_a_reload_and_can_be_cancelled_or_unlocked(new_page, tmp_path):
+    page = new_page("/documents")
+    click(page, "Load the samples")
     (tmp_path / "empty.pdf").touch()
     files = [
         tmp_path / "empty.pdf",
-        SAMPLES / "Project_Details.pdf",
-        flow(tmp_path / "*gate*.pdf", marked_up),
+        flow(tmp_path / "locked.pdf", "Hello", encrypt="key"),
+        flow(tmp_path / "no.pdf", "No"),
     ]
-    page.goto("/")
-    page.locator("input[type=file]").set_input_files([*files, flow(tmp_path / "locked.pdf", "Hello", encrypt="key")])
+    page.locator("input[type=file]").set_input_files(files)
+    expect(page.get_by_text("no.pdf", exact=True).last).to_be_visible()
+    expect(page.get_by_role("button", name="Cancel all 6")).to_be_visible()
+    page.get_by_role("button", name="Cancel", exact=True).last.click()
+    expect(page.get_by_text("Cancelled no.pdf")).to_be_visible()
+    page.reload()
     expect(page.get_by_text("Cannot read empty.pdf: the file is empty.")).to_be_visible()
-    expect(page.get_by_text("Added *gate*.pdf")).to_be_visible()
     expect(page.get_by_text("keeps an unlocked copy")).to_be_visible()
     page.get_by_role("textbox", name="Password").fill("key")
-    page.get_by_role("button", name="Unlock").click()
+    click(page, "Unlock")
     expect(page.get_by_text("Added locked.pdf")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove")).to_have_count(4)
+    page.close()
 
-    answer = ask(page, "How many projects are mentioned in Project_Details.pdf?")
+
+def test_a_count_is_checked_corrected_and_exported_and_survives_a_reload(page, library):
+    click(page, re.compile("How many projects are there"))  # a suggestion
+    answer, panel = page.get_by_test_id("stChatMessage").nth(1), page.locator(".st-key-evidence")
     expect(answer).to_contain_text("4 projects in Project_Details.pdf")
-    expect(answer).to_contain_text("exhaustive")
-    expect(answer).to_contain_text("Smart Healthcare Management System")
+    select_row(answer, 1)
+    expect(panel).to_contain_text("Smart Healthcare Management System")
+    expect(panel.get_by_alt_text("Page 2")).to_be_visible()
+    expect(panel.locator("mark")).to_be_in_viewport()
+    click(panel, "Previous page")
+    expect(panel.get_by_alt_text("Page 1")).to_be_visible()
+    expect(panel.locator("mark")).to_have_count(0)
 
-    page.get_by_role("combobox").click()
-    page.get_by_role("option", name="*gate*.pdf").click()
-    expect(ask(page, "Who leads the traffic project?")).to_contain_text("do not seem to answer")
-    expect(ask(page, "What is the gate code?")).to_contain_text(":red[7] <b>8</b> for $5 and $10")
+    click(panel, "Correct")
+    click(page, "Save the correction")
+    expect(answer).to_contain_text("3 projects in Project_Details.pdf")
+    expect(panel).to_contain_text("E-Learning")  # the check goes on with the next item
+    assert library.ask(PROJECTS).count == 3
+    page.reload()
+    expect(answer).to_contain_text("Excluded “Smart Healthcare Management System”")
+
+    assert download(page, answer, "CSV").decode("utf-8-sig").count("Project_Details.pdf") == 3
+    rows = list(load_workbook(io.BytesIO(download(page, answer, "XLSX")))["Items"].values)
+    assert [row[rows[0].index("Budget ($)")] for row in rows[1:]] == [1_200_000, 800_000, 1_500_000]
+    assert b"Correction: Excluded" in download(page, page, "Export")
+    click(answer, "Undo")
+    expect(answer).to_contain_text("4 projects in Project_Details.pdf")
+    expect(ask(page, "Compare timelines of all projects").get_by_test_id("stVegaLiteChart")).to_be_visible()
 
 
-def test_another_reading_of_a_tally_can_be_chosen(page, tmp_path):
-    floods, fires = [item(f"Flood in zone {n}") for n in range(3)], [item(f"Fire in hall {n}") for n in range(5)]
-    path = flow(tmp_path / "risks.pdf", heading("Outdoor risks"), *floods, heading("Indoor risks"), *fires)
-    page.goto("/")
+def test_the_filter_text_that_stays_text_and_a_removed_document(page, tmp_path):
+    (path := tmp_path / "*gate* :smile:.txt").write_text(f"Gates\n\nThe gate code is {MARKED_UP}.")
     page.locator("input[type=file]").set_input_files(path)
-    expect(page.get_by_text("Added risks.pdf")).to_be_visible()
-    answer = ask(page, "How many risks are there?")
-    answer.get_by_text("Other readings").click()
-    count = answer.get_by_text(re.compile(r"^\d+: ")).first.inner_text().partition(":")[0]
+    expect(page.get_by_text("Added *gate*")).to_be_visible()
+    choose(page, page.get_by_test_id("stMultiSelect"), path.name)
+    expect(ask(page, f"Who leads the traffic project? {MARKED_UP}")).to_contain_text("do not seem to answer")
+    expect(page.locator(".st-key-chat-open")).to_contain_text(
+        re.compile(r"!\[x\]\(http:.?//127.0.0.2/x.png\) :.?red\[")
+    )
+    answer = ask(page, "What is the gate code?")
+    expect(answer).to_contain_text(MARKED_UP)
+    expect(answer).to_contain_text(f"Asked of {path.name}")
+    click(answer, re.compile(r"\*gate\* :.?smile"))
+    expect(page.locator(".st-key-evidence mark")).to_contain_text(MARKED_UP)
+
+    page.get_by_role("link", name="Documents").click()
+    card = page.locator("[class*=st-key-document-]").filter(has_text="*gate*")
+    assert download(page, card, "Download") == path.read_bytes()
+    click(card, "Remove")
+    click(page, "Remove for good")
+    expect(card).to_have_count(0)
+    page.get_by_role("link", name="Chat").click()
+    click(answer, re.compile(r"\*gate\*"))
+    expect(page.locator(".st-key-evidence")).to_contain_text("has been removed from the library")
+    expect(ask(page, "What is the gate code?")).to_contain_text("There is no document named")
+
+
+def test_sessions_keep_their_own_chats_which_can_be_renamed_and_deleted(page, new_page, library, tmp_path):
+    floods, fires = [item(f"Flood in zone {n}") for n in range(3)], [item(f"Fire in hall {n}") for n in range(5)]
+    library.add(flow(tmp_path / "risks.pdf", heading("Outdoor risks"), *floods, heading("Indoor risks"), *fires))
+    other = new_page()
+    answer = ask(page, "How many risks are in risks.pdf?")
+    expect(ask(other, "Who seconded the motion?")).to_contain_text("James Whitfield")
+    reading = answer.get_by_role("button", name=re.compile(r"\d+:")).first
+    count = re.search(r"\d+", reading.inner_text())[0]
     expect(answer).not_to_contain_text(f"{count} risks in risks.pdf")
-    answer.get_by_role("button", name="Use this").first.click()
+    reading.click()
     expect(answer).to_contain_text(f"{count} risks in risks.pdf")
+    expect(page.get_by_test_id("stChatMessage")).to_have_count(2)
+
+    click(other, "Rename")
+    other.get_by_role("textbox", name="Name").fill("Motions")
+    click(other, "Save")
+    expect(other.locator(".st-key-chat-open")).to_contain_text("Motions")
+    click(other, "Delete")
+    click(other, "Delete for good")
+    expect(other.get_by_test_id("stChatMessage")).to_have_count(0)
+    expect(other.get_by_test_id("stSidebar")).not_to_contain_text("Motions")
+    other.close()
 
 
-def test_the_documents_page_opens_first_loads_the_samples_and_removes_one(page):
-    page.goto("/documents")
-    page.get_by_role("button", name="Load the samples").click()
-    expect(page.get_by_text("Added Travel_Policy.pdf")).to_be_visible()
-    remove = page.get_by_role("button", name="Remove")
-    expect(remove).to_have_count(3)
-    remove.first.click()
-    page.get_by_role("button", name="Remove for good").click()
-    expect(remove).to_have_count(2)
-    expect(page.get_by_test_id("stMain")).not_to_contain_text("Board_Minutes.pdf")
+def test_explore_leads_from_a_name_to_its_page(page):
+    page.goto("/explore")
+    page.get_by_text("People", exact=True).click()
+    page.get_by_placeholder("A name or a word").fill("priya")
+    expect(page.get_by_text("1 found.")).to_be_visible()
+    select_row(page, 0)
+    expect(page.locator(".st-key-evidence").get_by_alt_text("Page 2")).to_be_visible()
 
 
-def test_a_written_answer_streams_and_the_web_is_offered(server, samples_home, monkeypatch):
-    for name, value in {"LLM": "ollama:tiny", "LLM_URL": server.url, "SEARXNG_URL": server.url}.items():
-        monkeypatch.setenv(f"DOCTALLY_{name}", value)
+def test_a_model_is_chosen_and_tested_and_its_answer_streams_once(page, server):
+    server.script["intent"] = {"intent": "count", "english": "How many?"}
+    page.goto("/settings")
+    expect(page.get_by_text("Nothing leaves this machine")).to_be_visible()
+    page.get_by_text("Ollama", exact=True).click()
+    for name, value in {"Server": server.url, "Model": "tiny", "SearXNG server": server.url}.items():
+        page.get_by_role("textbox", name=name, exact=True).fill(value)
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    click(page, "Test the connection")
+    expect(page.get_by_text("ollama:tiny answers in")).to_be_visible()
+    click(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+
     pause, text = threading.Event(), "Clara Jennings ![x](http://127.0.0.2/x.png)owns it [{}], you see."
     server.script["answer"] = lambda call: Reply(text.format(call.id_of("Jennings")), pause=pause)
-    with open_app(samples_home) as page:
-        page.goto("/")
-        answer = ask(page, "Who is the owner of the travel policy?")
-        expect(answer).to_contain_text("Clara Jennings owns it [1]")
-        expect(answer).not_to_contain_text("written by")
-        pause.set()
-        expect(answer).to_contain_text("written by ollama:tiny")
+    page.get_by_role("link", name="Chat").click()
+    answer = ask(page, "Who is the owner of the travel policy?")
+    expect(answer).to_contain_text("Clara Jennings owns it [1]")
+    page.reload()
+    expect(answer).to_contain_text("Writing the answer")
+    pause.set()
+    expect(answer).to_contain_text("written by ollama:tiny")
+    assert len(server.of("answer")) == 1
 
-        question = "What is the capital of Peru?"
-        server.script |= {"follow_up": {"question": question}, "better_search": {"question": question}}
-        server.script["answer"] = lambda call: "Lima [1]." if "Lima" in call.data else "NOT_FOUND"
-        server.script["search"] = {"results": [{"url": "https://atlas.example/", "title": "Peru", "content": "Lima"}]}
-        answer = ask(page, question)
-        answer.get_by_role("button", name="Search the web").click()
-        expect(answer).to_contain_text("From the web: Lima [1].")
-        expect(answer.locator("a[href='https://atlas.example/']")).to_have_count(1)
+    question = "What is the capital of Peru?"
+    server.script |= {"follow_up": {"question": question}, "better_search": {"question": question}}
+    server.script["answer"] = lambda call: "Lima [1]." if "Lima" in call.data else "NOT_FOUND"
+    server.script["search"] = {"results": [{"url": "https://atlas.example/", "title": "Peru", "content": "Lima"}]}
+    answer = ask(page, question)
+    click(answer, "Search the web")
+    expect(answer).to_contain_text("From the web: Lima [1].")
+    expect(answer.locator("a[href='https://atlas.example/']")).to_be_visible()

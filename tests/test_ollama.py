@@ -10,8 +10,9 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import browsers
 import pytest
-from browsers import ask, free_port, open_app, wait_for
+from browsers import ask, free_port, wait_for
 from conftest import codes
 
 from doctally import Library, Settings
@@ -116,6 +117,5 @@ def test_the_command_line_and_the_page_show_a_cited_answer(ollama, samples_home,
         monkeypatch.setenv(f"DOCTALLY_{name}", value)
     out = run("ask", QUESTION, "--home", samples_home)[1]
     assert re.search(r"(?s)\[1\].*Sources:\n  \[1\] Project_Details.pdf, p. 1.*written by ollama:smol", out)
-    with open_app(samples_home) as page:
-        page.goto("/")
-        ask(page, QUESTION).get_by_text("written by ollama:smol").wait_for(timeout=120_000)
+    with browsers.serving(samples_home) as new_page:
+        ask(new_page(), QUESTION).get_by_text("written by ollama:smol").first.wait_for(timeout=120_000)

@@ -39,6 +39,7 @@ class Alternative:
     id: str
     counted: str
     count: int
+    examples: list[str] = field(default_factory=list)  # its first names
 
 
 @dataclass

@@ -160,7 +160,7 @@ def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Co
 
 
 def as_alternative(candidate: Candidate, count: int) -> Alternative:
-    return Alternative(_id_of(candidate), counted(candidate), count)
+    return Alternative(_id_of(candidate), counted(candidate), count, [member.name for member in candidate.members[:3]])
 
 
 def _conflicts(found: Sequence[Places], corpus: Corpus) -> list[Caveat]:

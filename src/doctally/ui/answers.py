@@ -1,7 +1,6 @@
 """One answer: its headline, warnings, table, sources and other readings."""
 
 import re
-import textwrap
 from dataclasses import replace
 
 import streamlit as st
@@ -40,9 +39,9 @@ def show_answer(chat: str, turn: Turn, answer: Answer) -> None:
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
+    correcting.show_applied(chat, turn)
     if answer.counted or answer.table:
         _show_tables(chat, turn, answer)
-    correcting.show_applied(chat, turn)
     _show_readings(chat, turn, answer)
     if not answer.items:
         _show_sources(turn, answer)
@@ -66,13 +65,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer) -> None:
     groups, items = sheets.of_table(answer), sheets.items_in(answer)
     # With other rows it is another table, which must not inherit a selection.
     key, actions = f"items-{turn.id}-{hash(tuple(own.name for own in items))}", correcting.item_actions(chat, turn)
-    if answer.table:
-        charts.show_timeline(answer.table)
-    if groups:
-        charts.show_groups(groups)
-        tables.show_sheet(groups)
-    if items:
-        tables.show_items(items, turn.digests, key, actions)
+    evidence.follow(f"items-{turn.id}-", items, turn.digests, key, actions)
 
     def exported() -> dict[str, Sheet]:
         # The counts per document only sum the items up; other groups are the answer itself.
@@ -93,23 +86,33 @@ def _show_tables(chat: str, turn: Turn, answer: Answer) -> None:
             )
         correcting.show_button(chat, turn)
         tables.show_exports(answer.question, exported, str(turn.id))
+    if answer.table:
+        charts.show_timeline(answer.table)
+    if groups:
+        charts.show_groups(groups)
+        tables.show_sheet(groups)
+    if items:
+        tables.show_items(items, turn.digests, key, actions)
 
 
 def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
     def switch(reading: str | None) -> None:
-        evidence.close()
         shared().chats.ask_again(chat, replace(turn, reading=reading))
 
-    readings: dict[str | None, str] = {own.id: f"{own.count:,}: {own.counted}" for own in answer.alternatives}
+    readings: dict[str | None, str] = {
+        own.id: label(f"{own.count:,}: {own.counted}")
+        + f" :gray[· {label(_shortened('; '.join(own.examples), 70))}]" * bool(own.examples)
+        for own in answer.alternatives
+    }
     if turn.reading:
         readings[None] = "The first reading"
     if readings:
-        with st.container(gap=None):
+        with st.container(gap="xsmall"):
             show(("note", "Or count instead:"))
             for reading, name in readings.items():
                 key = f"source-reading-{turn.id}-{reading}"
                 st.button(
-                    label(name),
+                    name,
                     key,
                     on_click=switch,
                     args=(reading,),
@@ -140,7 +143,7 @@ def _show_sources(turn: Turn, answer: Answer) -> None:
                     size="small",
                 )
             is_in_text = citation.quote in answer.text or answer.table
-            show(("quote", "" if is_in_text else textwrap.shorten(citation.quote, 300, placeholder=" …")))
+            show(("quote", "" if is_in_text else _shortened(citation.quote, 300)))
 
     if answer.citations and answer.status == "not_found":
         show(("note", "The nearest passages:"))
@@ -164,7 +167,7 @@ def _show_offers(chat: str, turn: Turn, answer: Answer) -> None:
 
 def _show_footer(turn: Turn, answer: Answer) -> None:
     names = answer.trace["filter"]
-    scope = ", ".join(names) if len(names) < 4 else plural(len(names), "document")
+    scope = ", ".join(names) if len(names) <= (4 if turn.documents else 1) else plural(len(names), "document")
     is_rewritten = answer.question != " ".join(turn.question.split())
     show(
         ("note", f"Understood as: {answer.question}" if is_rewritten else ""),
@@ -173,3 +176,7 @@ def _show_footer(turn: Turn, answer: Answer) -> None:
     )
     with st.expander("How this was answered", type="compact"):
         show_trace(answer)
+
+
+def _shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"

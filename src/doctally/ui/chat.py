@@ -10,12 +10,14 @@ from doctally.store.chats import Turn
 from doctally.ui import history
 from doctally.ui.answers import show_answer
 from doctally.ui.shared import shared
-from doctally.ui.text import label, show
+from doctally.ui.text import label, run_script, show
 from doctally.ui.watching import watching
 from doctally.workspace.jobs import Job
 from doctally.workspace.suggestions import suggestions
 
 POLL = 0.25  # seconds
+_TO_THE_LAST_QUESTION = """const messages = document.querySelectorAll(".stChatMessage");
+if (messages.length > 2) messages[messages.length - 2].scrollIntoView({behavior: "smooth"});"""
 
 
 def show_question_box(names: Sequence[str]) -> None:
@@ -55,19 +57,22 @@ def show_suggestions() -> None:
 
 def show_turns(chat: str) -> None:
     chats = shared().chats
-    running = chats.running()
-    for turn in chats.turns(chat):
+    running, turns = chats.running(), chats.turns(chat)
+    for turn in turns:
         with st.chat_message("user", avatar=":material/person:"):
             show(("title", turn.question))
         with st.chat_message("assistant", avatar=":material/fact_check:"):
-            if job := running.get(turn.id):
-                watching([job], partial(_show_working, job, turn), POLL)
-                continue
-            if turn.error or not turn.answer:
-                show(("error", turn.error) if turn.error else ("note", "This was stopped before it was answered."))
-                st.button("Ask again", f"again-{turn.id}", on_click=chats.ask_again, args=(chat, turn), size="medium")
-            if turn.answer:
+            with st.container():
+                if job := running.get(turn.id):
+                    watching([job], partial(_show_working, job, turn), POLL)
+                elif turn.error or not turn.answer:
+                    show(("error", turn.error) if turn.error else ("note", "This was stopped before it was answered."))
+                    st.button(
+                        "Ask again", f"again-{turn.id}", on_click=chats.ask_again, args=(chat, turn), size="medium"
+                    )
+            if turn.answer:  # it stays while it is counted again, so that the page does not jump
                 show_answer(chat, turn, turn.answer)
+    run_script(_TO_THE_LAST_QUESTION, when=tuple((turn.id, bool(turn.answer)) for turn in turns[-1:]))
 
 
 def _ask(question: str, documents: list[str] | None) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from doctally.answer import Item
 from doctally.store.chats import Turn
-from doctally.ui import dialogs, evidence
+from doctally.ui import dialogs
 from doctally.ui.shared import shared
 from doctally.ui.text import show
 from doctally.workspace import correcting
@@ -42,7 +42,7 @@ def item_actions(chat: str, turn: Turn) -> Callable[[Item], None] | None:
 def show_applied(chat: str, turn: Turn) -> None:
     def undo(number: int) -> None:
         correcting.undo(shared().workspace, number)
-        _count_again(chat, turn)
+        shared().chats.ask_again(chat, turn)
 
     for correction in turn.answer.corrections if turn.answer else []:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -87,9 +87,4 @@ def _form(chat: str, turn: Turn, chosen: Item | None) -> None:
     if st.button("Save the correction", type="primary"):
         with dialogs.finishing():
             apply()
-            _count_again(chat, turn)
-
-
-def _count_again(chat: str, turn: Turn) -> None:
-    evidence.close()
-    shared().chats.ask_again(chat, turn)
+            shared().chats.ask_again(chat, turn)

@@ -38,7 +38,11 @@ def _show_facts(document: Document) -> None:
     size = plural(document.pages, "page") if document.pages else "Text without pages"
     by_ocr = f" · read by OCR: {page_list(document.ocr_pages)}" if document.ocr_pages else ""
     names = " · ".join(f"{name} {count:,}" for name, kind in KINDS.items() if (count := document.entities.get(kind)))
-    show(("lead", document.name), ("note", f"{size}{by_ocr} · added {document.added[:10]}"), ("note", names))
+    show(
+        ("lead", document.name),
+        ("note", f"{size}{by_ocr} · added {document.added[:10]}"),
+        ("note", names and f"Names tagged: {names}"),
+    )
     if document.unread_pages:
         unread = page_list(document.unread_pages).capitalize()
         show(
@@ -91,7 +95,7 @@ def _show_outline(document: Document) -> None:
         return
     blocks = shared().workspace.blocks(document)
     every = [(position, block) for position, block in enumerate(blocks) if block.kind == "heading"]
-    depth = max((n for n in range(1, 7) if sum(block.level <= n for _, block in every) <= MAX_HEADINGS), default=1)
+    depth = max((n for n in range(1, 10) if sum(block.level <= n for _, block in every) <= MAX_HEADINGS), default=1)
     headings = [(position, block) for position, block in every if block.level <= depth][:MAX_HEADINGS]
     with shared().workspace.corpus() as corpus:
         items = [

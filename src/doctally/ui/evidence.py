@@ -4,6 +4,7 @@ import base64
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -13,15 +14,18 @@ from doctally.reading.blocks import Block
 from doctally.store.records import Document
 from doctally.tally.quotes import find_quote
 from doctally.ui.shared import shared
-from doctally.ui.text import show
+from doctally.ui.text import run_script, show
 from doctally.workspace.pages import page_image, sections
 
 MARGIN = 0.003  # of the page, around a highlight
-_SCROLL = """<script>/* {} */ setTimeout(() => {{
-  const pane = document.querySelector(".st-key-evidence").lastElementChild, mark = pane.querySelector("mark");
-  pane.scrollTop = 0;
-  mark?.scrollIntoView({{block: "center"}});
-}}, 60)</script>"""
+# The page reflows around the panel, which would carry off what was clicked.
+_KEEP_IN_SIGHT = """const open = document.querySelector(".st-key-evidence");
+if (open) window.evidenceOpener = document.activeElement.closest(".stElementContainer");
+window.evidenceOpener?.scrollIntoView({block: "nearest"});
+if (!open) window.evidenceOpener = null;"""
+_TO_THE_MARK = """const pane = document.querySelector(".st-key-evidence").lastElementChild;
+pane.scrollTop = 0;
+pane.querySelector("mark")?.scrollIntoView({block: "center"});"""
 
 
 @dataclass
@@ -47,12 +51,24 @@ def open_at(
     st.session_state.view = _View(items, digests, at, table, actions, noun)
 
 
+def follow(
+    family: str, items: Sequence[Item], digests: Mapping[str, str], table: str, actions: Callable[[Item], None] | None
+) -> None:
+    """A table that has been corrected takes its forerunner's place, so that a check goes on where it was."""
+    view: _View | None = st.session_state.get("view")
+    if view and view.table and view.table.startswith(family) and view.items != items:
+        close()
+        if items:
+            open_at(items, min(view.at, len(items) - 1), digests, table, actions)
+
+
 def close() -> None:
     st.session_state.pop("view", None)
 
 
 def show_panel() -> None:
     view: _View | None = st.session_state.get("view")
+    run_script(_KEEP_IN_SIGHT, when=bool(view))
     if not view:
         return
 
@@ -84,23 +100,28 @@ def _show_steps(view: _View, item: Item) -> None:
     def move(to: int) -> None:
         view.place, view.turned = to, 0
 
-    if len(view.items) > 1 or view.actions:
+    if len(view.items) > 1 or len(item.evidence) > 1 or view.actions:
         with st.container(horizontal=True, vertical_alignment="center"):
             _stepper(view.noun, view.at, len(view.items), step)
+            _stepper("place", view.place, len(item.evidence), move)
             if view.actions:
                 view.actions(item)
-    if len(item.evidence) > 1:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _stepper("mention", view.place, len(item.evidence), move)
 
 
 def _stepper(noun: str, at: int, count: int, go: Callable[[int], None], more: str = "") -> None:
-    for name, to in (("Previous", at - 1), ("Next", at + 1)):
-        icon = f":material/chevron_{'left' if to < at else 'right'}:"
-        st.button(
-            name, f"{name}-{noun}", on_click=go, args=(to,), icon=icon, size="small", disabled=not 0 <= to < count
-        )
-    show(("line", f"{noun.capitalize()} {at + 1:,} of {count:,}{more}"))
+    def button(name: str, to: int, side: str) -> None:
+        options: dict[str, Any] = {
+            "icon": f":material/chevron_{side}:",
+            "size": "medium",
+            "disabled": not 0 <= to < count,
+        }
+        st.button(f"{name} {noun}", f"step-{name}-{noun}", on_click=go, args=(to,), **options)
+
+    if count > 1:
+        with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall", wrap=False):
+            button("Previous", at - 1, "left")
+            button("Next", at + 1, "right")
+            st.text(f"{noun.capitalize()} {at + 1:,} of {count:,}{more}")
 
 
 def _select(table: str | None, row: int | None) -> None:
@@ -112,8 +133,9 @@ def _show_page(view: _View, document: Document, citation: Citation) -> None:
     first = citation.page or 1
     number = first + view.turned
     printed = f" ({own})" if (own := document.page_labels.get(str(number))) else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         _stepper("page", number - 1, document.pages or 1, lambda to: setattr(view, "turned", to + 1 - first), printed)
+        show(("line", document.name))
         zoom = 2 if st.toggle("Zoom", key="zoom") else 1
     image, shape = page_image(shared().workspace.original(document), number)
     here = [own for own in view.items[view.at].evidence if (own.document, own.page) == (citation.document, number)]
@@ -123,7 +145,7 @@ def _show_page(view: _View, document: Document, citation: Citation) -> None:
         for own in here
         for left, top, right, bottom in own.boxes
     )
-    show(("line", document.name), ("quote", citation.quote if not marks and not view.turned else ""))
+    show(("quote", citation.quote if not marks and not view.turned else ""))
     picture = f'<img alt="Page {number}" src="data:image/jpeg;base64,{base64.b64encode(image).decode()}">'
     _scrolled(f'<div class="dt-page" style="width:{zoom:.0%};aspect-ratio:{shape:.4f}">{picture}{marks}</div>')
 
@@ -139,7 +161,8 @@ def _show_section(view: _View, document: Document, citation: Citation) -> None:
     first = next((at for at, part in enumerate(parts) if position in part), 0)
     with st.container(horizontal=True, vertical_alignment="center"):
         _stepper("section", first + view.turned, len(parts), lambda to: setattr(view, "turned", to - first))
-    show(("line", document.name), ("quote", "" if end else citation.quote))
+        show(("line", document.name))
+    show(("quote", "" if end else citation.quote))
     lines = (_line(blocks[at], *((start, end) if at == position else (0, 0))) for at in parts[first + view.turned])
     _scrolled(f'<div class="dt-section">{"".join(lines)}</div>')
 
@@ -153,7 +176,6 @@ def _line(block: Block, start: int, end: int) -> str:
 
 
 def _scrolled(html: str) -> None:
-    """The script is the app's own, and stands apart from the document's text. It runs when the content changes."""
     with st.container(gap=None):
         st.html(html)
-        st.html(_SCROLL.format(hash(html)), unsafe_allow_javascript=True)
+        run_script(_TO_THE_MARK, when=html)

@@ -17,6 +17,8 @@ _MARKS = (
     '<path d="M5 4v16M10 4v16M15 4v16M20 4v16M2 17L23 7" stroke="#14a394" stroke-width="2.4" stroke-linecap="round"/>'
 )
 _ICON = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">{_MARKS}</svg>'
+_NAME = '<text x="30" y="18" font-family="sans-serif" font-size="16" font-weight="600" fill="#14a394">Doctally</text>'
+_LOGO = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 110 24">{_MARKS}{_NAME}</svg>'
 _PAGES = {
     "Chat": ("app.py", "forum"),
     "Documents": ("pages/documents.py", "description"),
@@ -29,7 +31,7 @@ _PAGES = {
 def page(title: str) -> Iterator[Workspace]:
     st.set_page_config(f"{title} · Doctally", _ICON, initial_sidebar_state=256)
     st.html(f"<style>{files(__package__).joinpath('style.css').read_text(encoding='utf-8')}</style>")
-    st.logo(_ICON)
+    st.logo(_LOGO)
     if st.session_state.get("page") != title:
         st.session_state.page = title
         evidence.close()

@@ -34,8 +34,7 @@ def show_list(on_chat_page: bool) -> None:
     chats, is_open = shared().chats.all(), st.session_state.get("chat") if on_chat_page else None
     if not chats:
         return
-    st.caption("Chats")
-    clicked = st.button("New chat", icon=":material/add:", width="stretch", on_click=switch_to, args=(None,))
+    clicked = st.button("New chat", "chats", icon=":material/add:", width="stretch", on_click=switch_to, args=(None,))
     with st.container(gap=None):
         for chat in chats if st.session_state.get("all_chats") else chats[:CHATS_SHOWN]:
             key = "chat-open" if chat.id == is_open else f"chat-{chat.id}"

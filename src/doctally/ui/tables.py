@@ -13,11 +13,10 @@ from doctally.workspace import sheets
 from doctally.workspace.sheets import Sheet
 
 ROW_HEIGHT = 35  # pixels
-LONG_TEXT = 45  # characters
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def show_sheet(sheet: Sheet, rows_shown: int = 10, **options: Any) -> None:
+def show_sheet(sheet: Sheet, rows_shown: int = 8, **options: Any) -> None:
     st.dataframe(
         {name: sheet.column(name) for name in sheet.columns},
         hide_index=True,
@@ -33,7 +32,7 @@ def show_items(
     digests: Mapping[str, str],
     key: str,
     actions: Callable[[Item], None] | None = None,
-    rows_shown: int = 10,
+    rows_shown: int = 8,
 ) -> None:
     def select() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
@@ -67,5 +66,4 @@ def _config(name: str, cells: Sequence[sheets.Cell]) -> Any:
         return st.column_config.DateColumn(format="D MMM YYYY")
     if given and all(isinstance(cell, int | float) for cell in given):  # a year or a code gets no separator
         return st.column_config.NumberColumn(format="localized" if name.endswith(")") else "plain")
-    is_long = any(len(str(cell)) > LONG_TEXT for cell in given)
-    return st.column_config.TextColumn(width=(320 if name == "Name" else 220) if is_long else None)
+    return st.column_config.TextColumn(width=(320 if name == "Name" else 220) if sheets.is_long(given) else None)

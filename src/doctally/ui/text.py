@@ -1,7 +1,7 @@
 """Show text from users and documents as it is. Markdown would turn it into images, links and formulas."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from html import escape
 from typing import Literal
 
@@ -27,6 +27,11 @@ def show_facts(facts: Mapping[str, str | None]) -> None:
 
 def show_link(url: str) -> None:
     st.html(f'<a class="dt dt-note" href="{escape(url)}" target="_blank" rel="noopener noreferrer">{escape(url)}</a>')
+
+
+def run_script(code: str, when: Hashable) -> None:
+    """The app's own code, once for each value of `when`. No text of a document's ever stands beside it."""
+    st.html(f"<script>/* {hash(when)} */ setTimeout(() => {{ {code} }}, 100)</script>", unsafe_allow_javascript=True)
 
 
 def label(text: str) -> str:

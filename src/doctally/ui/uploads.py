@@ -1,5 +1,6 @@
 """The upload box, and how far the work in the background has got."""
 
+import time
 from collections.abc import Sequence
 
 import streamlit as st
@@ -12,7 +13,8 @@ from doctally.ui.text import show
 from doctally.ui.watching import watching
 from doctally.workspace.jobs import Job
 
-FILES_SHOWN = 8  # of those that wait, and of those that are done
+NEWS_FOR = 120  # seconds
+FILES_SHOWN = 6  # of those that wait, and of those that are done
 
 
 def show_box() -> None:
@@ -49,7 +51,9 @@ def is_indexing() -> bool:
 def show_files() -> None:
     jobs, busy = shared().indexer.jobs, st.session_state.indexing
     watching(busy, lambda: _show_busy(busy))
-    ended = [job for job in jobs if not job.is_busy]
+    # Good news goes stale; a problem stays until it is cleared.
+    is_stale = not busy and all(time.monotonic() - job.ended_at > NEWS_FOR for job in jobs)
+    ended = [job for job in jobs if not job.is_busy and not (is_stale and job.state in ("done", "cancelled"))]
     for job in (own for own in ended if own.state == "locked"):
         _ask_password(job)
     done = [
@@ -59,10 +63,10 @@ def show_files() -> None:
     ]
     show(
         *(("error", job.message) for job in ended if job.state == "failed"),
-        *(("note", message) for message in done[-FILES_SHOWN:]),
+        *(("line", message) for message in done[-FILES_SHOWN:]),
         ("note", f"…and {len(done) - FILES_SHOWN} more" if len(done) > FILES_SHOWN else ""),
     )
-    if ended and len(ended) == len(jobs):
+    if ended and not busy:
         st.button(
             "Clear this list",
             type="tertiary",
@@ -83,7 +87,7 @@ def show_background(with_files: bool) -> None:
     def draw() -> None:
         if models.is_busy:
             is_slow = models.message.startswith(("Downloading", "Preparing"))
-            show(("note", models.message if is_slow else "Warming up the models. You can ask already."))
+            show(("note", models.message if is_slow else "Warming up the models…"))
         if models.is_busy and models.fraction:
             st.progress(models.fraction)
         _show_busy(jobs)

@@ -86,7 +86,8 @@ def _texts(tree: Tree, positions: Sequence[int]) -> str:
 
 
 def _by_page(positions: Sequence[int], document: int, corpus: Corpus) -> Iterator[Citation]:
-    """One for each page, with the boxes of all that is on it."""
+    """One for each page, with a box around all that is on it."""
     for _, own in groupby((corpus.cite(document, position) for position in positions), lambda citation: citation.page):
         citations = list(own)
-        yield replace(citations[0], boxes=[box for citation in citations for box in citation.boxes])
+        sides = zip((min, min, max, max), zip(*(box for citation in citations for box in citation.boxes)))
+        yield replace(citations[0], boxes=[box] if (box := [outermost(own) for outermost, own in sides]) else [])

@@ -1,7 +1,9 @@
 """Work in the background. A click restarts Streamlit's script and a reload ends its session; neither may stop it."""
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -23,6 +25,7 @@ class Job:
         self.state: Literal["waiting", "working", "done", "locked", "failed", "cancelled"] = "waiting"
         self.result: Any = None
         self.is_unwanted = False
+        self.ended_at = math.inf
         self._ended = threading.Event()
         threading.Thread(target=self._run, args=(work, after), daemon=True).start()
 
@@ -62,6 +65,7 @@ class Job:
         except Exception as error:
             self.message, self.state = explained(error), "failed"
         finally:
+            self.ended_at = time.monotonic()
             self._ended.set()
 
 

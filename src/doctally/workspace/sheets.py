@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from doctally.answer import Answer, Item
-from doctally.dates import find_dates
+from doctally.dates import find_dates, writes_day_first
 from doctally.tally.values import AMOUNT, amount_of, writes_comma_decimal
 
 Cell = str | float | date | None
+LONG_TEXT = 45  # characters
 MAX_DIGITS = 15  # a spreadsheet rounds a longer number
 MAX_CELL = 32_767  # characters, in Excel
 
@@ -32,20 +33,23 @@ class Sheet:
 
 def of_items(items: Sequence[Item], for_export: bool = False) -> Sheet:
     is_of_several = for_export or len({own.document for item in items for own in item.evidence}) > 1
+    labels = dict.fromkeys(label for item in items for label in item.fields)
+    fields = [_typed(label, [item.fields.get(label) for item in items]) for label in labels]
     columns: list[tuple[str, list[Cell]]] = [
         ("Name", [item.name for item in items]),
         ("Corrected", [item.correction for item in items]),
-        ("Page", [item.evidence[0].page for item in items]),
-        *(
-            _typed(label, [item.fields.get(label) for item in items])
-            for label in dict.fromkeys(label for item in items for label in item.fields)
-        ),
         ("Document", [item.evidence[0].document if is_of_several else None for item in items]),
+        ("Page", [item.evidence[0].page for item in items]),
+        *sorted(fields, key=lambda column: is_long(column[1])),
         ("Also on", [_other_places(item) for item in items]),
         ("Also written", ["; ".join(item.aliases) or None for item in items]),
         ("Quote", [item.evidence[0].quote if for_export else None for item in items]),
     ]
     return _sheet([(name, cells) for name, cells in columns if name == "Name" or any(c is not None for c in cells)])
+
+
+def is_long(cells: Sequence[Cell]) -> bool:
+    return any(len(str(cell)) > LONG_TEXT for cell in cells)
 
 
 def items_in(answer: Answer) -> list[Item]:
@@ -144,12 +148,14 @@ def _sheet(columns: Sequence[tuple[str, Sequence[Cell]]]) -> Sheet:
 def _typed(label: str, cells: Sequence[Cell]) -> tuple[str, list[Cell]]:
     """A column becomes numbers or dates only if every value plainly is one."""
     texts = {cell for cell in cells if isinstance(cell, str) and cell.strip() not in ("", "-", "–", "—")}
-    days = {text: day for text in texts if (day := _day(text))}
+    day_first = writes_day_first(" | ".join(texts))
+    days = {text: day for text in texts if (day := _day(text, day_first))}
     comma = writes_comma_decimal(" | ".join(texts))
     amounts = {text: amount_of(match, comma_decimal=comma) for text in texts if (match := _figure(text, comma))}
     units = {amount.unit for amount in amounts.values()} - {""}
     values: dict[str, Cell] = dict(days)
-    if len(amounts) == len(texts) and len(units) < 2:
+    are_clauses = any(f"{text}0" in texts for text in texts if "." in text)  # 1.1 and 1.10
+    if len(amounts) == len(texts) and len(units) < 2 and not are_clauses:
         values = {text: int(own.value) if own.value % 1 == 0 else float(own.value) for text, own in amounts.items()}
         label += "".join(f" ({unit})" for unit in units if unit not in label)
     if not texts or len(values) < len(texts):
@@ -175,8 +181,9 @@ def _figure(text: str, comma_decimal: bool) -> re.Match[str] | None:
     return None if is_code or is_doubtful or is_bare else match
 
 
-def _day(text: str) -> date | None:
-    """Not "01/02/2026", which may be either of two."""
-    found = list(find_dates(text := text.strip()))
+def _day(text: str, day_first: bool | None) -> date | None:
+    """Not "01/02/2026" unless its column shows which of two it is, and never "1.2.26", which may be a clause."""
+    found = list(find_dates(text := text.strip(), bool(day_first)))
     is_whole = len(found) == 1 and (found[0].start, found[0].end) == (0, len(text)) and all(found[0].day)
-    return found[0].day.first() if is_whole and not re.match(r"\d\d?[-/.]\d", text) else None
+    is_doubtful = re.match(r"\d\d?[-/.]\d" if day_first is None else r"\d\d?\.\d", text)
+    return found[0].day.first() if is_whole and not is_doubtful else None

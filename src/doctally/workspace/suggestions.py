@@ -17,13 +17,14 @@ from doctally.tally.search import search_in, tree_of
 from doctally.tally.terms import VAGUE_NOUNS, is_plural, terms
 from doctally.tally.tree import Tree
 
-MAX_SUGGESTIONS = 4
+MAX_SUGGESTIONS = 5
+MAX_DOCUMENTS = 6
 MAX_BLOCKS = 3000  # a longer document would hold up the page
 MAX_TRIES = 5
 _PLAIN = re.compile(r"(?:[A-Za-z]{3,} ){0,2}[A-Za-z]{4,}")
 _ASKED_AS = {
     "Who is the {}?": "chair owner author contact lead",
-    "What is the {}?": "deadline budget date location total",
+    "What is the {}?": "deadline budget location venue total",
 }
 
 
@@ -33,20 +34,27 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(corpus: Corpus) -> list[Suggestion]:
-    """From the newest documents, in turn."""
-    newest = sorted(corpus.documents, reverse=True)[:MAX_SUGGESTIONS]
-    each = [corpus.cache.get(corpus.documents[n], "suggestions", partial(_of_document, n, corpus)) for n in newest]
-    return [own for turn in zip_longest(*each) for own in turn if own][:MAX_SUGGESTIONS]
+    """From the newest documents in turn, each question once, and a summary last."""
+    newest = [corpus.documents[number] for number in sorted(corpus.documents, reverse=True)[:MAX_DOCUMENTS]]
+    each = [corpus.cache.get(own, "suggestions", partial(_of_document, own.id, corpus)) for own in newest]
+    found: dict[str, Suggestion] = {}
+    for turn in zip_longest(*sorted(each, key=len, reverse=True)):
+        for own in filter(None, turn):
+            found.setdefault(own.question, own)
+    summary = [Suggestion("Summarise the document", own.name) for own in newest[:1]]
+    return [*list(found.values())[: MAX_SUGGESTIONS - 1], *summary]
 
 
 def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
-    questions = []
+    names = corpus.documents[document].entities
+    counts = ["How many projects are there?"] * (names.get("projects", 0) > 2)
+    facts: list[str] = []
     if len(corpus.blocks(document)) <= MAX_BLOCKS:
         tree = tree_of(corpus, document)
-        nouns = islice(_countable(tree, document, corpus), 2)
-        questions = [form.format(noun) for form, noun in zip(("How many {} are there?", "List all {}"), nouns)]
-        questions += list(_facts(tree))[:1]
-    return [Suggestion(own, corpus.documents[document].name) for own in [*questions, "Summarise the document"]]
+        counts += [f"How many {noun} are there?" for noun in islice(_countable(tree, document, corpus), 1)]
+        facts = [*islice(_facts(tree), 1), *islice(_topics(tree), 1)]
+    lists = [f"List all {kind}" for kind in ("people", "locations") if 2 < names.get(kind, 0) < 40]
+    return [Suggestion(own, corpus.documents[document].name) for own in dict.fromkeys([*counts, *facts, *lists])]
 
 
 def _countable(tree: Tree, document: int, corpus: Corpus) -> Iterator[str]:
@@ -74,3 +82,11 @@ def _facts(tree: Tree) -> Iterator[str]:
         label = block.label.lower()
         for form, nouns in _ASKED_AS.items():
             yield from [form.format(label)] * (bool(_PLAIN.fullmatch(label)) and label.split()[-1] in nouns.split())
+
+
+def _topics(tree: Tree) -> Iterator[str]:
+    """The titles of the longest sections, where they say something."""
+    for position in sorted(tree.headings[1:], key=lambda at: -tree.share(at, tree.ends[at])):
+        title = tree.title(position)
+        if re.fullmatch(r"[A-Za-z]{3,}(?: [A-Za-z]+){1,4}", title) and tree.share(position, tree.ends[position]) < 0.5:
+            yield f"Tell me about {title.lower() if title.isupper() else title}"

@@ -1,0 +1,125 @@
+"""What a user excludes, merges, renames or adds holds for later questions."""
+
+import shutil
+
+import pytest
+from conftest import codes
+from pdfs import flow, heading, item, table
+from reportlab.platypus import PageBreak
+
+from doctally import DoctallyError, Library
+from doctally.events import ignore
+from doctally.store.chats import Turn
+from doctally.workspace import correcting
+from doctally.workspace.workspace import Workspace
+
+ROWS = [["Project", "City", "Budget"], ["Wall", "Leeds", "$100"], ["Mill", "York", "$20"], ["Bridge", "Leeds", "$3"]]
+ROWS += [["Bridge", "York", "$4,000"], ["Quay", "Hull", "$50,000"]]
+ALL, IN_LEEDS, TOTAL = "List all projects", "Which projects are in Leeds?", "What is the total budget of all projects?"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corrections")
+    risks = [heading("Risks"), *map(item, ["Flood", "Fire", "Theft"]), "The old tower may be rebuilt."]
+    with Library(folder / "library") as library:
+        library.add(flow(folder / "works.pdf", heading("Projects"), table(ROWS), PageBreak(), *risks))
+    return folder
+
+
+@pytest.fixture
+def workspace(built, home):
+    shutil.copytree(built / "library", home)
+    with Workspace(home) as workspace:
+        yield workspace
+
+
+def turn_of(workspace, question):
+    digests = {document.name: document.digest for document in workspace.documents()}
+    turn = Turn(question, None, workspace.ask(question), digests=digests)
+    return turn, turn.answer.items
+
+
+def names(workspace, question):
+    return [own.name for own in workspace.ask(question).items]
+
+
+def test_an_exclusion_holds_for_narrower_questions_and_totals_until_it_is_undone(workspace, run, home):
+    turn, items = turn_of(workspace, ALL)
+    correcting.exclude(workspace, turn, [items[0]])
+    assert names(workspace, IN_LEEDS) == ["Bridge"]
+    answer = workspace.ask(TOTAL)
+    assert answer.text.startswith("Total budget: $54,023\nOf 4 projects")
+    assert "Your correction: Excluded “Wall”" in run("ask", "How many projects are there?", "--home", home)[1]
+    correcting.undo(workspace, answer.corrections[0].id)
+    assert (len(names(workspace, ALL)), workspace.ask(ALL).corrections) == (5, [])
+
+
+def test_an_exclusion_under_a_condition_holds_only_there(workspace):
+    turn, items = turn_of(workspace, IN_LEEDS)
+    correcting.exclude(workspace, turn, [items[0]])
+    assert (names(workspace, "How many projects are in Leeds?"), len(names(workspace, ALL))) == (["Bridge"], 5)
+
+
+def test_of_two_rows_of_one_name_only_the_one_meant_is_excluded(workspace):
+    turn, items = turn_of(workspace, ALL)
+    correcting.exclude(workspace, turn, [items[3]])
+    assert names(workspace, IN_LEEDS) == ["Wall", "Bridge"]
+    assert names(workspace, "Which projects are in York?") == ["Mill"]
+
+
+def test_a_renamed_item_can_be_merged_and_is_marked(workspace):
+    turn, items = turn_of(workspace, ALL)
+    correcting.rename(workspace, turn, items[0], "  Harbour  Wall ")
+    turn, items = turn_of(workspace, ALL)
+    correcting.merge(workspace, turn, [items[0], items[4]])
+    first = (answer := workspace.ask(ALL)).items[0]
+    assert (answer.count, first.name, first.aliases, first.correction) == (
+        4,
+        "Harbour Wall",
+        ["Wall", "Quay"],
+        "renamed, merged",
+    )
+    assert len(first.evidence) == 2
+    assert workspace.ask(TOTAL).table.rows[0][:2] == ["Harbour Wall", 100]
+
+
+def test_an_added_item_has_its_page_and_stays_in_its_own_set(workspace):
+    turn, _ = turn_of(workspace, ALL)
+    correcting.add(workspace, turn, "Old Tower", "works.pdf", None)
+    correcting.add(workspace, turn, "Only in a photograph", "works.pdf", 1)
+    added = workspace.ask("How many projects are there?").items[5:]
+    assert [(own.correction, own.evidence[0].page, own.evidence[0].quote) for own in added] == [
+        ("added", 2, "The old tower may be rebuilt."),
+        ("added", 1, ""),
+    ]
+    assert names(workspace, "List the risks") == ["Flood", "Fire", "Theft"]
+    assert "missing_values" in codes(workspace.ask(TOTAL))
+    narrower = workspace.ask(IN_LEEDS)
+    assert (narrower.count, "“Old Tower”" in narrower.warnings[0].message) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "cause"),
+    [
+        ("Moon", None, "is not in the text"),
+        ("wall", None, "already among"),
+        ("Moon", 3, "no page 3"),
+        (" ", 1, "Give a name"),
+    ],
+)
+def test_a_bad_addition_is_refused(workspace, name, page, cause):
+    with pytest.raises(DoctallyError, match=cause):
+        correcting.add(workspace, turn_of(workspace, ALL)[0], name, "works.pdf", page)
+
+
+def test_corrections_survive_reindexing_and_leave_with_their_document(workspace, built):
+    turn, items = turn_of(workspace, ALL)
+    correcting.exclude(workspace, turn, items[:2])
+    workspace.reindex(workspace.documents()[0], ignore)
+    assert names(workspace, ALL) == ["Bridge", "Bridge", "Quay"]
+    workspace.remove("works.pdf")
+    with pytest.raises(DoctallyError, match="has been removed"):
+        correcting.exclude(workspace, turn, items[2:])
+    workspace.add(built / "works.pdf")
+    assert len(names(workspace, ALL)) == 5

@@ -1,0 +1,157 @@
+"""What the web app does, apart from showing it."""
+
+import csv
+import io
+import threading
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from openpyxl import load_workbook
+from PIL import Image, ImageStat
+from scripted import Reply
+
+from doctally import Answer, Settings
+from doctally.answer import Citation, Item
+from doctally.store.chats import Turn
+from doctally.workspace import findings, preferences, sheets
+from doctally.workspace.chats import Chats
+from doctally.workspace.pages import page_image
+from doctally.workspace.suggestions import suggestions
+from doctally.workspace.transcript import as_markdown
+from doctally.workspace.workspace import Workspace
+
+MARKUP = st.lists(st.sampled_from([*"=+-@*_`[]()<>!#|\\&$~ \n\t1.a", "http://a.example", "&lt;"])).map("".join)
+
+
+@pytest.fixture
+def workspace(samples_home):
+    with Workspace(samples_home) as workspace:
+        yield workspace
+
+
+def sheet_of(values, name="A"):
+    return sheets.of_items([Item(name, [], {"Value": value}, [Citation("a.pdf", None, "")]) for value in values])
+
+
+@pytest.mark.parametrize(
+    ("values", "typed"),
+    [
+        (["$1,200", "$1.5M", "-"], [1200, 1_500_000, None]),
+        (["-5", "(3)", "2.5"], [-5, -3, 2.5]),
+        (["1.200,50 €", "3.000 €"], [1200.5, 3000]),
+        (["4 May 2026", "2026-01-31"], [date(2026, 5, 4), date(2026, 1, 31)]),
+        (["07/31/2015", "08/02/2015"], [date(2015, 7, 31), date(2015, 8, 2)]),
+    ],
+)
+def test_numbers_and_dates_become_real_ones(values, typed):
+    assert [row[1] for row in sheet_of(values).rows] == typed
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["$5", "€5"],
+        ["007", "8"],
+        ["1.200"],
+        ["1.2.3"],
+        ["1.1", "1.10"],
+        ["5 m"],
+        ["555 123 456"],
+        ["1" * 16],
+        ["01/02/2026"],
+        ["5", "soon"],
+    ],
+)
+def test_what_only_looks_like_one_stays_text(values):
+    assert [row[1] for row in sheet_of(values).rows] == values
+
+
+@given(MARKUP.filter(str.strip))
+def test_text_stays_text_in_a_spreadsheet(text):
+    sheet = sheet_of(["-5"], name=text)
+    name, number = list(csv.reader(io.StringIO(sheets.as_csv(sheet).decode("utf-8-sig"), newline="")))[1]
+    assert (name.removeprefix("'"), name.lstrip()[0] in "=+-@", number) == (text, False, "-5")
+    name, number = load_workbook(io.BytesIO(sheets.as_xlsx({"Items": sheet})))["Items"][2]
+    assert (name.value, name.data_type, number.value) == (text, "s", -5)
+
+
+@given(MARKUP.filter(str.strip))
+def test_text_stays_text_in_an_exported_chat(text):
+    text = " ".join(text.split())
+    answer = Answer("answered", text, citations=[Citation("a.pdf", 1, text)], trace={"filter": ["a.pdf"]})
+    lines = [
+        token.children for token in MarkdownIt().parse(as_markdown(text, [Turn(text, None, answer)])) if token.children
+    ]
+    assert all(child.type == "text" for line in lines for child in line)
+    assert [line[0].content for line in lines[:5]] == [text, text, text, "Sources:", f"a.pdf, p. 1: “{text}”"]
+
+
+def ended(chats):
+    for job in chats.running().values():
+        job.wait()
+
+
+def test_a_chat_keeps_its_order_and_survives_a_restart(workspace, samples_home):
+    chats = Chats(workspace)
+    chat = chats.ask(None, "Who leads the traffic project?", None)
+    chats.ask(chat, "and its budget?", None)  # while the first is still being answered
+    chats.ask(chat, "Who wrote it?", ["gone.pdf"])
+    ended(chats)
+    with Workspace(samples_home) as later:
+        first, second, third = Chats(later).turns(chat)
+    assert (first.answer.citations[0].page, second.answer.text.startswith("$1,200,000")) == (1, True)
+    assert (third.answer, "gone.pdf" in third.error) == (None, True)
+    chats.delete(chat)
+    assert (chats.turns(chat), chat in [own.id for own in chats.all()]) == ([], False)
+
+
+def test_a_question_that_is_stopped_stores_no_answer(workspace, server):
+    asked, pause = threading.Event(), threading.Event()
+    server.script["answer"] = lambda call: asked.set() or Reply("Clara Jennings [1].", pause=pause)
+    workspace.use(server.settings())
+    chats = Chats(workspace)
+    chat = chats.ask(None, "Who is the owner?", ["Travel_Policy.pdf"])
+    (job,) = chats.running().values()
+    assert asked.wait(60)
+    chats.stop(chats.turns(chat)[0])
+    pause.set()
+    assert (job.wait().state, chats.turns(chat)[0].answer, chats.running()) == ("cancelled", None, {})
+
+
+def test_every_suggestion_has_an_answer(workspace):
+    with workspace.corpus() as corpus:
+        found = suggestions(corpus)
+    assert len({own.question for own in found}) == 5
+    assert all(workspace.ask(question, [document]).status == "answered" for question, document in found)
+
+
+def test_names_lists_and_tables_are_found_unasked(workspace):
+    with workspace.corpus() as corpus:
+        people, lists, tables = (findings.found(kind, corpus) for kind in ("people", "lists", "tables"))
+    assert [[own.page for own in item.evidence] for item in findings.matching("NAIR priya", people)] == [[2, 3]]
+    assert [own.fields["Items"] for own in findings.matching("minibar", lists)] == ["3"]
+    assert [(own.name, own.fields["Rows"]) for own in findings.matching("singapore", tables)] == [("Daily limits", "4")]
+
+
+def test_a_citations_box_has_ink_on_the_rendered_page(workspace):
+    citation = workspace.ask("Who is the owner?", ["Travel_Policy.pdf"]).citations[0]
+    document = next(own for own in workspace.documents() if own.name == citation.document)
+    image = Image.open(io.BytesIO(page_image(workspace.original(document), citation.page)[0])).convert("L")
+    left, top, right, bottom = (side * size for side, size in zip(citation.boxes[0], image.size * 2))
+    darkest = [
+        ImageStat.Stat(image.crop((left + x, top, right + x, bottom))).extrema[0][0] for x in (0, image.width / 2)
+    ]
+    assert darkest[0] < 100 < 240 < darkest[1]
+
+
+def test_saved_settings_yield_to_the_environment_and_stay_out_of_the_library(home, monkeypatch):
+    preferences.save(Settings(home=home), llm="openai:a", llm_url="http://127.0.0.1:9", llm_key="sk-1", specific_k=7)
+    settings, path = preferences.with_saved(Settings(home=home)), preferences.file_for(home)
+    assert (settings.llm, settings.llm_key.get_secret_value(), settings.specific_k) == ("openai:a", "sk-1", 7)
+    assert (path.stat().st_mode & 0o077, home in path.parents) == (0, False)
+    monkeypatch.setenv("DOCTALLY_LLM", "ollama:b")
+    settings = preferences.with_saved(Settings(home=home))
+    assert (settings.llm, settings.llm_url, settings.llm_key, settings.specific_k) == ("ollama:b", None, None, 7)
