@@ -95,7 +95,8 @@ def test_the_filter_text_that_stays_text_and_a_removed_document(page, tmp_path):
     page.locator("input[type=file]").set_input_files(path)
     expect(page.get_by_text("Added *gate*")).to_be_visible()
     choose(page, page.get_by_test_id("stMultiSelect"), path.name)
-    expect(ask(page, f"Who leads the traffic project? {MARKED_UP}")).to_contain_text("do not seem to answer")
+    expect(ask(page, MARKED_UP)).to_contain_text("How this was answered")
+    expect(ask(page, "Who leads the traffic project?")).to_contain_text("do not seem to answer")
     expect(page.locator(".st-key-chat-open")).to_contain_text(
         re.compile(r"!\[x\]\(http:.?//127.0.0.2/x.png\) :.?red\[")
     )

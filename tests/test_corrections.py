@@ -13,7 +13,7 @@ from doctally.store.chats import Turn
 from doctally.workspace import correcting
 from doctally.workspace.workspace import Workspace
 
-ROWS = [["Project", "City", "Budget"], ["Wall", "Leeds", "$100"], ["Mill", "York", "$20"], ["Bridge", "Leeds", "$3"]]
+ROWS = [["Site", "City", "Budget"], ["Wall", "Leeds", "$100"], ["Mill", "York", "$20"], ["Bridge", "Leeds", "$3"]]
 ROWS += [["Bridge", "York", "$4,000"], ["Quay", "Hull", "$50,000"]]
 ALL, IN_LEEDS, TOTAL = "List all projects", "Which projects are in Leeds?", "What is the total budget of all projects?"
 

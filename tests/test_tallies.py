@@ -249,6 +249,12 @@ def test_rows_of_one_name_all_count_unless_the_noun_means_the_name(library, tmp_
     assert library.ask("How many different companies are there?").count == 2
 
 
+def test_a_total_takes_in_every_row_of_a_repeated_name(library, tmp_path):
+    rows = [["Project", "Budget"], ["Wall", "$100"], ["Bridge", "$3"], ["Bridge", "$4,000"], ["Quay", "$20"]]
+    library.add(flow(tmp_path / "works.pdf", heading("Projects"), table(rows)))
+    assert library.ask("What is the total budget of all projects?").text.startswith("Total budget: $4,123")
+
+
 def test_names_that_only_the_recogniser_vouches_for_carry_a_warning(library, tmp_path):
     text = "At 9:00 UTC the Board met Microsoft and Oracle Corporation, under its Conflict of Interest Policy."
     library.add(flow(tmp_path / "a.pdf", text, PROSE))

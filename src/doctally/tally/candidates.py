@@ -82,6 +82,9 @@ def _touches(question: TallyQuestion, zones: Sequence[str]) -> bool:
 
 def _may_merge(series: Series, question: TallyQuestion, zones: Sequence[str]) -> bool:
     """Two rows of one company are one company, but two notices. Two tables may well list the same things."""
+    adds_up = question.aggregate and question.aggregate.operation not in ("group", "compare")
+    if adds_up and series.shape in ("rows", "column") and not series.parts:
+        return False  # each row has a figure of its own
     is_named = any(
         w.role == "head" and zone in ("label", "akin", "sort of names") for w, zone in zip(question.words, zones)
     )

@@ -90,4 +90,4 @@ def _by_page(positions: Sequence[int], document: int, corpus: Corpus) -> Iterato
     for _, own in groupby((corpus.cite(document, position) for position in positions), lambda citation: citation.page):
         citations = list(own)
         sides = zip((min, min, max, max), zip(*(box for citation in citations for box in citation.boxes)))
-        yield replace(citations[0], boxes=[box] if (box := [outermost(own) for outermost, own in sides]) else [])
+        yield replace(citations[0], boxes=[box] if (box := [outermost(side) for outermost, side in sides]) else [])
