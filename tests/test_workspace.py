@@ -2,8 +2,10 @@
 
 import csv
 import io
+import shutil
 import threading
 from datetime import date
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -155,3 +157,12 @@ def test_saved_settings_yield_to_the_environment_and_stay_out_of_the_library(hom
     monkeypatch.setenv("DOCTALLY_LLM", "ollama:b")
     settings = preferences.with_saved(Settings(home=home))
     assert (settings.llm, settings.llm_url, settings.llm_key, settings.specific_k) == ("ollama:b", None, None, 7)
+
+
+def test_the_chats_and_corrections_of_format_2_open_whole(home):
+    shutil.unpack_archive(Path(__file__).with_name("fixtures") / "format-2.zip", home)
+    with Workspace(home) as workspace:
+        chats = Chats(workspace)
+        (turn,) = chats.turns(chats.all()[0].id)
+        assert (turn.answer.count, turn.answer.items[0].evidence[0].page) == (4, 1)
+        assert workspace.ask("List all projects").items[0].name == "Traffic"

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+Cell = str | int | float | None
+
 
 @dataclass
 class Citation:
@@ -45,7 +47,7 @@ class Alternative:
 @dataclass
 class Table:
     columns: list[str]
-    rows: list[list[str | float | None]]
+    rows: list[list[Cell]]
 
 
 @dataclass

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from doctally.answer import Answer, Caveat, Citation, Table
+from doctally.answer import Answer, Caveat, Cell, Citation, Table
 from doctally.answering.assisted.marks import text_among
 from doctally.answering.grammar import YEAR
 from doctally.dates import find_dates
@@ -71,7 +71,7 @@ def _warned(whole: Answer, parts: Sequence[Answer]) -> Answer:
 
 
 def _table(heading: str, answers: Mapping[str, Answer]) -> Table:
-    rows: list[list[str | float | None]] = [
+    rows: list[list[Cell]] = [
         [name, _short(answer), answer.citations[0].page, answer.citations[0].quote]
         if answer.status == "answered" and answer.citations
         else [name, None, None, None]

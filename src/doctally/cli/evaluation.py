@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from doctally.answer import Table
+from doctally.answer import Cell, Table
 from doctally.cli.output import show, show_table
 from doctally.evaluation.figures import figures
 from doctally.evaluation.trials import Trial
@@ -15,7 +15,7 @@ MAX_MISSES = 20
 
 
 def show_report(trials: Sequence[Trial], tuned: Tuned | None) -> None:
-    rows: list[list[str | float | None]] = [
+    rows: list[list[Cell]] = [
         [name, None if figure.value is None else f"{figure.value:.2f}", figure.cases, figure.meaning]
         for name, figure in figures(trials).items()
     ]

@@ -31,6 +31,7 @@ _WHAT_TO_DO = {
     "not_english": "A language model, under Settings, reads other languages.",
     "incomplete_scan": "The true count may be higher.",
 }
+_GROUPED = re.compile(r"((?:(?:Total|Average) [^:]* by|By) [^:]+): ")
 _FIGURE = re.compile(r"((?:At least |(?:Total|Average)[^:]*: )?)([^\s\w]{0,3}\d[\d,.]*%?)((?: .*)?)")
 
 
@@ -51,6 +52,8 @@ def show_answer(chat: str, turn: Turn, answer: Answer) -> None:
 
 def _show_text(answer: Answer) -> None:
     lead, _, rest = answer.summary.partition("\n")
+    if rest.startswith("Of ") and (grouping := _GROUPED.match(lead)):  # the chart and the table have the groups
+        lead, rest = f"{rest[3].upper()}{rest[4:]}", grouping[1]
     if answer.counted and (parts := _FIGURE.fullmatch(lead)):
         show_headline(*parts.groups())
         show(("plain", rest))
@@ -73,7 +76,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer) -> None:
         order = sorted(every, reverse=not (groups and groups.columns[0] == "Document"))
         return {name: sheet for name in order if (sheet := every[name])} | {"About": sheets.about(answer)}
 
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         if items:
             arguments = items, 0, turn.digests, key, actions
             st.button(

@@ -11,7 +11,7 @@ from doctally.answer import Table
 from doctally.tally.values import days_in
 from doctally.workspace.sheets import Sheet
 
-MAX_BARS = 60
+MAX_BARS = 25
 BAR_HEIGHT = 30  # pixels
 COLOUR = "#14a394"
 # A document's words are only ever values: as a field's name, Vega would read them as an expression.
@@ -49,7 +49,7 @@ def show_groups(sheet: Sheet) -> None:
         "field": "value",
         "type": "quantitative",
         "title": sheet.columns[last],
-        "axis": {"tickMinStep": 1, "format": ","},
+        "axis": {"tickMinStep": 1, "tickCount": 5, "format": ",~f"},
     }
     _show(bars, {"x": x, "tooltip": [{"field": "name"}, {"field": "value", "format": ","}]}, "Bar chart")
 

@@ -80,9 +80,7 @@ def _form(chat: str, turn: Turn, chosen: Item | None) -> None:
         name, documents = st.text_input("Name"), turn.answer.trace["filter"]
         likely = next(iter(turn.answer.trace["set"]["siblings"]))
         document = st.selectbox("Document", documents, documents.index(likely)) if documents[1:] else documents[0]
-        page = st.number_input(
-            "Page", 1, value=None, placeholder="Only if the name is not found, or is on several pages"
-        )
+        page = st.number_input("Page", 1, value=None, placeholder="Optional")
         apply = partial(correcting.add, workspace, turn, name, document, page)
     if st.button("Save the correction", type="primary"):
         with dialogs.finishing():

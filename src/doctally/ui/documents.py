@@ -37,7 +37,9 @@ def show_all(documents: Sequence[Document]) -> None:
 def _show_facts(document: Document) -> None:
     size = plural(document.pages, "page") if document.pages else "Text without pages"
     by_ocr = f" · read by OCR: {page_list(document.ocr_pages)}" if document.ocr_pages else ""
-    names = " · ".join(f"{name} {count:,}" for name, kind in KINDS.items() if (count := document.entities.get(kind)))
+    names = ", ".join(
+        f"{name.lower()}\xa0{count:,}" for name, kind in KINDS.items() if (count := document.entities.get(kind))
+    )
     show(
         ("lead", document.name),
         ("note", f"{size}{by_ocr} · added {document.added[:10]}"),
@@ -56,7 +58,7 @@ def _show_facts(document: Document) -> None:
 def _show_actions(document: Document) -> None:
     workspace, key = shared().workspace, document.digest
     start = [Item(document.name, evidence=[Citation(document.name, 1, "")])]
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         st.button(
             "Open",
             f"open-{key}",

@@ -107,9 +107,9 @@ def show_web_search() -> None:
 
 def show_retrieval() -> None:
     with st.form("retrieval", border=False):
-        columns, values = st.columns(2), {}
-        for at, name in enumerate(_RETRIEVAL):
-            with columns[at % 2]:
+        values = {}
+        for name, column in zip(_RETRIEVAL, (column for _ in range(len(_RETRIEVAL) // 2) for column in st.columns(2))):
+            with column:
                 values[name] = _field(name)
         with st.container(horizontal=True):
             is_saved = st.form_submit_button("Save", type="primary")

@@ -62,8 +62,9 @@ def show_exports(title: str, build: Callable[[], dict[str, Sheet]], key: str) ->
 
 def _config(name: str, cells: Sequence[sheets.Cell]) -> Any:
     given = [cell for cell in cells if cell is not None]
+    numbers = [cell for cell in given if isinstance(cell, int | float)]
     if given and all(isinstance(cell, date) for cell in given):
         return st.column_config.DateColumn(format="D MMM YYYY")
-    if given and all(isinstance(cell, int | float) for cell in given):  # a year or a code gets no separator
-        return st.column_config.NumberColumn(format="localized" if name.endswith(")") else "plain")
+    if given and numbers == given:  # a year gets no separator, and a small fraction keeps its digits
+        return st.column_config.NumberColumn(format="localized" if name.endswith(")") or max(numbers) > 9999 else None)
     return st.column_config.TextColumn(width=(320 if name == "Name" else 220) if sheets.is_long(given) else None)

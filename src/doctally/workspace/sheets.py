@@ -57,6 +57,8 @@ def items_in(answer: Answer) -> list[Item]:
     if not answer.table or not is_of_items(answer):
         return answer.items
     labels = answer.table.columns[1:]
+    if labels[1:] == ["Unit"] and len(units := {row[-1] for row in answer.table.rows}) == 1:
+        labels = [labels[0] + "".join(f" ({unit})" for unit in units if unit and str(unit) not in labels[0])]
     cells = (
         {label: _text(cell) for label, cell in zip(labels, row[1:]) if cell is not None} for row in answer.table.rows
     )

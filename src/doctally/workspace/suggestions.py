@@ -53,7 +53,7 @@ def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
         tree = tree_of(corpus, document)
         counts += [f"How many {noun} are there?" for noun in islice(_countable(tree, document, corpus), 1)]
         facts = [*islice(_facts(tree), 1), *islice(_topics(tree), 1)]
-    lists = [f"List all {kind}" for kind in ("people", "locations") if 2 < names.get(kind, 0) < 40]
+    lists = [f"List all {kind}" for kind in ("people", "locations") if 4 < names.get(kind, 0) < 40]
     return [Suggestion(own, corpus.documents[document].name) for own in dict.fromkeys([*counts, *facts, *lists])]
 
 
