@@ -130,6 +130,7 @@ def test_sessions_keep_their_own_chats_which_can_be_renamed_and_deleted(page, ne
     reading.click()
     expect(answer).to_contain_text(f"{count} risks in risks.pdf")
     expect(page.get_by_test_id("stChatMessage")).to_have_count(2)
+    expect(ask(page, "List them")).to_contain_text(f"{count} risks in risks.pdf")
 
     click(other, "Rename")
     other.get_by_role("textbox", name="Name").fill("Motions")

@@ -123,3 +123,36 @@ def test_corrections_survive_reindexing_and_leave_with_their_document(workspace,
         correcting.exclude(workspace, turn, items[2:])
     workspace.add(built / "works.pdf")
     assert len(names(workspace, ALL)) == 5
+
+
+def test_a_name_in_another_items_row_takes_none_of_its_values(workspace):
+    correcting.add(workspace, turn_of(workspace, ALL)[0], "Leeds", "works.pdf", None)
+    answer = workspace.ask(TOTAL)
+    assert (answer.text.startswith("Total budget: $54,123"), "missing_values" in codes(answer)) == (True, True)
+
+
+def test_a_merged_item_meets_a_condition_by_the_values_of_the_first(workspace):
+    turn, items = turn_of(workspace, ALL)
+    correcting.merge(workspace, turn, items[:2])
+    answer = workspace.ask("Which projects are in York?")
+    assert ([own.name for own in answer.items], len(answer.corrections)) == (["Bridge"], 1)
+
+
+def test_a_new_name_never_reaches_the_item_that_had_it(workspace):
+    turn, items = turn_of(workspace, ALL)
+    correcting.rename(workspace, turn, items[1], "Quay")
+    assert correcting.is_outdated(workspace, turn)
+    turn, items = turn_of(workspace, ALL)
+    assert not correcting.is_outdated(workspace, turn)
+    correcting.exclude(workspace, turn, [items[1]])
+    assert (names(workspace, "Which projects are in Hull?"), len(names(workspace, ALL))) == (["Quay"], 4)
+
+
+def test_an_item_of_several_rows_and_documents_is_excluded_in_each(library, home, tmp_path):
+    for name, rows in {"a.pdf": ROWS[1:], "b.pdf": [ROWS[3], ["Park", "Hull", "$7"], ["Pool", "York", "$9"]]}.items():
+        library.add(flow(tmp_path / name, heading("Projects"), table([["Project", "City", "Budget"], *rows])))
+    with Workspace(home) as workspace:
+        turn, items = turn_of(workspace, ALL)
+        correcting.exclude(workspace, turn, [own for own in items if own.name == "Bridge"])
+    assert library.ask(TOTAL, ["a.pdf"]).text.startswith("Total budget: $50,120")
+    assert [own.name for own in library.ask(ALL, ["b.pdf"]).items] == ["Park", "Pool"]

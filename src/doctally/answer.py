@@ -41,7 +41,7 @@ class Alternative:
     id: str
     counted: str
     count: int
-    examples: list[str] = field(default_factory=list)  # its first names
+    examples: list[str] = field(default_factory=list)  # its first and last name
 
 
 @dataclass
@@ -103,7 +103,7 @@ class Answer:
     def method(self) -> str:
         """The mode and its reach, in words."""
         if self.mode == "exhaustive":
-            return f"exhaustive scan, passages read: {self.trace['chunks_scanned']:,}"
+            return f"exhaustive scan of {(count := self.trace['chunks_scanned']):,} passage{'s' * (count != 1)}"
         search = f"semantic search, k={self.trace['k']}" if self.trace["k"] else "semantic, section by section"
         return ("web search" if self.mode == "web" else search) + f", written by {self.written_by}" * bool(
             self.written_by

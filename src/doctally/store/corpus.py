@@ -93,7 +93,7 @@ class Corpus:
         return records.mentions(self._db, chunk_ids, kind)
 
     def corrections(self) -> list[Correction]:
-        return corrections.of_documents(self._db, [document.digest for document in self.documents.values()])
+        return corrections.of_documents(self._db, {document.digest for document in self.documents.values()})
 
     def reply(self, document: int, fingerprint: str) -> str | None:
         with self._store.connect() as db:  # the snapshot lacks what this very question has kept

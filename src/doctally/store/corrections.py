@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
@@ -13,12 +13,13 @@ Action = Literal["exclude", "merge", "rename", "add"]
 
 @dataclass(frozen=True)
 class Anchor:
-    """An item, by what stays the same when its document is read again."""
+    """An item in one document, by what stays the same when that is read again."""
 
     digest: str
-    names: list[str]
+    names: list[str]  # as the document has them
     page: int | None
     quote: str
+    is_only: bool  # it stands for all that has its name, and not for one row among several
 
     def is_at(self, citation: Citation) -> bool:
         return (self.page, self.quote) == (citation.page, citation.quote)
@@ -27,34 +28,27 @@ class Anchor:
 @dataclass(frozen=True)
 class Correction:
     action: Action
-    item: Anchor
+    message: str
+    item: list[Anchor]
     # The tally that it was made in.
     noun: str
     siblings: list[str]  # some of the set's members
     narrowing: list[str]  # the conditions
-    new_name: str = ""
+    name: str = ""  # that the item then has
     merged: list[Anchor] = field(default_factory=list)
     id: int = 0
 
-    @property
-    def message(self) -> str:
-        name, others = self.item.names[0], ", ".join(f"“{other.names[0]}”" for other in self.merged)
-        return {
-            "exclude": f"Excluded “{name}”",
-            "merge": f"Merged {others} into “{name}”",
-            "rename": f"Renamed “{name}” to “{self.new_name}”",
-            "add": f"Added “{name}”",
-        }[self.action]
 
-
-def of_documents(db: sqlite3.Connection, digests: Sequence[str]) -> list[Correction]:
+def of_documents(db: sqlite3.Connection, digests: Collection[str]) -> list[Correction]:
     """In the order in which they were made."""
-    query = "SELECT id, correction FROM corrections WHERE digest IN (SELECT value FROM json_each(?)) ORDER BY id"
-    return [_loaded(number, text) for number, text in db.execute(query, (json.dumps(list(digests)),))]
+    every = (_loaded(number, text) for number, text in db.execute("SELECT id, correction FROM corrections ORDER BY id"))
+    return [correction for correction in every if any(anchor.digest in digests for anchor in correction.item)]
 
 
 def insert(db: sqlite3.Connection, correction: Correction) -> None:
-    db.execute("INSERT INTO corrections VALUES (NULL, ?, ?)", (correction.item.digest, json.dumps(asdict(correction))))
+    db.execute(
+        "INSERT INTO corrections VALUES (NULL, ?, ?)", (correction.item[0].digest, json.dumps(asdict(correction)))
+    )
 
 
 def delete(db: sqlite3.Connection, number: int) -> None:
@@ -67,5 +61,5 @@ def delete_orphans(db: sqlite3.Connection) -> None:
 
 def _loaded(number: int, text: str) -> Correction:
     kept = json.loads(text)
-    anchors = {"item": Anchor(**kept["item"]), "merged": [Anchor(**other) for other in kept["merged"]]}
+    anchors = {name: [Anchor(**anchor) for anchor in kept[name]] for name in ("item", "merged")}
     return Correction(**kept | anchors | {"id": number})

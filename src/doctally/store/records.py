@@ -35,7 +35,7 @@ class Document:
 
     @property
     def summary(self) -> str:
-        parts = [plural(self.pages, "page") if self.pages else "no pages"]
+        parts = [plural(self.pages, "page") if self.pages else "read as text"]
         parts += [f"{len(self.ocr_pages)} read by OCR"] if self.ocr_pages else []
         parts += [f"{page_list(self.unread_pages)} could not be read"] if self.unread_pages else []
         return ", ".join(parts)

@@ -8,23 +8,26 @@ from doctally.store.corpus import Corpus
 from doctally.tally.choice import Choice
 from doctally.tally.members import Member
 
-Places = list[tuple[int, Member]]  # of one item, each with its document
+Place = tuple[int, Member]  # a member, with its document
 
 
-def gathered(choices: Sequence[Choice]) -> list[Places]:
-    """Each item once. Rows of one name in one document stay apart."""
-    items: dict[tuple[tuple[str, ...], int], Places] = {}
+def gathered(choices: Sequence[Choice]) -> list[list[Place]]:
+    """Each item once, with the members that it is made of. Rows of one name in one document stay apart."""
+    items: dict[tuple[tuple[str, ...], int], list[Place]] = {}
     for choice in sorted(choices, key=lambda choice: choice.search.document):
         candidate, seen = choice.best, Counter[tuple[str, ...]]()
-        kept = sorted(candidate.filter.kept)
-        for member in (candidate.series.members[index] for index in kept):
+        for member in (candidate.series.members[index] for index in sorted(candidate.filter.kept)):
             seen[member.key] += not candidate.distinct
-            key = member.key, max(seen[member.key], 1)
-            items.setdefault(key, []).extend((choice.search.document, place) for place in (member, *member.others))
+            items.setdefault((member.key, max(seen[member.key], 1)), []).append((choice.search.document, member))
     return list(items.values())
 
 
-def item_of(places: Places, corpus: Corpus) -> Item:
+def with_repeats(places: Sequence[Place]) -> list[Place]:
+    return [(document, own) for document, member in places for own in (member, *member.others)]
+
+
+def item_of(places: Sequence[Place], corpus: Corpus) -> Item:
+    places = with_repeats(places)
     first = places[0][1]
     evidence: dict[tuple[str, int | None], Citation] = {}
     for document, member in places:

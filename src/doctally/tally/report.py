@@ -15,7 +15,7 @@ from doctally.tally.aggregates import compute
 from doctally.tally.candidates import Candidate
 from doctally.tally.choice import Choice
 from doctally.tally.corrections import Entry, Subject, corrected
-from doctally.tally.items import Places, gathered, item_of
+from doctally.tally.items import Place, gathered, item_of, with_repeats
 from doctally.tally.members import Shape
 from doctally.tally.question import TallyQuestion
 from doctally.tally.values import amounts_in
@@ -76,8 +76,8 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     return answer
 
 
-def _entries(found: Sequence[Places], corpus: Corpus) -> list[Entry]:
-    return [Entry(item_of(places, corpus), places[0][1]) for places in found]
+def _entries(found: Sequence[Sequence[Place]], corpus: Corpus) -> list[Entry]:
+    return [Entry(item_of([place], corpus), place[1], group) for group, places in enumerate(found) for place in places]
 
 
 def _subject(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus) -> Subject:
@@ -86,7 +86,9 @@ def _subject(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus)
     narrowing = [test.wording.casefold() for test in tests]
     # "A or B" is no narrower than A, so it stands as one condition.
     narrowing = [" or ".join(narrowing)] if any(test.either for test in tests) else narrowing
-    return Subject(question.kind or question.head, members, sorted(set(narrowing)))
+    return Subject(
+        question.kind or question.head, members, sorted(set(narrowing)), any(choice.best.distinct for choice in choices)
+    )
 
 
 def headline(count: int, noun: str, documents: Sequence[str]) -> str:
@@ -160,10 +162,15 @@ def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Co
 
 
 def as_alternative(candidate: Candidate, count: int) -> Alternative:
-    return Alternative(_id_of(candidate), counted(candidate), count, [member.name for member in candidate.members[:3]])
+    return Alternative(
+        _id_of(candidate),
+        counted(candidate),
+        count,
+        [member.name for member in candidate.members[:1] + candidate.members[1:][-1:]],
+    )
 
 
-def _conflicts(found: Sequence[Places], corpus: Corpus) -> list[Caveat]:
+def _conflicts(found: Sequence[Sequence[Place]], corpus: Corpus) -> list[Caveat]:
     def meaning(value: str) -> object:
         return amounts_in(value) if len(value) < 20 and amounts_in(value) else value.casefold().strip(" .")
 
@@ -172,7 +179,7 @@ def _conflicts(found: Sequence[Places], corpus: Corpus) -> list[Caveat]:
         f"{corpus.documents[document].name}"
         for places in found
         for _, first in places[:1]
-        for document, other in places
+        for document, other in with_repeats(places)
         for label, value in first.fields.items()
         if document != places[0][0]
         and first.described

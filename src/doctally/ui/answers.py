@@ -13,6 +13,7 @@ from doctally.ui.shared import shared
 from doctally.ui.text import label, show, show_headline, show_link
 from doctally.ui.trace import show_trace
 from doctally.workspace import sheets
+from doctally.workspace.correcting import removed_since
 from doctally.workspace.sheets import Sheet
 
 SOURCES_SHOWN = 3
@@ -37,13 +38,16 @@ _FIGURE = re.compile(r"((?:At least |(?:Total|Average)[^:]*: )?)([^\s\w]{0,3}\d[
 
 def show_answer(chat: str, turn: Turn, answer: Answer) -> None:
     _show_text(answer)
+    if removed := removed_since(shared().workspace, turn):
+        show(("warning", f"Removed from the library since this answer: {', '.join(removed)}."))
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
     correcting.show_applied(chat, turn)
     if answer.counted or answer.table:
         _show_tables(chat, turn, answer)
-    _show_readings(chat, turn, answer)
+    if not removed:
+        _show_readings(chat, turn, answer)
     if not answer.items:
         _show_sources(turn, answer)
     _show_offers(chat, turn, answer)
@@ -95,6 +99,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer) -> None:
         charts.show_groups(groups)
         tables.show_sheet(groups)
     if items:
+        show(("note", "Select a row to see it in its document."))
         tables.show_items(items, turn.digests, key, actions)
 
 
@@ -104,7 +109,7 @@ def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
 
     readings: dict[str | None, str] = {
         own.id: label(f"{own.count:,}: {own.counted}")
-        + f" :gray[· {label(_shortened('; '.join(own.examples), 70))}]" * bool(own.examples)
+        + f" :gray[· {label(' … '.join(_shortened(name, 35) for name in own.examples))}]" * bool(own.examples)
         for own in answer.alternatives
     }
     if turn.reading:

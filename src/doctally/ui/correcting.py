@@ -22,7 +22,7 @@ _EXPLANATIONS = {
 
 
 def show_button(chat: str, turn: Turn) -> None:
-    if correcting.can_correct(turn):
+    if correcting.can_correct(shared().workspace, turn):
         dialogs.button(
             "Correct", TITLE, _form, chat, turn, None, key=f"correct-{turn.id}", icon=":material/edit:", size="medium"
         )
@@ -36,7 +36,7 @@ def item_actions(chat: str, turn: Turn) -> Callable[[Item], None] | None:
             "Correct", TITLE, _form, chat, turn, item, key="correct-item", icon=":material/edit:", size="small"
         )
 
-    return draw if correcting.can_correct(turn) else None
+    return draw if correcting.can_correct(shared().workspace, turn) else None
 
 
 def show_applied(chat: str, turn: Turn) -> None:
@@ -44,6 +44,11 @@ def show_applied(chat: str, turn: Turn) -> None:
         correcting.undo(shared().workspace, number)
         shared().chats.ask_again(chat, turn)
 
+    is_open = correcting.can_correct(shared().workspace, turn)
+    if is_open and turn.id not in shared().chats.running() and correcting.is_outdated(shared().workspace, turn):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show(("warning", "Your corrections have changed since this was counted."))
+            st.button("Count again", f"recount-{turn.id}", on_click=shared().chats.ask_again, args=(chat, turn))
     for correction in turn.answer.corrections if turn.answer else []:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(("good", f"Your correction: {correction.message}"))
@@ -54,6 +59,7 @@ def show_applied(chat: str, turn: Turn) -> None:
                 args=(correction.id,),
                 icon=":material/undo:",
                 type="tertiary",
+                disabled=not is_open,
             )
 
 

@@ -60,6 +60,7 @@ def follow(
         close()
         if items:
             open_at(items, min(view.at, len(items) - 1), digests, table, actions)
+            _select(table, st.session_state.view.at)
 
 
 def close() -> None:
@@ -125,7 +126,7 @@ def _stepper(noun: str, at: int, count: int, go: Callable[[int], None], more: st
 
 
 def _select(table: str | None, row: int | None) -> None:
-    if table and table in st.session_state:
+    if table:
         st.session_state[table] = {"selection": {"cells": [] if row is None else [(row, "Name")]}}
 
 

@@ -1,7 +1,9 @@
 """Saved conversations. A question is stored before it is answered, and is answered once, whatever the browser does."""
 
 from dataclasses import replace
+from functools import partial
 
+from doctally.answer import Answer
 from doctally.events import Event, OnEvent
 from doctally.store import chats
 from doctally.store.chats import Chat, Turn
@@ -45,32 +47,50 @@ class Chats:
 
     def ask_again(self, chat: str, turn: Turn, scan: bool = False, web: bool = False) -> None:
         """A turn that has an answer is asked as it was understood then."""
-
-        def work(on_event: OnEvent) -> None:
-            history = [own.answer for own in self.turns(chat) if own.answer and own.id < turn.id and not turn.answer]
-            question = turn.answer.question if turn.answer else turn.question
-            digests = {document.name: document.digest for document in self._workspace.documents()}
-            try:
-                answer = self._workspace.ask(
-                    question, turn.documents, history, reading=turn.reading, scan=scan, web=web, on_event=on_event
-                )
-            except Exception as error:
-                return self._store(replace(turn, error=explained(error)))
-            digests = {document.name: document.digest for document in self._workspace.documents()} | digests
-            digests = {name: digests[name] for name in answer.trace["filter"] if name in digests}
-            on_event(Event("Saving"))  # which raises if it was stopped meanwhile
-            return self._store(replace(turn, answer=answer, error="", digests=digests))
-
         running = self.running()
         if turn.id in running:
             running[turn.id].cancel()
         earlier = [running[own.id] for own in self.turns(chat) if own.id < turn.id and own.id in running]
-        self._jobs[turn.id] = Job(turn.question, work, after=earlier[-1] if earlier else None)
+        self._jobs[turn.id] = Job(
+            turn.question, partial(self._answer, chat, turn, scan, web), after=earlier[-1] if earlier else None
+        )
 
     def stop(self, turn: Turn) -> None:
         if job := self._jobs.pop(turn.id, None):
             job.cancel()
 
+    def _answer(self, chat: str, turn: Turn, scan: bool, web: bool, on_event: OnEvent) -> None:
+        earlier = [own for own in self.turns(chat) if own.answer and own.id < turn.id and not turn.answer]
+        question, history = (turn.answer or turn).question, [own.answer for own in earlier if own.answer]
+        ask = partial(self._workspace.ask, scan=scan, web=web, on_event=on_event)
+        digests = self._digests()
+        try:
+            answer = ask(question, turn.documents, history, reading=turn.reading)
+            is_follow_up = earlier and answer.question != " ".join(turn.question.split())
+            if is_follow_up and (reading := _same_reading(earlier[-1], answer)):
+                turn, answer = replace(turn, reading=reading), ask(answer.question, turn.documents, reading=reading)
+        except Exception as error:
+            return self._store(replace(turn, error=explained(error)))
+        digests = {name: own for name, own in (self._digests() | digests).items() if name in answer.trace["filter"]}
+        on_event(Event("Saving"))  # which raises if it was stopped meanwhile
+        return self._store(replace(turn, answer=answer, error="", digests=digests))
+
+    def _digests(self) -> dict[str, str]:
+        return {document.name: document.digest for document in self._workspace.documents()}
+
     def _store(self, turn: Turn) -> None:
         with self._workspace.transaction() as db:
             chats.update(db, turn)
+
+
+def _same_reading(before: Turn, answer: Answer) -> str | None:
+    """The alternative that is, or narrows, the set which the user has just chosen."""
+    if not before.reading or not before.answer or (answer.counted or "").startswith(f"{before.answer.counted},"):
+        return None
+    is_narrowed = answer.trace.get("set", {}).get("narrowing")
+    alike = [
+        own.id
+        for own in answer.alternatives
+        if (own.counted.startswith(f"{before.answer.counted},") if is_narrowed else own.id == before.reading)
+    ]
+    return alike[0] if len(alike) == 1 else None

@@ -19,34 +19,66 @@ from doctally.workspace.workspace import Workspace
 MAX_NAME = 200
 
 
-def can_correct(turn: Turn) -> bool:
-    return turn.answer is not None and "set" in turn.answer.trace
+def can_correct(workspace: Workspace, turn: Turn) -> bool:
+    return turn.answer is not None and "set" in turn.answer.trace and not removed_since(workspace, turn)
+
+
+def removed_since(workspace: Workspace, turn: Turn) -> list[str]:
+    """The documents that its answer cites, and the library no longer has."""
+    present, cited = (
+        {document.digest for document in workspace.documents()},
+        turn.answer.citations if turn.answer else [],
+    )
+    names = {citation.document for citation in cited}.union(turn.documents or [])
+    return [name for name, digest in turn.digests.items() if name in names and digest not in present]
+
+
+def is_outdated(workspace: Workspace, turn: Turn) -> bool:
+    """Whether corrections to its set have been made or undone since it was counted."""
+    assert turn.answer
+    subject = turn.answer.trace["set"]
+    with workspace.transaction() as db:
+        present = corrections.of_documents(db, turn.digests.values())
+    siblings, fresh = (
+        {*chain(*subject["siblings"].values())},
+        [c for c in present if c.id > subject["latest_correction"]],
+    )
+    is_undone = not {own.id for own in turn.answer.corrections} <= {own.id for own in present}
+    return is_undone or any(own.noun == subject["noun"] or siblings.intersection(own.siblings) for own in fresh)
 
 
 def exclude(workspace: Workspace, turn: Turn, items: Sequence[Item]) -> None:
     if not items:
         raise DoctallyError("Choose the items to exclude.")
-    _keep(workspace, [_correction("exclude", turn, own, _anchor(workspace, turn, own)) for own in items])
+    _keep(workspace, [_correction("exclude", f"Excluded “{item.name}”", item, workspace, turn) for item in items])
 
 
 def merge(workspace: Workspace, turn: Turn, items: Sequence[Item]) -> None:
     """Into the first."""
     if len(items) < 2:
         raise DoctallyError("Choose at least two items to merge.")
-    first, *others = (_anchor(workspace, turn, item) for item in items)
-    _keep(workspace, [replace(_correction("merge", turn, items[0], first), merged=others)])
+    first, *others = items
+    message = f"Merged {', '.join(f'“{other.name}”' for other in others)} into “{first.name}”"
+    merged = [anchor for other in others for anchor in _anchors(other, workspace, turn)]
+    _keep(workspace, [replace(_correction("merge", message, first, workspace, turn), merged=merged)])
 
 
 def rename(workspace: Workspace, turn: Turn, item: Item, name: str) -> None:
-    _keep(workspace, [replace(_correction("rename", turn, item, _anchor(workspace, turn, item)), new_name=_tidy(name))])
+    if (name := _tidy(name)) == item.name:
+        raise DoctallyError("Give it another name.")
+    message = f"Renamed “{item.name}” to “{name}”"
+    _keep(workspace, [replace(_correction("rename", message, item, workspace, turn), name=name)])
 
 
 def add(workspace: Workspace, turn: Turn, name: str, document_name: str, page: int | None) -> None:
     """Its evidence is where the name stands. With a page, it need not be in the text: the page may be a picture."""
     assert turn.answer
     name, document = _tidy(name), _document(workspace, turn, document_name)
-    if any(name_key(name) == name_key(own) for item in turn.answer.items for own in (item.name, *item.aliases)):
-        raise DoctallyError(f"“{name}” is already among the items.")
+    twins = [item for item in turn.answer.items if name_key(name) in map(name_key, (item.name, *item.aliases))]
+    if twins and (not page or any(own.page == page for item in twins for own in item.evidence)):
+        raise DoctallyError(
+            f"“{name}” is already among the items." + " For another of that name, give its page." * (not page)
+        )
     if page and not 0 < page <= (document.pages or 0):
         raise DoctallyError(f"{document.name} has no page {page}.")
     blocks, quote = workspace.blocks(document), ""
@@ -56,8 +88,10 @@ def add(workspace: Workspace, turn: Turn, name: str, document_name: str, page: i
     elif not page:
         advice = "Write it as the document does" + ", or give its page" * bool(document.pages)
         raise DoctallyError(f"“{name}” is not in the text of {document.name}. {advice}.")
-    item = Item(name, evidence=[Citation(document.name, page, quote)])
-    _keep(workspace, [_correction("add", turn, item, _anchor(workspace, turn, item))])
+    made = _correction(
+        "add", f"Added “{name}”", Item(name, evidence=[Citation(document.name, page, quote)]), workspace, turn
+    )
+    _keep(workspace, [replace(made, item=[replace(made.item[0], is_only=not twins)])])
 
 
 def undo(workspace: Workspace, number: int) -> None:
@@ -82,18 +116,25 @@ def _document(workspace: Workspace, turn: Turn, name: str) -> Document:
     return document
 
 
-def _anchor(workspace: Workspace, turn: Turn, item: Item) -> Anchor:
-    first = item.evidence[0]
-    return Anchor(
-        _document(workspace, turn, first.document).digest, [item.name, *item.aliases], first.page, first.quote
-    )
-
-
-def _correction(action: Action, turn: Turn, item: Item, anchor: Anchor) -> Correction:
+def _anchors(item: Item, workspace: Workspace, turn: Turn) -> list[Anchor]:
     assert turn.answer
-    subject = turn.answer.trace["set"]
+    names = item.aliases if "renamed" in (item.correction or "") else [item.name, *item.aliases]
+    firsts = {citation.document: citation for citation in reversed(item.evidence)}
+    return [
+        Anchor(
+            _document(workspace, turn, name).digest, names, own.page, own.quote, turn.answer.trace["set"]["is_distinct"]
+        )
+        for name, own in reversed(firsts.items())
+    ]
+
+
+def _correction(action: Action, message: str, item: Item, workspace: Workspace, turn: Turn) -> Correction:
+    assert turn.answer
+    subject, anchors = turn.answer.trace["set"], _anchors(item, workspace, turn)
     siblings = subject["siblings"].get(item.evidence[0].document) or [*chain(*subject["siblings"].values())]
-    return Correction(action, anchor, subject["noun"], siblings[:SIBLINGS_KEPT], subject["narrowing"])
+    return Correction(
+        action, message, anchors, subject["noun"], siblings[:SIBLINGS_KEPT], subject["narrowing"], item.name
+    )
 
 
 def _keep(workspace: Workspace, made: Sequence[Correction]) -> None:

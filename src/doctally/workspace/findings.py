@@ -12,7 +12,7 @@ from doctally.indexing.mentions import EntityKind
 from doctally.language import fold
 from doctally.store.corpus import Corpus
 from doctally.tally.entities import entity_series
-from doctally.tally.items import Places, item_of
+from doctally.tally.items import Place, item_of, with_repeats
 from doctally.tally.members import Member
 from doctally.tally.search import tree_of
 from doctally.tally.tree import Tree
@@ -25,12 +25,14 @@ def found(kind: Kind, corpus: Corpus) -> list[Item]:
         build = _lists if kind == "lists" else _tables
         each = (corpus.cache.get(own, kind, partial(build, number, corpus)) for number, own in corpus.documents.items())
         return [item for items in each for item in items]
-    named: dict[tuple[str, ...], Places] = defaultdict(list)
+    named: dict[tuple[str, ...], list[Place]] = defaultdict(list)
     for number, document in corpus.documents.items():
         for member in corpus.cache.get(document, kind, partial(_named, kind, number, corpus)):
-            named[member.key] += [(number, place) for place in (member, *member.others)]
-    by_mentions = sorted(named.values(), key=lambda places: -len(places))
-    return [replace(item_of(places, corpus), fields={"Mentions": str(len(places))}) for places in by_mentions]
+            named[member.key].append((number, member))
+    by_mentions = sorted(named.values(), key=lambda places: -len(with_repeats(places)))
+    return [
+        replace(item_of(places, corpus), fields={"Mentions": str(len(with_repeats(places)))}) for places in by_mentions
+    ]
 
 
 def matching(search: str, items: Sequence[Item]) -> list[Item]:

@@ -156,7 +156,8 @@ def _typed(label: str, cells: Sequence[Cell]) -> tuple[str, list[Cell]]:
     amounts = {text: amount_of(match, comma_decimal=comma) for text in texts if (match := _figure(text, comma))}
     units = {amount.unit for amount in amounts.values()} - {""}
     values: dict[str, Cell] = dict(days)
-    are_clauses = any(f"{text}0" in texts for text in texts if "." in text)  # 1.1 and 1.10
+    decimals = [found[1] for text in texts if (found := re.fullmatch(r"\d+\.(\d+)", text))]
+    are_clauses = len({*map(len, decimals)}) > 1 and any(own[1:].endswith("0") for own in decimals)  # 1.2 and 1.10
     if len(amounts) == len(texts) and len(units) < 2 and not are_clauses:
         values = {text: int(own.value) if own.value % 1 == 0 else float(own.value) for text, own in amounts.items()}
         label += "".join(f" ({unit})" for unit in units if unit not in label)

@@ -152,8 +152,8 @@ def _tally(items: list[Item], question: TallyQuestion, corpus: Corpus) -> Answer
     documents = list(dict.fromkeys(citation.document for item in items for citation in item.evidence))
     members = {name: [item.name for item in items if item.evidence[0].document == name] for name in documents}
     narrowing = sorted({*(word.term for word in question.telling), *map(str, question.conditions)})
-    subject = Subject(question.kind or question.head, members, narrowing)
-    outcome = corrected([*map(bare_entry, items)], subject, corpus)
+    subject = Subject(question.kind or question.head, members, narrowing, is_distinct=False)
+    outcome = corrected([bare_entry(item, group) for group, item in enumerate(items)], subject, corpus)
     items = [entry.item for entry in outcome.entries]
     text = f"{headline(len(items), question.noun, documents)}\n{named_in_text(items)}"
     message = "The language model found these in running text, and may have erred or missed some. Check the quotes."
