@@ -69,11 +69,11 @@ def measure(folder: Path, results: dict) -> None:
     questions = [q for q in read_questions(folder / "questions.jsonl") if q.kind in ("fact", "unanswerable")]
     clock = Clock()
     with (
-        library_for(questions, folder / "docs", Settings(), ignore) as home,
+        library_for(questions, folder / "docs", Settings(), ignore) as indexed,
         patch.object(PairModel, "run", lambda *pair: clock.run(*pair)),
     ):
         for name, (options, without) in VARIANTS.items():
-            with Library(home, Settings(**options)) as library, without():
+            with Library(indexed.home, Settings(**options)) as library, without():
                 for labelled in questions:
                     started = clock.now()
                     answer = library.ask(labelled.question, labelled.documents)

@@ -44,8 +44,8 @@ if __name__ == "__main__":
     for folder in map(Path, sys.argv[1:]):
         facts = [q for q in read_questions(folder / "questions.jsonl") if q.kind == "fact" and q.pages]
         vague = [fact.model_copy(update={"question": made_vague(fact.question)}) for fact in facts]
-        with library_for(vague, folder / "docs", settings, ignore) as home:
-            trials += run_trials(vague, home, settings, ignore)
+        with library_for(vague, folder / "docs", settings, ignore) as indexed:
+            trials += run_trials(vague, indexed, ignore)
     for name, own in (("without repair", [t.unrepaired or t for t in trials]), ("with repair", trials)):
         pages, right = sum(bool(cites_a_labelled_page(t.labelled, t.answer)) for t in own), sum(t.is_right for t in own)
         print(f"{name}: right page {pages / len(own):.2f}, right answer {right / len(own):.2f} (n={len(own)})")

@@ -11,7 +11,8 @@ with frame.page("Settings"):
         st.caption(
             "A language model writes fluent answers and judges conditions such as “finished”. Code still counts."
         )
-        settings.show_language_model()
+        with st.container():  # its fields come and go, which would rebuild the form below and drop what is typed there
+            settings.show_language_model()
         st.subheader("Web search", anchor=False)
         settings.show_web_search()
     with retrieval:

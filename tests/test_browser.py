@@ -2,13 +2,17 @@
 
 import io
 import re
+import subprocess
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
 from conftest import SAMPLES
 from openpyxl import load_workbook
-from pdfs import flow, heading, item
+from pdfs import PROSE, flow, heading, item
 from playwright.sync_api import expect
 from scripted import Reply
 
@@ -141,6 +145,32 @@ def test_sessions_keep_their_own_chats_which_can_be_renamed_and_deleted(page, ne
     expect(other.get_by_test_id("stChatMessage")).to_have_count(0)
     expect(other.get_by_test_id("stSidebar")).not_to_contain_text("Motions")
     other.close()
+
+
+def test_eight_sessions_ask_during_an_ingest_while_the_command_line_works(page, new_page, home, tmp_path):
+    def command_line():
+        run = partial(subprocess.run, capture_output=True, text=True, check=True)
+        doctally = [sys.executable, "-m", "doctally", "--home", home]
+        run([*doctally, "add", flow(tmp_path / "cli.pdf", "Location: Lisbon")])
+        asked = run([*doctally, "ask", "List all locations", "--doc", "cli.pdf"]).stdout
+        run([*doctally, "remove", "cli.pdf"])
+        return asked
+
+    limits = {"London": ("210", "65"), "Paris": ("190", "60"), "Berlin": ("150", "50"), "Singapore": ("220", "70")}
+    expected = {f"What is the hotel limit in {city}?": f"€{hotel}" for city, (hotel, _) in limits.items()}
+    expected |= {f"How much are meals per day in {city}?": f"€{meals}" for city, (_, meals) in limits.items()}
+    sessions = {question: new_page() for question in expected}
+    with ThreadPoolExecutor(1) as pool:
+        asked = pool.submit(command_line)
+        page.locator("input[type=file]").set_input_files(flow(tmp_path / "long.pdf", *[PROSE] * 600))
+        answers = {question: ask(session, question) for question, session in sessions.items()}
+        for question, answer in answers.items():
+            expect(answer.locator(".dt").first).to_contain_text(expected[question])
+            expect(sessions[question].get_by_test_id("stChatMessage")).to_have_count(2)
+            sessions[question].close()
+        assert "Lisbon" in asked.result()
+    expect(page.get_by_text("Added long.pdf")).to_be_visible()
+    expect(ask(page, "Which documents mention Lisbon?")).to_contain_text("0 documents")
 
 
 def test_explore_leads_from_a_name_to_its_page(page):

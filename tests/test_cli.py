@@ -1,6 +1,8 @@
 import json
 import shutil
 import socket
+import subprocess
+import sys
 
 import pytest
 from conftest import SAMPLES
@@ -48,3 +50,14 @@ def test_inspect_prints_the_tree_the_tables_and_the_entities(run, home):
     assert code == 0 and not home.exists()
     assert "\n  [heading] 4. Actions\n    [table of 3 rows] Action | Owner | Due\n      [row] Sign the" in out
     assert "Peter Abara  [page 1]" in out
+
+
+def test_help_list_and_remove_load_no_model(library, home):
+    library.add(SAMPLES / "Travel_Policy.pdf")
+    for command in (["--help"], ["list", "--home", home], ["remove", "Travel_Policy.pdf", "--home", home]):
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "doctally", *command], capture_output=True, text=True, check=True
+        )
+        imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert "typer" in imported
+        assert not imported & {"torch", "spacy", "transformers", "sentence_transformers"}

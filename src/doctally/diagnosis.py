@@ -45,7 +45,7 @@ def _built_in_models(settings: Settings) -> Check:
 
 def _library(settings: Settings) -> Iterator[Check]:
     try:
-        store = Store(settings.home, settings.embedder)
+        store = Store(settings.home, settings.embedder, settings.chroma_url)
         with store.connect() as db:
             if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise DoctallyError(f"The database in {store.folder} is damaged ({' '.join(verdict.split())}).")
@@ -53,8 +53,11 @@ def _library(settings: Settings) -> Iterator[Check]:
             documents = store.documents()
         store.close()
     except DoctallyError as error:
-        fix = "Check the folder's permissions and free space. If it is damaged, restore a backup, or add the files in "
-        yield Check("Library", str(error), f"{fix}its originals/ to a new --home.")
+        fix = (
+            "Check the folder's permissions and free space. If it is damaged, restore a backup, or add the files in "
+            "its originals/ to a new --home."
+        )
+        yield Check("Library", str(error), "Start the server." if "Chroma server" in str(error) else fix)
         return
     yield Check("Library", f"{plural(len(documents), 'document')} in {store.folder}, with a sound search index.")
     for document in documents:

@@ -35,7 +35,7 @@ class Library:
 
     def __init__(self, folder: str | os.PathLike[str], settings: Settings | None = None) -> None:
         self._settings = settings or Settings()
-        self._store = Store(Path(folder), self._settings.embedder)
+        self._store = Store(Path(folder), self._settings.embedder, self._settings.chroma_url)
         self._cache = Cache()
 
     def __enter__(self) -> Self:

@@ -55,6 +55,12 @@ class Settings(BaseSettings):
     llm_grading: bool = Field(False, description="The language model grades the passages, at one more request.")
     llm_scan_limit: int = Field(10, ge=0, description="A scan of more requests than this asks first.")
     searxng_url: str | None = Field(None, description="A SearXNG server, to offer a web search where nothing is found.")
+    chroma_url: str | None = Field(
+        None, description="A Chroma server for the vectors, in place of the library's folder."
+    )
+    password: SecretStr | None = Field(
+        None, exclude=True, description="Of the web app. Any host but localhost needs one."
+    )
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY", exclude=True)
     anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY", exclude=True)
 
@@ -81,7 +87,7 @@ class Settings(BaseSettings):
             raise ValueError("write ollama:NAME, openai:NAME or anthropic:NAME")
         return f"{provider.lower()}:{name}" if llm else None
 
-    @field_validator("llm_url", "searxng_url")
+    @field_validator("llm_url", "searxng_url", "chroma_url")
     @classmethod
     def _is_a_bare_address(cls, url: str | None) -> str | None:
         """Addresses are shown in messages, so they may hold no secret."""

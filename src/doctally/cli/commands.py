@@ -56,13 +56,16 @@ def _library(context: typer.Context, home: Path | None) -> Library:
 @app.command()
 def serve(
     context: typer.Context,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port on localhost.")] = 8501,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 8501,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but localhost needs DOCTALLY_PASSWORD.")
+    ] = "127.0.0.1",
     home: Home = None,
 ) -> None:
     """Start the web app."""
     settings = _settings(context, home)
     Library(settings.home, settings).close()  # a bad folder is better reported here than in the page
-    run_server(settings.home, port, settings.max_file_mb)
+    run_server(settings, host, port)
 
 
 @app.command()
@@ -186,9 +189,9 @@ def evaluate(
     if judging and not settings.llm:
         raise DoctallyError("--judge needs a language model. Set DOCTALLY_LLM.")
     asking = settings.model_copy(update={"llm": None}) if tuning else settings  # the thresholds are the reader's
-    with output.progress() as on_event, library_for(labelled, documents, settings, on_event) as folder:
-        trials = run_trials(labelled, folder, asking, on_event)
-        tuned = tune(trials, folder, asking, on_event) if tuning else None
+    with output.progress() as on_event, library_for(labelled, documents, asking, on_event) as asking:
+        trials = run_trials(labelled, asking, on_event)
+        tuned = tune(trials, asking, on_event) if tuning else None
         if judging:
             judge(trials, settings, on_event)
     (evaluation.show_json if as_json else evaluation.show_report)(trials, tuned)

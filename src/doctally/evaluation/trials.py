@@ -40,23 +40,25 @@ class Trial:
 @contextmanager
 def library_for(
     questions: Sequence[Labelled], documents: Path | None, settings: Settings, on_event: OnEvent
-) -> Iterator[Path]:
-    """The user's library, which is left unchanged, or a temporary one of a folder's documents."""
+) -> Iterator[Settings]:
+    """With `home` at the user's library, which is left unchanged, or at a temporary one of a folder's documents."""
     if documents is None:
         with Library(settings.home, settings) as library:
             _check_present(questions, [document.name for document in library.documents()], "the library")
-        yield settings.home
+        yield settings
         return
     if not documents.is_dir():
         raise DoctallyError(f"{documents} is not a folder.")
     paths = sorted(path for path in documents.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] not in ".~")
     _check_present(questions, [path.name for path in paths], str(documents))
     with tempfile.TemporaryDirectory(prefix="doctally-", ignore_cleanup_errors=True) as folder:
+        # It would leave its vectors behind on a Chroma server.
+        settings = settings.model_copy(update={"home": Path(folder), "chroma_url": None})
         with Library(folder, settings) as library:
             for done, path in enumerate(paths):
                 on_event(Event(f"Adding {path.name}", done / len(paths)))
                 library.add(path)
-        yield Path(folder)
+        yield settings
 
 
 def _check_present(questions: Sequence[Labelled], names: Sequence[str], where: str) -> None:
@@ -67,12 +69,12 @@ def _check_present(questions: Sequence[Labelled], names: Sequence[str], where: s
                 raise DoctallyError(f'Question {labelled.id} is about "{name}", which is not in {where}.')
 
 
-def run_trials(questions: Sequence[Labelled], folder: Path, settings: Settings, on_event: OnEvent) -> list[Trial]:
+def run_trials(questions: Sequence[Labelled], settings: Settings, on_event: OnEvent) -> list[Trial]:
     """Each repaired question is asked again without repairs, to learn what they gained and cost."""
     Models(settings.embedder, on_event).load()  # not the first question's time
     trials = []
     without_repairs = settings.model_copy(update={"max_retries": 0})
-    with Library(folder, settings) as library, Library(folder, without_repairs) as plain:
+    with Library(settings.home, settings) as library, Library(settings.home, without_repairs) as plain:
         for done, labelled in enumerate(questions):
             on_event(Event("Asking", done / len(questions)))
             history = _earlier_answers(labelled, library)

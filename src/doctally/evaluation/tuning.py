@@ -1,7 +1,6 @@
 """Fit the grading and declining thresholds to labelled questions."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from doctally.answer import Answer
@@ -25,7 +24,7 @@ class Tuned(NamedTuple):
     caution: str | None
 
 
-def tune(trials: Sequence[Trial], folder: Path, settings: Settings, on_event: OnEvent) -> Tuned:
+def tune(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> Tuned:
     """`trials` were run with `settings`, which stay unless others do better on them."""
     looked_up = [trial for trial in trials if trial.answer.mode == "semantic"]
     without = sum(trial.labelled.kind == "unanswerable" for trial in looked_up)
@@ -36,7 +35,7 @@ def tune(trials: Sequence[Trial], folder: Path, settings: Settings, on_event: On
     totals = {present: sum(trial.mark for trial in trials)}
     for grade in sorted({*GRADES, settings.min_grade}):
         answers = []
-        with Library(folder, settings.model_copy(update={"min_grade": grade, "min_confidence": 0})) as library:
+        with Library(settings.home, settings.model_copy(update={"min_grade": grade, "min_confidence": 0})) as library:
             for done, trial in enumerate(looked_up):
                 on_event(Event(f"Trying a grade of {grade}", done / len(looked_up)))
                 answers.append(run_trial(trial.labelled, trial.history, library).answer)

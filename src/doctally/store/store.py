@@ -15,6 +15,7 @@ from filelock import FileLock
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
 from doctally.store import corrections, records, schema
+from doctally.store.chroma import Embedded, Remote
 from doctally.store.records import Document
 from doctally.store.vectors import Vectors, vectors_in
 
@@ -22,11 +23,13 @@ _opening = threading.Lock()
 
 
 class Store:
-    def __init__(self, folder: Path, embedder: str) -> None:
+    def __init__(self, folder: Path, embedder: str, chroma_url: str | None = None) -> None:
         self.folder, self.embedder = folder.expanduser().resolve(), embedder
         self._originals = self.folder / "originals"
         with _opening:
-            self._vectors = vectors_in(self.folder / "chroma")
+            self._vectors = vectors_in(
+                Remote(chroma_url, self.folder) if chroma_url else Embedded(self.folder / "chroma")
+            )
         with self._explained():
             self.folder.mkdir(parents=True, exist_ok=True)
         with self.connect() as db:

@@ -4,12 +4,11 @@ It gets no text and no file names: Chroma keeps deleted rows in its log, and a r
 must be gone.
 """
 
-import shutil
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import count, islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +16,7 @@ import numpy as np
 from doctally.errors import DoctallyError
 from doctally.indexing.mentions import ENTITY_KINDS, tag_of
 from doctally.store import records
+from doctally.store.chroma import Embedded, Remote
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma
@@ -35,8 +35,8 @@ class _StoredVectors:
 
 
 class Vectors:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, place: Embedded | Remote) -> None:
+        self._place = place
         self._stored = _StoredVectors()
         self._client: Any = None
         self._chroma: Chroma
@@ -45,33 +45,45 @@ class Vectors:
     def sync(self, db: sqlite3.Connection, embedder: str) -> None:
         """Make Chroma hold what SQLite holds of this embedder."""
         generation, built_by = db.execute("SELECT generation, embedder FROM vector_state").fetchone()
-        unsynced = [row[0] for row in db.execute("SELECT document FROM unsynced")]
-        if self._client and generation == self._generation and built_by == embedder and not unsynced:
+        unsynced, stamp = [row[0] for row in db.execute("SELECT document FROM unsynced")], self._place.stamp(embedder)
+        self._place.check()
+        is_as_left = self._client and generation == self._generation and built_by == stamp and not unsynced
+        if is_as_left and (not self._place.is_shared or self._caught_up(db, [], embedder)):
             return
-        if generation != self._generation:
+        if generation != self._generation or self._place.is_shared:
             self.close()  # an open client never sees what another process wrote
-        if built_by != embedder or not self._caught_up(db, unsynced, embedder):
+        if built_by != stamp or not self._caught_up(db, unsynced, embedder):
             self._announce_write(db, "")  # so that a rebuild which is cut short starts again
             self.close()
-            shutil.rmtree(self._folder, ignore_errors=True)
-            try:
+            with self._explained("build"):
+                self._place.erase()
                 self._write(db, [document.id for document in records.documents(db)], embedder)
-            except Exception as error:
-                raise DoctallyError(f"Cannot build the search index in {self._folder}: {error}") from error
         with db:
-            db.execute("UPDATE vector_state SET embedder = ?", (embedder,))
+            db.execute("UPDATE vector_state SET embedder = ?", (stamp,))
             db.execute("DELETE FROM unsynced")
         self._generation = db.execute("SELECT generation FROM vector_state").fetchone()[0]
 
+    @contextmanager
+    def _explained(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._generation = -1  # so that the next use looks at it afresh
+            raise DoctallyError(f"Cannot {doing} the search index in {self._place}: {error}") from error
+
     def nearest(self, vector: np.ndarray, k: int, documents: Sequence[int]) -> list[int]:
         where: Any = {"document": {"$in": list(documents)}}
-        return [int(hit.page_content) for hit in self._chroma.similarity_search_by_vector(vector.tolist(), k, where)]
+        with self._explained("use"):
+            return [
+                int(hit.page_content) for hit in self._chroma.similarity_search_by_vector(vector.tolist(), k, where)
+            ]
 
     def tagged(self, tag: str, documents: Sequence[int]) -> list[int]:
         where: Any = {"$and": [{"document": {"$in": list(documents)}}, {tag: True}]}
         ids: list[str] = []
         for offset in count(step=BATCH):
-            ids += self._chroma.get(where=where, limit=BATCH, offset=offset, include=[])["ids"]
+            with self._explained("use"):
+                ids += self._chroma.get(where=where, limit=BATCH, offset=offset, include=[])["ids"]
             if len(ids) < offset + BATCH:
                 break
         return sorted(map(int, ids))
@@ -87,17 +99,17 @@ class Vectors:
             "SELECT count(*) FROM chunks JOIN documents ON documents.id = document WHERE embedder = ?", (embedder,)
         ).fetchone()[0]
         if unsynced:
-            self._announce_write(db, embedder)
+            self._announce_write(db, self._place.stamp(embedder))
         try:
             self._write(db, unsynced, embedder)
-            return bool(self._client.get_collection("chunks").count() == expected)
+            return bool(self._client.get_collection(self._place.collection).count() == expected)
         except Exception:  # Chroma has no common error for a folder that it cannot read
             return False
 
     @staticmethod
-    def _announce_write(db: sqlite3.Connection, embedder: str) -> None:
+    def _announce_write(db: sqlite3.Connection, stamp: str) -> None:
         with db:
-            db.execute("UPDATE vector_state SET generation = generation + 1, embedder = ?", (embedder,))
+            db.execute("UPDATE vector_state SET generation = generation + 1, embedder = ?", (stamp,))
 
     def _write(self, db: sqlite3.Connection, documents: list[int], embedder: str) -> None:
         self._open()
@@ -115,18 +127,11 @@ class Vectors:
     def _open(self) -> None:
         if self._client:
             return
-        import chromadb
-        from chromadb.api.shared_system_client import SharedSystemClient
         from langchain_chroma import Chroma
 
-        try:
-            self._client = chromadb.PersistentClient(self._folder, chromadb.Settings(anonymized_telemetry=False))
-        except Exception:
-            # Chroma would hand the system that failed to start to every later client of this folder.
-            SharedSystemClient._identifier_to_system.pop(str(self._folder), None)
-            raise
+        self._client = self._place.connect()
         self._chroma = Chroma(
-            "chunks",
+            self._place.collection,
             self._stored,  # type: ignore[arg-type]
             client=self._client,
             collection_configuration={"hnsw": {"space": "cosine"}},
@@ -134,6 +139,6 @@ class Vectors:
 
 
 @cache
-def vectors_in(folder: Path) -> Vectors:
+def vectors_in(place: Embedded | Remote) -> Vectors:
     """One for each folder: Chroma reopens a folder only once all of the process's clients have closed."""
-    return Vectors(folder)
+    return Vectors(place)

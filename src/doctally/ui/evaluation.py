@@ -49,8 +49,8 @@ def show_evaluation() -> None:
 
 def _evaluate(name: str, content: bytes | None, settings: Settings, on_event: OnEvent) -> list[Trial]:
     questions = parse_questions(SAMPLE_QUESTIONS.read_bytes() if content is None else content, name)
-    with library_for(questions, WEB_FOLDER / "sample_docs" if content is None else None, settings, on_event) as folder:
-        return run_trials(questions, folder, settings, on_event)
+    with library_for(questions, WEB_FOLDER / "sample_docs" if content is None else None, settings, on_event) as asking:
+        return run_trials(questions, asking, on_event)
 
 
 def _show_working(job: Job) -> None:

@@ -8,6 +8,8 @@ import streamlit as st
 
 from doctally.errors import DoctallyError
 from doctally.ui import dialogs, evidence, history, uploads
+from doctally.ui.gate import Gate
+from doctally.ui.server import LOCALHOST
 from doctally.ui.shared import shared
 from doctally.ui.text import show
 from doctally.workspace.workspace import Workspace
@@ -32,6 +34,7 @@ def page(title: str) -> Iterator[Workspace]:
     st.set_page_config(f"{title} · Doctally", _ICON, initial_sidebar_state=256)
     st.html(f"<style>{files(__package__).joinpath('style.css').read_text(encoding='utf-8')}</style>")
     st.logo(_LOGO)
+    _stop_unless_ready()
     if st.session_state.get("page") != title:
         st.session_state.page = title
         evidence.close()
@@ -56,3 +59,14 @@ def page(title: str) -> Iterator[Workspace]:
     except DoctallyError as error:
         with main:
             show(("error", str(error)))
+
+
+def _stop_unless_ready() -> None:
+    """`streamlit run app.py` would go round the password."""
+    try:
+        needs_gate = shared().given.password or st.get_option("server.address") not in (None, *LOCALHOST)
+        if needs_gate and not Gate.is_up:
+            raise DoctallyError("Start Doctally with `doctally serve`. Any host but localhost needs DOCTALLY_PASSWORD.")
+    except DoctallyError as error:
+        show(("error", str(error)))
+        st.stop()

@@ -7,31 +7,40 @@ import tomllib
 from pathlib import Path
 
 from doctally.errors import DoctallyError
+from doctally.settings import Settings
 
 _PACKAGE = Path(__file__).parents[1]
 WEB_FOLDER = _PACKAGE / "web" if (_PACKAGE / "web").is_dir() else _PACKAGE.parents[1]
+LOCALHOST = ("127.0.0.1", "localhost", "::1")
 
 
-def run_server(home: Path, port: int, max_file_mb: int) -> None:
-    _check_free(port)
-    os.environ["DOCTALLY_HOME"] = str(home.resolve())
+def run_server(settings: Settings, host: str, port: int) -> None:
+    if host not in LOCALHOST and not settings.password:
+        raise DoctallyError(f"Serving on {host} would show your documents to others. Set DOCTALLY_PASSWORD first.")
+    _check_free(host, port)
+    os.environ["DOCTALLY_HOME"] = str(settings.home.resolve())
     # As flags, which no STREAMLIT_* variable and no config file of the user's can override.
     config = tomllib.loads((WEB_FOLDER / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
-    config["server"] |= {"port": port, "maxUploadSize": max_file_mb}
+    config["server"] |= {"address": host, "port": port, "maxUploadSize": settings.max_file_mb}
+    if settings.password:  # which then keeps out the pages of other sites, whatever name the server goes by
+        config["server"]["allowedHosts"] = ["*"]
+    config["logger"] = {"hideWelcomeMessage": True}  # for it, Streamlit would look up the machine's public address
     flags = [
         f"--{section}.{name}={value}"
-        for section in ("server", "browser", "client", "runner")
+        for section in ("server", "browser", "client", "runner", "logger")
         for name, values in config[section].items()
         for value in (values if isinstance(values, list) else [values])
     ]
     from streamlit.web import cli
 
-    sys.argv = ["streamlit", "run", str(WEB_FOLDER / "app.py"), *flags]
+    print(f"Doctally is at http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
+    sys.argv = ["streamlit", "run", str(WEB_FOLDER / "serve.py"), *flags]
     cli.main()
 
 
-def _check_free(port: int) -> None:
+def _check_free(host: str, port: int) -> None:
     try:
-        socket.create_server(("127.0.0.1", port)).close()
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        raise DoctallyError(f"Cannot listen on port {port} ({os.strerror(error.errno or 0)}). Try --port.") from None
+        cause = str(error.strerror).partition(" (while")[0]
+        raise DoctallyError(f"Cannot listen on {host}, port {port} ({cause}). Try --port or --host.") from None

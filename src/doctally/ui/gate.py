@@ -1,0 +1,73 @@
+"""The password, in front of everything that the server offers: pages, their socket, uploads and downloads."""
+
+import hmac
+import math
+import secrets
+import time
+from urllib.parse import parse_qs
+
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+COOKIE = "doctally"
+SESSION = 12 * 3600  # seconds
+MAX_DELAY = 60
+MAX_FORM = 4096  # bytes
+_FORM = """<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark"><title>Doctally</title><link rel="icon" href="data:,">
+<form method="post" style="font: 1rem sans-serif; display: grid; gap: 0.8rem; max-width: 18rem; margin: 20vh auto">
+<h1 style="color: #14a394; margin: 0">Doctally</h1><label for="password">Password</label>
+<input id="password" name="password" type="password" autofocus required style="font: inherit; padding: 0.5rem">
+<button style="font: inherit; padding: 0.5rem">Sign in</button><p role="alert">{}</p></form>"""
+
+
+class Gate:
+    is_up = False
+
+    def __init__(self, app: ASGIApp, password: str) -> None:
+        self._app, self._password = app, password.encode()
+        self._sessions: dict[str, float] = {}  # each with its end
+        self._failures: dict[str, tuple[int, float]] = {}  # by address: how many in a row, and when the last was
+        Gate.is_up = True
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or scope["path"] == "/_stcore/health" or self._is_signed_in(scope):
+            await self._app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            request = Request(scope, receive)
+            response = await self._sign_in(request) if request.method == "POST" else _form("", 401)
+            await response(scope, receive, send)
+
+    def _is_signed_in(self, scope: Scope) -> bool:
+        return self._sessions.get(HTTPConnection(scope).cookies.get(COOKIE, ""), 0) > time.time()
+
+    async def _sign_in(self, request: Request) -> Response:
+        body = b""
+        async for piece in request.stream():
+            if len(body := body + piece) > MAX_FORM:
+                return _form("", 413)
+        # Nothing is awaited from here on, so attempts side by side cannot slip past the delay.
+        address, now = request.client.host if request.client else "", time.time()
+        self._failures = {own: failed for own, failed in self._failures.items() if now - failed[1] < 3600}
+        failures, last = self._failures.get(address, (0, 0))
+        if failures and (wait := last + min(2 ** (failures - 1), MAX_DELAY) - now) > 0:
+            return _form(f"Too many attempts. Try again in {math.ceil(wait)} s.", 429)
+        given = parse_qs(body.decode(errors="replace")).get("password", [""])[0]
+        if not hmac.compare_digest(given.encode(), self._password):
+            self._failures[address] = failures + 1, now
+            return _form("That is not the password.", 401)
+        self._failures.pop(address, None)
+        token = secrets.token_urlsafe(32)
+        self._sessions = {own: end for own, end in self._sessions.items() if end > now} | {token: now + SESSION}
+        response = RedirectResponse(
+            request.url.replace(scheme="", netloc="", path=f"/{request.url.path.lstrip('/')}"), 303
+        )
+        response.set_cookie(COOKIE, token, SESSION, httponly=True, secure=request.url.scheme == "https")
+        return response
+
+
+def _form(message: str, status: int) -> Response:
+    return HTMLResponse(_FORM.format(message), status, {"cache-control": "no-store"})

@@ -1,0 +1,110 @@
+"""Kills, a full disk and sheer size: the library opens, and holds each document whole or not at all."""
+
+import hashlib
+import pickle
+import random
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import SAMPLES
+from pdfs import read
+
+from doctally import Settings
+from doctally.events import ignore
+from doctally.indexing.chunks import Chunk, Sentence
+from doctally.indexing.index import INGEST_VERSION, Index, build_index
+from doctally.reading.blocks import Block, Reading
+from doctally.store import records
+from doctally.store.records import Document
+from doctally.store.store import Store
+
+EMBEDDER = Settings.model_fields["embedder"].default
+forks = pytest.mark.skipif(sys.platform != "linux", reason="It forks")
+
+
+def document_of(name, digest):
+    return Document(name, 1, digest=digest, original=f"{digest}.pdf", ingest_version=INGEST_VERSION, embedder=EMBEDDER)
+
+
+@pytest.fixture(scope="module")
+def prepared(models):
+    return [
+        (
+            document_of(path.name, hashlib.sha256(path.read_bytes()).hexdigest()),
+            build_index(read(path), models, ignore),
+            path,
+        )
+        for path in sorted(SAMPLES.iterdir())
+    ]
+
+
+@pytest.fixture
+def suffer(home, prepared, tmp_path):
+    """Run one victim, check the library against what it reported, and return its last word."""
+    (tmp_path / "prepared").write_bytes(pickle.dumps(prepared))
+    command, held = [sys.executable, Path(__file__).with_name("victim.py"), home, tmp_path / "prepared"], set()
+
+    def suffer(seed, delay=0, room=0):
+        print(seed, delay, room, file=victims.stdin, flush=True)
+        possible, action = [set(held)], ""
+        while (line := victims.stdout.readline().split())[0] != "end":
+            action, name = line
+            if action == "done":
+                possible = possible[-1:]
+            elif action in ("add", "remove"):
+                possible.append(possible[-1] ^ {name})
+        held.clear()
+        held.update(whole_documents(home, prepared))
+        assert held in possible
+        return action
+
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as victims:
+        yield suffer
+
+
+def whole_documents(home, prepared):
+    sources = {document.name: (index, path) for document, index, path in prepared}
+    with closing(Store(home, EMBEDDER)) as store, store.connect() as db:
+        assert db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+        for document in (documents := store.documents()):
+            (index, path), chunks = sources[document.name], set(records.chunk_keywords(db, document.id))
+            assert (len(records.blocks(db, document.id)), len(chunks)) == (len(index.reading.blocks), len(index.chunks))
+            assert store.original(document).read_bytes() == path.read_bytes()
+            with store.vectors() as vectors:
+                assert set(vectors.nearest(index.vectors[0], 100, [document.id])) == chunks
+    return {document.name for document in documents}
+
+
+@forks
+def test_fifty_kills_lose_nothing(suffer):
+    rng = random.Random(8)
+    last_words = [suffer(seed, delay=rng.uniform(0.02, 0.5)) for seed in range(50)]
+    assert "crashed" not in last_words
+    assert {"add", "remove", "renew"} & set(last_words)  # some kills fell inside a change
+
+
+@forks
+def test_a_full_disk_loses_nothing(suffer):
+    last_words = [
+        suffer(seed, room=kilobytes * 1024) for seed, kilobytes in enumerate([4, 40, 70, 120, 200, 10**6, 60, 150, 4])
+    ]
+    assert {"refused", "done"} == set(last_words)
+
+
+def test_a_scan_is_complete_past_chromas_limits_and_a_filtered_search_keeps_its_recall(home):
+    rng, sizes = np.random.default_rng(0), {"a": 40_000, "b": 300}
+    with closing(Store(home, EMBEDDER)) as store:
+        for name, size in sizes.items():
+            chunks = [Chunk("", [Sentence(0, 0, 1, "x")], ["contains_people"]) for _ in range(size)]
+            vectors = rng.normal(size=(size, 8))
+            index = Index(Reading([Block("paragraph", "x")]), chunks, vectors, [[] for _ in chunks])
+            store.add(document_of(name, name * 64), index, SAMPLES / "Travel_Policy.pdf", False)
+        query = rng.normal(size=8)
+        exact = 40_001 + np.argsort(-(vectors @ query) / np.linalg.norm(vectors, axis=1))[:50]
+        with store.vectors() as stored:
+            assert stored.tagged("contains_people", [1, 2]) == list(range(1, 40_301))
+            assert len(set(stored.nearest(query, 50, [2])) & set(exact.tolist())) >= 49
