@@ -163,7 +163,8 @@ def test_a_question_in_another_language_is_searched_for_in_the_documents_and_ans
 
 def test_a_count_that_the_rules_do_not_know_is_still_counted_in_code(ask, server):
     server.script["intent"] = {"intent": "count", "english": "How many projects are there?"}
-    assert ask("Wie viele Projekte gibt es in dem Bericht?", PROJECTS).count == 4
+    answer = ask("Wie viele Projekte gibt es in dem Bericht?", PROJECTS)
+    assert (answer.count, "took the question as “How many projects are there?”" in answer.counted) == (4, True)
     assert ask("How many projects are there?", PROJECTS).count == 4
     assert [call.task for call in server.calls] == ["intent"]
 

@@ -206,6 +206,8 @@ def validate(state: State, request: Request) -> State:
     if request.reading and answer.counted is None:
         raise DoctallyError(f'This question has no reading "{request.reading}".')
     validation.validate(answer, state["corpus"], state["context"], state.get("uncounted", False))
+    if answer.counted and (intent := state["intent"]) and intent.intent in ("count", "list"):
+        answer.counted += f" (the language model took the question as “{intent.english}”)"
     is_moot = "context_cut" if answer.items else ""  # a look-up that gave way to a scan of everything
     answer.warnings += [own for own in state["caveats"][-1:] if own not in answer.warnings and own.code != is_moot]
     answer.offers = state["offers"][-1:]

@@ -38,23 +38,10 @@ def write(state: State, request: Request) -> State:
     # A figure that the model counted itself comes from a few passages, and is the very fault that tallies avoid.
     wants_count = tally and tally.cue == "count" and not tally.aggregate
     is_own_count = wants_count and not any(claims.states_count(answer.text, own.quote) for own in answer.citations)
-    if (
-        is_own_count
-        and answer.status == "answered"
-        and built_in
-        and claims.has_figure(built_in.trace.get("extract", ""))
-    ):
-        return {"signals": signals}
     if answer.status == "not_found" or is_own_count:
-        if built_in and built_in.confidence >= steps.SURE_ANSWER and built_in.counted is None:
-            message = "The language model found no answer, so this is the built-in reader's. Check the source."
-            built_in.warnings.append(Caveat("model_disagrees", message))
-            return {}
-        return {
-            "answer": built_in if built_in and built_in.counted else None,
-            "signals": signals or ["D5_information"],
-            "caveats": [warning for warning in answer.warnings if warning.code == "context_cut"],
-        }
+        caveats = [warning for warning in answer.warnings if warning.code == "context_cut"]
+        kept = built_in and _without_model(built_in, has_declined=answer.status == "not_found")
+        return {"answer": kept, "signals": signals or ["D5_information"] * (not kept), "caveats": caveats}
     if absent := steps.absent_names(state, request):
         message = f"The documents do not mention {absent}, so this may be about something else."
         answer.warnings += [Caveat("unsupported_claim", message)] * (not signals)
@@ -62,6 +49,15 @@ def write(state: State, request: Request) -> State:
     if built_in:
         _compare(answer, built_in, request)
     return {"answer": answer, "signals": signals}
+
+
+def _without_model(built_in: Answer, has_declined: bool) -> Answer | None:
+    """The built-in answer, where it is good enough to stand against a model that gave none."""
+    if built_in.counted or (not has_declined and claims.has_figure(built_in.trace.get("extract", ""))):
+        return built_in
+    message = "The language model found no answer, so this is the built-in reader's. Check the source."
+    built_in.warnings.append(Caveat("model_disagrees", message))
+    return built_in if built_in.confidence >= steps.SURE_ANSWER else None
 
 
 def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
@@ -112,6 +108,8 @@ def help_tally(state: State, request: Request) -> State:
         answer = tally_answer(question, picked, corpus, None)
         if not built_in or any(own.best is not choice.best for own, choice in zip(picked, choices)):
             answer.counted = f"{answer.counted}, as chosen by the language model"
+            doubt = Caveat("uncertain_choice", "These may not be the items that you mean. Check what was counted.")
+            answer.warnings += [doubt] * all(warning.code != doubt.code for warning in answer.warnings)
         return {"answer": answer}
     return {"wants_scan": not question.aggregate and (bool(built_in) or question.cue == "list")}
 
