@@ -34,8 +34,8 @@ def serving(home):
     port, hosts = free_port(), set()
     address = f"http://127.0.0.1:{port}"
 
-    def new_page(path="/"):
-        page = browser.new_page(base_url=address, viewport={"width": 1400, "height": 1000})
+    def new_page(path="/", width=1400, height=1000):
+        page = browser.new_page(base_url=address, viewport={"width": width, "height": height}, reduced_motion="reduce")
         page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         page.goto(path)

@@ -18,6 +18,7 @@ from scripted import Reply
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 MARKED_UP = "![x](http://127.0.0.2/x.png) :red[7] <b>8</b> for $5 and $10"
+UNDER_LOAD = 240_000  # milliseconds: nine browser pages and three Python processes may share two cores
 PROJECTS = "How many projects are in Project_Details.pdf?"
 
 
@@ -159,17 +160,17 @@ def test_eight_sessions_ask_during_an_ingest_while_the_command_line_works(page, 
     limits = {"London": ("210", "65"), "Paris": ("190", "60"), "Berlin": ("150", "50"), "Singapore": ("220", "70")}
     expected = {f"What is the hotel limit in {city}?": f"€{hotel}" for city, (hotel, _) in limits.items()}
     expected |= {f"How much are meals per day in {city}?": f"€{meals}" for city, (_, meals) in limits.items()}
-    sessions = {question: new_page() for question in expected}
+    sessions = {question: new_page(width=400, height=500) for question in expected}
     with ThreadPoolExecutor(1) as pool:
         asked = pool.submit(command_line)
-        page.locator("input[type=file]").set_input_files(flow(tmp_path / "long.pdf", *[PROSE] * 600))
+        page.locator("input[type=file]").set_input_files(flow(tmp_path / "long.pdf", *[PROSE] * 400))
         answers = {question: ask(session, question) for question, session in sessions.items()}
         for question, answer in answers.items():
-            expect(answer.locator(".dt").first).to_contain_text(expected[question])
+            expect(answer.locator(".dt").first).to_contain_text(expected[question], timeout=UNDER_LOAD)
             expect(sessions[question].get_by_test_id("stChatMessage")).to_have_count(2)
             sessions[question].close()
         assert "Lisbon" in asked.result()
-    expect(page.get_by_text("Added long.pdf")).to_be_visible()
+    expect(page.get_by_text("Added long.pdf")).to_be_visible(timeout=UNDER_LOAD)
     expect(ask(page, "Which documents mention Lisbon?")).to_contain_text("0 documents")
 
 

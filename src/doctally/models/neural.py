@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +45,7 @@ class Embedder:
             batch = by_length[start : start + BATCH]
             with self._lock:  # one batch at a time, so that a question need not wait for a whole file
                 encoded = self._model.encode_document([texts[i] for i in batch], normalize_embeddings=True)
+            time.sleep(0.002)  # or this thread would take the lock again before a waiting one wakes
             vectors.update(zip(batch, np.asarray(encoded, dtype=np.float32)))
         return [vectors[index] for index in range(len(texts))]
 

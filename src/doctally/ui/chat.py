@@ -15,7 +15,7 @@ from doctally.ui.watching import watching
 from doctally.workspace.jobs import Job
 from doctally.workspace.suggestions import suggestions
 
-POLL = 0.25  # seconds
+POLL = 0.3  # seconds, times the number of open questions: polling must not crowd out the answering
 _TO_THE_LAST_QUESTION = """const messages = document.querySelectorAll(".stChatMessage");
 if (messages.length > 2) messages[messages.length - 2].scrollIntoView({behavior: "smooth"});"""
 
@@ -64,7 +64,7 @@ def show_turns(chat: str) -> None:
         with st.chat_message("assistant", avatar=":material/fact_check:"):
             with st.container():
                 if job := running.get(turn.id):
-                    watching([job], partial(_show_working, job, turn), POLL)
+                    watching([job], partial(_show_working, job, turn), POLL * len(running))
                 elif turn.error or not turn.answer:
                     show(("error", turn.error) if turn.error else ("note", "This was stopped before it was answered."))
                     st.button(

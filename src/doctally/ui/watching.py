@@ -7,7 +7,7 @@ import streamlit as st
 from doctally.workspace.jobs import Job
 
 
-def watching(busy: Sequence[Job], draw: Callable[[], None], every: float = 0.5) -> None:
+def watching(busy: Sequence[Job], draw: Callable[[], None], every: float = 1) -> None:
     """`busy` are the jobs that had not ended when the page read its data. When one has, the whole page runs again."""
     is_first = True
 
