@@ -92,6 +92,10 @@ def plural(count: int, singular: str, several: str = "") -> str:
     return f"{count:,} {singular if count == 1 else several or singular + 's'}"
 
 
+def first_few(names: Sequence[str], limit: int = 8) -> str:
+    return "; ".join(names[:limit]) + "; …" * (len(names) > limit)
+
+
 def page_list(pages: Sequence[int]) -> str:
     """ "pages 2, 5–7"."""
     runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])]

@@ -25,6 +25,9 @@ class Turn:
     digests: dict[str, str] = field(default_factory=dict)  # by name, of the documents that the answer is from
     id: int = 0
 
+    def is_rewritten_in(self, answer: Answer) -> bool:
+        return answer.question != " ".join(self.question.split())
+
 
 _TURN = TypeAdapter(Turn)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from doctally.answer import Caveat, Table
-from doctally.language import plural
+from doctally.language import first_few, plural
 from doctally.tally.computation import Aggregate
 from doctally.tally.fields import PERIOD, amounts_of, days_of, period_of_member
 from doctally.tally.members import Member, Series
@@ -116,7 +116,7 @@ def _amount(member: Member, label: str) -> Amount | None:
 
 
 def _missing(members: Sequence[Member], label: str, noun: str) -> list[Caveat]:
-    names = "; ".join(member.name for member in members[:8]) + "; …" * (len(members) > 8)
+    names = first_few([member.name for member in members])
     message = f"{len(members)} of the {noun} had no single value for {label.lower()}, and played no part: {names}."
     return [Caveat("missing_values", message)] if members else []
 

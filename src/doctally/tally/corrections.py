@@ -193,11 +193,14 @@ def _folded(first: Entry, *others: Entry) -> Entry:
     return first
 
 
+def own_names(item: Item) -> list[str]:
+    """As the document has them. The aliases always are, and the name is unless the user gave it."""
+    return item.aliases if "renamed" in (item.correction or "") else [item.name, *item.aliases]
+
+
 def _give_name(entry: Entry, name: str, mark: str) -> None:
-    """Its aliases are always the document's own words."""
     item = entry.item
-    own = item.aliases if "renamed" in (item.correction or "") else [item.name, *item.aliases]
-    item.name, item.aliases, entry.member = name, own, replace(entry.member, name=name)
+    item.name, item.aliases, entry.member = name, own_names(item), replace(entry.member, name=name)
     _mark(item, mark)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from doctally.answer import Answer, Caveat
+from doctally.language import first_few
 from doctally.reading.blocks import table_of
 from doctally.store.corpus import Corpus
 from doctally.tally.candidates import Candidate
@@ -44,7 +45,7 @@ def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer, corpus: 
     if left_out := _left_out(question, candidate, answer.confidence):
         yield Caveat("condition_not_applied", f"“{' '.join(left_out)}” played no part in choosing these items.")
     if undecided := [series.members[index].name for index in sorted({i for test in tests for i in test.undecided})]:
-        names = "; ".join(undecided[:8]) + "; …" * (len(undecided) > 8)
+        names = first_few(undecided)
         message = f"{len(undecided)} had no value to compare, or one in another currency, and were left out: {names}."
         yield Caveat("missing_values", message)
     computes_dates = question.aggregate and re.search("date|duration|time", question.aggregate.subject)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from doctally.answer import Alternative, Answer, Caveat, Item, Table
 from doctally.errors import DoctallyError
-from doctally.language import plural
+from doctally.language import first_few, plural
 from doctally.store.corpus import Corpus
 from doctally.tally import doubts
 from doctally.tally.aggregates import compute
@@ -99,7 +99,7 @@ def headline(count: int, noun: str, documents: Sequence[str]) -> str:
 
 
 def named_in_text(items: Sequence[Item]) -> str:
-    return "; ".join(item.name for item in items[:NAMES_IN_TEXT]) + "; …" * (len(items) > NAMES_IN_TEXT)
+    return first_few([item.name for item in items], NAMES_IN_TEXT)
 
 
 def at_least(answer: Answer, reason: str) -> None:
@@ -150,9 +150,10 @@ def _per_document(items: Sequence[Item], documents: Sequence[str]) -> Table | No
 
 def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus) -> list[Alternative]:
     """The runners-up in the document that is least sure of its choice."""
+    has_corrections = bool(corpus.corrections())
 
     def count(own: Sequence[Choice]) -> int:
-        if not corpus.corrections():
+        if not has_corrections:
             return len(gathered(own))
         return len(corrected(_entries(gathered(own), corpus), _subject(question, own, corpus), corpus).entries)
 

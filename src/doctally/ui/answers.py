@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -25,7 +26,7 @@ _WHAT_TO_DO = {
     "mixed_units": "Export the table to convert them.",
     "ambiguous_dates": "Check a row's page to see whether that is right.",
     "stated_total_differs": "Check the items, and correct what is missing or extra.",
-    "conflicting_values": "Choose one document under “Ask” to get its own values.",
+    "conflicting_values": "Choose one document above the question box to get its own values.",
     "unread_pages": "Look at those pages under Documents.",
     "not_counted": "For a full count, use the name of the list or section.",
     "part_not_found": "Ask that part alone, in other words.",
@@ -43,9 +44,10 @@ def show_answer(chat: str, turn: Turn, answer: Answer) -> None:
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
-    correcting.show_applied(chat, turn)
+    can_correct = "set" in answer.trace and not removed
+    correcting.show_applied(chat, turn, can_correct)
     if answer.counted or answer.table:
-        _show_tables(chat, turn, answer)
+        _show_tables(chat, turn, answer, can_correct)
     if not removed:
         _show_readings(chat, turn, answer)
     if not answer.items:
@@ -68,10 +70,11 @@ def _show_text(answer: Answer) -> None:
     show(("note", answer.counted and f"Counted: {answer.counted}"))
 
 
-def _show_tables(chat: str, turn: Turn, answer: Answer) -> None:
+def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> None:
     groups, items = sheets.of_table(answer), sheets.items_in(answer)
     # With other rows it is another table, which must not inherit a selection.
-    key, actions = f"items-{turn.id}-{hash(tuple(own.name for own in items))}", correcting.item_actions(chat, turn)
+    key = f"items-{turn.id}-{hash(tuple(own.name for own in items))}"
+    actions = partial(correcting.show_item_button, chat, turn) if can_correct else None
     evidence.follow(f"items-{turn.id}-", items, turn.digests, key, actions)
 
     def exported() -> dict[str, Sheet]:
@@ -91,7 +94,8 @@ def _show_tables(chat: str, turn: Turn, answer: Answer) -> None:
                 icon=":material/fact_check:",
                 size="medium",
             )
-        correcting.show_button(chat, turn)
+        if can_correct:
+            correcting.show_button(chat, turn)
         tables.show_exports(answer.question, exported, str(turn.id))
     if answer.table:
         charts.show_timeline(answer.table)
@@ -176,7 +180,7 @@ def _show_offers(chat: str, turn: Turn, answer: Answer) -> None:
 def _show_footer(turn: Turn, answer: Answer) -> None:
     names = answer.trace["filter"]
     scope = ", ".join(names) if len(names) <= (4 if turn.documents else 1) else plural(len(names), "document")
-    is_rewritten = answer.question != " ".join(turn.question.split())
+    is_rewritten = turn.is_rewritten_in(answer)
     show(
         ("note", f"Understood as: {answer.question}" if is_rewritten else ""),
         ("note", answer.repair_message if shared().workspace.settings.show_repairs else ""),

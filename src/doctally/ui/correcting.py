@@ -1,6 +1,5 @@
 """Exclude, merge, rename or add the items of a tally."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -22,30 +21,22 @@ _EXPLANATIONS = {
 
 
 def show_button(chat: str, turn: Turn) -> None:
-    if correcting.can_correct(shared().workspace, turn):
-        dialogs.button(
-            "Correct", TITLE, _form, chat, turn, None, key=f"correct-{turn.id}", icon=":material/edit:", size="medium"
-        )
+    dialogs.button(
+        "Correct", TITLE, _form, chat, turn, None, key=f"correct-{turn.id}", icon=":material/edit:", size="medium"
+    )
 
 
-def item_actions(chat: str, turn: Turn) -> Callable[[Item], None] | None:
+def show_item_button(chat: str, turn: Turn, item: Item) -> None:
     """For the evidence panel."""
-
-    def draw(item: Item) -> None:
-        dialogs.button(
-            "Correct", TITLE, _form, chat, turn, item, key="correct-item", icon=":material/edit:", size="small"
-        )
-
-    return draw if correcting.can_correct(shared().workspace, turn) else None
+    dialogs.button("Correct", TITLE, _form, chat, turn, item, key="correct-item", icon=":material/edit:", size="small")
 
 
-def show_applied(chat: str, turn: Turn) -> None:
+def show_applied(chat: str, turn: Turn, can_correct: bool) -> None:
     def undo(number: int) -> None:
         correcting.undo(shared().workspace, number)
         shared().chats.ask_again(chat, turn)
 
-    is_open = correcting.can_correct(shared().workspace, turn)
-    if is_open and turn.id not in shared().chats.running() and correcting.is_outdated(shared().workspace, turn):
+    if can_correct and turn.id not in shared().chats.running() and correcting.is_outdated(shared().workspace, turn):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(("warning", "Your corrections have changed since this was counted."))
             st.button("Count again", f"recount-{turn.id}", on_click=shared().chats.ask_again, args=(chat, turn))
@@ -59,7 +50,7 @@ def show_applied(chat: str, turn: Turn) -> None:
                 args=(correction.id,),
                 icon=":material/undo:",
                 type="tertiary",
-                disabled=not is_open,
+                disabled=not can_correct,
             )
 
 

@@ -66,7 +66,7 @@ class Chats:
         digests = self._digests()
         try:
             answer = ask(question, turn.documents, history, reading=turn.reading)
-            is_follow_up = earlier and answer.question != " ".join(turn.question.split())
+            is_follow_up = earlier and turn.is_rewritten_in(answer)
             if is_follow_up and (reading := _same_reading(earlier[-1], answer)):
                 turn, answer = replace(turn, reading=reading), ask(answer.question, turn.documents, reading=reading)
         except Exception as error:

@@ -11,7 +11,7 @@ from doctally.store import corrections
 from doctally.store.chats import Turn
 from doctally.store.corrections import Action, Anchor, Correction
 from doctally.store.records import Document
-from doctally.tally.corrections import SIBLINGS_KEPT
+from doctally.tally.corrections import SIBLINGS_KEPT, own_names
 from doctally.tally.merging import name_key
 from doctally.tally.quotes import find_quote
 from doctally.workspace.workspace import Workspace
@@ -19,16 +19,10 @@ from doctally.workspace.workspace import Workspace
 MAX_NAME = 200
 
 
-def can_correct(workspace: Workspace, turn: Turn) -> bool:
-    return turn.answer is not None and "set" in turn.answer.trace and not removed_since(workspace, turn)
-
-
 def removed_since(workspace: Workspace, turn: Turn) -> list[str]:
     """The documents that its answer cites, and the library no longer has."""
-    present, cited = (
-        {document.digest for document in workspace.documents()},
-        turn.answer.citations if turn.answer else [],
-    )
+    present = {document.digest for document in workspace.documents()}
+    cited = turn.answer.citations if turn.answer else []
     names = {citation.document for citation in cited}.union(turn.documents or [])
     return [name for name, digest in turn.digests.items() if name in names and digest not in present]
 
@@ -39,10 +33,8 @@ def is_outdated(workspace: Workspace, turn: Turn) -> bool:
     subject = turn.answer.trace["set"]
     with workspace.transaction() as db:
         present = corrections.of_documents(db, turn.digests.values())
-    siblings, fresh = (
-        {*chain(*subject["siblings"].values())},
-        [c for c in present if c.id > subject["latest_correction"]],
-    )
+    siblings = {*chain(*subject["siblings"].values())}
+    fresh = [own for own in present if own.id > subject["latest_correction"]]
     is_undone = not {own.id for own in turn.answer.corrections} <= {own.id for own in present}
     return is_undone or any(own.noun == subject["noun"] or siblings.intersection(own.siblings) for own in fresh)
 
@@ -118,7 +110,7 @@ def _document(workspace: Workspace, turn: Turn, name: str) -> Document:
 
 def _anchors(item: Item, workspace: Workspace, turn: Turn) -> list[Anchor]:
     assert turn.answer
-    names = item.aliases if "renamed" in (item.correction or "") else [item.name, *item.aliases]
+    names = own_names(item)
     firsts = {citation.document: citation for citation in reversed(item.evidence)}
     return [
         Anchor(

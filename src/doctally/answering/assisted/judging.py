@@ -9,9 +9,9 @@ from doctally.answer import Answer, Caveat
 from doctally.answering.assisted import scans
 from doctally.answering.assisted.writing import CHECKED
 from doctally.answering.state import Request
-from doctally.language import plural
+from doctally.language import first_few, plural
 from doctally.llm import prompts
-from doctally.llm.budget import batches, most_tokens, shortened
+from doctally.llm.budget import batches, shortened
 from doctally.store.corpus import Corpus
 from doctally.tally.choice import Choice
 from doctally.tally.description import accounts_for
@@ -104,7 +104,7 @@ def _verdicts(
         for own in (own for own in (reply.verdicts if reply else []) if 0 < own.id <= len(batch)):
             member = batch[own.id - 1]
             verdicts[member] = own.verdict if verdicts.get(member, own.verdict) == own.verdict else "unclear"
-    return verdicts, [member for member in texts if most_tokens(texts[member]) < most_tokens(whole[member])]
+    return verdicts, [member for member in texts if texts[member] != whole[member]]
 
 
 def _covers(count: int, reply: prompts.Verdicts) -> bool:
@@ -128,4 +128,4 @@ def _narrowed(choice: Choice, verdicts: dict[Member, str], condition: str) -> Ch
 
 
 def _names(members: Sequence[Member]) -> str:
-    return "; ".join(member.name for member in members[:8]) + "; …" * (len(members) > 8)
+    return first_few([member.name for member in members])
