@@ -11,10 +11,15 @@ from functools import partial
 import pytest
 from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
 from conftest import SAMPLES
+from filelock import FileLock
 from openpyxl import load_workbook
 from pdfs import PROSE, flow, heading, item
 from playwright.sync_api import expect
 from scripted import Reply
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
+
+from doctally.ui.server import keep_replies_over_reruns
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 MARKED_UP = "![x](http://127.0.0.2/x.png) :red[7] <b>8</b> for $5 and $10"
@@ -42,20 +47,21 @@ def page(new_page, library):
     page.close()
 
 
-def test_uploads_survive_a_reload_and_can_be_cancelled_or_unlocked(new_page, tmp_path):
+def test_uploads_survive_a_reload_and_can_be_cancelled_or_unlocked(new_page, home, tmp_path):
     page = new_page("/documents")
-    click(page, "Load the samples")
     (tmp_path / "empty.pdf").touch()
     files = [
         tmp_path / "empty.pdf",
         flow(tmp_path / "locked.pdf", "Hello", encrypt="key"),
         flow(tmp_path / "no.pdf", "No"),
     ]
-    page.locator("input[type=file]").set_input_files(files)
-    expect(page.get_by_text("no.pdf", exact=True).last).to_be_visible()
-    expect(page.get_by_role("button", name="Cancel all 6")).to_be_visible()
-    page.get_by_role("button", name="Cancel", exact=True).last.click()
-    expect(page.get_by_text("Cancelled no.pdf")).to_be_visible()
+    expect(page.get_by_role("button", name="Load the samples")).to_be_visible()
+    with FileLock(home / "lock"):  # the first file cannot be saved, so the others wait
+        click(page, "Load the samples")
+        page.locator("input[type=file]").set_input_files(files)
+        expect(page.get_by_role("button", name="Cancel all 6")).to_be_visible()
+        page.get_by_role("button", name="Cancel", exact=True).last.click()
+        expect(page.get_by_text("Cancelled no.pdf")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Cannot read empty.pdf: the file is empty.")).to_be_visible()
     expect(page.get_by_text("keeps an unlocked copy")).to_be_visible()
@@ -64,6 +70,15 @@ def test_uploads_survive_a_reload_and_can_be_cancelled_or_unlocked(new_page, tmp
     expect(page.get_by_text("Added locked.pdf")).to_be_visible()
     expect(page.get_by_role("button", name="Remove")).to_have_count(4)
     page.close()
+
+
+@pytest.mark.parametrize("reply", ["file_urls_response", "backend_operation_response"])
+def test_a_rerun_does_not_drop_the_reply_that_the_browser_waits_for(reply):
+    keep_replies_over_reruns()
+    queue, message = ForwardMsgQueue(), ForwardMsg(**{reply: {}})
+    queue.enqueue(message)
+    queue.clear(retain_lifecycle_msgs=True)
+    assert queue.flush() == [message]
 
 
 def test_a_count_is_checked_corrected_and_exported_and_survives_a_reload(page, library):

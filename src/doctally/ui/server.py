@@ -33,9 +33,21 @@ def run_server(settings: Settings, host: str, port: int) -> None:
     ]
     from streamlit.web import cli
 
+    keep_replies_over_reruns()
     print(f"Doctally is at http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
     sys.argv = ["streamlit", "run", str(WEB_FOLDER / "serve.py"), *flags]
     cli.main()
+
+
+def keep_replies_over_reruns() -> None:
+    """A rerun makes Streamlit drop what it has not sent yet, even the reply that an upload or a download waits for.
+
+    A job that ends reruns the page, so a file dropped at that moment would vanish. There is no public way to stop it.
+    """
+    from streamlit.runtime import forward_msg_queue as queue
+
+    kept = getattr(queue, "_LIFECYCLE_MSG_TYPES", frozenset[str]())
+    queue._LIFECYCLE_MSG_TYPES = kept | {"file_urls_response", "backend_operation_response"}
 
 
 def _check_free(host: str, port: int) -> None:
