@@ -41,7 +41,7 @@ def models(tmp_path_factory, chat_model):
             patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.chdir(tmp_path_factory.mktemp("working"))
-        models = Models(Settings().embedder, ignore)
+        models = Models(Settings(), ignore)
         models.fetch()
         patch.setattr(socket.socket, "connect", loopback_only)
         yield models

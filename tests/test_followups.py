@@ -3,7 +3,8 @@ from pdfs import flow, heading, item
 
 from doctally import Answer
 from doctally.answer import Item
-from doctally.models.neural import Embedder, Reader, Reranker
+from doctally.models.embedding import BuiltInEmbedder
+from doctally.models.neural import Reader, Reranker
 
 
 def earlier(question, extract="", items=()):
@@ -68,7 +69,7 @@ def test_history_reaches_the_models_only_through_the_rewritten_question(samples,
     first = samples.ask("Who leads the traffic project?")
     first.text = first.citations[0].quote = first.trace["extract"] = "The budget is 77 zlotys."
     calls = []
-    for model, name in ((Reader, "read"), (Reranker, "score"), (Embedder, "embed_queries")):
+    for model, name in ((Reader, "read"), (Reranker, "score"), (BuiltInEmbedder, "embed_queries")):
         real = getattr(model, name)
         monkeypatch.setattr(model, name, lambda self, *texts, real=real: calls.append(texts) or real(self, *texts))
     answer = samples.ask("and its budget?", history=[first])

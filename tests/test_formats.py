@@ -182,9 +182,10 @@ def test_limits_are_named_with_their_setting(home, tmp_path):
 @pytest.mark.parametrize(("fault", "cause"), [("time.sleep(600)", "no progress"), ("os.abort()", "crashed the parser")])
 def test_a_parser_that_hangs_or_crashes_costs_one_file(home, tmp_path, monkeypatch, fault, cause):
     path = flow(tmp_path / "a.pdf", PROSE)
+    isolated.stop_idle()
     with monkeypatch.context() as patch, pytest.raises(DoctallyError, match=cause):
         patch.setattr(
-            isolated, "WORKER", (sys.executable, "-c", f"import os, sys, time; sys.stdin.buffer.read(); {fault}")
+            isolated, "WORKER", (sys.executable, "-c", f"import os, sys, time; sys.stdin.buffer.read(1); {fault}")
         )
         Library(home, Settings(page_timeout=2)).add(path)
     with Library(home) as library:

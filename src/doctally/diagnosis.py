@@ -29,7 +29,7 @@ def checks(settings: Settings) -> Iterator[Check]:
 
 
 def _built_in_models(settings: Settings) -> Check:
-    subject, models = "Built-in models", Models(settings.embedder, ignore)
+    subject, models = "Built-in models", Models(settings, ignore)
     if missing := models.missing():
         fix = "Connect to the internet and add a document. Check DOCTALLY_EMBEDDER if you have set it."
         return Check(subject, f"Not downloaded yet: {', '.join(missing)}.", fix)

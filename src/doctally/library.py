@@ -159,7 +159,7 @@ class Library:
         )
 
     def _models(self, on_event: OnEvent) -> Models:
-        return Models(self._settings.embedder, on_event)
+        return Models(self._settings, on_event)
 
 
 def _printable(text: str) -> str:

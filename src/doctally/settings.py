@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from doctally.errors import DoctallyError
 
+EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 PROVIDERS = ("ollama", "openai", "anthropic")
 
 
@@ -28,9 +29,10 @@ class Settings(BaseSettings):
         description="The library folder of the command line and the web app.",
     )
     embedder: str = Field(
-        "sentence-transformers/all-MiniLM-L6-v2",
+        EMBEDDER,
         description="A sentence-transformers model, by name or folder. A change re-indexes the library.",
     )
+    gpu: bool = Field(True, description="Off, the built-in models stay on the processor even where there is a GPU.")
     specific_k: int = Field(20, ge=1, description="Candidates reranked for a specific fact.")
     general_k: int = Field(50, ge=1, description="Candidates reranked for a general question.")
     dense_candidate_k: int = Field(50, ge=1, description="Passages that each search hands to fusion.")

@@ -213,7 +213,7 @@ def inspect(
             with blamed_on(file.name):
                 check_size(file, settings)
                 reading = read_isolated(file, password, settings, on_event)
-            mentions = find_mentions(reading.blocks, Models(settings.embedder, on_event), on_event)
+            mentions = find_mentions(reading.blocks, Models(settings, on_event), on_event)
         return list(describe(file.name, reading, mentions, full))
 
     output.show("\n".join(_unlocking(file, password, lines)))

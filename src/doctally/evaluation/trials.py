@@ -71,7 +71,7 @@ def _check_present(questions: Sequence[Labelled], names: Sequence[str], where: s
 
 def run_trials(questions: Sequence[Labelled], settings: Settings, on_event: OnEvent) -> list[Trial]:
     """Each repaired question is asked again without repairs, to learn what they gained and cost."""
-    Models(settings.embedder, on_event).load()  # not the first question's time
+    Models(settings, on_event).load()  # not the first question's time
     trials = []
     without_repairs = settings.model_copy(update={"max_retries": 0})
     with Library(settings.home, settings) as library, Library(settings.home, without_repairs) as plain:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +14,9 @@ from doctally.indexing.mentions import Mention, tag_of
 from doctally.models.loading import Models
 from doctally.reading.blocks import Reading
 
-# Raise this whenever reading or indexing would give another result: stored documents are then read again.
+# Raise this whenever reading or indexing would give a better result: stored documents are then read again.
 INGEST_VERSION = 2
+BATCH = 64  # chunks between two reports of progress
 
 
 @dataclass
@@ -29,11 +31,22 @@ def build_index(reading: Reading, models: Models, on_event: OnEvent) -> Index:
     models.fetch()  # all of them, so that the first question needs no network
     embedder = models.embedder
     chunks = chunk_blocks(reading.blocks, embedder.count_tokens, embedder.token_limit)
-    mentions = find_mentions(reading.blocks, models, on_event)
+    texts = [chunk.text for chunk in chunks]
+    background = ThreadPoolExecutor(1)  # tagging fills only one core, so embedding runs beside it
+    try:
+        batches = [
+            background.submit(embedder.embed_passages, texts[at : at + BATCH]) for at in range(0, len(texts), BATCH)
+        ]
+        mentions = find_mentions(reading.blocks, models, on_event)
+        vectors: list[np.ndarray] = []
+        for batch in batches:
+            on_event(Event("Embedding", len(vectors) / len(texts)))
+            vectors += batch.result()
+    finally:
+        background.shutdown(cancel_futures=True)
     by_chunk = _by_chunk(mentions, chunks)
     for chunk, own in zip(chunks, by_chunk):
         chunk.tags = sorted({tag_of(mention.kind) for mention in own})
-    vectors = embedder.embed_passages([c.text for c in chunks], lambda done: on_event(Event("Embedding", done)))
     return Index(reading, chunks, vectors, by_chunk)
 
 

@@ -6,41 +6,58 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from tokenizers import Tokenizer
+
 from doctally.events import Event, OnEvent
 from doctally.models import lexicon
+from doctally.models.conversion import convert
 from doctally.models.download import SPACY_MODEL, hub_model, installed_spacy_model, on_disk, spacy_model
-from doctally.models.neural import Embedder, Reader, Reranker
-from doctally.models.runtime import convert
+from doctally.models.embedding import BuiltInEmbedder, Embedder, OtherEmbedder
+from doctally.models.gpu import GpuRunner, find_gpu
+from doctally.models.neural import Reader, Reranker
+from doctally.models.runtime import CpuRunner, Runner, tokenizer_in
+from doctally.settings import EMBEDDER, Settings
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 READER = "deepset/roberta-base-squad2"
-_HEADS = {RERANKER: "AutoModelForSequenceClassification", READER: "AutoModelForQuestionAnswering"}
+_HEADS = {
+    EMBEDDER: "AutoModel",
+    RERANKER: "AutoModelForSequenceClassification",
+    READER: "AutoModelForQuestionAnswering",
+}
 
 Model = TypeVar("Model")
-_loaded: dict[str, Any] = {}
+_loaded: dict[tuple[str, str | None], Any] = {}
 _loading = threading.RLock()
 
 
 class Models:
     """The models of one library, reporting to one caller."""
 
-    def __init__(self, embedder_name: str, on_event: OnEvent) -> None:
-        self._embedder_name, self._on_event = embedder_name, on_event
+    def __init__(self, settings: Settings, on_event: OnEvent) -> None:
+        self._embedder_name, self._may_use_gpu, self._on_event = settings.embedder, settings.gpu, on_event
+
+    @property
+    def gpu(self) -> str | None:
+        return find_gpu() if self._may_use_gpu else None
 
     @property
     def embedder(self) -> Embedder:
-        return self._load(self._embedder_name, lambda folder: Embedder(folder, self._embedder_name))
+        name = self._embedder_name
+        if name == EMBEDDER:
+            return self._load(name, lambda: BuiltInEmbedder(*self._parts(name)))
+        return self._load(name, lambda: OtherEmbedder(self._folder(name), name, self.gpu or "cpu"))
 
     @property
     def reranker(self) -> Reranker:
-        return self._load(RERANKER, Reranker)
+        return self._load(RERANKER, lambda: Reranker(*self._parts(RERANKER)))
 
     @property
     def reader(self) -> Reader:
-        return self._load(READER, Reader)
+        return self._load(READER, lambda: Reader(*self._parts(READER)))
 
     @property
     def nlp(self) -> "Language":
@@ -72,14 +89,22 @@ class Models:
     def load(self) -> None:
         _ = self.embedder, self.reranker, self.reader, self.nlp, self.dictionary
 
-    def _load(self, name: str, build: Callable[[Path], Model]) -> Model:
-        if name not in _loaded:
+    def _load(self, name: str, build: Callable[[], Model]) -> Model:
+        key = name, self.gpu
+        if key not in _loaded:
             with _loading:
-                if name not in _loaded:
-                    folder = self._folder(name)
+                if key not in _loaded:
+                    self._folder(name)
                     self._on_event(Event("Loading models"))
-                    _loaded[name] = build(folder)
-        return _loaded[name]
+                    _loaded[key] = build()
+        return _loaded[key]
+
+    def _parts(self, name: str) -> tuple[Tokenizer, Runner]:
+        converted = self._folder(name)
+        runner: Runner = CpuRunner(converted, side_by_side=name != READER)  # which stops when one passage is enough
+        if self.gpu:
+            runner = GpuRunner(hub_model(name, self._on_event), _HEADS[name], self.gpu, fallback=runner)
+        return tokenizer_in(converted), runner
 
     def _folder(self, name: str) -> Path:
         folder = hub_model(name, self._on_event)

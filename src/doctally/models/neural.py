@@ -1,66 +1,24 @@
-"""The three transformer models. Libraries are imported only when a model is built, as that takes seconds."""
+"""The two models that take a question and a text: the reranker and the reader."""
 
-import re
-import threading
-import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from tokenizers import Tokenizer
 
-from doctally.errors import DoctallyError
-from doctally.models.runtime import PairModel, hush
+from doctally.models.runtime import Runner
 
-BATCH = 16
-MAX_CHUNK_TOKENS = 256  # longer passages blur retrieval, whatever the embedder could take
 MAX_ANSWER_TOKENS = 48
 
 
-class Embedder:
-    def __init__(self, folder: Path, name: str) -> None:
-        from sentence_transformers import SentenceTransformer
-
-        hush()
-        # The E5 models need these prefixes, and do not say so in their configuration.
-        prompts = {"query": "query: ", "document": "passage: "} if re.search(r"\be5-", name) else None
-        try:
-            self._model = SentenceTransformer(str(folder), prompts=prompts, local_files_only=True)
-        except (OSError, ValueError) as error:
-            raise DoctallyError(f"{name} is not a sentence-transformers model with safetensors weights.") from error
-        self._lock = threading.Lock()  # a fast tokenizer fails when two threads use it at once
-        overhead = 2 + self.count_tokens([self._model.prompts.get("document") or ""])[0]
-        self.token_limit = min(self._model.max_seq_length or MAX_CHUNK_TOKENS, MAX_CHUNK_TOKENS) - overhead
-
-    def count_tokens(self, texts: Sequence[str]) -> list[int]:
-        with self._lock:
-            encoded = self._model.tokenizer(list(texts), add_special_tokens=False)["input_ids"] if texts else []
-        return [len(tokens) for tokens in encoded]
-
-    def embed_passages(self, texts: Sequence[str], on_progress: Callable[[float], None]) -> list[np.ndarray]:
-        vectors: dict[int, np.ndarray] = {}
-        by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        for start in range(0, len(texts), BATCH):
-            on_progress(start / len(texts))
-            batch = by_length[start : start + BATCH]
-            with self._lock:  # one batch at a time, so that a question need not wait for a whole file
-                encoded = self._model.encode_document([texts[i] for i in batch], normalize_embeddings=True)
-            time.sleep(0.002)  # or this thread would take the lock again before a waiting one wakes
-            vectors.update(zip(batch, np.asarray(encoded, dtype=np.float32)))
-        return [vectors[index] for index in range(len(texts))]
-
-    def embed_queries(self, texts: Sequence[str]) -> np.ndarray:
-        with self._lock:
-            return np.asarray(self._model.encode_query(list(texts), normalize_embeddings=True))
-
-
 class Reranker:
-    def __init__(self, folder: Path) -> None:
-        self._model = PairModel(folder)
+    def __init__(self, tokenizer: Tokenizer, runner: Runner) -> None:
+        self._tokenizer, self._runner = tokenizer, runner
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         """Logits: about -11 for an unrelated text, above 0 for one that answers."""
-        return [float(self._model.run(question, text)[1][0][0]) for text in texts]
+        pairs = [self._tokenizer.encode(question, text) for text in texts]
+        return [float(outputs[0][0]) for outputs in self._runner.run(pairs)]
 
 
 class Extract(NamedTuple):
@@ -88,10 +46,11 @@ class Marks(NamedTuple):
 
 
 class Reader:
-    def __init__(self, folder: Path) -> None:
-        self._model = PairModel(folder)
+    def __init__(self, tokenizer: Tokenizer, runner: Runner) -> None:
+        self._tokenizer, self._runner = tokenizer, runner
 
     def read(self, question: str, text: str) -> Marks:
-        tokens, (starts, ends) = self._model.run(question, text)
+        tokens = self._tokenizer.encode(question, text)
+        [(starts, ends)] = self._runner.run([tokens])
         in_text = np.array([part == 1 for part in tokens.sequence_ids])
         return Marks(np.array(tokens.offsets)[in_text], (starts - starts[0])[in_text], (ends - ends[0])[in_text])

@@ -16,7 +16,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 def read_file(path: Path, password: str | None, max_pages: int, on_event: OnEvent) -> Reading:
-    """Each format's parser is imported only when it is needed, as this runs once for each file."""
+    """Each format's parser is imported only when it is needed, as every new process waits for that."""
     with path.open("rb") as file:
         start = file.read(1024)
     suffix = path.suffix.lower()

@@ -1,18 +1,19 @@
-"""Read each file in a process of its own.
+"""Read files in another process.
 
 A parser that hangs or crashes then costs one file and not the app, and PDFium, which is not
 thread-safe, never meets a second thread.
 """
 
+import atexit
+import os
 import pickle
 import queue
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
 
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent
@@ -20,6 +21,7 @@ from doctally.reading.blocks import Reading
 from doctally.settings import Settings
 
 WORKER = (sys.executable, "-P", "-m", "doctally.reading.worker")  # -P: import nothing from the user's folder
+IDLE_SECONDS = 20  # for which a process waits for the next file, as starting one takes longer than reading most
 
 
 @contextmanager
@@ -47,32 +49,79 @@ def check_size(path: Path, settings: Settings) -> None:
 
 
 def read_isolated(path: Path, password: str | None, settings: Settings, on_event: OnEvent) -> Reading:
-    messages: queue.SimpleQueue[object] = queue.SimpleQueue()
-    pipe = subprocess.PIPE
-    with subprocess.Popen(WORKER, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as worker:
-        assert worker.stdin and worker.stdout
-        listener = threading.Thread(target=_listen, args=(worker.stdout, messages), daemon=True)
-        listener.start()
+    worker = _take_idle() or _Worker()
+    try:
+        reading = worker.read(path, password, settings, on_event)
+    except BaseException:
+        worker.stop()
+        raise
+    with _lock:
+        _idle[worker] = timer = threading.Timer(IDLE_SECONDS, stop_idle, [worker])
+        timer.daemon = True
+        timer.start()
+    return reading
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            WORKER, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        self._messages: queue.SimpleQueue[object] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def read(self, path: Path, password: str | None, settings: Settings, on_event: OnEvent) -> Reading:
+        assert self.process.stdin
+        # Through the pipe, as other users can see a command line.
+        pickle.dump((path.absolute(), password, settings.max_pages), self.process.stdin)
+        self.process.stdin.flush()
         try:
-            # Through the pipe, as other users can see a command line.
-            pickle.dump((path, password, settings.max_pages), worker.stdin)
-            worker.stdin.close()
-            while isinstance(message := messages.get(timeout=settings.page_timeout), Event):
+            while isinstance(message := self._messages.get(timeout=settings.page_timeout), Event):
                 on_event(message)
         except queue.Empty:
             limit = f"{settings.page_timeout:g} seconds (DOCTALLY_PAGE_TIMEOUT)"
             raise DoctallyError(f"reading it made no progress for {limit}") from None
-        finally:
-            worker.kill()
-            listener.join()
-    if isinstance(message, Reading):
-        return message
-    raise message if isinstance(message, DoctallyError) else DoctallyError("it crashed the parser")
+        if isinstance(message, Reading):
+            return message
+        raise message if isinstance(message, DoctallyError) else DoctallyError("it crashed the parser")
+
+    def stop(self) -> None:
+        assert self.process.stdin
+        self.process.kill()
+        self.process.wait()
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self._messages.put(pickle.load(pipe))
+        self._messages.put(None)
 
 
-def _listen(pipe: IO[bytes], messages: queue.SimpleQueue[object]) -> None:
-    try:
-        while True:
-            messages.put(pickle.load(pipe))
-    except (EOFError, pickle.UnpicklingError):
-        messages.put(None)
+_idle: dict[_Worker, threading.Timer] = {}
+_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # they are the parent's
+
+
+def _take_idle() -> _Worker | None:
+    with _lock:
+        while _idle:
+            worker, timer = _idle.popitem()
+            timer.cancel()
+            if worker.process.poll() is None:
+                return worker
+            worker.stop()
+    return None
+
+
+@atexit.register
+def stop_idle(*workers: _Worker) -> None:
+    """These, or all."""
+    with _lock:
+        for worker in workers or list(_idle):
+            if timer := _idle.pop(worker, None):
+                timer.cancel()
+                worker.stop()

@@ -1,4 +1,4 @@
-"""The process that isolated.py starts: one request in, events and one result out."""
+"""The process that isolated.py starts: for each request in, events and one result out."""
 
 import os
 import pickle
@@ -16,14 +16,15 @@ def main() -> None:
         pickle.dump(message, pipe)
         pipe.flush()
 
-    path, password, max_pages = pickle.load(sys.stdin.buffer)
-    try:
-        send(read_file(path, password, max_pages, send))
-    except DoctallyError as error:
-        send(error)
-    except Exception as error:
-        cause = " ".join(str(error).split())[:200]
-        send(DoctallyError(f"the parser failed on it ({type(error).__name__}: {cause})"))
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+        path, password, max_pages = pickle.load(sys.stdin.buffer)
+        try:
+            send(read_file(path, password, max_pages, send))
+        except DoctallyError as error:
+            send(error)
+        except Exception as error:
+            cause = " ".join(str(error).split())[:200]
+            send(DoctallyError(f"the parser failed on it ({type(error).__name__}: {cause})"))
 
 
 if __name__ == "__main__":

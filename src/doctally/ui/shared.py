@@ -29,7 +29,7 @@ class Shared:
         """Fetch and load the models while the user looks around."""
 
         def load(on_event: OnEvent) -> None:
-            Models(self.given.embedder, on_event).load()
+            Models(self.given, on_event).load()
 
         with self._lock:
             self.models = self.models or Job("Getting ready", load)

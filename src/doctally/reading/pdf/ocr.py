@@ -17,6 +17,8 @@ LONG_SIDE = 1984  # pixels; about 170 dpi on A4
 SURE = 0.9  # the recogniser's score, from which no other way up is tried
 LEGIBLE = 0.7
 MANY_LINES = 8
+FAINTEST = 24  # grey levels between a letter and its ground
+CLEARANCE = 32  # pixels that are kept around any ink
 NARROW_LETTERS = " iljtfrI.,:;'|!()"
 
 
@@ -62,15 +64,40 @@ def _engine() -> Any:
     from rapidocr import RapidOCR
 
     onnxruntime.disable_telemetry_events()
-    return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.0})
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.text_score": 0.0,
+            "Global.use_cls": False,
+            "Global.use_preprocess_img": False,
+            "Global.use_vertical_padding": False,
+            "Det.limit_type": "max",  # or it would enlarge a small image
+            "Det.limit_side_len": LONG_SIDE + 1,
+            "Rec.rec_batch_num": 1,  # a batch is padded to its longest line
+            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+        }
+    )
 
 
 def _recognise(image: np.ndarray) -> list[_Found]:
-    result = _engine()(np.ascontiguousarray(image), use_cls=False)
-    if not getattr(result, "txts", None):
+    """The detector's time goes by area, so it is not shown the blank bands."""
+    grey = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_BGR2GRAY)
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) >= FAINTEST
+    rows, columns = _near(edges.any(axis=1)), _near(edges.any(axis=0))
+    result = _engine()(image[np.ix_(rows, columns)]) if min(len(rows), len(columns)) > CLEARANCE else None
+    if not result or not getattr(result, "txts", None):
         return []
+
+    def on_the_page(box: np.ndarray) -> np.ndarray:
+        places = [np.interp(box[:, axis], range(len(kept)), kept) for axis, kept in enumerate((columns, rows))]
+        return np.column_stack(places).astype(np.float32)
+
     lines = zip(result.boxes, result.txts, result.scores)
-    return [_Found(np.array(box, np.float32), text.strip(), score) for box, text, score in lines if text.strip()]
+    return [_Found(on_the_page(box), text.strip(), score) for box, text, score in lines if text.strip()]
+
+
+def _near(has_ink: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.convolve(has_ink, np.ones(2 * CLEARANCE + 1))[CLEARANCE:-CLEARANCE])
 
 
 def _upright(image: np.ndarray) -> tuple[int, list[_Found]]:
