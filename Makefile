@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+HAYSTACK := .venv/haystack
+EVAL ?= ../shared/eval
 
-.PHONY: run test test-llm lint format samples
+.PHONY: run test test-llm bench bench-scale lint format samples
 
 run: $(INSTALLED)
 	$(BIN)/doctally serve $(if $(PORT),--port $(PORT))
@@ -13,6 +15,12 @@ test: $(INSTALLED)
 test-llm: $(INSTALLED)
 	@command -v ollama >/dev/null || test -x .venv/ollama/bin/ollama || $(BIN)/python scripts/install_ollama.py .venv/ollama
 	PATH="$$PATH:$(CURDIR)/.venv/ollama/bin" $(BIN)/python -m pytest -m llm
+
+bench: $(INSTALLED) $(HAYSTACK)/installed
+	$(BIN)/python benchmarks/speed.py $(EVAL) $(HAYSTACK)/bin/python $(ROUNDS)
+
+bench-scale: $(INSTALLED)
+	$(BIN)/python benchmarks/scale.py $(addprefix $(EVAL)/sets/,projects general practice)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -33,4 +41,10 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(if $(TORCH_INDEX),$(BIN)/python -m pip install --index-url $(TORCH_INDEX) $(shell grep '^torch==' requirements.txt))
 	$(BIN)/python -m pip install -r requirements.txt
 	$(BIN)/python -m pip install --no-deps -e .
+	touch $@
+
+$(HAYSTACK)/installed: benchmarks/rivals/requirements.txt
+	$(PYTHON) -m venv $(HAYSTACK)
+	$(if $(TORCH_INDEX),$(HAYSTACK)/bin/python -m pip install --index-url $(TORCH_INDEX) $(shell grep '^torch==' $<))
+	$(HAYSTACK)/bin/python -m pip install -r $<
 	touch $@

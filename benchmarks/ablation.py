@@ -83,7 +83,7 @@ def measure(folder: Path, results: dict) -> None:
 
 
 if __name__ == "__main__":
-    Models(Settings().embedder, ignore).load()
+    Models(Settings(), ignore).load()
     results = defaultdict(lambda: defaultdict(list))
     for folder in sys.argv[1:]:
         measure(Path(folder), results)

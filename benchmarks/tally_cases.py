@@ -82,7 +82,7 @@ def by_document(labelled: Sequence[Labels]) -> dict[str, list[Labels]]:
 
 def read(path: Path) -> tuple[list[Block], list[Mention]]:
     blocks = read_file(path, None, Settings().max_pages, ignore).blocks
-    return blocks, find_mentions(blocks, Models(Settings().embedder, ignore), ignore)
+    return blocks, find_mentions(blocks, Models(Settings(), ignore), ignore)
 
 
 def cases_on(path: Path, questions: Sequence[Labels]) -> list[Case]:

@@ -33,7 +33,7 @@ class Settings(BaseSettings):
         description="A sentence-transformers model, by name or folder. A change re-indexes the library.",
     )
     gpu: bool = Field(True, description="Off, the built-in models stay on the processor even where there is a GPU.")
-    specific_k: int = Field(20, ge=1, description="Candidates reranked for a specific fact.")
+    specific_k: int = Field(20, ge=1, description="Candidates reranked for a specific fact, at most.")
     general_k: int = Field(50, ge=1, description="Candidates reranked for a general question.")
     dense_candidate_k: int = Field(50, ge=1, description="Passages that each search hands to fusion.")
     rerank_top_k: int = Field(12, ge=1, description="Passages kept after reranking.")

@@ -17,6 +17,7 @@ from doctally.tally.terms import terms
 
 SHORTLIST = 4  # of each document: this many by the reader's margin, and as many by the question's words
 SURE_FROM = 13.0  # logits of the reader and the reranker, from which a document's other passages are left unread
+FAR_AHEAD = 10.0  # the same, for one passage
 WORDS_WORTH = 5.0  # reranker logits, for a sentence with all of the question's words
 OPENING_BLOCKS = 12
 NO_MARGIN = -12.0
@@ -104,10 +105,21 @@ def shortlists(
     by_document: dict[int, list[Finding]] = {}
     for passage in passages:
         findings = by_document.setdefault(passage.chunk.document, [])
-        if not any(f.margin + 0.6 * f.passage.score >= SURE_FROM and f.coverage > 0.5 for f in findings):
+        unread = list(sentences_in(query, passage, corpus, page))
+        if not any(_outdoes(finding, unread) for finding in findings):
             marks = passage.marks = passage.marks or models.reader.read(query.text, passage.chunk.text)
-            findings += [_with_extract(finding, marks) for finding in sentences_in(query, passage, corpus, page)]
+            findings += [_with_extract(finding, marks) for finding in unread]
     return [_shortlist(query, findings, models) for findings in by_document.values() if findings]
+
+
+def _outdoes(finding: Finding, unread: Sequence[Finding]) -> bool:
+    """Whether it is so sure, or so far ahead of another passage's sentences, that reading those is wasted time."""
+    if finding.coverage <= 0.5 or finding.margin <= 0:
+        return False
+    lead = min(
+        finding.passage.score - f.passage.score + 2 * WORDS_WORTH * (finding.coverage - f.coverage) for f in unread
+    )
+    return finding.margin + 0.6 * finding.passage.score >= SURE_FROM or finding.margin + lead >= FAR_AHEAD
 
 
 def _with_extract(finding: Finding, marks: Marks) -> Finding:

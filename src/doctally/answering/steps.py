@@ -11,7 +11,7 @@ from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
 from doctally.events import Event
 from doctally.language import is_english, keywords, plural
-from doctally.retrieval import grading, hybrid
+from doctally.retrieval import cascade, grading, hybrid
 from doctally.retrieval.keyword import keyword_search
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.tally.choice import choose
@@ -117,8 +117,11 @@ def search(state: State, request: Request) -> State:
         on_page = corpus.chunks_on(chosen.page)
         chunks = sorted(on_page, key=lambda chunk: -grading.keyword_grade(wording, chunk.text))[: chosen.k]
     known = {passage.chunk.id for passage in state["found"]}
+    # Another document may contradict the first find, and a list or a written answer draws on several passages.
+    wants_several = len(corpus.documents) > 1 or state.get("uncounted") or request.has_model
+    is_one_fact = chosen.form in ("fact", "yes or no") and not wants_several
     # The reranker knows only English, which a language model's rewrite may be in.
-    fresh = hybrid.rerank(
+    fresh = (cascade.rerank_until_sure if is_one_fact else hybrid.rerank)(
         chosen.question if is_english(chosen.question) else wording,
         [chunk for chunk in chunks if chunk.id not in known],
         models,
