@@ -22,10 +22,11 @@ from doctally.reading.files import read_file
 from doctally.tally import ranking
 from doctally.tally.candidates import Candidate
 from doctally.tally.discovery import find_series
+from doctally.tally.entities import entity_series
 from doctally.tally.looks import Features
-from doctally.tally.question import Cue, TallyQuestion, parse_tally
+from doctally.tally.question import Cue, parse_tally
 from doctally.tally.report import counted
-from doctally.tally.search import Search, search_in
+from doctally.tally.search import search_in
 from doctally.tally.tree import Tree
 
 RIVALS = 45  # wrong candidates kept for a question: the best under the present weights, and a sample of the rest
@@ -91,17 +92,19 @@ def cases_on(path: Path, questions: Sequence[Labels]) -> list[Case]:
     series, cases = find_series(tree), []
     for labels in questions:
         if question := parse_tally(labels["question"]):
-            search = search_in(0, question, tree, series, [m for m in mentions if m.kind == question.kind])
-            cases.append(Case(labels, list(_rows(labels, question, search)), search.none, question.cue))
+            named = [mention for mention in mentions if mention.kind == question.kind]
+            entities = entity_series(tree, question.kind, named) if question.kind else []
+            search, candidates = search_in(0, question, tree, [*series, *entities], named)
+            cases.append(Case(labels, list(_rows(labels, candidates)), search.none, question.cue))
         else:
             cases.append(Case(labels, [], {}))
     return cases
 
 
-def _rows(labels: Labels, question: TallyQuestion, search: Search) -> Iterator[Row]:
+def _rows(labels: Labels, candidates: Sequence[Candidate]) -> Iterator[Row]:
     weights = ranking.fitted()["rank"]
     marks: dict[tuple[str, ...], float] = {}
-    for place, candidate in enumerate(sorted(search.candidates, key=lambda c: -ranking.weigh(c.features, weights))):
+    for place, candidate in enumerate(sorted(candidates, key=lambda c: -ranking.weigh(c.features, weights))):
         names = tuple(member.name for member in candidate.members)
         if not names or names not in marks:
             marks[names] = mark(labels, candidate)

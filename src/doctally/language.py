@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-import snowballstemmer
+import Stemmer
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, written without spaces
 STOP_WORDS = frozenset(
@@ -29,7 +29,7 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Za-z]|Mrs?|Ms|Drs?|Prof|Assoc|Asst|St|Nos?|Nr|Vol|Figs?|Eq|Sec|Art|Inc|Ltd|Co|Corp|Jr|Sr|vs"
     r"|al|cf|pp|approx|Dept|Hon|Rev|Gen|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|^\W*\w{1,3}(?:\.\d+)*)$"
 )
-_stemmer = snowballstemmer.stemmer("english")
+_stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()  # it keeps the word it works on in itself
 
 

@@ -23,7 +23,8 @@ from doctally.models.loading import Models
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store import records
-from doctally.store.corpus import Cache, Corpus
+from doctally.store.cache import Cache
+from doctally.store.corpus import Corpus
 from doctally.store.records import Document
 from doctally.store.store import Store
 

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from doctally.answer import Answer
 from doctally.answering.findings import section_of
 from doctally.answering.routing import Route
+from doctally.answering.state import Request
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.language import keywords
 from doctally.models.loading import Models
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
 from doctally.tally.choice import choose
+from doctally.tally.prospects import is_wide
 from doctally.tally.question import parse_tally
 from doctally.tally.report import tally_answer
 
@@ -20,10 +22,10 @@ MIN_KEYWORDS = 3  # of a sentence worth quoting
 BEHIND_THE_BEST = 4.0  # reranker logits
 
 
-def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, models: Models) -> Answer | None:
+def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, request: Request) -> Answer | None:
     """ "Tell me about the projects" is best answered by the list of them."""
     things = parse_tally(f"What are the {route.topic}")
-    choices = choose(things, corpus) if things else []
+    choices = choose(things, corpus, request.on_event) if things and not is_wide(things, corpus) else []
     if (
         things
         and choices
@@ -31,7 +33,7 @@ def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, models: 
         and not listed.warnings
     ):
         return _of_items(listed)
-    return _of_passages(route.question, passages, corpus, models)
+    return _of_passages(route.question, passages, corpus, request.models)
 
 
 def _of_passages(question: str, passages: Sequence[Passage], corpus: Corpus, models: Models) -> Answer | None:

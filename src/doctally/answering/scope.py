@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from doctally.errors import DoctallyError
 from doctally.store.corpus import Corpus
@@ -15,7 +14,9 @@ def named_files(question: str, names: Sequence[str]) -> tuple[str, list[str]]:
     """The question without the names of the library's files, and the files that it named."""
     named = []
     for name in sorted(names, key=len, reverse=True):
-        stem = Path(name).stem
+        stem = name.rpartition(".")[0] or name
+        if stem.casefold() not in question.casefold():
+            continue  # a pattern for each of a thousand files would take longer than the answer
         # A bare "plan" is a word, but "Project_Details" can only be the file.
         forms = [name, stem] if "_" in stem or stem.count("-") > 2 else [name]
         pattern = rf"""(?i)({_LEAD_IN})["'“‘`]?(?<![\w.-])(?:{"|".join(map(re.escape, forms))})(?![\w-]|\.\w)["'”’`]?"""

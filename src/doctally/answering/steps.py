@@ -16,6 +16,7 @@ from doctally.retrieval.keyword import keyword_search
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.tally.choice import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
+from doctally.tally.prospects import is_wide
 from doctally.tally.question import TallyQuestion, parse_tally
 from doctally.tally.report import tally_answer
 from doctally.tally.terms import terms
@@ -54,7 +55,9 @@ def scan(state: State, request: Request) -> State:
     if occurrences := parse_occurrences(state["question"]):
         return {"answer": count_occurrences(occurrences, corpus), "trace": trace}
     assert tally
-    choices = choose(tally, corpus)
+    if tally.names_no_set and is_wide(tally, corpus):
+        return {"answer": None, "uncounted": True, "choices": [], "trace": {}}
+    choices = choose(tally, corpus, request.on_event)
     if choices and (request.reading or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices, "trace": trace}
     is_stated = tally.cue == "count" and not tally.aggregate and all(c.none_share > PLAINLY_STATED for c in choices)
@@ -90,7 +93,9 @@ def is_doubtful(state: State, request: Request) -> bool:
     tally, answer = state["tally"], state["answer"]
     if not tally or not answer or request.reading or parse_occurrences(state["question"]):
         return False
-    may_be_a_fact = tally.cue != "list" or tally.aggregate is not None
+    # No one passage knows how many there are in several documents.
+    is_of_the_library = len(state["choices"]) > 2 and not tally.telling and not tally.names_no_set
+    may_be_a_fact = (tally.cue != "list" or tally.aggregate is not None) and not is_of_the_library
     return _is_loose(tally, answer) or (answer.confidence < DOUBTFUL_TALLY and may_be_a_fact)
 
 
@@ -173,7 +178,7 @@ def read(state: State, request: Request) -> State:
         return {"answer": foreign.closest_sentence(chosen.question, context, corpus)}
     if chosen.form == "overview":
         is_known = all(map(keyword_search(corpus).holders, query.vital))
-        answer = overview.of_topic(chosen, context, corpus, request.models) if is_known else None
+        answer = overview.of_topic(chosen, context, corpus, request) if is_known else None
         return {"answer": answer, "signals": [] if answer else ["D5_information"]}
     shortlists = findings.shortlists(query, context, corpus, request.models, chosen.page)
     verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.standing)

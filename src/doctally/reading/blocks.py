@@ -60,9 +60,6 @@ class Block:
         """The text after the label."""
         return self.body.removeprefix(self.label).lstrip(" :：.–—-")
 
-    def spans_of(self, start: int, end: int) -> list[Span]:
-        return [span for span in self.spans if span.start < end and span.end > start]
-
 
 @dataclass
 class Reading:

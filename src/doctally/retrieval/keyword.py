@@ -63,4 +63,5 @@ def keyword_search(corpus: Corpus) -> KeywordSearch:
     def build(document: int) -> DocumentIndex:
         return DocumentIndex(corpus.chunk_keywords(document))
 
-    return KeywordSearch([corpus.cache.get(d, "bm25", partial(build, d.id)) for d in corpus.documents.values()])
+    documents = corpus.documents.values()
+    return KeywordSearch([corpus.cache.get(own, "bm25", partial(build, own.id), is_light=True) for own in documents])

@@ -1,6 +1,7 @@
 """The words and abbreviations that the documents in scope really use."""
 
 import re
+import sys
 from collections import Counter
 from functools import cached_property, partial
 from itertools import islice
@@ -32,12 +33,14 @@ class Vocabulary:
         """Each folded word, as it is written. This reads every document, so ask `holds` first."""
         spellings: dict[str, str] = {}
         for document in self._corpus.documents.values():
-            spellings |= self._corpus.cache.get(document, "spellings", partial(self._spellings_in, document.id))
+            spellings |= self._corpus.cache.get(
+                document, "spellings", partial(self._spellings_in, document.id), is_light=True
+            )
         return spellings
 
     def _spellings_in(self, document: int) -> dict[str, str]:
         written = {word for block in self._corpus.blocks(document) for word in _WORD.findall(block.text)}
-        return {fold(word): word for word in sorted(written)}  # lower case sorts last, and wins
+        return {sys.intern(fold(word)): sys.intern(word) for word in sorted(written)}  # lower case sorts last, and wins
 
     def long_form(self, short: str) -> str | None:
         """What the documents define it as: "object-oriented programming (OOP)", or the other way round."""

@@ -1,11 +1,8 @@
 """The documents in one question's scope, as they were when it was asked."""
 
 import sqlite3
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,35 +12,10 @@ from doctally.indexing.chunks import Chunk
 from doctally.indexing.mentions import EntityKind, Mention, tag_of
 from doctally.reading.blocks import Block
 from doctally.store import corrections, records
+from doctally.store.cache import Cache
 from doctally.store.corrections import Correction
 from doctally.store.records import Document
 from doctally.store.store import Store
-
-T = TypeVar("T")
-CACHED_PAGES = 60_000  # summed over everything that is cached for each document
-
-
-class Cache:
-    """What was derived from documents, kept between questions. The least recently used goes first."""
-
-    def __init__(self) -> None:
-        self._entries: OrderedDict[tuple[int, str], tuple[int, Any]] = OrderedDict()
-        self._lock = threading.RLock()
-
-    def get(self, document: Document, name: str, build: Callable[[], T]) -> T:
-        key = document.id, name
-        with self._lock:
-            if key not in self._entries:
-                self._entries[key] = document.pages or 10, build()
-                while len(self._entries) > 1 and sum(p for p, _ in self._entries.values()) > CACHED_PAGES:
-                    self._entries.popitem(last=False)
-            self._entries.move_to_end(key)
-            return self._entries[key][1]
-
-    def keep_only(self, documents: Iterable[Document]) -> None:
-        ids = {document.id for document in documents}
-        with self._lock:
-            self._entries = OrderedDict((key, entry) for key, entry in self._entries.items() if key[0] in ids)
 
 
 class Corpus:
@@ -81,6 +53,12 @@ class Corpus:
     def chunk_keywords(self, document: int) -> dict[int, list[str]]:
         return records.chunk_keywords(self._db, document)
 
+    def keywords(self, document: int) -> frozenset[str]:
+        def build() -> frozenset[str]:
+            return frozenset().union(*self.chunk_keywords(document).values())
+
+        return self.cache.get(self.documents[document], "keywords", build, is_light=True)
+
     def nearest(self, vector: np.ndarray, k: int) -> list[int]:
         with self._store.vectors() as vectors:
             return vectors.nearest(vector, k, list(self.documents))
@@ -91,6 +69,9 @@ class Corpus:
 
     def mentions(self, chunk_ids: Iterable[int], kind: EntityKind) -> list[tuple[int, Mention]]:
         return records.mentions(self._db, chunk_ids, kind)
+
+    def mentions_in(self, document: int, kind: EntityKind) -> list[Mention]:
+        return [mention for _, mention in self.mentions(self.chunk_keywords(document), kind)]
 
     def corrections(self) -> list[Correction]:
         return corrections.of_documents(self._db, {document.digest for document in self.documents.values()})
@@ -106,7 +87,8 @@ class Corpus:
     def cite(self, document: int, position: int, start: int = 0, end: int | None = None) -> Citation:
         source, block = self.documents[document], self.blocks(document)[position]
         end = len(block.text) if end is None else end
-        boxes = [list(span[2:]) for span in block.spans_of(start, end)]
+        spans = records.spans(self._db, document, position)
+        boxes = [list(span[2:]) for span in spans if span.start < end and span.end > start]
         quote = " ".join(block.text[start:end].split())
         return Citation(
             source.name, block.page, quote, source.page_labels.get(str(block.page)), boxes, position=position

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
@@ -32,6 +33,11 @@ class Document:
     embedder: str = field(default="", repr=False)
     entities: dict[str, int] = field(default_factory=dict, repr=False)  # distinct names of each kind
     page_labels: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def size(self) -> int:
+        """In pages; a guess where the format has none."""
+        return self.pages or 10
 
     @property
     def summary(self) -> str:
@@ -72,11 +78,16 @@ def delete(db: sqlite3.Connection, document: Document) -> None:
 
 
 def blocks(db: sqlite3.Connection, document: int) -> list[Block]:
-    rows = db.execute("SELECT block FROM blocks WHERE document = ? ORDER BY position", (document,))
-    loaded = [Block(**{"text": "", **json.loads(row[0])}) for row in rows]
-    for block in loaded:
-        block.spans = [Span(*span) for span in block.spans]
-    return loaded
+    """Without their spans, which take most of the room and serve only to cite."""
+    rows = db.execute(
+        "SELECT json_remove(block, '$.spans') FROM blocks WHERE document = ? ORDER BY position", (document,)
+    )
+    return [Block(**{"text": "", **own}) for own in json.loads(f"[{','.join(row[0] for row in rows)}]")]
+
+
+def spans(db: sqlite3.Connection, document: int, position: int) -> list[Span]:
+    rows = db.execute("SELECT block FROM blocks WHERE document = ? AND position = ?", (document, position))
+    return [Span(*span) for span in json.loads(rows.fetchone()[0]).get("spans", [])]
 
 
 def chunks(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Chunk]:
@@ -96,7 +107,7 @@ def chunk_count(db: sqlite3.Connection, document: int) -> int:
 
 def chunk_keywords(db: sqlite3.Connection, document: int) -> dict[int, list[str]]:
     rows = db.execute("SELECT id, keywords FROM chunks WHERE document = ?", (document,))
-    return {number: text.split() for number, text in rows}
+    return {number: list(map(sys.intern, text.split())) for number, text in rows}
 
 
 def chunk_vectors(db: sqlite3.Connection, document: int, embedder: str) -> Iterator[tuple[int, list[str], np.ndarray]]:

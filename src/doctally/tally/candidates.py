@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
 from doctally.indexing.mentions import Mention
 from doctally.tally import evidence
@@ -50,7 +49,8 @@ def candidates_for(
     for mention in mentions:
         names[mention.block].append(mention.name)
     for series in found:
-        kind_share = fmean(any(n in m.name or m.name in n for n in names.get(m.block, ())) for m in series.sample)
+        named = (m for m in series.sample if m.block in names)
+        kind_share = sum(any(n in m.name or m.name in n for n in names[m.block]) for m in named) / len(series.sample)
         described = place_words(series, question, kind_share > 0.6)
         if series.shape in IN_A_SENTENCE and not _touches(question, described):
             continue

@@ -1,10 +1,12 @@
 """Where the document has a question's word, as seen from one series."""
 
 import re
+import sys
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence, Set
+from functools import lru_cache
+from itertools import chain, pairwise
 
 from doctally.tally.members import Series
 from doctally.tally.question import TallyQuestion
@@ -29,7 +31,7 @@ NOUNS_OF_SHAPE = {
     for shape in shapes.split()
 }
 _NAMING = set(terms("name title description summary id number no code"))
-_PLACE_NOUNS = set(terms("section table slide list heading page chart"))
+PLACE_NOUNS = set(terms("section table slide list heading page chart"))
 
 # The zones in which a word describes all members, the most telling first.
 OWN_ZONES = ("label", "title", "introduction", "titles of its parts", "every name", "titles above", "every path")
@@ -44,14 +46,15 @@ def accounts_for(zone: str) -> bool:
     return zone in DESCRIBING or zone.startswith("filter")
 
 
-def zones_of(series: Series) -> dict[str, set[str]]:
+def zones_of(series: Series) -> dict[str, frozenset[str]]:
     if not series.zones:
         zones = {**_zones_over(series), **_zones_within(series), **_zones_before(series)}
-        series.zones = zones | {"all its own": set().union(*(zones[zone] for zone in OWN_ZONES))}
+        zones["all its own"] = frozenset().union(*(zones[zone] for zone in OWN_ZONES))
+        series.zones = {zone: series.tree.one_copy(frozenset(own)) for zone, own in zones.items()}
     return series.zones
 
 
-def _zones_over(series: Series) -> dict[str, set[str]]:
+def _zones_over(series: Series) -> dict[str, Set[str]]:
     tree, titles = series.tree, list(series.titles)
     outermost = [holder for holder in series.holders if tree.title(holder)][-1:]
     if outermost and outermost == tree.headings[:1] and tree.share(outermost[0], tree.ends[outermost[0]]) > 0.7:
@@ -64,25 +67,25 @@ def _zones_over(series: Series) -> dict[str, set[str]]:
         "title": _grams("".join(titles[:1])),
         "introduction": _grams(series.introduction),
         "titles above": _grams(" | ".join(titles[1:])),
-        "titles of its parts": _shared(of_parts, 1),
+        "titles of its parts": _in_all(of_parts),
         "title of its first part": of_parts[0] if of_parts else set(),
-        "every path": _shared((set(member.path_line.split()) for member in series.members), 1) - tree.subject,
+        "every path": _in_all(member.path_line.split() for member in series.members) - tree.subject,
         "subject": tree.subject,
     }
 
 
-def _zones_within(series: Series) -> dict[str, set[str]]:
+def _zones_within(series: Series) -> dict[str, Set[str]]:
     names = [_grams(member.name) for member in series.members] if len(series.members) > 1 else []
     return {
-        "every name": _shared(names, 1),
-        "most names": _shared(names, 0.5),
-        "every text": _shared((set(member.text_line.split()) for member in series.members), 1),
+        "every name": _in_all(names),
+        "most names": {gram for gram, count in Counter(chain(*names)).items() if 2 * count >= len(names)},
+        "every text": _in_all(member.text_line.split() for member in series.members),
         "marks": _grams(" | ".join(series.marks)),
         "columns": _grams(" | ".join(series.labels)),
     }
 
 
-def _zones_before(series: Series) -> dict[str, set[str]]:
+def _zones_before(series: Series) -> dict[str, Set[str]]:
     """What titles a series is not always read as its parent."""
     tree, first = series.tree, series.members[0].block
     place = bisect(tree.headings, first - 1)
@@ -92,20 +95,25 @@ def _zones_before(series: Series) -> dict[str, set[str]]:
     }
 
 
-def _grams(text: str) -> set[str]:
+@lru_cache(maxsize=5000)
+def _grams(text: str) -> frozenset[str]:
     """Terms, and each short one with the term before it: "Tier 3" is not any 3."""
     own = line_of(text).split()
-    return {*own, *(f"{first} {second}" for first, second in pairwise(own) if _is_short(second))}
+    return frozenset(
+        map(sys.intern, [*own, *(f"{first} {second}" for first, second in pairwise(own) if _is_short(second))])
+    )
 
 
 def _is_short(term: str) -> bool:
     return term[0].isdigit() or len(term) < 3
 
 
-def _shared(sets: Iterable[set[str]], share: float) -> set[str]:
-    every = list(sets)
-    counts = Counter(term for own in every for term in own)
-    return {term for term, count in counts.items() if count >= share * len(every)}
+def _in_all(groups: Iterable[Iterable[str]]) -> set[str]:
+    groups = iter(groups)
+    shared = set(next(groups, ()))
+    while shared and (group := next(groups, None)) is not None:
+        shared.intersection_update(group)
+    return set(map(sys.intern, shared))
 
 
 def place_words(series: Series, question: TallyQuestion, of_the_kind: bool) -> list[str]:
@@ -120,12 +128,12 @@ def _zone(series: Series, words: Sequence[Word], index: int, of_the_kind: bool) 
         called = line_of(f"{series.title} {series.introduction}")
         if any(f" {no} {word.term} " in called for no in ("not", "non", "no")):
             return "title"
-        is_there = word.term in series.vocabulary or word.term in zones["columns"]
+        is_there = series.holds(word.term) or word.term in zones["columns"]
         return "some members" if is_there else "not there anyway"
-    compounds = {first.term + second.term for first, second in pairwise(words[max(index - 1, 0) : index + 2])}
-    if zone := next((zone for zone in (*OWN_ZONES, *LOOSE_ZONES) if zones[zone] & {gram, *compounds}), None):
+    forms = {gram, *compounds_at(words, index)}
+    if zone := next((zone for zone in (*OWN_ZONES, *LOOSE_ZONES) if not forms.isdisjoint(zones[zone])), None):
         return "columns" if zone == "label" and word.role == "head" and _only_qualifies(word, series.label) else zone
-    if word.role != "head" and word.term in _PLACE_NOUNS:
+    if word.role != "head" and word.term in PLACE_NOUNS:
         return "shape"
     own = zones["label"] | zones["title"] | zones["introduction"] | zones["titles of its parts"]
     if word.form != "quoted" and any(are_akin(word.term, term) for term in own):
@@ -136,12 +144,17 @@ def _zone(series: Series, words: Sequence[Word], index: int, of_the_kind: bool) 
         return "nowhere"
     if zone := next((zone for zone in ("every text", *NEARBY) if gram in zones[zone]), None):
         return zone
-    if word.term in series.vocabulary:
+    if series.holds(word.term):
         return "some members"
     sections = (holder for holder in series.holders if tree.share(holder, tree.ends[holder]) < 0.4)
     if any(tree.has_between(word.term, holder, tree.ends[holder]) for holder in sections):
         return "its section"
     return "other titles" if word.term in tree.title_terms else "other text"
+
+
+def compounds_at(words: Sequence[Word], index: int) -> list[str]:
+    """The word run together with each neighbour, as in "workstream"."""
+    return [first.term + second.term for first, second in pairwise(words[max(index - 1, 0) : index + 2])]
 
 
 def _only_qualifies(noun: Word, label: str) -> bool:

@@ -52,7 +52,7 @@ def filter_features(series: Series, question: TallyQuestion, tests: Sequence[Tes
     applied = {test.condition for test in tests}
     for condition in (condition for condition in question.conditions if condition not in applied):
         about = set(line_of(str(condition.bounds[0][1])).split())
-        describes = condition.may_describe and about <= series.vocabulary | series.tree.subject
+        describes = condition.may_describe and all(map(series.holds, about - series.tree.subject))
         features["condition describes the set" if describes else "condition not applied"] += 1
     features["asks for a word in the name, no filter"] = "in name" in question.hints and not tests
     for test in tests:

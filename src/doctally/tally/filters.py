@@ -81,10 +81,10 @@ def _phrase_tests(series: Series, question: TallyQuestion, settled: set[int]) ->
     found: list[list[Test]] = []
     while start < len(words):
         end = start
-        while end < len(words) and _goes_on(words[end], end == start) and words[end].term in series.vocabulary:
+        while end < len(words) and _goes_on(words[end], end == start) and series.holds(words[end].term):
             end += 1
         spans = (range(start, stop) for stop in range(end, start, -1) if not settled.issuperset(range(start, stop)))
-        held = next((span for span in spans if _is_held(series, _phrase(words, span))), None)
+        held = next((span for span in spans if series.holds(_phrase(words, span).strip())), None)
         if held:
             found += filter(None, [list(_zone_tests(series, question, held))])
         elif (
@@ -107,13 +107,9 @@ def _phrase(words: Sequence[Word], span: range) -> str:
     return f" {' '.join(words[index].term for index in span)} "
 
 
-def _is_held(series: Series, phrase: str) -> bool:
-    return any(phrase in m.text_line or phrase in m.path_line or phrase in m.name_line for m in series.members)
-
-
 def _could_be_a_value(series: Series, word: Word) -> bool:
     """A status, a place or a quoted phrase that no member has, though the members have others of its sort."""
-    if word.negated or word.idle or word.role in ("head", "owner", "place") or word.term in series.vocabulary:
+    if word.negated or word.idle or word.role in ("head", "owner", "place") or series.holds(word.term):
         return False
     if word.form == "status":
         lines = (f"{m.name_line}{m.path_line}{''.join(m.field_lines.values())}" for m in series.sample)
@@ -126,7 +122,7 @@ def _could_be_a_value(series: Series, word: Word) -> bool:
 def _has_alternative(series: Series, words: Sequence[Word], index: int) -> bool:
     """Leeds meets "Leeds or Tokyo"."""
     pairs = pairwise(words[max(index - 1, 0) : index + 2])
-    return any(second.joint == "or" and {first.term, second.term} & series.vocabulary for first, second in pairs)
+    return any(second.joint == "or" and any(map(series.holds, (first.term, second.term))) for first, second in pairs)
 
 
 def _zone_tests(series: Series, question: TallyQuestion, span: range) -> Iterator[Test]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from itertools import pairwise
-from statistics import fmean, pstdev
+from statistics import fmean
 
 from doctally.dates import find_dates
 from doctally.reading import cues
@@ -19,17 +19,25 @@ _CLAUSE = re.compile(r"(?i)(?:which|that|who|it|they|we|he|she|this|as|but|if|wh
 _CODE = re.compile(r"[=;{}<>_\\]|\w\(|://")
 
 
+class _Sparse(dict[str, float]):
+    """Most features are 0, and leaving those out saves time and memory."""
+
+    def __missing__(self, name: str) -> float:
+        return 0
+
+
 def looks_of(series: Series) -> Features:
     if not series.looks:
         found_as = [f"shape: {series.shape}", *(f"also {shape}" for shape in series.found_as - {series.shape})]
         found_as += [f"selection: {series.selection}"] * bool(series.selection)
         traits = {**_extent(series), **_regularity(series), **_names(series), **_contents(series)}
-        series.looks = traits | dict.fromkeys(found_as, 1)
+        present = {name: value for name, value in traits.items() if value} | dict.fromkeys(found_as, 1)
+        series.looks = _Sparse(present)
     return series.looks
 
 
 def _share(series: Series, test: Callable[[Member], object]) -> float:
-    return fmean(bool(test(member)) for member in series.sample)
+    return len(list(filter(test, series.sample))) / len(series.sample)
 
 
 def _block(member: Member) -> Block:
@@ -111,7 +119,8 @@ def _is_gapless(series: Series) -> bool:
 
 
 def _unevenness(sizes: list[int]) -> float:
-    return min(pstdev(sizes) / (fmean(sizes) or 1), 1.5)
+    mean = fmean(sizes)  # pstdev works in exact fractions, which is slow
+    return min(math.sqrt(fmean([(size - mean) ** 2 for size in sizes])) / (mean or 1), 1.5)
 
 
 def _names(series: Series) -> Features:

@@ -123,7 +123,7 @@ class Series:
     larger: list["Series"] = field(default_factory=list)  # the series that hold it and a few more
     wider_labels: set[str] = field(default_factory=set)  # "project", for the theory projects among all projects
     looks: dict[str, float] = field(default_factory=dict)  # the ranker's features that no question changes
-    zones: dict[str, set[str]] = field(default_factory=dict)  # the terms in each thing that describes it
+    zones: dict[str, frozenset[str]] = field(default_factory=dict)  # the terms in each thing that describes it
 
     @property
     def tree(self) -> Tree:
@@ -142,9 +142,13 @@ class Series:
     def sample(self) -> list[Member]:
         return self.members[:: max(len(self.members) // 30, 1)]
 
+    def holds(self, phrase: str) -> bool:
+        """Whether some member has these terms in a row, in its name, its text or the titles over it."""
+        return f" {phrase} " in self._lines
+
     @cached_property
-    def vocabulary(self) -> set[str]:
-        return {term for m in self.members for line in (m.path_line, m.text_line, m.name_line) for term in line.split()}
+    def _lines(self) -> str:
+        return "|".join(dict.fromkeys(line for m in self.members for line in (m.path_line, m.text_line, m.name_line)))
 
     @cached_property
     def labels(self) -> list[str]:

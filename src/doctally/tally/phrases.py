@@ -27,7 +27,7 @@ _FURTHER_WORD = rf" (?:(?:of|for|de|van|von|der|the|&) )*(?:{_CAPITALISED}|\d[\w
 _REMARK = r",? Jr\.| \[[^\]]*\]| \([^()]*\)"
 _PROPER = rf"{_CAPITALISED}(?:{_FURTHER_WORD})*(?:{_REMARK})*"
 _PROPER_LIST = re.compile(rf"{_PROPER}(?:(?:[,;] (?:and |or )?| and | or )(?:the )?{_PROPER})+")
-_PATTERNS = {
+PATTERNS = {
     "URL link website": re.compile(r"(?:https?://|www\.)[^\s|]+[\w/]"),
     "email address": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
     "defined term definition": re.compile(
@@ -123,7 +123,7 @@ def _regularity(names: list[str]) -> float:
 
 
 def patterns(tree: Tree) -> Iterator[Series]:
-    for label, pattern in _PATTERNS.items():
+    for label, pattern in PATTERNS.items():
         if members := list(_matches(tree, pattern, range(len(tree.blocks)))):
             yield Series("patterns", members, label)
 

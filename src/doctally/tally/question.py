@@ -40,6 +40,11 @@ class TallyQuestion:
         return [word for word in self.words if not word.idle and word.role != "head"]
 
     @property
+    def names_no_set(self) -> bool:
+        """ "Who chaired it?" and "What is the highest fee?" are mostly look-ups."""
+        return self.cue == "open" or self.noun == "items"
+
+    @property
     def wants_all_entities(self) -> bool:
         """ "List all people" means everybody who is named anywhere."""
         bare = not (self.telling or self.conditions or self.aggregate) and self.cue != "open"

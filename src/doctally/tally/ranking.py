@@ -9,6 +9,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
+from operator import mul
 from typing import Generic, Protocol, TypeVar
 
 from doctally.tally.looks import Features
@@ -46,7 +48,7 @@ def fitted() -> dict[str, Features]:
 
 
 def weigh(features: Features, weights: Features) -> float:
-    return sum(value * weights.get(name, 0.0) for name, value in features.items() if value)
+    return sum(map(mul, features.values(), map(weights.get, features, repeat(0.0))))
 
 
 def readings_of(candidates: Sequence[C], none: Features, weights: Features) -> tuple[list[Reading[C]], float]:

@@ -1,11 +1,9 @@
 """Every reading of a question that one document allows."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from doctally.indexing.mentions import Mention
+from doctally.indexing.mentions import EntityKind, Mention
 from doctally.store.corpus import Corpus
 from doctally.tally.aggregates import can_compute
 from doctally.tally.candidates import Candidate, candidates_for
@@ -25,7 +23,6 @@ from doctally.tally.tree import Tree
 class Search:
     document: int
     tree: Tree
-    candidates: list[Candidate]
     stated: list[Stated]
     none: Features  # empty where "none of these" is no option
 
@@ -34,26 +31,26 @@ def tree_of(corpus: Corpus, document: int) -> Tree:
     return corpus.cache.get(corpus.documents[document], "tree", lambda: Tree(corpus.blocks(document)))
 
 
-def searches(question: TallyQuestion, corpus: Corpus) -> Iterator[Search]:
-    mentions: dict[int, list[Mention]] = defaultdict(list)
-    for number, mention in corpus.mentions(corpus.tagged(question.kind), question.kind) if question.kind else []:
-        mentions[number].append(mention)
-    for number, document in corpus.documents.items():
-        tree = tree_of(corpus, number)
-        found = [] if question.wants_all_entities else corpus.cache.get(document, "series", partial(find_series, tree))
-        yield search_in(number, question, tree, found, mentions[number])
+def series_of(corpus: Corpus, document: int) -> list[Series]:
+    return corpus.cache.get(corpus.documents[document], "series", lambda: find_series(tree_of(corpus, document)))
+
+
+def entities_of(corpus: Corpus, document: int, kind: EntityKind, mentions: Sequence[Mention]) -> list[Series]:
+    def build() -> list[Series]:
+        return list(entity_series(tree_of(corpus, document), kind, mentions))
+
+    return corpus.cache.get(corpus.documents[document], kind, build)
 
 
 def search_in(
-    document: int, question: TallyQuestion, tree: Tree, structural: Sequence[Series], mentions: Sequence[Mention]
-) -> Search:
-    """`mentions` are those of the kind that the question's noun stands for."""
-    entities = list(entity_series(tree, question.kind, mentions)) if question.kind else []
+    document: int, question: TallyQuestion, tree: Tree, series: Sequence[Series], mentions: Sequence[Mention]
+) -> tuple[Search, list[Candidate]]:
+    """`series` are those of its structure and of the `mentions`, which are of the kind that the noun stands for."""
     if question.wants_all_entities:
-        found = [series for series in entities if question.head in terms(series.label)]
+        found = [own for own in series if own.shape == "entities" and question.head in terms(own.label)]
     else:
-        found = [*structural, *entities, *compounds(tree, question.head)]
-    usable = [series for series in found if can_compute(question, series)]
+        found = [*series, *compounds(tree, question.head)]
+    usable = [own for own in found if can_compute(question, own)]
     stated = list(stated_counts(question, tree))
     none = {} if question.wants_all_entities and not stated else none_features(question, tree, stated)
-    return Search(document, tree, list(candidates_for(question, usable, mentions, stated)), stated, none)
+    return Search(document, tree, stated, none), list(candidates_for(question, usable, mentions, stated))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from doctally.language import sentence_ranges
-from doctally.reading.blocks import FURNITURE
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import terms
 from doctally.tally.tree import Tree
@@ -28,9 +27,8 @@ class Stated(NamedTuple):
 def stated_counts(question: TallyQuestion, tree: Tree) -> Iterator[Stated]:
     noun = set(terms(question.noun))
     others = {word.term for word in question.telling}
-    for position, block in enumerate(tree.blocks):
-        if block.kind in FURNITURE or f" {question.head} " not in tree.lines[position]:
-            continue
+    for position in tree.places.get(question.head, []):
+        block = tree.blocks[position]
         for start, end in sentence_ranges(block.text):
             sentence = block.text[start:end]
             for found in _FIGURE.finditer(sentence, len(block.marker) if not start else 0):

@@ -48,7 +48,7 @@ def suitability(series: Series, question: TallyQuestion, described: Sequence[str
         by = "recognised" if series.shape == "entities" else "listed"
         features[f"asks for {about}, names {by} as such"] = kind_share
         features[f"asks for {about}, names are none"] = kind_share < 0.2
-    return features
+    return {name: value for name, value in features.items() if value}
 
 
 def _title_features(series: Series, question: TallyQuestion) -> Features:
@@ -77,7 +77,7 @@ def _noun_features(series: Series, question: TallyQuestion, zone: str) -> Featur
         "noun in title, steps below": (zone == "title") * looks["steps below its title"],
         "noun in an introduction with a colon": zone == "introduction" and looks["has an introduction"],
         "noun in a sentence with a list": is_named and series.shape in IN_A_SENTENCE,
-        "names are the noun's plural": fmean(plural in member.name.lower() for member in series.sample),
+        "names are the noun's plural": fmean([plural in member.name.lower() for member in series.sample]),
         "noun heads a column of figures": question.cue == "count" and _has_figures_for(series, question.head),
         "label for another noun": bool(label) and series.shape != "rows" and zone not in ("label", "akin"),
     }
@@ -123,12 +123,13 @@ def _part_features(series: Series, question: TallyQuestion) -> Features:
     }
     if series.wholes:
         rivals = [part for whole in series.wholes for part in whole.parts[:50] if part is not series]
-        alike = [rival for rival in rivals if said_of(series) <= said_of(rival)]
+        own = said_of(series)
+        alike = [said for said in map(said_of, rivals) if own <= said]
         features[f"part of {series.shape}, {'not ' * bool(alike)}singled out"] = 1
-        features["one part of the noun"] = any(question.head in said_of(rival) for rival in alike)
+        features["one part of the noun"] = any(question.head in said for said in alike)
     if series.parts:
         said = [said_of(part) for part in series.parts[:50]]
         features[f"joins {series.shape}"] = 1
-        features["joins parts that the question tells apart"] = any(own != said[0] for own in said)
+        features["joins parts that the question tells apart"] = any(other != said[0] for other in said)
         features["joins parts of unlike columns"] = len({tuple(part.labels) for part in series.parts[:50]}) > 1
     return features

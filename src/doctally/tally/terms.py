@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 
 from doctally.indexing.mentions import EntityKind
 from doctally.language import STOP_WORDS, keywords, stem
@@ -18,12 +19,13 @@ _STATES = {
     "rejected": "refused|denied|declined",
     "present": "attended|in attendance",
 }
-_STATE = re.compile("(?i)" + "|".join(rf"\b(?P<{state}>{others})\b" for state, others in _STATES.items()))
+_STATE = re.compile(rf"(?i)\b(?:{'|'.join(f'(?P<{state}>{others})' for state, others in _STATES.items())})\b")
 STATE_TERMS = frozenset(keywords(" ".join(_STATES) + " planned proposed approved pending active open closed")) - {
     "present"
 }
 
 _NO_STOP_WORD = re.compile(r"\b(?:IT|US|N/A)\b|(?<=\w )A\b(?! [a-z])")  # in "Annex A" it is a name, and no article
+_PLURAL_OF_CAPITALS = re.compile(r"s(?<=[A-Z]{2}s)\b")  # "FAQs"
 _SPELLINGS = """programme:program licence:license defence:defense centre:center catalogue:catalog appendices:appendix
     annexure:annex criteria:criterion indices:index children:child councilor:councillor judgement:judgment
     acknowledgement:acknowledgment analyses:analysis theses:thesis"""
@@ -125,12 +127,12 @@ def is_plural(word: str) -> bool:
 
 def terms(text: str) -> list[str]:
     text = _NO_STOP_WORD.sub(lambda found: f"{found[0].replace('/', '')}x", text)
-    text = re.sub(r"(?<=[A-Z]{2})s\b", "", text)  # "FAQs"
+    text = _PLURAL_OF_CAPITALS.sub("", text)
     text = _STATE.sub(lambda found: found.lastgroup or "", text)
     return [_respelled(term) for term in keywords(text)]
 
 
-@cache
+@lru_cache(maxsize=200_000)
 def _respelled(term: str) -> str:
     """British and American spellings, and irregular plurals, as one."""
     return _SAME.get(term) or re.sub(r"(?<=\w{3})our(?=$|it|abl)", "or", term)
@@ -152,6 +154,21 @@ def are_akin(term: str, other: str) -> bool:
     """Near in meaning, or of one root that the stemmer does not see: "weigh" and "weight"."""
     short, long = sorted((term, other), key=len)
     return other in near(term) or (len(short) > 3 and long.startswith(short if len(short) < 7 else short[:6]))
+
+
+def keywords_for(term: str, written: Iterable[str]) -> set[str] | None:
+    """Those that may give this term or one akin to it. None for a term that need not come from any keyword."""
+    if term in ("itx", "usx", "nax", "ax"):
+        return None
+    states = {word for state, others in _STATES.items() if are_akin(term, stem(state)) for word in keywords(others)}
+    kin = near(term)
+    return states | {
+        own
+        for own in written
+        if (same := _respelled(own)) in kin
+        or (same[:4] == term[:4] and are_akin(term, same))
+        or own == f"{term}s"  # the stemmer leaves "KPIs" as it is
+    }
 
 
 def kind_of(noun: str) -> EntityKind | None:

@@ -1,9 +1,11 @@
 """One document's blocks, with what a tally keeps asking of them."""
 
 import re
+import sys
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from doctally.dates import writes_day_first
@@ -28,19 +30,30 @@ class Tree:
         self.places: dict[str, list[int]] = defaultdict(list)  # of each term
         for position, line in enumerate(self.lines):
             for term in set(line.split()):
-                self.places[term].append(position)
-        self.vocabulary = set(self.places)
+                self.places[sys.intern(term)].append(position)
+        self.vocabulary = self.places.keys()
         self.headings = [position for position, block in enumerate(blocks) if block.kind == "heading"]
         self.title_terms = {term for position in self.headings for term in self.lines[position].split()}
         self.subject = set(self.lines[self.headings[0]].split()) if self.headings else set()
         self.labels = Counter(block.label for block in blocks)
         self._spellings = {_bare(label): label for label, _ in reversed(self.labels.most_common())}
         self._lengths = [0, *accumulate(map(len, self.lines))]
-        text = " ".join(block.text for block in blocks)
         notes = (line for line, b in zip(self.lines, blocks) if "asterisk" in line or re.match(r"\*+ ?\w", b.text))
         self.legend = "|".join(notes)  # what a star after a name means
-        self.day_first = writes_day_first(text)
-        self.comma_decimal = writes_comma_decimal(text)
+        self._titles: dict[int | None, list[str]] = {}  # over the children of each block
+        self._copies: dict[frozenset[str], frozenset[str]] = {}
+
+    @cached_property
+    def day_first(self) -> bool | None:
+        return writes_day_first(" ".join(block.text for block in self.blocks))
+
+    @cached_property
+    def comma_decimal(self) -> bool:
+        return writes_comma_decimal(" ".join(block.text for block in self.blocks))
+
+    def one_copy(self, terms: frozenset[str]) -> frozenset[str]:
+        """Hundreds of series have the same titles."""
+        return self._copies.setdefault(terms, terms)
 
     def share(self, start: int, end: int) -> float:
         """How much of the text lies between the two blocks."""
@@ -67,7 +80,10 @@ class Tree:
         return block.label if block.kind == "table" else block.body[:MAX_TITLE]
 
     def titles_over(self, position: int) -> list[str]:
-        return list(filter(None, map(self.title, self.parents(position))))
+        parent = self.blocks[position].parent
+        if parent not in self._titles:
+            self._titles[parent] = list(filter(None, map(self.title, self.parents(position))))
+        return self._titles[parent]
 
     def before(self, position: int, count: int) -> list[int]:
         """The blocks of the text just above, nearest first."""

@@ -11,10 +11,9 @@ from doctally.answer import Citation, Item
 from doctally.indexing.mentions import EntityKind
 from doctally.language import fold
 from doctally.store.corpus import Corpus
-from doctally.tally.entities import entity_series
 from doctally.tally.items import Place, item_of, with_repeats
 from doctally.tally.members import Member
-from doctally.tally.search import tree_of
+from doctally.tally.search import entities_of, tree_of
 from doctally.tally.tree import Tree
 
 Kind = EntityKind | Literal["lists", "tables"]
@@ -26,8 +25,8 @@ def found(kind: Kind, corpus: Corpus) -> list[Item]:
         each = (corpus.cache.get(own, kind, partial(build, number, corpus)) for number, own in corpus.documents.items())
         return [item for items in each for item in items]
     named: dict[tuple[str, ...], list[Place]] = defaultdict(list)
-    for number, document in corpus.documents.items():
-        for member in corpus.cache.get(document, kind, partial(_named, kind, number, corpus)):
+    for number in corpus.documents:
+        for member in _named(kind, number, corpus):
             named[member.key].append((number, member))
     by_mentions = sorted(named.values(), key=lambda places: -len(with_repeats(places)))
     return [
@@ -42,8 +41,8 @@ def matching(search: str, items: Sequence[Item]) -> list[Item]:
 
 
 def _named(kind: EntityKind, document: int, corpus: Corpus) -> list[Member]:
-    mentions = [mention for _, mention in corpus.mentions(corpus.chunk_keywords(document), kind)]
-    return next((series.members for series in entity_series(tree_of(corpus, document), kind, mentions)), [])
+    mentions = corpus.mentions_in(document, kind)
+    return next((series.members for series in entities_of(corpus, document, kind, mentions)), [])
 
 
 def _lists(document: int, corpus: Corpus) -> list[Item]:

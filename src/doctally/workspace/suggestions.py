@@ -8,12 +8,10 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from doctally.store.corpus import Corpus
-from doctally.tally import ranking
-from doctally.tally.choice import Choice
-from doctally.tally.discovery import find_series
+from doctally.tally.choice import choice_in
 from doctally.tally.doubts import SURE
 from doctally.tally.question import parse_tally
-from doctally.tally.search import search_in, tree_of
+from doctally.tally.search import series_of, tree_of
 from doctally.tally.terms import VAGUE_NOUNS, is_plural, terms
 from doctally.tally.tree import Tree
 
@@ -51,15 +49,15 @@ def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
     facts: list[str] = []
     if len(corpus.blocks(document)) <= MAX_BLOCKS:
         tree = tree_of(corpus, document)
-        counts += [f"How many {noun} are there?" for noun in islice(_countable(tree, document, corpus), 1)]
+        counts += [f"How many {noun} are there?" for noun in islice(_countable(document, corpus), 1)]
         facts = [*islice(_facts(tree), 1), *islice(_topics(tree), 1)]
     lists = [f"List all {kind}" for kind in ("people", "locations") if 4 < names.get(kind, 0) < 40]
     return [Suggestion(own, corpus.documents[document].name) for own in dict.fromkeys([*counts, *facts, *lists])]
 
 
-def _countable(tree: Tree, document: int, corpus: Corpus) -> Iterator[str]:
+def _countable(document: int, corpus: Corpus) -> Iterator[str]:
     """The nouns that the ranker would be sure of, those of the longest series first."""
-    found = corpus.cache.get(corpus.documents[document], "series", partial(find_series, tree))
+    found = series_of(corpus, document)
     sizes = Counter[str]()
     for series in (own for own in found if own.shape in ("headings", "items", "rows", "numbered", "references")):
         label = series.label if series.shape in ("rows", "numbered") and not series.label.endswith(("s", "y")) else ""
@@ -68,12 +66,11 @@ def _countable(tree: Tree, document: int, corpus: Corpus) -> Iterator[str]:
                 sizes[noun] = max(sizes[noun], len(series.members))
     for noun, _ in sizes.most_common(MAX_TRIES):
         question = parse_tally(f"How many {noun} are there?")
-        search = (
-            search_in(document, question, tree, found, []) if question and not question.wants_all_entities else None
-        )
-        if search and search.candidates:
-            choice = Choice(search, *ranking.readings_of(search.candidates, search.none, ranking.fitted()["rank"]))
-            yield from [noun] * (choice.confidence >= SURE and len(choice.best.members) > 2)
+        if question and not question.wants_all_entities:
+            mentions = corpus.mentions_in(document, question.kind) if question.kind else []
+            choice = choice_in(document, question, corpus, mentions)
+            if choice and choice.confidence >= SURE and len(choice.best.members) > 2:
+                yield noun
 
 
 def _facts(tree: Tree) -> Iterator[str]:

@@ -97,7 +97,7 @@ def help_tally(state: State, request: Request) -> State:
     assert question
     if choices and (words := judging.needing_meaning(question, choices[0])):
         bare, condition = judging.taken_out(question, words)
-        sets = choose(bare, corpus)
+        sets = choose(bare, corpus, request.on_event)
         if sets and sets[0].is_meant(bare) and (sets := picking.picked(bare, sets, corpus, request)):
             if answer := judging.judged(bare, condition, sets, corpus, request):
                 return {"answer": _beside(answer, built_in, state)}

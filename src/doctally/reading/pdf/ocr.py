@@ -83,7 +83,7 @@ def _recognise(image: np.ndarray) -> list[_Found]:
     """The detector's time goes by area, so it is not shown the blank bands."""
     grey = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_BGR2GRAY)
     edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) >= FAINTEST
-    rows, columns = _near(edges.any(axis=1)), _near(edges.any(axis=0))
+    rows, columns = _near(edges.max(axis=1)), _near(edges.max(axis=0))
     result = _engine()(image[np.ix_(rows, columns)]) if min(len(rows), len(columns)) > CLEARANCE else None
     if not result or not getattr(result, "txts", None):
         return []
