@@ -6,6 +6,7 @@ Each folder holds questions.jsonl and docs/. A model call is made once, and its 
 variant that needs it.
 """
 
+import os
 import sys
 import time
 from collections import defaultdict
@@ -21,7 +22,7 @@ from doctally.evaluation.questions import read_questions
 from doctally.evaluation.trials import library_for
 from doctally.events import ignore
 from doctally.models.loading import Models
-from doctally.models.runtime import PairModel
+from doctally.models.runtime import CpuRunner
 from doctally.retrieval import hybrid
 
 
@@ -50,18 +51,18 @@ class Clock:
     """Processor time, as if no model call were remembered."""
 
     def __init__(self) -> None:
-        self.calls, self._saved, self._run = {}, 0.0, PairModel.run
+        self.calls, self._saved, self._run = {}, 0.0, CpuRunner._run_one
 
     def now(self) -> float:
         return time.process_time() + self._saved
 
-    def run(self, model, question, text):
-        key = id(model), question, text
+    def run(self, model, tokens):
+        key = id(model), tuple(tokens.ids)
         if key in self.calls:
             self._saved += self.calls[key][1]
         else:
             started = time.process_time()
-            self.calls[key] = self._run(model, question, text), time.process_time() - started
+            self.calls[key] = self._run(model, tokens), time.process_time() - started
         return self.calls[key][0]
 
 
@@ -70,7 +71,7 @@ def measure(folder: Path, results: dict) -> None:
     clock = Clock()
     with (
         library_for(questions, folder / "docs", Settings(), ignore) as indexed,
-        patch.object(PairModel, "run", lambda *pair: clock.run(*pair)),
+        patch.object(CpuRunner, "_run_one", lambda *call: clock.run(*call)),
     ):
         for name, (options, without) in VARIANTS.items():
             with Library(indexed.home, Settings(**options)) as library, without():
@@ -83,6 +84,7 @@ def measure(folder: Path, results: dict) -> None:
 
 
 if __name__ == "__main__":
+    os.environ |= {"OMP_NUM_THREADS": "1", "DOCTALLY_GPU": "false"}  # so that the clock sees one call at a time
     Models(Settings(), ignore).load()
     results = defaultdict(lambda: defaultdict(list))
     for folder in sys.argv[1:]:

@@ -1,4 +1,4 @@
-"""Kills, a full disk and sheer size: the library opens, and holds each document whole or not at all."""
+"""Kills and a full disk: the library opens, and holds each document whole or not at all."""
 
 import hashlib
 import pickle
@@ -8,26 +8,18 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import pytest
 from conftest import SAMPLES
 from pdfs import read
+from stores import document_of
 
-from doctally import Settings
 from doctally.events import ignore
-from doctally.indexing.chunks import Chunk, Sentence
-from doctally.indexing.index import INGEST_VERSION, Index, build_index
-from doctally.reading.blocks import Block, Reading
+from doctally.indexing.index import build_index
+from doctally.settings import EMBEDDER
 from doctally.store import records
-from doctally.store.records import Document
 from doctally.store.store import Store
 
-EMBEDDER = Settings.model_fields["embedder"].default
 forks = pytest.mark.skipif(sys.platform != "linux", reason="It forks")
-
-
-def document_of(name, digest):
-    return Document(name, 1, digest=digest, original=f"{digest}.pdf", ingest_version=INGEST_VERSION, embedder=EMBEDDER)
 
 
 @pytest.fixture(scope="module")
@@ -93,18 +85,3 @@ def test_a_full_disk_loses_nothing(suffer):
         suffer(seed, room=kilobytes * 1024) for seed, kilobytes in enumerate([4, 40, 70, 120, 200, 10**6, 60, 150, 4])
     ]
     assert {"refused", "done"} == set(last_words)
-
-
-def test_a_scan_is_complete_past_chromas_limits_and_a_filtered_search_keeps_its_recall(home):
-    rng, sizes = np.random.default_rng(0), {"a": 40_000, "b": 300}
-    with closing(Store(home, EMBEDDER)) as store:
-        for name, size in sizes.items():
-            chunks = [Chunk("", [Sentence(0, 0, 1, "x")], ["contains_people"]) for _ in range(size)]
-            vectors = rng.normal(size=(size, 8))
-            index = Index(Reading([Block("paragraph", "x")]), chunks, vectors, [[] for _ in chunks])
-            store.add(document_of(name, name * 64), index, SAMPLES / "Travel_Policy.pdf", False)
-        query = rng.normal(size=8)
-        exact = 40_001 + np.argsort(-(vectors @ query) / np.linalg.norm(vectors, axis=1))[:50]
-        with store.vectors() as stored:
-            assert stored.tagged("contains_people", [1, 2]) == list(range(1, 40_301))
-            assert len(set(stored.nearest(query, 50, [2])) & set(exact.tolist())) >= 49

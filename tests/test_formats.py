@@ -14,6 +14,7 @@ from pdfs import PROSE, flow, heading, item, read, table, texts
 from reportlab.platypus import PageBreak
 
 from doctally import DoctallyError, Library, Settings
+from doctally.events import ignore
 from doctally.reading import isolated
 from doctally.reading.markdown import read_markdown
 from doctally.reading.plain import decode, read_plain
@@ -177,6 +178,23 @@ def test_limits_are_named_with_their_setting(home, tmp_path):
         library.add(tmp_path / "big.txt")
     with pytest.raises(DoctallyError, match=r"2 pages.*DOCTALLY_MAX_PAGES"):
         library.add(flow(tmp_path / "long.pdf", "One", PageBreak(), "Two"))
+
+
+def test_one_process_reads_file_after_file_and_is_replaced_when_it_has_died(tmp_path):
+    def read_one(text):
+        reading = isolated.read_isolated(flow(tmp_path / "a.pdf", text), None, Settings(), ignore)
+        assert [block.text for block in reading.blocks] == [text]
+        [worker] = isolated._idle
+        return worker.process
+
+    isolated.stop_idle()
+    first = read_one("One")
+    assert read_one("Two") is first
+    first.kill()
+    first.wait()
+    assert (second := read_one("Three")) is not first
+    isolated.stop_idle()
+    assert second.poll() is not None
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("time.sleep(600)", "no progress"), ("os.abort()", "crashed the parser")])

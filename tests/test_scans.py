@@ -43,6 +43,19 @@ def test_a_scan_is_read_whichever_way_it_lies(path, image, angle):
     assert np.asarray(under_box).mean() < 230
 
 
+def test_faint_words_far_apart_in_a_picture_keep_their_places(path, tmp_path):
+    lines = [
+        (60, 80, "Harbour dues are paid in the first week", 12),
+        (330, 760, "Signed in Plymouth by the master", 12),
+    ]
+    sharp = pypdfium2.PdfDocument(draw(tmp_path / "far.pdf", lines))[0].render(2.5).to_pil().convert("L")
+    reading = read(draw(path, scan_of(sharp.point(lambda grey: 200 + grey * 55 // 255), ["A stamp in real text"])))
+    places = {block.text: block.spans[0] for block in reading.blocks if block.pictured}
+    assert list(places) == [text for _, _, text, _ in lines]
+    corners = [(span.left * WIDTH, span.bottom * HEIGHT) for span in places.values()]
+    assert np.allclose(corners, [line[:2] for line in lines], atol=5)
+
+
 def test_a_garbage_text_layer_gives_way_to_ocr(path, image):
     shifted = "".join(chr(ord(c) - 29) if c.islower() else c for c in PROSE)
     reading = read(draw(path, scan_of(image, [shifted[:70], shifted[70:140]])))

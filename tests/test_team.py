@@ -1,19 +1,17 @@
 """For a team: a password, and the vectors on a Chroma server."""
 
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import httpx
 import pytest
-from browsers import CHROMIUM, click, free_port, serving, wait_for
+from browsers import CHROMIUM, click, serving
 from pdfs import flow
 from playwright.sync_api import expect
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
+from stores import ChromaServer
 
-from doctally import DoctallyError, Library, Settings
+from doctally import DoctallyError, Library
 from doctally.ui import gate
 
 
@@ -56,21 +54,6 @@ def test_the_password_guards_every_page_and_outlasts_a_reload(samples_home, monk
         assert page.evaluate(opens)
         page.reload()
         expect(page.get_by_text("Travel_Policy.pdf")).to_be_visible()
-
-
-class ChromaServer:
-    def __init__(self, folder):
-        self.folder, self.port = folder, free_port()
-        self.settings = Settings(chroma_url=f"http://127.0.0.1:{self.port}")
-
-    def start(self):
-        command = [Path(sys.executable).with_name("chroma"), "run", "--path", self.folder, "--host", "127.0.0.1"]
-        self.process = subprocess.Popen([*command, "--port", str(self.port)], stdout=subprocess.DEVNULL)
-        wait_for(self.port)
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
 
 
 @pytest.fixture

@@ -105,6 +105,7 @@ def shortlists(
     by_document: dict[int, list[Finding]] = {}
     for passage in passages:
         findings = by_document.setdefault(passage.chunk.document, [])
+        passage.is_weighed = True
         unread = list(sentences_in(query, passage, corpus, page))
         if not any(_outdoes(finding, unread) for finding in findings):
             marks = passage.marks = passage.marks or models.reader.read(query.text, passage.chunk.text)

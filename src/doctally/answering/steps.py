@@ -140,8 +140,8 @@ def grade(state: State, request: Request) -> State:
     chosen, corpus, settings, query = state["route"], state["corpus"], request.settings, _query(state, request)
     found = hybrid.without_duplicates(state["found"])[: settings.rerank_top_k]
     grades = [grading.keyword_grade(chosen.topic, passage.chunk.text) for passage in found]
-    is_weighed = chosen.form != "overview" and is_english(chosen.question)  # the reader can still decline
-    drops_none = not settings.grading or chosen.page or (state["relaxed"] and is_weighed)
+    can_be_declined = chosen.form != "overview" and is_english(chosen.question)  # by the reader
+    drops_none = not settings.grading or chosen.page or (state["relaxed"] and can_be_declined)
     relevant = [
         p for p, g in zip(found, grades) if drops_none or grading.is_relevant(p, g, found[0].score, settings.min_grade)
     ]
@@ -151,9 +151,9 @@ def grade(state: State, request: Request) -> State:
     context = hybrid.spread(
         {p: findings.promise(query, p, corpus, chosen.page) for p in relevant}, settings.final_context_docs
     )
-    if query.is_about_the_document and len(corpus.documents) == 1 and not chosen.page and is_weighed:
+    if query.is_about_the_document and len(corpus.documents) == 1 and not chosen.page and can_be_declined:
         context += _opening(context, state, request)
-    stalled = bool(state["relaxed"]) and all(passage.marks for passage in context)
+    stalled = bool(state["relaxed"]) and all(passage.is_weighed for passage in context)
     graded = [{"keywords": round(own, 2), "reranker": round(p.score, 2)} for p, own in zip(found, grades)]
     return {
         "context": [] if stalled else context,

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-import tempfile
+import shutil
 import warnings
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,12 @@ def convert(folder: Path, head: str, on_event: OnEvent) -> Path:
     if not converted.is_dir():
         on_event(Event("Preparing a model, which is done once"))
         try:
-            with FileLock(cache / "lock"), tempfile.TemporaryDirectory(dir=cache) as scratch:
+            with FileLock(cache / "lock"):
+                scratch = cache / "scratch"  # always the same, so that what a killed process left is cleared
+                shutil.rmtree(scratch, ignore_errors=True)
                 if not converted.is_dir():
-                    _convert(folder, head, Path(scratch)).rename(converted)
+                    _convert(folder, head, scratch).rename(converted)
+                    shutil.rmtree(scratch)
         except OSError as error:
             raise DoctallyError(f"Could not prepare a model in {cache}: {error}") from error
     return converted

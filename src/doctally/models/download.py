@@ -19,8 +19,10 @@ SPACY_MODEL = "en_core_web_sm"
 SPACY_VERSION = "3.8.0"
 SPACY_PACKAGE = f"noarch/spacy-model-{SPACY_MODEL}-{SPACY_VERSION}-pyhd8ed1ab_0.conda"
 SPACY_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
-_WANTED = ["*.json", "*.txt", "*.model", "*.safetensors"]
-_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+_FILES: dict[str, Any] = {
+    "allow_patterns": ["*.json", "*.txt", "*.model", "*.safetensors"],
+    "ignore_patterns": ["onnx/*", "openvino/*"],
+}
 
 
 def hub_model(name: str, on_event: OnEvent) -> Path:
@@ -30,12 +32,20 @@ def hub_model(name: str, on_event: OnEvent) -> Path:
     try:
         folder = _download(name, on_event)
     except Exception as error:
-        try:
-            return Path(huggingface_hub.snapshot_download(name, local_files_only=True))
-        except Exception:
-            raise _failed(name, error) from error
+        if cached := _cached_by_others(name):
+            return cached
+        raise _failed(name, error) from error
     _receipt(name).write_text(str(folder), encoding="utf-8")
     return folder
+
+
+def _cached_by_others(name: str) -> Path | None:
+    """Without its weights, which `_download` fetches last, it is what an interrupted download left."""
+    try:
+        folder = Path(huggingface_hub.snapshot_download(name, local_files_only=True, **_FILES))
+    except Exception:  # the hub's errors have no common root
+        return None
+    return folder if any(folder.glob("*.safetensors")) else None
 
 
 def on_disk(name: str) -> Path | None:
@@ -94,9 +104,7 @@ def cache_folder(part: str) -> Path:
 
 def _download(name: str, on_event: OnEvent) -> Path:
     on_event(Event(f"Looking up {name}"))
-    files = huggingface_hub.snapshot_download(
-        name, allow_patterns=_WANTED, ignore_patterns=_OTHER_RUNTIMES, dry_run=True, tqdm_class=_Silent
-    )
+    files = huggingface_hub.snapshot_download(name, dry_run=True, tqdm_class=_Silent, **_FILES)
     total = sum(file.file_size or 0 for file in files if file.will_download) or 1
     message, done = f"Downloading {name.rpartition('/')[2]} ({total / 1e6:,.0f} MB)", 0
 
@@ -105,7 +113,7 @@ def _download(name: str, on_event: OnEvent) -> Path:
             self.n += n
             on_event(Event(message, min((done + self.n) / total, 1)))
 
-    for file in files:
+    for file in sorted(files, key=lambda file: (file.filename.endswith(".safetensors"), "/" not in file.filename)):
         path = huggingface_hub.hf_hub_download(name, file.filename, tqdm_class=Reporter)
         done += (file.file_size or 0) * file.will_download
     return Path(path).parents[file.filename.count("/")]

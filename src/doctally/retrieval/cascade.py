@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from doctally.indexing.chunks import Chunk
 from doctally.models.loading import Models
+from doctally.retrieval import hybrid
 from doctally.retrieval.grading import keyword_grade
-from doctally.retrieval.hybrid import Passage, rerank
+from doctally.retrieval.hybrid import Passage
 
 WAVES = (6, 12)  # candidates after which it may stop
 SURE_SCORE = 1.0  # a reranker logit
@@ -16,7 +17,7 @@ SURE_GRADE = 0.6
 def rerank_until_sure(question: str, chunks: Sequence[Chunk], models: Models) -> list[Passage]:
     passages: list[Passage] = []
     for start, end in pairwise((0, *WAVES, None)):
-        passages += rerank(question, chunks[start:end], models)
+        passages += hybrid.rerank(question, chunks[start:end], models)
         if any(p.score >= SURE_SCORE and keyword_grade(question, p.chunk.text) >= SURE_GRADE for p in passages):
             break
     return passages

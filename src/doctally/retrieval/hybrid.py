@@ -30,6 +30,7 @@ class Passage:
     chunk: Chunk
     score: float  # the reranker's logit
     marks: Marks | None = None  # the reader's, once it has been read
+    is_weighed: bool = False  # it was read, or another was so far ahead that it need not be
 
 
 def search(

@@ -64,4 +64,4 @@ def keyword_search(corpus: Corpus) -> KeywordSearch:
         return DocumentIndex(corpus.chunk_keywords(document))
 
     documents = corpus.documents.values()
-    return KeywordSearch([corpus.cache.get(own, "bm25", partial(build, own.id), is_light=True) for own in documents])
+    return KeywordSearch([corpus.cache.lasting(own, "bm25", partial(build, own.id)) for own in documents])

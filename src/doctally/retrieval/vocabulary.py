@@ -33,9 +33,7 @@ class Vocabulary:
         """Each folded word, as it is written. This reads every document, so ask `holds` first."""
         spellings: dict[str, str] = {}
         for document in self._corpus.documents.values():
-            spellings |= self._corpus.cache.get(
-                document, "spellings", partial(self._spellings_in, document.id), is_light=True
-            )
+            spellings |= self._corpus.cache.lasting(document, "spellings", partial(self._spellings_in, document.id))
         return spellings
 
     def _spellings_in(self, document: int) -> dict[str, str]:

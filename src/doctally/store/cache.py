@@ -3,41 +3,53 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from doctally.store.records import Document
 
 T = TypeVar("T")
-MAX_PAGES = 11_000  # of documents that a tally has been through, each of which takes about 150 kB
+MAX_KILOBYTES = 1_300_000
+
+
+@dataclass
+class _Entries:
+    values: dict[str, Any] = field(default_factory=dict)
+    kilobytes: int = 0
 
 
 class Cache:
-    """A document's heavy entries go together, those of the least recently used first. Its light ones stay."""
+    """When it is full, the least recently used document loses all of its entries at once, as they hold each other."""
 
     def __init__(self) -> None:
-        self._light: dict[int, dict[str, Any]] = {}
-        self._heavy: OrderedDict[int, dict[str, Any]] = OrderedDict()
-        self._pages: dict[int, int] = {}  # of each document in `_heavy`
+        self._entries: OrderedDict[int, _Entries] = OrderedDict()
+        self._lasting: dict[int, dict[str, Any]] = {}
+        self._kilobytes = 0
         self._lock = threading.RLock()
 
-    def get(self, document: Document, name: str, build: Callable[[], T], is_light: bool = False) -> T:
+    def get(self, document: Document, name: str, build: Callable[[], T], kilobytes: int = 5) -> T:
+        """`kilobytes` is what a dense page takes, as measured."""
         with self._lock:
-            entries = self._light.setdefault(document.id, {}) if is_light else self._heavy_entries(document)
-            if name not in entries:
-                entries[name] = build()
-            return entries[name]
+            entries = self._entries.setdefault(document.id, _Entries())
+            self._entries.move_to_end(document.id)
+            if name not in entries.values:
+                entries.values[name] = build()
+                entries.kilobytes += kilobytes * document.size
+                self._kilobytes += kilobytes * document.size
+                while self._kilobytes > MAX_KILOBYTES and len(self._entries) > 1:
+                    self._kilobytes -= self._entries.popitem(last=False)[1].kilobytes
+            return entries.values[name]
+
+    def lasting(self, document: Document, name: str, build: Callable[[], T]) -> T:
+        """For what is small, and needed by every question."""
+        with self._lock:
+            values = self._lasting.setdefault(document.id, {})
+            if name not in values:
+                values[name] = build()
+            return values[name]
 
     def keep_only(self, documents: Iterable[Document]) -> None:
         with self._lock:
-            for gone in {*self._light, *self._heavy} - {document.id for document in documents}:
-                for entries in (self._light, self._heavy, self._pages):
-                    entries.pop(gone, None)
-
-    def _heavy_entries(self, document: Document) -> dict[str, Any]:
-        if document.id not in self._heavy:
-            self._pages[document.id] = document.size
-            while self._heavy and sum(self._pages.values()) > MAX_PAGES:
-                del self._pages[self._heavy.popitem(last=False)[0]]
-            self._heavy[document.id] = {}
-        self._heavy.move_to_end(document.id)
-        return self._heavy[document.id]
+            for gone in {*self._entries, *self._lasting} - {document.id for document in documents}:
+                self._lasting.pop(gone, None)
+                self._kilobytes -= self._entries.pop(gone, _Entries()).kilobytes

@@ -27,7 +27,9 @@ class Corpus:
         return Corpus(self._store, self._db, documents, self.cache)
 
     def blocks(self, document: int) -> list[Block]:
-        return self.cache.get(self.documents[document], "blocks", lambda: records.blocks(self._db, document))
+        return self.cache.get(
+            self.documents[document], "blocks", lambda: records.blocks(self._db, document), kilobytes=15
+        )
 
     def chunks(self, ids: Iterable[int]) -> dict[int, Chunk]:
         """In the order of the ids."""
@@ -57,7 +59,7 @@ class Corpus:
         def build() -> frozenset[str]:
             return frozenset().union(*self.chunk_keywords(document).values())
 
-        return self.cache.get(self.documents[document], "keywords", build, is_light=True)
+        return self.cache.lasting(self.documents[document], "keywords", build)
 
     def nearest(self, vector: np.ndarray, k: int) -> list[int]:
         with self._store.vectors() as vectors:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from doctally.indexing.mentions import Mention
 from doctally.tally import evidence
@@ -15,6 +16,8 @@ from doctally.tally.question import TallyQuestion
 from doctally.tally.stated import Stated
 from doctally.tally.suitability import suitability
 from doctally.tally.words import PREDICATES, Word
+
+OF_THE_KIND = 0.6  # the share of its names from which a series is one of people, of places or the like
 
 
 @dataclass(eq=False)
@@ -37,21 +40,25 @@ class Candidate:
         return tuple(sorted((m.block, () if m.described and m.end > m.block else m.key) for m in self.members))
 
     def unused(self, question: TallyQuestion) -> list[Word]:
-        """The words that neither describe the series nor filter it."""
-        return [word for word, zone in zip(question.words, self.zones) if not word.idle and not accounts_for(zone)]
+        """The words that neither describe the series nor filter it. Leeds meets "Leeds or Tokyo" in full."""
+        placed = list(zip(question.words, self.zones))
+        choices = [pair for pair in pairwise(placed) if pair[1][0].joint == "or"]
+        met = {word for pair in choices if any(zone.startswith("filter on") for _, zone in pair) for word, _ in pair}
+        return [
+            word
+            for word, zone in placed
+            if not word.idle and not accounts_for(zone) and not (word in met and zone == "nowhere")
+        ]
 
 
 def candidates_for(
     question: TallyQuestion, found: Sequence[Series], mentions: Sequence[Mention], stated: Sequence[Stated]
 ) -> Iterator[Candidate]:
     """`mentions` are those of the kind that the question's noun stands for."""
-    names: dict[int, list[str]] = defaultdict(list)
-    for mention in mentions:
-        names[mention.block].append(mention.name)
+    names = names_by_block(mentions)
     for series in found:
-        named = (m for m in series.sample if m.block in names)
-        kind_share = sum(any(n in m.name or m.name in n for n in names[m.block]) for m in named) / len(series.sample)
-        described = place_words(series, question, kind_share > 0.6)
+        kind_share = kind_share_of(series, names)
+        described = place_words(series, question, kind_share > OF_THE_KIND)
         if series.shape in IN_A_SENTENCE and not _touches(question, described):
             continue
         shared = {**looks_of(series), **suitability(series, question, described, kind_share)}
@@ -72,6 +79,19 @@ def candidates_for(
                 if different < len(chosen.kept):
                     features |= evidence.repeat_features(series, question, merged)
                 yield Candidate(series, chosen, merged, zones, features)
+
+
+def names_by_block(mentions: Sequence[Mention]) -> dict[int, list[str]]:
+    names = defaultdict(list)
+    for mention in mentions:
+        names[mention.block].append(mention.name)
+    return names
+
+
+def kind_share_of(series: Series, names: dict[int, list[str]]) -> float:
+    """The share of its members that go by one of these names."""
+    named = [member for member in series.sample if member.block in names]
+    return sum(any(n in m.name or m.name in n for n in names[m.block]) for m in named) / len(series.sample)
 
 
 def _touches(question: TallyQuestion, zones: Sequence[str]) -> bool:

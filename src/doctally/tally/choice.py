@@ -14,9 +14,10 @@ from doctally.store.records import Document
 from doctally.tally import ranking
 from doctally.tally.aggregates import states_total
 from doctally.tally.candidates import Candidate
-from doctally.tally.prospects import FEW_PAGES, Tier, misfit_of, size_of, tiers
+from doctally.tally.prospects import FEW_PAGES, Tier, is_few, misfit_of, size_of, tiers
 from doctally.tally.question import TallyQuestion
 from doctally.tally.ranking import Reading
+from doctally.tally.screening import named_series
 from doctally.tally.search import Search, entities_of, search_in, series_of, tree_of
 from doctally.tally.terms import VAGUE_NOUNS
 from doctally.tally.words import Word
@@ -56,7 +57,7 @@ def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[C
     room = FEW_PAGES
     for rank, tier in enumerate(tiers(question, corpus)):
         documents = _worth_searching(question, tier, list(found.values()), room, is_first=not rank)
-        found |= _choices_in(question, corpus.narrowed(documents), on_event) if documents else {}
+        found |= _choices_of_tier(question, tier, corpus.narrowed(documents), on_event) if documents else {}
         room -= size_of(documents)
     choices = [found[number] for number in corpus.documents if number in found]
     if question.wants_all_entities:
@@ -81,7 +82,20 @@ def _worth_searching(
     return [document for document, total in zip(tier.documents, totals) if total <= room]
 
 
-def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> dict[int, Choice]:
+def _choices_of_tier(question: TallyQuestion, tier: Tier, corpus: Corpus, on_event: OnEvent) -> dict[int, Choice]:
+    """Many documents are screened first. That stands only where it finds a fit that nothing left out could match."""
+    if is_few(list(corpus.documents.values())) or question.wants_all_entities:
+        return _choices_in(question, corpus, on_event, screens=False)
+    screened = _choices_in(question, corpus, on_event, screens=True)
+    fitting = {n: own for n, own in screened.items() if own.is_plausible and _misfit(question, own) <= tier.misfit}
+    documents = [corpus.documents[number] for number in fitting]
+    if is_few(documents):
+        ranked = _choices_in(question, corpus.narrowed(documents), on_event, screens=False) if documents else {}
+        fitting = {n: own for n, own in ranked.items() if own.is_plausible and _misfit(question, own) <= tier.misfit}
+    return fitting or _choices_in(question, corpus, on_event, screens=False)
+
+
+def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent, screens: bool) -> dict[int, Choice]:
     mentions: dict[int, list[Mention]] = defaultdict(list)
     for number, mention in corpus.mentions(corpus.tagged(question.kind), question.kind) if question.kind else []:
         mentions[number].append(mention)
@@ -90,17 +104,27 @@ def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> d
         if done:
             on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}", done / len(corpus.documents)))
         # Another reading, a correction or a new file asks the same question again.
-        latest: list[tuple[TallyQuestion, Choice | None]] = corpus.cache.get(document, "choice", list)
+        latest: list[tuple[TallyQuestion, Choice | None]] = corpus.cache.get(
+            document,
+            "screened" if screens else "ranked",
+            list,
+            kilobytes=15 if screens or question.wants_all_entities else 170,
+        )
         known = [choice for asked, choice in latest if asked == question]
-        choice = known[0] if known else choice_in(number, question, corpus, mentions[number])
+        choice = known[0] if known else choice_in(number, question, corpus, mentions[number], screens)
         latest[:] = [(question, choice)]
         if choice:
             choices[number] = choice
     return choices
 
 
-def choice_in(document: int, question: TallyQuestion, corpus: Corpus, mentions: Sequence[Mention]) -> Choice | None:
-    structural = [] if question.wants_all_entities else series_of(corpus, document)
+def choice_in(
+    document: int, question: TallyQuestion, corpus: Corpus, mentions: Sequence[Mention], screens: bool = False
+) -> Choice | None:
+    if screens:
+        structural = named_series(question, corpus, document, mentions)
+    else:
+        structural = [] if question.wants_all_entities else series_of(corpus, document)
     entities = entities_of(corpus, document, question.kind, mentions) if question.kind else []
     search, candidates = search_in(document, question, tree_of(corpus, document), structural + entities, mentions)
     return (
@@ -130,4 +154,6 @@ def _lacks_noun(question: TallyQuestion, choice: Choice) -> bool:
 def _fits_loosely(word: Word, zone: str) -> bool:
     if word.role == "head":
         return word.term not in VAGUE_NOUNS and zone in _LOOSE_FOR_A_NOUN
+    if zone == "filter on no member":
+        return True  # so that a document which has the value comes first
     return word.role in ("section", "place") and zone in ("filter on text", "filter on field")

@@ -32,7 +32,7 @@ class Tier(NamedTuple):
 def tiers(question: TallyQuestion, corpus: Corpus) -> list[Tier]:
     """The most promising first."""
     documents = list(corpus.documents.values())
-    if len(documents) == 1 or size_of(documents) <= FEW_PAGES:
+    if is_few(documents):
         return [Tier(False, 0, False, documents)]
     if question.wants_all_entities:
         return [Tier(False, 0, False, [own for own in documents if own.entities.get(str(question.kind))])]
@@ -54,8 +54,11 @@ def tiers(question: TallyQuestion, corpus: Corpus) -> list[Tier]:
 
 def is_wide(question: TallyQuestion, corpus: Corpus) -> bool:
     """Whether even the most promising documents are too many to search on the off chance."""
-    documents = tiers(question, corpus)[0].documents
-    return len(documents) > 1 and size_of(documents) > FEW_PAGES
+    return not is_few(tiers(question, corpus)[0].documents)
+
+
+def is_few(documents: Sequence[Document]) -> bool:
+    return len(documents) < 2 or size_of(documents) <= FEW_PAGES
 
 
 def misfit_of(unused: Word) -> int:

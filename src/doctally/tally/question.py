@@ -42,7 +42,7 @@ class TallyQuestion:
     @property
     def names_no_set(self) -> bool:
         """ "Who chaired it?" and "What is the highest fee?" are mostly look-ups."""
-        return self.cue == "open" or self.noun == "items"
+        return self.cue == "open" or self.noun in ("items", self.aggregate and self.aggregate.subject)
 
     @property
     def wants_all_entities(self) -> bool:

@@ -28,11 +28,13 @@ class Search:
 
 
 def tree_of(corpus: Corpus, document: int) -> Tree:
-    return corpus.cache.get(corpus.documents[document], "tree", lambda: Tree(corpus.blocks(document)))
+    return corpus.cache.get(corpus.documents[document], "tree", lambda: Tree(corpus.blocks(document)), kilobytes=25)
 
 
 def series_of(corpus: Corpus, document: int) -> list[Series]:
-    return corpus.cache.get(corpus.documents[document], "series", lambda: find_series(tree_of(corpus, document)))
+    return corpus.cache.get(
+        corpus.documents[document], "series", lambda: find_series(tree_of(corpus, document)), kilobytes=60
+    )
 
 
 def entities_of(corpus: Corpus, document: int, kind: EntityKind, mentions: Sequence[Mention]) -> list[Series]:

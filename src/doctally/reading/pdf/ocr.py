@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from statistics import median
 from typing import Any, NamedTuple
@@ -43,7 +43,7 @@ def scan_page(page: pypdfium2.PdfPage, number: int, known: Sequence[Box]) -> Sca
             max(round(edge * scale), 0) for edge in (box.left - 2, box.top - 1, box.right + 2, box.bottom + 1)
         )
         image[top:bottom, left:right] = image[min(top, len(image) - 1), min(left, image.shape[1] - 1)]
-    turns, found = _upright(image)
+    turns, found = _upright(image, _recognise_inked if known else _recognise)
     image = np.ascontiguousarray(np.rot90(image, turns))
     height, width = image.shape[:2]
     skew = _skew(found)
@@ -69,7 +69,6 @@ def _engine() -> Any:
             "Global.log_level": "critical",
             "Global.text_score": 0.0,
             "Global.use_cls": False,
-            "Global.use_preprocess_img": False,
             "Global.use_vertical_padding": False,
             "Det.limit_type": "max",  # or it would enlarge a small image
             "Det.limit_side_len": LONG_SIDE + 1,
@@ -80,29 +79,37 @@ def _engine() -> Any:
 
 
 def _recognise(image: np.ndarray) -> list[_Found]:
-    """The detector's time goes by area, so it is not shown the blank bands."""
+    result = _engine()(np.ascontiguousarray(image))
+    if not getattr(result, "txts", None):
+        return []
+    lines = zip(result.boxes, result.txts, result.scores)
+    return [_Found(np.array(box, np.float32), text.strip(), score) for box, text, score in lines if text.strip()]
+
+
+def _recognise_inked(image: np.ndarray) -> list[_Found]:
+    """The detector's time goes by area, so this leaves out the blank bands.
+
+    That also changes the heights that it gives to lines, which a whole scan needs for its headings and paragraphs.
+    """
     grey = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_BGR2GRAY)
     edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) >= FAINTEST
     rows, columns = _near(edges.max(axis=1)), _near(edges.max(axis=0))
-    result = _engine()(image[np.ix_(rows, columns)]) if min(len(rows), len(columns)) > CLEARANCE else None
-    if not result or not getattr(result, "txts", None):
-        return []
 
-    def on_the_page(box: np.ndarray) -> np.ndarray:
-        places = [np.interp(box[:, axis], range(len(kept)), kept) for axis, kept in enumerate((columns, rows))]
+    def on_the_page(corners: np.ndarray) -> np.ndarray:
+        places = [np.interp(corners[:, axis], range(len(kept)), kept) for axis, kept in enumerate((columns, rows))]
         return np.column_stack(places).astype(np.float32)
 
-    lines = zip(result.boxes, result.txts, result.scores)
-    return [_Found(on_the_page(box), text.strip(), score) for box, text, score in lines if text.strip()]
+    found = _recognise(image[np.ix_(rows, columns)]) if min(len(rows), len(columns)) > CLEARANCE else []
+    return [line._replace(corners=on_the_page(line.corners)) for line in found]
 
 
 def _near(has_ink: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.convolve(has_ink, np.ones(2 * CLEARANCE + 1))[CLEARANCE:-CLEARANCE])
 
 
-def _upright(image: np.ndarray) -> tuple[int, list[_Found]]:
+def _upright(image: np.ndarray, recognise: Callable[[np.ndarray], list[_Found]]) -> tuple[int, list[_Found]]:
     """The quarter turns anticlockwise that read best, and what they read."""
-    found = _recognise(image)
+    found = recognise(image)
     if sum(len(line.text) for line in found) < 10:
         return 0, found
     standing = sum(len(line.text) for line in found if np.ptp(line.corners[:, 1]) > 1.5 * np.ptp(line.corners[:, 0]))
@@ -110,7 +117,7 @@ def _upright(image: np.ndarray) -> tuple[int, list[_Found]]:
     tried = {} if sideways else {0: found}
     for turns in (1, 3) if sideways else (2,):
         if all(_sureness(lines) < SURE for lines in tried.values()):
-            tried[turns] = _recognise(np.rot90(image, turns))
+            tried[turns] = recognise(np.rot90(image, turns))
     return max(tried.items(), key=lambda entry: sum(len(line.text) * line.score**4 for line in entry[1]))
 
 

@@ -1,0 +1,133 @@
+"""What keeps a large library quick leaves its answers as they are. Speed itself is for benchmarks/."""
+
+import shutil
+
+import pytest
+from conftest import codes
+from pdfs import PROSE, flow, heading, item, table
+
+from doctally import Library
+from doctally.answering import steps
+from doctally.models.neural import Reader, Reranker
+from doctally.store import cache, records
+from doctally.tally import choice, prospects
+
+TOWNS = ["Leeds", "York", "Hull", "Bath", "Derby", "Exeter", "Dover", "Ely"]
+QUESTIONS = [
+    "How many projects are there?",
+    "Which projects are completed?",  # the documents say "Done" and "Finished"
+    "How many projects are in Leeds?",
+    "Which projects are in Hull or Dover?",
+    "Which projects are not completed?",
+    "How many projects cost more than $250?",
+    "What is the total budget of all projects?",
+    "How many projects does our portfolio hold?",
+    "List the KPIs",
+    "How many programs are there?",
+    "List all the email addresses",
+    "List all locations",
+    "How many unicorns are there?",
+]
+
+
+def register(path, towns, status):
+    rows = [[f"{town} Bridge", town, status, f"${100 * n}"] for n, town in enumerate(towns, 1)]
+    return flow(path, heading("Projects"), table([["Project", "Location", "Status", "Budget"], *rows]))
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mixed")
+    with Library(folder / "library") as library:
+        library.add(register(folder / "north.pdf", TOWNS[:3], "Done"))
+        library.add(register(folder / "south.pdf", TOWNS[3:6], "Finished"))
+        library.add(register(folder / "east.pdf", TOWNS[6:], "Planned"))
+        library.add(flow(folder / "kpis.pdf", heading("KPIs"), item("Uptime"), item("Churn"), item("Margin")))
+        library.add(flow(folder / "uk.pdf", heading("Programmes"), item("Clean Air"), item("Safe Roads")))
+        library.add(flow(folder / "note.pdf", "Our portfolio will hold. Write to ann@example.org or bo@example.org."))
+        library.add(flow(folder / "prose.pdf", PROSE))
+    return folder / "library"
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """Call it, and three pages are many."""
+    return lambda: [monkeypatch.setattr(module, "FEW_PAGES", 2) for module in (prospects, choice)]
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    def calls(owner, name):
+        made, function = [], getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *args: made.append(args) or function(*args))
+        return made
+
+    return calls
+
+
+def items(home, question):
+    with Library(home) as library:
+        return [own.name for own in library.ask(question).items]
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_passing_documents_over_loses_no_item(mixed, large, question):
+    everywhere = items(mixed, question)
+    large()
+    assert items(mixed, question) == everywhere
+    assert everywhere or "unicorns" in question
+
+
+def test_each_alternative_may_be_met_in_another_document(mixed):
+    with Library(mixed) as library:
+        answer = library.ask("Which projects are in Hull or Dover?")
+    assert [own.name for own in answer.items] == ["Hull Bridge", "Dover Bridge"]
+    assert not {"no_match", "condition_not_applied"} & set(codes(answer))
+
+
+def test_a_document_without_the_questions_words_is_not_searched(mixed, large, calls):
+    large()
+    searched = calls(choice, "choice_in")
+    assert items(mixed, "How many projects are in Leeds?") == ["Leeds Bridge"]
+    assert len({args[0] for args in searched}) == 1
+
+
+def test_a_question_that_names_no_set_is_looked_up_in_a_large_scope_and_says_so(mixed, large, calls):
+    large()
+    tallies = calls(steps, "choose")
+    with Library(mixed) as library:
+        answer = library.ask("What is the highest budget?")
+    assert not tallies
+    assert answer.status == "not_found" or "not_counted" in codes(answer)
+
+
+def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):
+    with Library(shutil.copytree(mixed, home)) as library:
+        assert library.ask(QUESTIONS[0]).count == 8
+        library.ask("What is the budget of York Bridge?")
+        spies = [calls(records, name) for name in ("blocks", "chunk_keywords", "chunk_vectors")]
+        searched = calls(choice, "choice_in")
+        new = library.add(register(tmp_path / "west.pdf", ["Truro", "Wells"], "Done"))
+        assert library.ask(QUESTIONS[0]).count == 10
+        assert "$200" in library.ask("What is the budget of Wells Bridge?").text
+    assert [{args[1] for args in made} for made in spies] == [{new.id}] * 3
+    assert [args[0] for args in searched] == [new.id]
+
+
+def test_a_scope_that_outgrows_the_cache_is_counted_in_full(mixed, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_KILOBYTES", 300)
+    with Library(mixed) as library:
+        assert [library.ask(QUESTIONS[0]).count for _ in range(2)] == [8, 8]
+        assert library._cache._kilobytes <= 300
+
+
+def test_a_plain_fact_stops_the_reranker_and_the_reader_early(library, tmp_path, calls):
+    sections = [[heading(f"Harbour {n}"), f"Harbour {n} has {n + 3} berths. {PROSE} {PROSE}"] for n in range(24)]
+    keeper = [heading("Lighthouse"), "The lighthouse is kept by Marta Quillfeather."]
+    library.add(flow(tmp_path / "a.pdf", *(part for section in [*sections, keeper] for part in section)))
+    scored, read = calls(Reranker, "score"), calls(Reader, "read")
+    assert "Quillfeather" in library.ask("Who keeps the lighthouse?").text
+    assert (sum(len(texts) for *_, texts in scored[:-1]), len(read)) == (6, 1)
+    scored.clear()
+    assert library.ask("Who painted the chapel?").status == "not_found"
+    assert sum(len(texts) for *_, texts in scored) >= 20
