@@ -56,9 +56,8 @@ def zones_of(series: Series) -> dict[str, frozenset[str]]:
 
 def _zones_over(series: Series) -> dict[str, Set[str]]:
     tree, titles = series.tree, list(series.titles)
-    outermost = [holder for holder in series.holders if tree.title(holder)][-1:]
-    if outermost and outermost == tree.headings[:1] and tree.share(outermost[0], tree.ends[outermost[0]]) > 0.7:
-        titles.pop()  # the document's own
+    if [holder for holder in series.holders if tree.title(holder)][-1:] == [tree.own_title]:
+        titles.pop()
     of_parts = [_grams(f"{part.title} | {part.introduction}") for part in series.parts]
     return {
         "label": _grams(series.label) if series.shape != "entities" else set(),

@@ -40,8 +40,9 @@ def _places_by_term(found: Sequence[Series]) -> dict[str, list[int]]:
     places = defaultdict(list)
     for place, series in enumerate(found):
         titles = {series.label, series.introduction, *series.marks}
-        for member in series.members:
-            titles.update((member.introduction, *series.tree.titles_over(member.block)))
+        over = {parent for member in series.members for parent in series.tree.parents(member.block)}
+        titles.update(map(series.tree.title, over - {series.tree.own_title}))
+        titles.update(member.introduction for member in series.members)
         own = {*" ".join(map(line_of, titles)).split(), *terms(" | ".join(member.name for member in series.members))}
         for term in own.union(*(NOUNS_OF_SHAPE.get(shape, ()) for shape in (series.shape, *series.found_as))):
             places[sys.intern(term)].append(place)

@@ -51,6 +51,11 @@ class Tree:
     def comma_decimal(self) -> bool:
         return writes_comma_decimal(" ".join(block.text for block in self.blocks))
 
+    @cached_property
+    def own_title(self) -> int | None:
+        """The heading that titles the document, and no part of it."""
+        return next((first for first in self.headings[:1] if self.share(first, self.ends[first]) > 0.7), None)
+
     def one_copy(self, terms: frozenset[str]) -> frozenset[str]:
         """Hundreds of series have the same titles."""
         return self._copies.setdefault(terms, terms)
