@@ -10,7 +10,7 @@ from doctally import Library
 from doctally.answering import steps
 from doctally.models.neural import Reader, Reranker
 from doctally.store import cache, records
-from doctally.tally import choice, prospects
+from doctally.tally import joining, prospects
 
 TOWNS = ["Leeds", "York", "Hull", "Bath", "Derby", "Exeter", "Dover", "Ely"]
 QUESTIONS = [
@@ -22,6 +22,9 @@ QUESTIONS = [
     "How many projects cost more than $250?",
     "What is the total budget of all projects?",
     "How many projects does our portfolio hold?",
+    "What is the total budget?",
+    "How many tasks are there?",
+    "How many urgent tasks are there?",
     "List the KPIs",
     "How many programs are there?",
     "List all the email addresses",
@@ -46,13 +49,16 @@ def mixed(tmp_path_factory):
         library.add(flow(folder / "uk.pdf", heading("Programmes"), item("Clean Air"), item("Safe Roads")))
         library.add(flow(folder / "note.pdf", "Our portfolio will hold. Write to ann@example.org or bo@example.org."))
         library.add(flow(folder / "prose.pdf", PROSE))
+        for name, title in enumerate(["Urgent tasks", "Urgent tasks", "Urgent tasks", "Tasks", "Activities"]):
+            jobs = (item(f"Paint gate {name}. This is urgent."), item(f"Oil pump {name}"), item(f"Mend roof {name}"))
+            library.add(flow(folder / f"jobs{name}.pdf", heading("Site report", 20), PROSE, heading(title), *jobs))
     return folder / "library"
 
 
 @pytest.fixture
 def large(monkeypatch):
     """Call it, and three pages are many."""
-    return lambda: [monkeypatch.setattr(module, "FEW_PAGES", 2) for module in (prospects, choice)]
+    return lambda: [monkeypatch.setattr(module, "FEW_PAGES", 2) for module in (prospects, joining)]
 
 
 @pytest.fixture
@@ -78,16 +84,23 @@ def test_passing_documents_over_loses_no_item(mixed, large, question):
     assert everywhere or "unicorns" in question
 
 
-def test_each_alternative_may_be_met_in_another_document(mixed):
+@pytest.mark.parametrize("towns", ["Hull or Dover", "Hull and Dover", "Hull, Bath or Dover", "Hull, Bath, and Dover"])
+def test_each_alternative_may_be_met_in_another_document(mixed, towns):
     with Library(mixed) as library:
-        answer = library.ask("Which projects are in Hull or Dover?")
-    assert [own.name for own in answer.items] == ["Hull Bridge", "Dover Bridge"]
+        answer = library.ask(f"Which projects are in {towns}?")
+    assert [own.name for own in answer.items] == [f"{town} Bridge" for town in TOWNS if town in towns]
     assert not {"no_match", "condition_not_applied"} & set(codes(answer))
+
+
+def test_a_value_that_no_document_has_counts_none(mixed, large):
+    large()
+    with Library(mixed) as library:
+        assert library.ask("How many projects are in Tokyo?").count == 0
 
 
 def test_a_document_without_the_questions_words_is_not_searched(mixed, large, calls):
     large()
-    searched = calls(choice, "choice_in")
+    searched = calls(joining, "choice_in")
     assert items(mixed, "How many projects are in Leeds?") == ["Leeds Bridge"]
     assert len({args[0] for args in searched}) == 1
 
@@ -98,7 +111,7 @@ def test_a_question_that_names_no_set_is_looked_up_in_a_large_scope_and_says_so(
     with Library(mixed) as library:
         answer = library.ask("What is the highest budget?")
     assert not tallies
-    assert answer.status == "not_found" or "not_counted" in codes(answer)
+    assert "not_counted" in codes(answer)
 
 
 def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):
@@ -106,7 +119,7 @@ def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):
         assert library.ask(QUESTIONS[0]).count == 8
         library.ask("What is the budget of York Bridge?")
         spies = [calls(records, name) for name in ("blocks", "chunk_keywords", "chunk_vectors")]
-        searched = calls(choice, "choice_in")
+        searched = calls(joining, "choice_in")
         new = library.add(register(tmp_path / "west.pdf", ["Truro", "Wells"], "Done"))
         assert library.ask(QUESTIONS[0]).count == 10
         assert "$200" in library.ask("What is the budget of Wells Bridge?").text

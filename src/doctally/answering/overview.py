@@ -11,7 +11,7 @@ from doctally.language import keywords
 from doctally.models.loading import Models
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
-from doctally.tally.choice import choose
+from doctally.tally.joining import choose
 from doctally.tally.prospects import is_wide
 from doctally.tally.question import parse_tally
 from doctally.tally.report import tally_answer

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from doctally.answer import Answer
+from doctally.answer import Answer, Caveat
 from doctally.answering import findings, foreign, overview, reader, repairs, routing, summary, validation, variations
 from doctally.answering.assisted import understanding
 from doctally.answering.query import Query, parse_query
@@ -14,7 +14,7 @@ from doctally.language import is_english, keywords, plural
 from doctally.retrieval import cascade, grading, hybrid
 from doctally.retrieval.keyword import keyword_search
 from doctally.retrieval.vocabulary import Vocabulary
-from doctally.tally.choice import choose
+from doctally.tally.joining import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
 from doctally.tally.prospects import is_wide
 from doctally.tally.question import TallyQuestion, parse_tally
@@ -56,7 +56,8 @@ def scan(state: State, request: Request) -> State:
         return {"answer": count_occurrences(occurrences, corpus), "trace": trace}
     assert tally
     if tally.names_no_set and is_wide(tally, corpus):
-        return {"answer": None, "uncounted": True, "choices": [], "trace": {}}
+        doubt = "Too many documents have these words to go through them all. Name what to count, or select fewer."
+        return {"answer": None, "choices": [], "caveats": [Caveat("not_counted", doubt)], "trace": {}}
     choices = choose(tally, corpus, request.on_event)
     if choices and (request.reading or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices, "trace": trace}
@@ -94,7 +95,7 @@ def is_doubtful(state: State, request: Request) -> bool:
     if not tally or not answer or request.reading or parse_occurrences(state["question"]):
         return False
     # No one passage knows how many there are in several documents.
-    is_of_the_library = len(state["choices"]) > 2 and not tally.telling and not tally.names_no_set
+    is_of_the_library = len(state["choices"]) > 2 and not (tally.telling or tally.aggregate or tally.names_no_set)
     may_be_a_fact = (tally.cue != "list" or tally.aggregate is not None) and not is_of_the_library
     return _is_loose(tally, answer) or (answer.confidence < DOUBTFUL_TALLY and may_be_a_fact)
 

@@ -50,6 +50,8 @@ class GpuRunner:
             except (RuntimeError, AssertionError) as error:  # the latter from a torch built without that GPU
                 log.warning("The GPU failed, so the processor takes over: %s", error)
                 self._has_failed = True
+                with _lock:
+                    self._model.to("cpu")  # which frees the GPU for others
         return self._fallback.run(inputs)
 
     def _batch(self, batch: Sequence[Encoding]) -> list[Outputs]:

@@ -103,6 +103,7 @@ class _Worker:
 _idle: dict[_Worker, threading.Timer] = {}
 _lock = threading.Lock()
 if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
     os.register_at_fork(after_in_child=_idle.clear)  # they are the parent's
 
 

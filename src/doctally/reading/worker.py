@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 
 from doctally.errors import DoctallyError
@@ -9,6 +10,7 @@ from doctally.reading.files import read_file
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches it too, and is for the parent to act on
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not reach the pipe
 

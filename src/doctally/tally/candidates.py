@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 from doctally.indexing.mentions import Mention
 from doctally.tally import evidence
@@ -15,7 +14,7 @@ from doctally.tally.members import Member, Series
 from doctally.tally.question import TallyQuestion
 from doctally.tally.stated import Stated
 from doctally.tally.suitability import suitability
-from doctally.tally.words import PREDICATES, Word
+from doctally.tally.words import PREDICATES, Word, alternatives_at
 
 OF_THE_KIND = 0.6  # the share of its names from which a series is one of people, of places or the like
 
@@ -40,15 +39,18 @@ class Candidate:
         return tuple(sorted((m.block, () if m.described and m.end > m.block else m.key) for m in self.members))
 
     def unused(self, question: TallyQuestion) -> list[Word]:
-        """The words that neither describe the series nor filter it. Leeds meets "Leeds or Tokyo" in full."""
-        placed = list(zip(question.words, self.zones))
-        choices = [pair for pair in pairwise(placed) if pair[1][0].joint == "or"]
-        met = {word for pair in choices if any(zone.startswith("filter on") for _, zone in pair) for word, _ in pair}
+        """The words that neither describe the series nor filter it."""
         return [
             word
-            for word, zone in placed
-            if not word.idle and not accounts_for(zone) and not (word in met and zone == "nowhere")
+            for index, (word, zone) in enumerate(zip(question.words, self.zones))
+            if not word.idle and not accounts_for(zone) and not self._meets_an_alternative(question, index)
         ]
+
+    def _meets_an_alternative(self, question: TallyQuestion, index: int) -> bool:
+        """Leeds meets "Leeds or Tokyo" in full, where no member has Tokyo."""
+        phrases = alternatives_at(question.words, index)
+        is_filtered = any(self.zones[at].startswith("filter on") for phrase in phrases for at in phrase)
+        return is_filtered and not self.series.holds(question.words[index].term)
 
 
 def candidates_for(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, islice, pairwise, product
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from doctally.indexing.places import is_place
@@ -11,7 +11,7 @@ from doctally.tally.fields import PERIOD, verdict_on
 from doctally.tally.members import Member, Series
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import STATE_TERMS, are_akin, line_of
-from doctally.tally.words import Word
+from doctally.tally.words import Word, alternatives_at
 
 _NO = {"", "n", "no", "-", "–", "—", "✗", "☐", "❌", "false", "n/a", "none", "nil", "0", "$0", "0.00", "$0.00"}
 MAX_PHRASES = 4
@@ -121,8 +121,7 @@ def _could_be_a_value(series: Series, word: Word) -> bool:
 
 def _has_alternative(series: Series, words: Sequence[Word], index: int) -> bool:
     """Leeds meets "Leeds or Tokyo"."""
-    pairs = pairwise(words[max(index - 1, 0) : index + 2])
-    return any(second.joint == "or" and any(map(series.holds, (first.term, second.term))) for first, second in pairs)
+    return any(series.holds(_phrase(words, phrase).strip()) for phrase in alternatives_at(words, index))
 
 
 def _zone_tests(series: Series, question: TallyQuestion, span: range) -> Iterator[Test]:

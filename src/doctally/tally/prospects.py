@@ -14,7 +14,7 @@ from doctally.tally.description import NOUNS_OF_SHAPE, PLACE_NOUNS, compounds_at
 from doctally.tally.phrases import PATTERNS
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import keywords_for, terms
-from doctally.tally.words import Word
+from doctally.tally.words import Word, alternatives_at
 
 FEW_PAGES = 200  # which a tally goes through in a few seconds
 _NEED_NOT_BE_WRITTEN = PLACE_NOUNS.union(*NOUNS_OF_SHAPE.values(), *map(terms, [*PATTERNS, "question"]))
@@ -73,7 +73,7 @@ def _signs(question: TallyQuestion, index: int, written: Set[str]) -> set[str] |
     """The keywords of which a document needs one, to account for this word. None where it may do without."""
     word = question.words[index]
     may_name_a_field = word.role != "head" and question.conditions  # "lasting over a year"
-    has_alternative = any(own.joint == "or" for own in question.words[index : index + 2])
+    has_alternative = alternatives_at(question.words, index)
     if word.idle or word.negated or word.term in _NEED_NOT_BE_WRITTEN or may_name_a_field or has_alternative:
         return None
     signs = keywords_for(word.term, written)

@@ -42,7 +42,9 @@ class TallyQuestion:
     @property
     def names_no_set(self) -> bool:
         """ "Who chaired it?" and "What is the highest fee?" are mostly look-ups."""
-        return self.cue == "open" or self.noun in ("items", self.aggregate and self.aggregate.subject)
+        if self.aggregate and self.aggregate.operation in ("largest", "smallest"):
+            return self.noun in ("items", self.aggregate.subject)
+        return self.cue == "open"
 
     @property
     def wants_all_entities(self) -> bool:

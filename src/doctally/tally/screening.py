@@ -27,13 +27,14 @@ def named_series(question: TallyQuestion, corpus: Corpus, document: int, mention
     return [found[place] for place in sorted(named)]
 
 
+def can_screen(question: TallyQuestion) -> bool:
+    """A vague noun such as "tasks" stands for series that go by other words as well."""
+    return question.head not in VAGUE_NOUNS and not question.wants_all_entities
+
+
 def _nouns(question: TallyQuestion) -> set[str]:
-    """In "action items" it is "action" that names them."""
-    words = question.words
-    modifiers = [at for at, word in enumerate(words) if word.role == "modifier" and not word.negated]
-    heads = [at for at, word in enumerate(words) if word.role == "head"]
-    naming = modifiers if modifiers and question.head in VAGUE_NOUNS else heads
-    return {term for at in naming for term in (words[at].term, *compounds_at(words, at))}
+    heads = [at for at, word in enumerate(question.words) if word.role == "head"]
+    return {term for at in heads for term in (question.words[at].term, *compounds_at(question.words, at))}
 
 
 def _places_by_term(found: Sequence[Series]) -> dict[str, list[int]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from doctally.indexing.places import is_place
 from doctally.language import STOP_WORDS
 from doctally.tally.terms import DOCUMENT_NOUNS, STATE_TERMS, is_plural, terms
 
@@ -99,7 +100,37 @@ def read_words(text: str) -> tuple[str, list[Word]]:
     tokens = [_Token(found[1] or found[0], bool(found[1]), *found.span()) for found in _TOKEN.finditer(text)]
     noun = _noun_phrase(tokens)
     typed = text[tokens[noun[0]].start : tokens[noun[-1]].end] if noun else ""
-    return typed, list(_words(tokens, _roles(tokens, noun)))
+    return typed, list(_words(_with_plain_alternatives(tokens), _roles(tokens, noun)))
+
+
+def alternatives_at(words: Sequence[Word], index: int) -> list[range]:
+    """The phrases that "or" joins, where this word is in one of them."""
+    starts = [at for at, word in enumerate(words) if not at or word.joint or word.role != words[at - 1].role]
+    groups: list[list[range]] = []
+    for phrase in map(range, starts, [*starts[1:], len(words)]):
+        if groups and words[phrase.start].joint == "or":
+            groups[-1].append(phrase)
+        else:
+            groups.append([phrase])
+    return next((group for group in groups if group[1:] and group[0].start <= index < group[-1].stop), [])
+
+
+def _with_plain_alternatives(tokens: Sequence[_Token]) -> list[_Token]:
+    """ "Leeds, York or Hull" and "Leeds, York and Hull" as "Leeds or York or Hull"."""
+    joints = {",": ",", "and": "&", "or": "|"}
+    shape = "".join(
+        joints.get(own.key) or ("N" if _form(own, "".join(terms(own.text))) != "plain" else ".") for own in tokens
+    )
+    plain = list(tokens)
+    for found in re.finditer(r"N+(?:,N+)*,?([&|])N+", shape):
+        names = [
+            " ".join(own.text for own in tokens[slice(*name.span())])
+            for name in re.compile("N+").finditer(shape, *found.span())
+        ]
+        if found[1] == "|" or (any(map(is_place, names)) and all(own.key != "both" for own in tokens)):
+            for at in (at for at in range(*found.span()) if shape[at] != "N"):
+                plain[at] = tokens[at]._replace(text="or")
+    return plain
 
 
 def _noun_phrase(tokens: Sequence[_Token]) -> range:

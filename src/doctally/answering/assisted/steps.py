@@ -9,7 +9,7 @@ from doctally.answering.assisted import claims, extracting, judging, marks, pick
 from doctally.answering.assisted.sources import source_of
 from doctally.answering.state import Request, State
 from doctally.language import keywords
-from doctally.tally.choice import choose
+from doctally.tally.joining import choose
 from doctally.tally.report import MAX_ALTERNATIVES, as_alternative, tally_answer
 
 Step = Callable[[State, Request], State]

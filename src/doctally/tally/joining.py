@@ -1,0 +1,98 @@
+"""Choose the documents that take part in a tally, each with its reading of the question."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
+
+from doctally.events import Event, OnEvent
+from doctally.indexing.mentions import Mention
+from doctally.language import plural
+from doctally.store.corpus import Corpus
+from doctally.store.records import Document
+from doctally.tally.aggregates import states_total
+from doctally.tally.choice import Choice, choice_in, lacks_noun, misfit
+from doctally.tally.prospects import FEW_PAGES, Tier, is_few, size_of, tiers
+from doctally.tally.question import TallyQuestion
+from doctally.tally.screening import can_screen
+from doctally.tally.search import tree_of
+
+
+def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:
+    """The documents in which something fits, the best first."""
+    with_totals = (number for number in corpus.documents if question.aggregate and "total" in corpus.keywords(number))
+    if any(states_total(question, tree_of(corpus, number)) for number in with_totals):
+        return []
+    found: dict[int, Choice] = {}
+    room = FEW_PAGES
+    for rank, tier in enumerate(tiers(question, corpus)):
+        documents = _worth_searching(question, tier, list(found.values()), room, is_first=not rank)
+        found |= _choices_of_tier(question, tier, corpus.narrowed(documents), on_event) if documents else {}
+        room -= size_of(documents)
+    choices = [found[number] for number in corpus.documents if number in found]
+    if question.wants_all_entities:
+        return choices
+    choices = _best_fitting(question, choices)
+    return choices[:1] + [choice for choice in choices[1:] if choice.is_meant(question)]
+
+
+def _worth_searching(
+    question: TallyQuestion, tier: Tier, found: Sequence[Choice], room: int, is_first: bool
+) -> list[Document]:
+    """`room` is the number of pages that may still be searched on the off chance."""
+    least = min((misfit(question, choice) for choice in found if choice.is_plausible), default=None)
+    if least is not None and (tier.lacks_noun or tier.misfit > least):
+        return []
+    is_long_shot = tier.lacks_noun or (not is_first and (question.names_no_set or (least is None and tier.lacks_name)))
+    if not is_long_shot or size_of(tier.documents) <= room:
+        return tier.documents
+    if not tier.lacks_noun:
+        return []  # a count from some of them would pass for the count of all
+    totals = accumulate(document.size for document in tier.documents)
+    return [document for document, total in zip(tier.documents, totals) if total <= room]
+
+
+def _choices_of_tier(question: TallyQuestion, tier: Tier, corpus: Corpus, on_event: OnEvent) -> dict[int, Choice]:
+    """Many documents are screened first. That stands only where it finds a fit that nothing left out could match."""
+
+    def best_possible(among: Corpus, screens: bool) -> dict[int, Choice]:
+        choices = _choices_in(question, among, on_event, screens).items()
+        return {number: own for number, own in choices if own.is_plausible and misfit(question, own) <= tier.misfit}
+
+    fitting = {}
+    if can_screen(question) and not is_few(list(corpus.documents.values())):
+        fitting = best_possible(corpus, screens=True)
+    if fitting and is_few(documents := [corpus.documents[number] for number in fitting]):
+        fitting = best_possible(corpus.narrowed(documents), screens=False)
+    return fitting or _choices_in(question, corpus, on_event, screens=False)
+
+
+def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent, screens: bool) -> dict[int, Choice]:
+    mentions: dict[int, list[Mention]] = defaultdict(list)
+    for number, mention in corpus.mentions(corpus.tagged(question.kind), question.kind) if question.kind else []:
+        mentions[number].append(mention)
+    choices = {}
+    for done, (number, document) in enumerate(corpus.documents.items()):
+        if done:
+            on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}", done / len(corpus.documents)))
+        # Another reading, a correction or a new file asks the same question again.
+        latest: list[tuple[TallyQuestion, Choice | None]] = corpus.cache.get(
+            document,
+            "screened" if screens else "ranked",
+            list,
+            kilobytes=15 if screens or question.wants_all_entities else 170,
+        )
+        known = [choice for asked, choice in latest if asked == question]
+        choice = known[0] if known else choice_in(number, question, corpus, mentions[number], screens)
+        latest[:] = [(question, choice)]
+        if choice:
+            choices[number] = choice
+    return choices
+
+
+def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Choice]:
+    """Across documents, only those that account for as much of the question as the best one."""
+    ranked = sorted(choices, key=lambda choice: choice.none_share)
+    plausible = [choice for choice in ranked if choice.is_plausible] or ranked[:1]
+    least = min((misfit(question, choice) for choice in plausible), default=0)
+    fitting = [choice for choice in plausible if misfit(question, choice) == least]
+    return fitting[:1] if any(lacks_noun(question, choice) for choice in fitting) else fitting
