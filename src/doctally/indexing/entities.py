@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.dates import find_dates
 from doctally.events import Event, OnEvent
@@ -44,6 +44,13 @@ _ENTRY = re.compile(
     r"([^\W\d_a-z][\w'’-]+(?: (?:[A-Z]\.|van|von|de|[^\W\d_a-z][\w'’-]+)){1,3})(?=\s*(?:$|[,;(.]|and ))"
 )
 MAX_PIECE = 20_000  # characters; spaCy's memory grows with the length of one text
+BATCH = 128  # texts
+
+
+class _Find(NamedTuple):
+    kind: EntityKind
+    start: int
+    end: int
 
 
 def find_mentions(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> list[Mention]:
@@ -85,51 +92,52 @@ def _names_in(value: str, kind: EntityKind) -> list[str]:
 
 
 def _guessed(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> Iterator[Mention]:
-    nlp, english = models.nlp, models.common_words
     pieces = [
-        (piece[0], (position, piece.start()))
+        (position, piece.start(), piece[0])
         for position, block in enumerate(blocks)
         if block.kind not in (*FURNITURE, "table")
         for piece in re.finditer(rf"[^|]{{1,{MAX_PIECE}}}", block.text)  # no name runs across cells
         if piece[0].lower() != piece[0]
     ]
-    others = [name for name in nlp.pipe_names if name != "ner"]
-    for done, (doc, (position, offset)) in enumerate(nlp.pipe(pieces, as_tuples=True, disable=others, batch_size=128)):
-        if done % 128 == 0:
-            on_event(Event("Tagging", done / len(pieces)))
-        found: list[tuple[EntityKind, int, int]] = [("people", *m.span(1)) for m in _TITLED.finditer(doc.text)]
-        found += _listed_people(doc, found, english)
-        found += [
-            (_SPACY_KINDS[entity.label_], entity.start_char, entity.end_char)
-            for entity in doc.ents
-            if entity.label_ in _SPACY_KINDS
-            and not any(a < entity.end_char and entity.start_char < b for _, a, b in found)
-        ]
-        found += [
-            ("projects", start, end) for start, end in named_projects(doc) if blocks[position].kind != "reference"
-        ]
-        for kind, start, end in found:
-            if name := clean_name(doc.text[start:end], kind):
+    found = _tagged({text: None for _, _, text in pieces}, models, on_event)  # each once, as cells repeat
+    for position, offset, text in pieces:
+        for kind, start, end in found[text]:
+            cited = kind == "projects" and blocks[position].kind == "reference"
+            if not cited and (name := clean_name(text[start:end], kind)):
                 yield Mention(kind, name, position, offset + start, offset + end)
 
 
-def _listed_people(
-    doc: "Doc", found: list[tuple[EntityKind, int, int]], english: frozenset[str]
-) -> list[tuple[EntityKind, int, int]]:
+def _tagged(texts: Collection[str], models: Models, on_event: OnEvent) -> dict[str, list[_Find]]:
+    nlp, english = models.nlp, models.common_words
+    others = [name for name in nlp.pipe_names if name != "ner"]
+    found: dict[str, list[_Find]] = {}
+    for text, doc in zip(texts, nlp.pipe(texts, disable=others, batch_size=BATCH)):
+        if len(found) % BATCH == 0:
+            on_event(Event("Tagging", len(found) / len(texts)))
+        found[text] = _finds_in(text, doc, english)
+    return found
+
+
+def _finds_in(text: str, doc: "Doc", english: frozenset[str]) -> list[_Find]:
+    """`text` is passed along because `doc.text` joins all the tokens again at each use."""
+    people = [_Find("people", *titled.span(1)) for titled in _TITLED.finditer(text)]
+    people += [listed for listed in _listed_people(text, doc, english) if not _overlaps(listed, people)]
+    entities = (_Find(_SPACY_KINDS[e.label_], e.start_char, e.end_char) for e in doc.ents if e.label_ in _SPACY_KINDS)
+    projects = (_Find("projects", start, end) for start, end in named_projects(text, doc))
+    return [*people, *(entity for entity in entities if not _overlaps(entity, people)), *projects]
+
+
+def _listed_people(text: str, doc: "Doc", english: frozenset[str]) -> Iterator[_Find]:
     """spaCy misses or mistakes names in a bare list, those from outside the English-speaking world above all."""
-    entries = [
-        entry
-        for entry in _ENTRY.finditer(doc.text)
-        if not any(a < entry.end(1) and entry.start(1) < b for _, a, b in found)
-    ]
-    has_people = any(entity.label_ == "PERSON" for entity in doc.ents)
-    return [
-        ("people", *entry.span(1))
-        for entry in entries
-        if (has_people or (entry.start(1) < 3 and not doc.ents))
-        and english.isdisjoint(words(entry[1]))
-        and likely_kind(entry[1], "people", english) == "people"
-    ]
+    labels = {entity.label_ for entity in doc.ents}
+    for entry in _ENTRY.finditer(text):
+        in_list = "PERSON" in labels or (entry.start(1) < 3 and not labels)
+        if in_list and english.isdisjoint(words(entry[1])) and likely_kind(entry[1], "people", english) == "people":
+            yield _Find("people", *entry.span(1))
+
+
+def _overlaps(one: _Find | Mention, others: Sequence[_Find | Mention]) -> bool:
+    return any(other.start < one.end and one.start < other.end for other in others)
 
 
 def _settled(
@@ -159,6 +167,6 @@ def _settled(
             if mention.name in parts and not is_well_known(mention.name) and kinds[mention.name]
             else kinds[mention.name]
         )
-        lone = kind == "people" and " " not in mention.name and mention.name not in parts | titled
-        if kind and not lone and not any(o.start < mention.end and mention.start < o.end for o in taken[mention.block]):
+        lone = kind == "people" and " " not in mention.name and mention.name not in parts and mention.name not in titled
+        if kind and not lone and not _overlaps(mention, taken[mention.block]):
             yield mention._replace(kind=kind)

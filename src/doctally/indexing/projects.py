@@ -55,11 +55,13 @@ def _declared_name(blocks: Sequence[Block], position: int, children: dict[int | 
     return block.body if (listed and not groups_others) or described else ""
 
 
-def named_projects(doc: "Doc") -> Iterator[tuple[int, int]]:
+def named_projects(text: str, doc: "Doc") -> Iterator[tuple[int, int]]:
     """The character ranges of names such as "Harbour Renewal Project" and "Project Apollo"."""
     from spacy.util import filter_spans
 
-    yield from (quoted.span() for quoted in _QUOTED.finditer(doc.text))
+    if not any(noun in text for noun in _NOUNS):
+        return  # spares the matcher, which is slow
+    yield from (quoted.span() for quoted in _QUOTED.finditer(text))
     for span in filter_spans(_matcher(doc.vocab)(doc, as_spans=True)):
         while span[0].is_stop and len(span) > 1:
             span = span[1:]
