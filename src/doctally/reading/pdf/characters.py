@@ -55,13 +55,12 @@ def read_sheets(page: pypdfium2.PdfPage, number: int) -> list[Sheet]:
 def _read_words(
     textpage: pypdfium2.PdfTextPage, x0: float, y0: float, width: float, height: float
 ) -> dict[int, list[Word]]:
-    pens = _Pens(textpage)
     words: dict[int, list[Word]] = defaultdict(list)
     x, y = ctypes.c_double(), ctypes.c_double()
     runs = _runs(textpage)
-    hidden_layer = any(text[-1].isalpha() and pens.at(index).transparent for index, text, _, _ in runs)
-    for index, text, (left, top, right, bottom), spaced in runs:
-        style, direction, transparent, edge = pens.at(index)
+    pens = list(map(_Pens(textpage).at, (index for index, _, _, _ in runs)))
+    hidden_layer = any(pen.transparent and text[-1].isalpha() for (_, text, _, _), pen in zip(runs, pens))
+    for (index, text, (left, top, right, bottom), spaced), (style, direction, transparent, edge) in zip(runs, pens):
         if transparent and text in ("(", ")") and not hidden_layer:
             continue  # spreadsheets pad figures with these, to line them up with negative ones
         box = Box(min(left, edge - 1) - x0, y0 - top, min(right, edge) - x0, y0 - bottom)
