@@ -43,7 +43,7 @@ def test_headings_nest_by_size_weight_and_number(path):
 
 def test_the_outline_names_headings_that_look_like_text(path):
     writer = pypdf.PdfWriter(clone_from=flow(path, PROSE, "Winter works", PROSE))
-    writer.add_outline_item("Winter works", 0)
+    writer.add_outline_item(title="Winter works", page_number=0)
     writer.write(path)
     assert texts(read(path).blocks, "heading") == ["Winter works"]
 

@@ -24,16 +24,17 @@ def read_pdf(path: Path, password: str | None, max_pages: int, on_event: OnEvent
         if count > max_pages:
             raise DoctallyError(f"it has {count:,} pages, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
         unlocked = _unlocked(document) if needed_password else None
-        extras = Extras(unlocked or data)
+        extras = Extras(document, unlocked or data)
         pages: dict[int, PageReading] = {}
         for number in range(1, count + 1):
             scanning = number > 1 and pages[number - 1].by_ocr
             on_event(Event("Reading by OCR" if scanning else "Reading", (number - 1) / count))
             pages[number] = _read_page(document, number, extras)
+        outline, labels = Outline(extras.bookmarks()), extras.page_labels()
     return Reading(
-        blocks_of([part for page in pages.values() for part in page.parts], Outline(extras.bookmarks())),
+        blocks_of([part for page in pages.values() for part in page.parts], outline),
         count,
-        extras.page_labels(),
+        labels,
         ocr_pages=[number for number, page in pages.items() if page.by_ocr],
         unread_pages=[number for number, page in pages.items() if page.unread],
         unlocked=unlocked,
@@ -63,18 +64,8 @@ def _unlocked(document: pypdfium2.PdfDocument) -> bytes:
 def _read_page(document: pypdfium2.PdfDocument, number: int, extras: Extras) -> PageReading:
     try:
         with closing(document[number - 1]) as page:
-            entries = extras.entries(number) if _is_filled_in(page) else []
+            entries = extras.entries(page, number)
             reading = read_page(page, number, entries or [])
             return reading._replace(unread=reading.unread or entries is None)
     except pypdfium2.PdfiumError:
         return PageReading([], unread=True)
-
-
-def _is_filled_in(page: pypdfium2.PdfPage) -> bool:
-    for index in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
-        annotation = pdfium.FPDFPage_GetAnnot(page.raw, index)
-        kind = pdfium.FPDFAnnot_GetSubtype(annotation)
-        pdfium.FPDFPage_CloseAnnot(annotation)
-        if kind in (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT):
-            return True
-    return False
