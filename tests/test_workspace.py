@@ -17,9 +17,11 @@ from scripted import Reply
 
 from doctally import Answer, Settings
 from doctally.answer import Citation, Item
+from doctally.errors import DoctallyError
 from doctally.store.chats import Turn
 from doctally.workspace import findings, preferences, sheets
 from doctally.workspace.chats import Chats
+from doctally.workspace.jobs import Job
 from doctally.workspace.pages import page_image
 from doctally.workspace.suggestions import suggestions
 from doctally.workspace.transcript import as_markdown
@@ -123,6 +125,15 @@ def test_a_question_that_is_stopped_stores_no_answer(workspace, server):
     assert (job.wait().state, chats.turns(chat)[0].answer, chats.running()) == ("cancelled", None, {})
 
 
+def test_a_late_cancel_keeps_the_reason_why_a_job_failed():
+    def fail(on_event):
+        raise DoctallyError("The file is empty.")
+
+    job = Job("a.pdf", fail).wait()
+    job.cancel()
+    assert (job.state, job.message) == ("failed", "The file is empty.")
+
+
 def test_every_suggestion_has_an_answer(workspace):
     with workspace.corpus() as corpus:
         found = suggestions(corpus)
@@ -157,6 +168,13 @@ def test_saved_settings_yield_to_the_environment_and_stay_out_of_the_library(hom
     monkeypatch.setenv("DOCTALLY_LLM", "ollama:b")
     settings = preferences.with_saved(Settings(home=home))
     assert (settings.llm, settings.llm_url, settings.llm_key, settings.specific_k) == ("ollama:b", None, None, 7)
+
+
+def test_settings_can_be_saved_over_a_name_that_is_unknown(home):
+    preferences.save(Settings(home=home))
+    preferences.file_for(home).write_text('{"from_another_version": 1, "general_k": 30}')
+    settings = preferences.save(Settings(home=home), specific_k=7)
+    assert (settings.specific_k, settings.general_k) == (7, 30)
 
 
 def test_the_chats_and_corrections_of_format_2_open_whole(home):

@@ -35,6 +35,8 @@ class Job:
 
     def cancel(self) -> None:
         """Work that has begun stops at its next report, unless it has made its last."""
+        if not self.is_busy:  # the button may outlive the job, whose message then says why it failed
+            return
         self.is_unwanted, self.message = True, "Cancelling"
         if self.state == "waiting":
             self.state, self.message = "cancelled", "Cancelled"

@@ -40,17 +40,14 @@ def saved(given: Settings) -> dict[str, Any]:
 
 def with_saved(given: Settings, **changes: Any) -> Settings:
     """`given` is from the environment."""
-    values = {name: value for name, value in (saved(given) | changes).items() if name in Settings.model_fields}
-    return Settings(
-        home=given.home, **{name: v for name, v in values.items() if name not in fixed(given) and v is not None}
-    )
+    set_elsewhere = fixed(given)
+    values = {name: value for name, value in _changed(given, changes).items() if name not in set_elsewhere}
+    return Settings(home=given.home, **values)
 
 
 def save(given: Settings, **changes: Any) -> Settings:
     settings, path = with_saved(given, **changes), file_for(given.home)  # which checks them
-    values = {
-        name: value for name, value in (saved(given) | changes).items() if value != Settings.model_fields[name].default
-    }
+    values = _changed(given, changes)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as private:  # for its owner's eyes only
@@ -59,3 +56,13 @@ def save(given: Settings, **changes: Any) -> Settings:
     except OSError as error:
         raise DoctallyError(f"Cannot save the settings in {path}: {error.strerror}.") from None
     return settings
+
+
+def _changed(given: Settings, changes: dict[str, Any]) -> dict[str, Any]:
+    """What differs from the defaults. Another version may have saved names that this one does not know."""
+    fields = Settings.model_fields
+    return {
+        name: value
+        for name, value in (saved(given) | changes).items()
+        if name in fields and value not in (None, fields[name].default)
+    }
