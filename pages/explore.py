@@ -7,10 +7,7 @@ from doctally.ui import explore, frame
 with frame.page("Explore") as workspace:
     st.title("Explore", anchor=False)
     if documents := workspace.documents():
-        kinds = list(explore.KINDS)
-        first = next(
-            (name for name in kinds if any(own.entities.get(explore.KINDS[name]) for own in documents)), "Lists"
-        )
+        kinds, first = list(explore.KINDS), explore.first_kind(documents)
         kind = st.pills("Kind", kinds, default=first, key="kind", required=True, label_visibility="collapsed")
         left, right = st.columns(2)
         names = [document.name for document in documents]

@@ -1,6 +1,7 @@
 """The web app, driven in Chromium. One server serves them all, and the first test finds its library empty."""
 
 import io
+import json
 import re
 import subprocess
 import sys
@@ -196,6 +197,17 @@ def test_explore_leads_from_a_name_to_its_page(page):
     expect(page.get_by_text("1 found.")).to_be_visible()
     select_row(page, 0)
     expect(page.locator(".st-key-evidence").get_by_alt_text("Page 2")).to_be_visible()
+
+
+def test_the_settings_page_evaluates_an_uploaded_file_of_questions(page, tmp_path):
+    page.goto("/settings")
+    page.get_by_role("tab", name="Evaluation").click()
+    asked = {"kind": "count", "question": "How many projects are there?", "documents": ["Project_Details.pdf"]}
+    (path := tmp_path / "mine.jsonl").write_text("\n".join(json.dumps(asked | {"count": n}) for n in (4, 9)))
+    page.locator("input[type=file]").set_input_files(path)
+    click(page, re.compile("Run the evaluation.*mine"))  # the label shows when the file has arrived
+    expect(page.get_by_text("1 of 2 right, on mine.jsonl")).to_be_visible(timeout=UNDER_LOAD)
+    expect(page.get_by_text("Missed", exact=True)).to_be_visible()
 
 
 def test_a_model_is_chosen_and_tested_and_its_answer_streams_once(page, server):

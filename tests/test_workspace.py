@@ -19,8 +19,9 @@ from doctally import Answer, Settings
 from doctally.answer import Citation, Item
 from doctally.errors import DoctallyError
 from doctally.store.chats import Turn
-from doctally.workspace import findings, preferences, sheets
+from doctally.workspace import exports, findings, preferences, sheets
 from doctally.workspace.chats import Chats
+from doctally.workspace.headline import headline_of
 from doctally.workspace.jobs import Job
 from doctally.workspace.pages import page_image
 from doctally.workspace.suggestions import suggestions
@@ -76,9 +77,9 @@ def test_what_only_looks_like_one_stays_text(values):
 @given(MARKUP.filter(str.strip))
 def test_text_stays_text_in_a_spreadsheet(text):
     sheet = sheet_of(["-5"], name=text)
-    name, number = list(csv.reader(io.StringIO(sheets.as_csv(sheet).decode("utf-8-sig"), newline="")))[1]
+    name, number = list(csv.reader(io.StringIO(exports.as_csv(sheet).decode("utf-8-sig"), newline="")))[1]
     assert (name.removeprefix("'"), name.lstrip()[0] in "=+-@", number) == (text, False, "-5")
-    name, number = load_workbook(io.BytesIO(sheets.as_xlsx({"Items": sheet})))["Items"][2]
+    name, number = load_workbook(io.BytesIO(exports.as_xlsx({"Items": sheet})))["Items"][2]
     assert (name.value, name.data_type, number.value) == (text, "s", -5)
 
 
@@ -91,6 +92,26 @@ def test_text_stays_text_in_an_exported_chat(text):
     ]
     assert all(child.type == "text" for line in lines for child in line)
     assert [line[0].content for line in lines[:5]] == [text, text, text, "Sources:", f"a.pdf, p. 1: “{text}”"]
+
+
+@pytest.mark.parametrize(
+    ("question", "figure", "under_it", "exported"),
+    [
+        ("How many projects are there?", "4", "", ["Items", "About"]),
+        ("What is the total budget of all projects?", "$6,000,000", "Of 4 projects", ["Items", "About"]),
+        ("How many projects per location?", "4", "By location", ["Table", "Items", "About"]),
+    ],
+)
+def test_a_tallys_figure_is_set_off_and_its_answer_is_exported_first(workspace, question, figure, under_it, exported):
+    answer = workspace.ask(question, ["Project_Details.pdf"])
+    headline = headline_of(answer)
+    assert (headline.figure, headline.rest.partition(" in ")[0]) == (figure, under_it)
+    assert list(sheets.of_answer(answer)) == exported
+
+
+def test_a_quote_that_reads_like_a_grouped_tally_stays_whole():
+    text = "By post: 5 days\nOf these, two are for sorting."
+    assert headline_of(Answer("answered", text)).rest == text
 
 
 def ended(chats):

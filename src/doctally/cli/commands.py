@@ -27,7 +27,7 @@ from doctally.reading.files import SUFFIXES
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store.records import Document
-from doctally.ui.server import WEB_FOLDER, run_server
+from doctally.ui.server import SAMPLE_DOCS, run_server
 from doctally.workspace.preferences import with_saved
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -45,7 +45,8 @@ def _before(context: typer.Context, home: Home = None) -> None:
 
 def _settings(context: typer.Context, home: Path | None) -> Settings:
     """--home may stand before the command or after it."""
-    return with_saved(Settings(home=home or context.obj) if home or context.obj else Settings())
+    home = home or context.obj
+    return with_saved(Settings(home=home) if home else Settings())
 
 
 def _library(context: typer.Context, home: Path | None) -> Library:
@@ -183,18 +184,22 @@ def evaluate(
 ) -> None:
     """Measure the answers to labelled questions."""
     settings = _settings(context, home)
-    path = questions / "questions.jsonl" if questions and questions.is_dir() else questions or SAMPLE_QUESTIONS
-    beside = path.with_name("docs") if questions else WEB_FOLDER / "sample_docs"
+    if questions:
+        path = questions / "questions.jsonl" if questions.is_dir() else questions
+        beside = path.with_name("docs")
+    else:
+        path, beside = SAMPLE_QUESTIONS, SAMPLE_DOCS
     labelled, documents = read_questions(path), docs or (beside if beside.is_dir() else None)
     if judging and not settings.llm:
         raise DoctallyError("--judge needs a language model. Set DOCTALLY_LLM.")
-    asking = settings.model_copy(update={"llm": None}) if tuning else settings  # the thresholds are the reader's
-    with output.progress() as on_event, library_for(labelled, documents, asking, on_event) as asking:
+    measured = settings.model_copy(update={"llm": None}) if tuning else settings  # the thresholds are the reader's
+    with output.progress() as on_event, library_for(labelled, documents, measured, on_event) as asking:
         trials = run_trials(labelled, asking, on_event)
         tuned = tune(trials, asking, on_event) if tuning else None
         if judging:
             judge(trials, settings, on_event)
-    (evaluation.show_json if as_json else evaluation.show_report)(trials, tuned)
+    show = evaluation.show_json if as_json else evaluation.show_report
+    show(trials, tuned)
 
 
 @app.command()

@@ -27,15 +27,16 @@ def describe(name: str, reading: Reading, mentions: Sequence[Mention], full: boo
 
 
 def _tree(reading: Reading, full: bool) -> Iterator[str]:
-    blocks, page = reading.blocks, 0
+    blocks = reading.blocks
+    page: int | None = 0
     rows: dict[int, int] = defaultdict(int)
     for block in blocks:
         if block.kind == "row" and not block.continues:
             rows[id(table_of(blocks, block))] += 1
     for block in blocks:
         if block.page != page:
-            page = block.page  # type: ignore[assignment]
-            printed = f" ({reading.page_labels[page]})" if page in reading.page_labels else ""
+            page = block.page
+            printed = f" ({reading.page_labels[page]})" if page and page in reading.page_labels else ""
             yield f"\n── Page {page}{printed} ──" if page else ""
         depth = sum(1 for _ in ancestors(blocks, block))
         kind = f"{block.kind}, continued" if block.continues else block.kind

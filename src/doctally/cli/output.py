@@ -90,14 +90,17 @@ def show_answer(answer: Answer, repairs: bool) -> None:
     if answer.table:
         show()
         show_table(answer.table)
+    if answer.items:
+        show()
     for number, item in enumerate(answer.items, 1):
         aliases = f" (also {'; '.join(item.aliases)})" if item.aliases else ""
         mark = f"  ({item.correction} by you)" if item.correction else ""
-        show("\n" * (number == 1) + f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]{mark}")
+        show(f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]{mark}")
     if answer.citations and not answer.items:
         show("\nSources:" if answer.status == "answered" else "\nNearest passages:")
         for number, citation in enumerate(answer.citations, 1):
-            mark, link = f"[{number}] " * bool(answer.written_by), f" <{citation.url}>" * bool(citation.url)
+            mark = f"[{number}] " if answer.written_by else ""
+            link = f" <{citation.url}>" if citation.url else ""
             show(f"  {mark}{citation.place}{link}: “{citation.quote}”")
     show()
     if answer.repair_message and repairs:
@@ -117,7 +120,9 @@ def show_answer(answer: Answer, repairs: bool) -> None:
 
 def show_table(table: Table) -> None:
     def cell(value: str | float | None) -> str:
-        return "–" if value is None else value if isinstance(value, str) else f"{value:,.2f}".removesuffix(".00")
+        if value is None:
+            return "–"
+        return value if isinstance(value, str) else f"{value:,.2f}".removesuffix(".00")
 
     rows = [table.columns, *([cell(value) for value in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows)]

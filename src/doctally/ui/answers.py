@@ -1,21 +1,21 @@
 """One answer: its headline, warnings, table, sources and other readings."""
 
-import re
+from collections.abc import Set
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from doctally.answer import Answer, Item
+from doctally.answer import Alternative, Answer, Item
 from doctally.language import plural
 from doctally.store.chats import Turn
 from doctally.ui import charts, correcting, evidence, tables
 from doctally.ui.shared import shared
-from doctally.ui.text import label, show, show_headline, show_link
+from doctally.ui.text import label, shortened, show, show_headline, show_link
 from doctally.ui.trace import show_trace
 from doctally.workspace import sheets
-from doctally.workspace.correcting import removed_since
-from doctally.workspace.sheets import Sheet
+from doctally.workspace.chats import removed_since
+from doctally.workspace.headline import headline_of
 
 SOURCES_SHOWN = 3
 # For the warnings whose message does not say it already.
@@ -33,13 +33,12 @@ _WHAT_TO_DO = {
     "not_english": "A language model, under Settings, reads other languages.",
     "incomplete_scan": "The true count may be higher.",
 }
-_GROUPED = re.compile(r"((?:(?:Total|Average) [^:]* by|By) [^:]+): ")
-_FIGURE = re.compile(r"((?:At least |(?:Total|Average)[^:]*: )?)([^\s\w]{0,3}\d[\d,.]*%?)((?: .*)?)")
 
 
-def show_answer(chat: str, turn: Turn, answer: Answer) -> None:
+def show_answer(chat: str, turn: Turn, answer: Answer, present: Set[str]) -> None:
+    """`present` are the digests of the library's documents."""
     _show_text(answer)
-    if removed := removed_since(shared().workspace, turn):
+    if removed := removed_since(turn, present):
         show(("warning", f"Removed from the library since this answer: {', '.join(removed)}."))
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
@@ -57,46 +56,36 @@ def show_answer(chat: str, turn: Turn, answer: Answer) -> None:
 
 
 def _show_text(answer: Answer) -> None:
-    lead, _, rest = answer.summary.partition("\n")
-    if rest.startswith("Of ") and (grouping := _GROUPED.match(lead)):  # the chart and the table have the groups
-        lead, rest = f"{rest[3].upper()}{rest[4:]}", grouping[1]
-    if answer.counted and (parts := _FIGURE.fullmatch(lead)):
-        show_headline(*parts.groups())
-        show(("plain", rest))
-    elif answer.counted or answer.table or (rest and "extract" in answer.trace and not answer.written_by):
-        show(("lead", lead), ("plain", rest.strip()))
+    headline = headline_of(answer)
+    if headline.figure:
+        show_headline(headline.before, headline.figure, headline.after)
+        show(("plain", headline.rest))
     else:
-        show(("plain", answer.summary))
+        show(("lead", headline.before), ("plain", headline.rest))
     show(("note", answer.counted and f"Counted: {answer.counted}"))
 
 
 def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> None:
     groups, items = sheets.of_table(answer), sheets.items_in(answer)
     # With other rows it is another table, which must not inherit a selection.
-    key = f"items-{turn.id}-{hash(tuple(own.name for own in items))}"
+    key_prefix = f"items-{turn.id}-"
+    key = f"{key_prefix}{hash(tuple(own.name for own in items))}"
     actions = partial(correcting.show_item_button, chat, turn) if can_correct else None
-    evidence.follow(f"items-{turn.id}-", items, turn.digests, key, actions)
-
-    def exported() -> dict[str, Sheet]:
-        # The counts per document only sum the items up; other groups are the answer itself.
-        every = {"Table": groups, "Items": sheets.of_items(items, for_export=True) if answer.counted else None}
-        order = sorted(every, reverse=not (groups and groups.columns[0] == "Document"))
-        return {name: sheet for name in order if (sheet := every[name])} | {"About": sheets.about(answer)}
-
+    listing = evidence.Listing(items, turn.digests, key, actions)
+    evidence.follow(listing, key_prefix)
     with st.container(horizontal=True, gap="xsmall"):
         if items:
-            arguments = items, 0, turn.digests, key, actions
             st.button(
                 "Check the items",
                 f"check-{turn.id}",
                 on_click=evidence.open_at,
-                args=arguments,
+                args=(listing, 0),
                 icon=":material/fact_check:",
                 size="medium",
             )
         if can_correct:
             correcting.show_button(chat, turn)
-        tables.show_exports(answer.question, exported, str(turn.id))
+        tables.show_exports(answer.question, partial(sheets.of_answer, answer), str(turn.id))
     if answer.table:
         charts.show_timeline(answer.table)
     if groups:
@@ -104,18 +93,14 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
         tables.show_sheet(groups)
     if items:
         show(("note", "Select a row to see it in its document."))
-        tables.show_items(items, turn.digests, key, actions)
+        tables.show_items(listing)
 
 
 def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
     def switch(reading: str | None) -> None:
         shared().chats.ask_again(chat, replace(turn, reading=reading))
 
-    readings: dict[str | None, str] = {
-        own.id: label(f"{own.count:,}: {own.counted}")
-        + f" :gray[· {label(' … '.join(_shortened(name, 35) for name in own.examples))}]" * bool(own.examples)
-        for own in answer.alternatives
-    }
+    readings: dict[str | None, str] = {own.id: _reading_label(own) for own in answer.alternatives}
     if turn.reading:
         readings[None] = "The first reading"
     if readings:
@@ -134,11 +119,17 @@ def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
                 )
 
 
+def _reading_label(reading: Alternative) -> str:
+    examples = " … ".join(shortened(name, 35) for name in reading.examples)
+    return label(f"{reading.count:,}: {reading.counted}", aside=examples)
+
+
 def _show_sources(turn: Turn, answer: Answer) -> None:
     sources = [Item(citation.place, evidence=[citation]) for citation in answer.citations if not citation.url]
+    listing = evidence.Listing(sources, turn.digests, noun="source")
 
     def show_source(at: int) -> None:
-        citation, mark = answer.citations[at], f"[{at + 1}] " * bool(answer.written_by)
+        citation, mark = answer.citations[at], f"[{at + 1}] " if answer.written_by else ""
         with st.container(gap=None):
             if citation.url:
                 show(("title", mark + citation.document))
@@ -148,14 +139,13 @@ def _show_sources(turn: Turn, answer: Answer) -> None:
                     label(mark + citation.place),
                     f"source-{turn.id}-{at}",
                     on_click=evidence.open_at,
-                    args=(sources, at, turn.digests),
-                    kwargs={"noun": "source"},
+                    args=(listing, at),
                     type="tertiary",
                     icon=":material/find_in_page:",
                     size="small",
                 )
             is_in_text = citation.quote in answer.text or answer.table
-            show(("quote", "" if is_in_text else _shortened(citation.quote, 300)))
+            show(("quote", "" if is_in_text else shortened(citation.quote, 300)))
 
     if answer.citations and answer.status == "not_found":
         show(("note", "The nearest passages:"))
@@ -180,15 +170,10 @@ def _show_offers(chat: str, turn: Turn, answer: Answer) -> None:
 def _show_footer(turn: Turn, answer: Answer) -> None:
     names = answer.trace["filter"]
     scope = ", ".join(names) if len(names) <= (4 if turn.documents else 1) else plural(len(names), "document")
-    is_rewritten = turn.is_rewritten_in(answer)
     show(
-        ("note", f"Understood as: {answer.question}" if is_rewritten else ""),
+        ("note", f"Understood as: {answer.question}" if turn.is_rewritten_in(answer) else ""),
         ("note", answer.repair_message if shared().workspace.settings.show_repairs else ""),
         ("note", f"Asked of {scope} · {answer.method}"),
     )
     with st.expander("How this was answered", type="compact"):
         show_trace(answer)
-
-
-def _shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"

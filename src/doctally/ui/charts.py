@@ -1,6 +1,5 @@
 """Timelines as a Gantt chart, and groups as bars."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -9,7 +8,7 @@ import streamlit as st
 
 from doctally.answer import Table
 from doctally.tally.values import days_in
-from doctally.workspace.sheets import Sheet
+from doctally.workspace.sheets import Sheet, told_apart
 
 MAX_BARS = 25
 BAR_HEIGHT = 30  # pixels
@@ -57,10 +56,8 @@ def show_groups(sheet: Sheet) -> None:
 def _show(bars: Sequence[dict[str, Any]], encoding: dict[str, Any], description: str) -> None:
     if not bars:
         return
-    seen, shown = Counter[str](), []
-    for bar in bars[:MAX_BARS]:  # two of one name would share a line
-        seen[bar["name"]] += 1
-        shown.append(bar | {"name": f"{bar['name']} ({seen[bar['name']]})"} if seen[bar["name"]] > 1 else bar)
+    names = told_apart(bar["name"] for bar in bars[:MAX_BARS])  # two of one name would share a line
+    shown = [bar | {"name": name} for bar, name in zip(bars, names)]
     mark = {"type": "bar", "color": COLOUR, "cornerRadius": 3, "height": {"band": 0.7}}
     spec = {"mark": mark, "encoding": {"y": _NAMES, **encoding}}
     st.vega_lite_chart(shown, spec, height=len(shown) * BAR_HEIGHT + 70, width="stretch", alt=description)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from doctally.library import MAX_QUESTION_LENGTH
 from doctally.store.chats import Turn
+from doctally.store.records import Document
 from doctally.ui import history
 from doctally.ui.answers import show_answer
 from doctally.ui.shared import shared
@@ -45,18 +46,14 @@ def show_question_box(names: Sequence[str]) -> None:
 
 
 def show_suggestions() -> None:
-    with shared().workspace.corpus() as corpus:
-        scope = st.session_state.get("scope")
-        found = suggestions(
-            corpus.narrowed([own for own in corpus.documents.values() if not scope or own.name in scope])
-        )
+    with shared().workspace.corpus(st.session_state.get("scope", [])) as corpus:
+        found = suggestions(corpus)
     for at, (question, document) in enumerate(found):
-        name = f"{label(question)} :gray[· {label(document)}]"
-        st.button(name, f"suggestion-{at}", on_click=_ask, args=(question, [document]))
+        st.button(label(question, aside=document), f"suggestion-{at}", on_click=_ask, args=(question, [document]))
 
 
-def show_turns(chat: str) -> None:
-    chats = shared().chats
+def show_turns(chat: str, documents: Sequence[Document]) -> None:
+    chats, present = shared().chats, {document.digest for document in documents}
     running, turns = chats.running(), chats.turns(chat)
     for turn in turns:
         with st.chat_message("user", avatar=":material/person:"):
@@ -71,7 +68,7 @@ def show_turns(chat: str) -> None:
                         "Ask again", f"again-{turn.id}", on_click=chats.ask_again, args=(chat, turn), size="medium"
                     )
             if turn.answer:  # it stays while it is counted again, so that the page does not jump
-                show_answer(chat, turn, turn.answer)
+                show_answer(chat, turn, turn.answer, present)
     run_script(_TO_THE_LAST_QUESTION, when=tuple((turn.id, bool(turn.answer)) for turn in turns[-1:]))
 
 

@@ -71,12 +71,12 @@ def _form(chat: str, turn: Turn, chosen: Item | None) -> None:
         change = correcting.exclude if action == "Exclude" else correcting.merge
         apply = partial(change, workspace, turn, [items[at] for at in picked])
     elif action == "Rename":
-        item = items[st.selectbox("Item", range(len(items)), sum(start), names.__getitem__)]
+        item = items[st.selectbox("Item", range(len(items)), start[0] if start else 0, names.__getitem__)]
         apply = partial(correcting.rename, workspace, turn, item, st.text_input("New name", item.name))
     else:
         name, documents = st.text_input("Name"), turn.answer.trace["filter"]
         likely = next(iter(turn.answer.trace["set"]["siblings"]))
-        document = st.selectbox("Document", documents, documents.index(likely)) if documents[1:] else documents[0]
+        document = st.selectbox("Document", documents, documents.index(likely)) if len(documents) > 1 else documents[0]
         page = st.number_input("Page", 1, value=None, placeholder="Optional")
         apply = partial(correcting.add, workspace, turn, name, document, page)
     if st.button("Save the correction", type="primary"):

@@ -1,16 +1,18 @@
 """The documents, each with what was read from it and what can be done with it."""
 
+import math
 from collections.abc import Sequence
 
 import streamlit as st
 
 from doctally.answer import Citation, Item
 from doctally.language import fold, page_list, plural
+from doctally.reading.blocks import Block
 from doctally.store.records import Document
 from doctally.ui import dialogs, evidence
 from doctally.ui.explore import KINDS
 from doctally.ui.shared import shared
-from doctally.ui.text import label, show
+from doctally.ui.text import label, shortened, show
 from doctally.workspace import correcting
 
 PER_PAGE = 15
@@ -18,14 +20,14 @@ MAX_HEADINGS = 150
 
 
 def show_all(documents: Sequence[Document]) -> None:
-    pages = sum(document.pages or 0 for document in documents)
-    st.caption(plural(len(documents), "document") + f", {plural(pages, 'page')}" * bool(pages))
+    count, pages = plural(len(documents), "document"), sum(document.pages or 0 for document in documents)
+    st.caption(f"{count}, {plural(pages, 'page')}" if pages else count)
     if len(documents) > PER_PAGE:
         search = st.text_input(
             "Find a document", type="search", live=True, label_visibility="collapsed", placeholder="Find a document"
         )
         documents = [document for document in documents if fold(search) in fold(document.name)]
-    start = PER_PAGE * (st.pagination(-(-len(documents) // PER_PAGE)) - 1) if len(documents) > PER_PAGE else 0
+    start = PER_PAGE * (st.pagination(math.ceil(len(documents) / PER_PAGE)) - 1) if len(documents) > PER_PAGE else 0
     for document in documents[start : start + PER_PAGE]:
         with st.container(border=True, key=f"document-{document.digest}"):
             _show_facts(document)
@@ -47,12 +49,8 @@ def _show_facts(document: Document) -> None:
     )
     if document.unread_pages:
         unread = page_list(document.unread_pages).capitalize()
-        show(
-            (
-                "warning",
-                f"{unread} could not be read, so counts and answers miss whatever is there. A better scan helps.",
-            )
-        )
+        advice = "so counts and answers miss whatever is there. A better scan helps."
+        show(("warning", f"{unread} could not be read, {advice}"))
 
 
 def _show_actions(document: Document) -> None:
@@ -95,29 +93,35 @@ def _show_outline(document: Document) -> None:
     outline = st.expander("Outline", key=f"headings-{document.digest}", type="compact", on_change="rerun")
     if not outline.open:
         return
-    blocks = shared().workspace.blocks(document)
-    every = [(position, block) for position, block in enumerate(blocks) if block.kind == "heading"]
-    depth = max((n for n in range(1, 10) if sum(block.level <= n for _, block in every) <= MAX_HEADINGS), default=1)
-    headings = [(position, block) for position, block in every if block.level <= depth][:MAX_HEADINGS]
     with shared().workspace.corpus() as corpus:
-        items = [
-            Item(own.text, evidence=[corpus.cite(document.id, at)])
-            for at, own in headings
-            if document.id in corpus.documents
-        ]
+        blocks = corpus.blocks(document.id) if document.id in corpus.documents else []
+        every = [position for position, block in enumerate(blocks) if block.kind == "heading"]
+        shown = _top_levels(every, blocks)
+        items = [Item(blocks[position].text, evidence=[corpus.cite(document.id, position)]) for position in shown]
     with outline, st.container(gap=None):
-        for at, (item, (_, block)) in enumerate(zip(items, headings)):
-            name = f"{'&emsp;' * (block.level - 1)}{label(block.text[:120])} :gray[{label(item.evidence[0].page_name)}]"
+        for at, (item, position) in enumerate(zip(items, shown)):
+            indent = "&emsp;" * (blocks[position].level - 1)
             st.button(
-                name.removesuffix(" :gray[]"),
+                indent + label(shortened(item.name, 120), aside=item.evidence[0].page_name),
                 f"outline-{document.digest}-{at}",
                 on_click=_open,
                 args=(document, items, at),
                 type="tertiary",
                 size="small",
             )
-        if len(headings) < len(every) or not every:
-            st.caption(f"These are {len(headings)} of {len(every):,} headings." if every else "No headings were found.")
+        if not every:
+            st.caption("No headings were found.")
+        elif len(shown) < len(every):
+            st.caption(f"These are {len(shown)} of {len(every):,} headings.")
+
+
+def _top_levels(headings: Sequence[int], blocks: Sequence[Block]) -> list[int]:
+    """As many whole levels as fit, or else the start of the first."""
+    for depth in range(9, 0, -1):
+        kept = [position for position in headings if blocks[position].level <= depth]
+        if len(kept) <= MAX_HEADINGS:
+            break
+    return kept[:MAX_HEADINGS]
 
 
 def _show_corrections(document: Document) -> None:
@@ -137,7 +141,7 @@ def _show_corrections(document: Document) -> None:
 
 
 def _open(document: Document, items: Sequence[Item], at: int) -> None:
-    evidence.open_at(items, at, {document.name: document.digest}, noun="heading")
+    evidence.open_at(evidence.Listing(items, {document.name: document.digest}, noun="heading"), at)
 
 
 def _reindex(document: Document) -> None:

@@ -11,10 +11,11 @@ from doctally.evaluation.trials import Trial, library_for, run_trials
 from doctally.events import OnEvent
 from doctally.settings import Settings
 from doctally.ui import tables
-from doctally.ui.server import WEB_FOLDER
+from doctally.ui.server import SAMPLE_DOCS
 from doctally.ui.shared import shared
-from doctally.ui.text import show
+from doctally.ui.text import label, show
 from doctally.ui.watching import watching
+from doctally.workspace.columns import Cell
 from doctally.workspace.jobs import Job
 from doctally.workspace.sheets import Sheet
 
@@ -33,12 +34,13 @@ def show_evaluation() -> None:
         max_upload_size=MAX_FILE_MB,
         help=f"One JSON object a line, such as `{_EXAMPLE}`",
     )
+    name = file.name if file else "the samples"
 
     def start() -> None:
-        name, content = (file.name, file.getvalue()) if file else ("the samples", None)
+        content = file.getvalue() if file else None
         shared().evaluation = Job(name, partial(_evaluate, name, content, settings))
 
-    st.button("Run the evaluation", type="primary", on_click=start, disabled=is_busy)
+    st.button(label(f"Run the evaluation on {name}"), "evaluate", type="primary", on_click=start, disabled=is_busy)
     if job and is_busy:
         watching([job], partial(_show_working, job))
     elif job and job.state == "done":
@@ -49,7 +51,7 @@ def show_evaluation() -> None:
 
 def _evaluate(name: str, content: bytes | None, settings: Settings, on_event: OnEvent) -> list[Trial]:
     questions = parse_questions(SAMPLE_QUESTIONS.read_bytes() if content is None else content, name)
-    with library_for(questions, WEB_FOLDER / "sample_docs" if content is None else None, settings, on_event) as asking:
+    with library_for(questions, SAMPLE_DOCS if content is None else None, settings, on_event) as asking:
         return run_trials(questions, asking, on_event)
 
 
@@ -62,11 +64,10 @@ def _show_working(job: Job) -> None:
 def _show_figures(name: str, trials: Sequence[Trial]) -> None:
     misses = [trial for trial in trials if not trial.is_right]
     show(("lead", f"{len(trials) - len(misses)} of {len(trials)} right, on {name}"))
-    measured = {name: figure for name, figure in figures(trials).items() if figure.cases}
-    rows = Sheet(
-        ["Meaning", "Value", "Cases", "Figure"], [[f.meaning, f.value, f.cases, name] for name, f in measured.items()]
-    )
-    tables.show_sheet(rows, len(measured))
+    rows: list[list[Cell]] = [
+        [figure.meaning, figure.value, figure.cases, key] for key, figure in figures(trials).items() if figure.cases
+    ]
+    tables.show_sheet(Sheet(["Meaning", "Value", "Cases", "Figure"], rows), rows_shown=len(rows))
     if misses:
         st.caption("Missed")
         tables.show_sheet(

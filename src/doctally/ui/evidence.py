@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -28,39 +29,40 @@ pane.scrollTop = 0;
 pane.querySelector("mark")?.scrollIntoView({block: "center"});"""
 
 
-@dataclass
-class _View:
+@dataclass(frozen=True)
+class Listing:
+    """What the panel steps through."""
+
     items: Sequence[Item]
     digests: Mapping[str, str]  # by name: a document of the same name may be another by now
+    table: str | None = None  # the key of the table that lists the items
+    actions: Callable[[Item], None] | None = None
+    noun: str = "item"
+
+
+@dataclass
+class _View:
+    listing: Listing
     at: int
-    table: str | None  # the key of the table that lists the items
-    actions: Callable[[Item], None] | None
-    noun: str
     place: int = 0  # among the item's citations
     turned: int = 0  # pages or sections away from it
 
-
-def open_at(
-    items: Sequence[Item],
-    at: int,
-    digests: Mapping[str, str],
-    table: str | None = None,
-    actions: Callable[[Item], None] | None = None,
-    noun: str = "item",
-) -> None:
-    st.session_state.view = _View(items, digests, at, table, actions, noun)
+    @property
+    def item(self) -> Item:
+        return self.listing.items[self.at]
 
 
-def follow(
-    family: str, items: Sequence[Item], digests: Mapping[str, str], table: str, actions: Callable[[Item], None] | None
-) -> None:
+def open_at(listing: Listing, at: int) -> None:
+    st.session_state.view = _View(listing, at)
+
+
+def follow(listing: Listing, key_prefix: str) -> None:
     """A table that has been corrected takes its forerunner's place, so that a check goes on where it was."""
     view: _View | None = st.session_state.get("view")
-    if view and view.table and view.table.startswith(family) and view.items != items:
+    if view and (view.listing.table or "").startswith(key_prefix) and view.listing.items != listing.items:
         close()
-        if items:
-            open_at(items, min(view.at, len(items) - 1), digests, table, actions)
-            _select(table, st.session_state.view.at)
+        if listing.items:
+            _step_to(listing, min(view.at, len(listing.items) - 1))
 
 
 def close() -> None:
@@ -74,39 +76,41 @@ def show_panel() -> None:
         return
 
     def dismiss() -> None:
-        _select(view.table, None)  # so that the same row can be selected again
+        _select(view.listing.table, None)  # so that the same row can be selected again
         close()
 
-    item = view.items[view.at]
-    citation = item.evidence[view.place]
+    citation = view.item.evidence[view.place]
     with st.container(key="evidence"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            show(("title", item.name))
+            show(("title", view.item.name))
             st.button("Close", icon=":material/close:", type="tertiary", on_click=dismiss)
-        _show_steps(view, item)
-        document = shared().workspace.with_digest(view.digests.get(citation.document, ""))
+        _show_steps(view)
+        document = shared().workspace.with_digest(view.listing.digests.get(citation.document, ""))
         try:
             if not document:
                 raise DoctallyError(f"{citation.document} has been removed from the library. The quote was:")
-            (_show_page if document.pages else _show_section)(view, document, citation)
+            show_source = _show_page if document.pages else _show_section
+            show_source(view, document, citation)
         except DoctallyError as error:
             show(("warning", str(error)), ("note", citation.place), ("quote", citation.quote))
 
 
-def _show_steps(view: _View, item: Item) -> None:
-    def step(to: int) -> None:
-        view.at, view.place, view.turned = to, 0, 0
-        _select(view.table, to)
-
+def _show_steps(view: _View) -> None:
     def move(to: int) -> None:
         view.place, view.turned = to, 0
 
-    if len(view.items) > 1 or len(item.evidence) > 1 or view.actions:
+    listing, places = view.listing, len(view.item.evidence)
+    if len(listing.items) > 1 or places > 1 or listing.actions:
         with st.container(horizontal=True, vertical_alignment="center"):
-            _stepper(view.noun, view.at, len(view.items), step)
-            _stepper("place", view.place, len(item.evidence), move)
-            if view.actions:
-                view.actions(item)
+            _stepper(listing.noun, view.at, len(listing.items), partial(_step_to, listing))
+            _stepper("place", view.place, places, move)
+            if listing.actions:
+                listing.actions(view.item)
+
+
+def _step_to(listing: Listing, at: int) -> None:
+    open_at(listing, at)
+    _select(listing.table, at)
 
 
 def _stepper(noun: str, at: int, count: int, go: Callable[[int], None], more: str = "") -> None:
@@ -139,7 +143,7 @@ def _show_page(view: _View, document: Document, citation: Citation) -> None:
         show(("line", document.name))
         zoom = 2 if st.toggle("Zoom", key="zoom") else 1
     image, shape = page_image(shared().workspace.original(document), number)
-    here = [own for own in view.items[view.at].evidence if (own.document, own.page) == (citation.document, number)]
+    here = [own for own in view.item.evidence if (own.document, own.page) == (citation.document, number)]
     marks = "".join(
         f'<mark style="left:{left - MARGIN:.2%};top:{top - MARGIN:.2%};'
         f'width:{right - left + 2 * MARGIN:.2%};height:{bottom - top + 2 * MARGIN:.2%}"></mark>'
@@ -154,26 +158,23 @@ def _show_page(view: _View, document: Document, citation: Citation) -> None:
 def _show_section(view: _View, document: Document, citation: Citation) -> None:
     blocks = shared().workspace.blocks(document)
     parts = sections(blocks)
-    position, start, end = find_quote(citation.quote, blocks, near=citation.position or 0) or (
-        citation.position or 0,
-        0,
-        0,
-    )
+    near = citation.position or 0
+    position, start, end = find_quote(citation.quote, blocks, near=near) or (near, 0, 0)
     first = next((at for at, part in enumerate(parts) if position in part), 0)
     with st.container(horizontal=True, vertical_alignment="center"):
         _stepper("section", first + view.turned, len(parts), lambda to: setattr(view, "turned", to - first))
         show(("line", document.name))
     show(("quote", "" if end else citation.quote))
-    lines = (_line(blocks[at], *((start, end) if at == position else (0, 0))) for at in parts[first + view.turned])
+    lines = (
+        _line(blocks[at], start, end) if at == position else _line(blocks[at]) for at in parts[first + view.turned]
+    )
     _scrolled(f'<div class="dt-section">{"".join(lines)}</div>')
 
 
-def _line(block: Block, start: int, end: int) -> str:
-    text = block.text
-    marked = (
-        f"{escape(text[:start])}<mark>{escape(text[start:end])}</mark>{escape(text[end:])}" if end else escape(text)
-    )
-    return f'<div class="dt dt-{"title" if block.kind in ("heading", "table") else "plain"}">{marked}</div>'
+def _line(block: Block, start: int = 0, end: int = 0) -> str:
+    text, look = block.text, "title" if block.kind in ("heading", "table") else "plain"
+    mark = f"<mark>{escape(text[start:end])}</mark>" if end else ""
+    return f'<div class="dt dt-{look}">{escape(text[:start])}{mark}{escape(text[end:])}</div>'
 
 
 def _scrolled(html: str) -> None:

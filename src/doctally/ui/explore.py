@@ -4,7 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from doctally.ui import tables
+from doctally.answer import Item
+from doctally.language import plural
+from doctally.store.corpus import Corpus
+from doctally.store.records import Document
+from doctally.ui import evidence, tables
 from doctally.ui.shared import shared
 from doctally.workspace import findings, sheets
 
@@ -19,10 +23,14 @@ KINDS: dict[str, findings.Kind] = {
 }
 
 
+def first_kind(documents: Sequence[Document]) -> str:
+    """The first kind of name that they have any of."""
+    return next((name for name, kind in KINDS.items() if any(own.entities.get(kind) for own in documents)), "Lists")
+
+
 def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
-    with shared().workspace.corpus() as corpus, st.spinner("Gathering"):
-        documents = [own for own in corpus.documents.values() if not scope or own.name in scope]
-        every = findings.found(KINDS[kind], corpus.narrowed(documents))
+    with shared().workspace.corpus(scope) as corpus:
+        every = _gathered(kind, corpus)
     items = findings.matching(search, every)
     if not items:
         st.caption(f"None of the {len(every):,} matches your search." if every else f"No {kind.lower()} were found.")
@@ -31,7 +39,19 @@ def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
         "" if kind in ("Lists", "Tables") else " Names are recognised automatically, so some may be missing or wrong."
     )
     st.caption(f"{len(items):,} found. Select a row to see its pages.{caution}")
-    key = f"found-{hash((kind, search, *(own.id for own in documents)))}"
-    tables.show_items(items, {own.name: own.digest for own in documents}, key, rows_shown=12)
+    digests = {own.name: own.digest for own in corpus.documents.values()}
+    key = f"found-{hash((kind, search, *corpus.documents))}"
+    tables.show_items(evidence.Listing(items, digests, key), rows_shown=12)
     with st.container(horizontal=True):
         tables.show_exports(kind, lambda: {kind: sheets.of_items(items, for_export=True)}, "found")
+
+
+def _gathered(kind: str, corpus: Corpus) -> list[Item]:
+    """Kept, as every click and letter runs the page again. A document that is read again gets another id."""
+    wanted = kind, *corpus.documents
+    kept, items = st.session_state.get("gathered", (None, []))
+    if kept != wanted:
+        with st.spinner(f"Gathering the {kind.lower()} of {plural(len(corpus.documents), 'document')}", show_time=True):
+            items = findings.found(KINDS[kind], corpus)
+            st.session_state.gathered = wanted, items  # in here, so that a click meanwhile does not lose it
+    return items

@@ -7,7 +7,7 @@ from importlib.resources import files
 import streamlit as st
 
 from doctally.errors import DoctallyError
-from doctally.ui import dialogs, evidence, history, uploads
+from doctally.ui import dialogs, evidence, history, progress
 from doctally.ui.gate import Gate
 from doctally.ui.server import LOCALHOST
 from doctally.ui.shared import shared
@@ -44,8 +44,8 @@ def page(title: str) -> Iterator[Workspace]:
     # Always there, so that opening the panel or a dialog does not move the page's own elements.
     main, over = st.container(), st.container()
     try:
-        uploads.note_busy()
-        progress = st.sidebar.container()
+        progress.note_busy()
+        status = st.sidebar.container()
         with main:
             yield shared().workspace
         with st.sidebar:
@@ -54,8 +54,8 @@ def page(title: str) -> Iterator[Workspace]:
             evidence.show_panel()
             dialogs.show()
         shared().warm_up()  # last, as its imports would hold up the page
-        with progress:
-            uploads.show_background(with_files=title not in ("Chat", "Documents"))
+        with status:
+            progress.show_background(with_files=title not in ("Chat", "Documents"))
     except DoctallyError as error:
         with main:
             show(("error", str(error)))

@@ -1,13 +1,12 @@
 """The saved chats: which one this session has open, the list of them, and what can be done with one."""
 
-import re
-
 import streamlit as st
 
 from doctally.store.chats import Chat
 from doctally.ui import dialogs, evidence
 from doctally.ui.shared import shared
 from doctally.ui.text import label, show
+from doctally.workspace.exports import file_name
 from doctally.workspace.transcript import as_markdown
 
 CHATS_SHOWN = 12
@@ -24,20 +23,21 @@ def current() -> Chat | None:
 def switch_to(chat: str | None) -> None:
     if chat != st.session_state.get("chat"):
         evidence.close()
-        turns = shared().chats.turns(chat) if chat else []
-        st.session_state.update(chat=chat, **({"scope": turns[-1].documents or []} if turns else {}))
+        st.session_state.chat = chat
+        if chat and (turns := shared().chats.turns(chat)):
+            st.session_state.scope = turns[-1].documents or []
     if chat != st.query_params.get("chat"):
         st.query_params.from_dict({"chat": chat} if chat else {})
 
 
 def show_list(on_chat_page: bool) -> None:
-    chats, is_open = shared().chats.all(), st.session_state.get("chat") if on_chat_page else None
-    if not chats:
+    if not (chats := shared().chats.all()):
         return
+    opened = st.session_state.get("chat") if on_chat_page else None
     clicked = st.button("New chat", "chats", icon=":material/add:", width="stretch", on_click=switch_to, args=(None,))
     with st.container(gap=None):
         for chat in chats if st.session_state.get("all_chats") else chats[:CHATS_SHOWN]:
-            key = "chat-open" if chat.id == is_open else f"chat-{chat.id}"
+            key = "chat-open" if chat.id == opened else f"chat-{chat.id}"
             clicked |= st.button(
                 label(chat.title),
                 key,
@@ -73,11 +73,6 @@ def show_actions(chat: Chat) -> None:
         dialogs.button(
             "Delete", "Delete this chat?", _delete, chat, icon=":material/delete:", type="tertiary", size="small"
         )
-
-
-def file_name(title: str, suffix: str) -> str:
-    stem = "-".join(re.findall(r"[^\W_]+", title.lower()))[:60].strip("-")
-    return f"{stem or 'doctally'}.{suffix}"
 
 
 def _rename(chat: Chat) -> None:

@@ -11,6 +11,7 @@ from doctally.settings import Settings
 
 _PACKAGE = Path(__file__).parents[1]
 WEB_FOLDER = _PACKAGE / "web" if (_PACKAGE / "web").is_dir() else _PACKAGE.parents[1]
+SAMPLE_DOCS = WEB_FOLDER / "sample_docs"
 LOCALHOST = ("127.0.0.1", "localhost", "::1")
 
 

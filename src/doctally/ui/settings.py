@@ -32,14 +32,16 @@ _FIXED = "This is set in the environment or in .env, which wins. Change it there
 
 def show_language_model() -> None:
     given, present = shared().given, shared().workspace.settings
-    is_fixed = "llm" in preferences.fixed(given)
+    is_fixed = _is_fixed("llm")
     changes = {} if is_fixed else _connection_fields(present)
     if is_fixed:
         show(("title", present.llm or "None"), ("note", _FIXED))
     try:
         chosen = preferences.with_saved(given, **changes)
     except DoctallyError as error:
-        return show(("note", "Give the model's name.") if changes["llm"].endswith(":") else ("error", str(error)))
+        is_unnamed = (changes.get("llm") or "").endswith(":")
+        show(("note", "Give the model's name.") if is_unnamed else ("error", str(error)))
+        return
     endpoint = endpoint_of(chosen) if chosen.llm else None
     privacy = endpoint.privacy if endpoint else "Nothing leaves this machine. The built-in reader answers."
     show(("warning" if endpoint and not endpoint.is_private else "good", privacy))
@@ -52,7 +54,6 @@ def show_language_model() -> None:
         with st.spinner("Asking it a test question"):
             checks = list(diagnosis.language_model(chosen))
         show(*(("error" if check.fix else "good", f"{check.finding} {check.fix}") for check in checks))
-    return None
 
 
 def _connection_fields(present: Settings) -> dict[str, Any]:
@@ -66,11 +67,10 @@ def _connection_fields(present: Settings) -> dict[str, Any]:
     name = left.text_input(
         "Model", model if is_same else "", key=f"model-{provider}", placeholder="As its provider names it"
     )
-    url = right.text_input(
-        "Server", present.llm_url or "" if is_same else "", key=f"url-{provider}", placeholder=USUAL_URLS[provider]
-    )
+    present_url = (present.llm_url or "") if is_same else ""
+    url = right.text_input("Server", present_url, key=f"url-{provider}", placeholder=USUAL_URLS[provider])
     # A saved key never returns to the browser, and never goes to another server.
-    kept = preferences.saved(shared().given).get("llm_key") if is_same and url == (present.llm_url or "") else None
+    kept = preferences.saved(shared().given).get("llm_key") if is_same and url == present_url else None
     key = left.text_input(
         "API key",
         type="password",
@@ -79,7 +79,6 @@ def _connection_fields(present: Settings) -> dict[str, Any]:
         placeholder="Saved" if kept else "If the server needs one",
         help="It is saved in your user's configuration folder, and never in the library.",
     )
-    changes = {"llm": f"{provider}:{name.strip()}", "llm_url": url or None, "llm_key": key or kept}
     context = right.number_input(
         "Context, in tokens",
         2048,
@@ -88,7 +87,7 @@ def _connection_fields(present: Settings) -> dict[str, Any]:
         placeholder="The provider's usual",
         disabled=_is_fixed("llm_context"),
     )
-    return changes | {"llm_context": context}
+    return {"llm": f"{provider}:{name.strip()}", "llm_url": url or None, "llm_key": key or kept, "llm_context": context}
 
 
 def show_web_search() -> None:
@@ -108,27 +107,29 @@ def show_web_search() -> None:
 def show_retrieval() -> None:
     with st.form("retrieval", border=False):
         values = {}
-        for name, column in zip(_RETRIEVAL, (column for _ in range(len(_RETRIEVAL) // 2) for column in st.columns(2))):
-            with column:
+        cells = [cell for _ in range(0, len(_RETRIEVAL), 2) for cell in st.columns(2)]
+        for name, cell in zip(_RETRIEVAL, cells):
+            with cell:
                 values[name] = _field(name)
         with st.container(horizontal=True):
             is_saved = st.form_submit_button("Save", type="primary")
             st.form_submit_button("Restore the defaults", on_click=_restore)
     if is_saved:
-        _save({name: value for name, value in values.items() if not _is_fixed(name)})
+        _save(values)
 
 
 def _field(name: str) -> Any:
     field, key = Settings.model_fields[name], f"setting-{name}"
     st.session_state.setdefault(key, getattr(shared().workspace.settings, name))
-    default = {True: "on", False: "off"}[field.default] if isinstance(field.default, bool) else field.default
+    is_switch = isinstance(field.default, bool)
+    default = ("on" if field.default else "off") if is_switch else field.default
     title = f"{_RETRIEVAL[name]} :gray[(default {default})]"
     options: dict[str, Any] = {
         "key": key,
         "disabled": _is_fixed(name),
         "help": _FIXED if _is_fixed(name) else field.description,
     }
-    if isinstance(field.default, bool):
+    if is_switch:
         return st.toggle(title, **options)
     kind = type(field.default)
     low, high = (
@@ -149,8 +150,10 @@ def _is_fixed(name: str) -> bool:
 
 
 def _save(changes: dict[str, Any]) -> None:
+    # A disabled field shows the environment's value, which must not outlive it.
+    chosen = {name: value for name, value in changes.items() if not _is_fixed(name)}
     try:
-        shared().workspace.use(preferences.save(shared().given, **changes))
+        shared().workspace.use(preferences.save(shared().given, **chosen))
     except DoctallyError as error:
         show(("error", str(error)))
     else:

@@ -34,10 +34,16 @@ def run_script(code: str, when: Hashable) -> None:
     st.html(f"<script>/* {hash(when)} */ setTimeout(() => {{ {code} }}, 100)</script>", unsafe_allow_javascript=True)
 
 
-def label(text: str) -> str:
-    """For a widget's label, which is always Markdown.
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"
 
-    Emoji, arrows and bare addresses are found after escapes are undone, so an invisible joiner takes those apart.
-    """
+
+def label(text: str, aside: str = "") -> str:
+    """For a widget's label, which is always Markdown. `aside` follows in grey."""
+    return f"{_literal(text)} :gray[· {_literal(aside)}]" if aside else _literal(text)
+
+
+def _literal(text: str) -> str:
+    """Emoji, arrows and bare addresses are found after escapes are undone, so an invisible joiner takes those apart."""
     parted = re.sub(r"[:@]|www(?=\.)|[-<>~](?=[->=])", rf"\g<0>{_JOINER}", " ".join(text.split()), flags=re.IGNORECASE)
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)

@@ -1,8 +1,10 @@
-""" "How this was answered", in plain words."""
+"""The steps that led to an answer, in plain words."""
 
 from doctally.answer import Answer
+from doctally.language import first_few
 from doctally.ui.text import show_facts
 
+DOCUMENTS_NAMED = 30
 _SIGNALS = {
     "D0_none": "Nothing went wrong",
     "D5_information": "A search found nothing relevant",
@@ -20,7 +22,7 @@ def show_trace(answer: Answer) -> None:
     show_facts(
         {
             "Understood as": "\n".join(trace.get("parts") or [answer.question]),
-            "Documents": ", ".join(trace["filter"]),
+            "Documents": first_few(trace["filter"], DOCUMENTS_NAMED),
             "Method": answer.method,
             "Kind of question": trace["intent"].lower(),
             "Counted": answer.counted,
@@ -28,7 +30,7 @@ def show_trace(answer: Answer) -> None:
             "Passage grades": "\n".join(grades),
             "What happened": "\n".join(f"{_SIGNALS[signal]} ({signal})" for signal in trace["signals"]),
             "Language model": "\n".join(
-                f"Asked to {call['task']}: {call['seconds']:.1f} s{', failed' * (not call['ok'])}"
+                f"Asked to {call['task']}: {call['seconds']:.1f} s{'' if call['ok'] else ', failed'}"
                 for call in calls[:20]
             ),
             "Confidence": f"{answer.confidence:.0%}" if answer.status == "answered" else None,

@@ -1,5 +1,6 @@
 """Saved conversations. A question is stored before it is answered, and is answered once, whatever the browser does."""
 
+from collections.abc import Set
 from dataclasses import replace
 from functools import partial
 
@@ -60,10 +61,13 @@ class Chats:
             job.cancel()
 
     def _answer(self, chat: str, turn: Turn, scan: bool, web: bool, on_event: OnEvent) -> None:
-        earlier = [own for own in self.turns(chat) if own.answer and own.id < turn.id and not turn.answer]
-        question, history = (turn.answer or turn).question, [own.answer for own in earlier if own.answer]
+        if turn.answer:  # its question stands alone already
+            question, earlier = turn.answer.question, []
+        else:
+            question, earlier = turn.question, [own for own in self.turns(chat) if own.answer and own.id < turn.id]
+        history = [own.answer for own in earlier if own.answer]
         ask = partial(self._workspace.ask, scan=scan, web=web, on_event=on_event)
-        digests = self._digests()
+        before = self._digests()
         try:
             answer = ask(question, turn.documents, history, reading=turn.reading)
             is_follow_up = earlier and turn.is_rewritten_in(answer)
@@ -71,7 +75,8 @@ class Chats:
                 turn, answer = replace(turn, reading=reading), ask(answer.question, turn.documents, reading=reading)
         except Exception as error:
             return self._store(replace(turn, error=explained(error)))
-        digests = {name: own for name, own in (self._digests() | digests).items() if name in answer.trace["filter"]}
+        known, asked = self._digests() | before, set(answer.trace["filter"])  # documents may have come and gone since
+        digests = {name: digest for name, digest in known.items() if name in asked}
         on_event(Event("Saving"))  # which raises if it was stopped meanwhile
         return self._store(replace(turn, answer=answer, error="", digests=digests))
 
@@ -81,6 +86,13 @@ class Chats:
     def _store(self, turn: Turn) -> None:
         with self._workspace.transaction() as db:
             chats.update(db, turn)
+
+
+def removed_since(turn: Turn, present: Set[str]) -> list[str]:
+    """The documents that it was asked of by name or that its answer cites, whose digests are no longer `present`."""
+    cited = turn.answer.citations if turn.answer else []
+    names = {citation.document for citation in cited}.union(turn.documents or [])
+    return [name for name, digest in turn.digests.items() if name in names and digest not in present]
 
 
 def _same_reading(before: Turn, answer: Answer) -> str | None:

@@ -19,20 +19,12 @@ from doctally.workspace.workspace import Workspace
 MAX_NAME = 200
 
 
-def removed_since(workspace: Workspace, turn: Turn) -> list[str]:
-    """The documents that its answer cites, and the library no longer has."""
-    present = {document.digest for document in workspace.documents()}
-    cited = turn.answer.citations if turn.answer else []
-    names = {citation.document for citation in cited}.union(turn.documents or [])
-    return [name for name, digest in turn.digests.items() if name in names and digest not in present]
-
-
 def is_outdated(workspace: Workspace, turn: Turn) -> bool:
     """Whether corrections to its set have been made or undone since it was counted."""
     assert turn.answer
     subject = turn.answer.trace["set"]
     with workspace.transaction() as db:
-        present = corrections.of_documents(db, turn.digests.values())
+        present = corrections.of_documents(db, set(turn.digests.values()))
     siblings = {*chain(*subject["siblings"].values())}
     fresh = [own for own in present if own.id > subject["latest_correction"]]
     is_undone = not {own.id for own in turn.answer.corrections} <= {own.id for own in present}
@@ -68,21 +60,21 @@ def add(workspace: Workspace, turn: Turn, name: str, document_name: str, page: i
     name, document = _tidy(name), _document(workspace, turn, document_name)
     twins = [item for item in turn.answer.items if name_key(name) in map(name_key, (item.name, *item.aliases))]
     if twins and (not page or any(own.page == page for item in twins for own in item.evidence)):
-        raise DoctallyError(
-            f"“{name}” is already among the items." + " For another of that name, give its page." * (not page)
-        )
+        advice = "" if page else " For another of that name, give its page."
+        raise DoctallyError(f"“{name}” is already among the items.{advice}")
     if page and not 0 < page <= (document.pages or 0):
         raise DoctallyError(f"{document.name} has no page {page}.")
     blocks, quote = workspace.blocks(document), ""
     if place := find_quote(name, blocks, page):
-        block = blocks[place[0]]
-        page, quote = block.page, " ".join(block.text[slice(*sentence_around(block.text, *place[1:]))].split())
+        position, start, end = place
+        block = blocks[position]
+        start, end = sentence_around(block.text, start, end)
+        page, quote = block.page, " ".join(block.text[start:end].split())
     elif not page:
-        advice = "Write it as the document does" + ", or give its page" * bool(document.pages)
-        raise DoctallyError(f"“{name}” is not in the text of {document.name}. {advice}.")
-    made = _correction(
-        "add", f"Added “{name}”", Item(name, evidence=[Citation(document.name, page, quote)]), workspace, turn
-    )
+        or_page = ", or give its page" if document.pages else ""
+        raise DoctallyError(f"“{name}” is not in the text of {document.name}. Write it as the document does{or_page}.")
+    item = Item(name, evidence=[Citation(document.name, page, quote)])
+    made = _correction("add", f"Added “{name}”", item, workspace, turn)
     _keep(workspace, [replace(made, item=[replace(made.item[0], is_only=not twins)])])
 
 
@@ -110,13 +102,13 @@ def _document(workspace: Workspace, turn: Turn, name: str) -> Document:
 
 def _anchors(item: Item, workspace: Workspace, turn: Turn) -> list[Anchor]:
     assert turn.answer
-    names = own_names(item)
-    firsts = {citation.document: citation for citation in reversed(item.evidence)}
+    names, is_distinct = own_names(item), turn.answer.trace["set"]["is_distinct"]
+    firsts: dict[str, Citation] = {}
+    for citation in item.evidence:
+        firsts.setdefault(citation.document, citation)
     return [
-        Anchor(
-            _document(workspace, turn, name).digest, names, own.page, own.quote, turn.answer.trace["set"]["is_distinct"]
-        )
-        for name, own in reversed(firsts.items())
+        Anchor(_document(workspace, turn, name).digest, names, first.page, first.quote, is_distinct)
+        for name, first in firsts.items()
     ]
 
 

@@ -36,8 +36,13 @@ def found(kind: Kind, corpus: Corpus) -> list[Item]:
 
 def matching(search: str, items: Sequence[Item]) -> list[Item]:
     """Those that have every word of it."""
-    texts = (fold(" ".join([item.name, *item.aliases, *item.fields.values()])) for item in items)
-    return [item for item, text in zip(items, texts) if all(word in text for word in fold(search).split())]
+    words = fold(search).split()
+
+    def has_all(item: Item) -> bool:
+        text = fold(" ".join([item.name, *item.aliases, *item.fields.values()]))
+        return all(word in text for word in words)
+
+    return [item for item in items if not words or has_all(item)]
 
 
 def _named(kind: EntityKind, document: int, corpus: Corpus) -> list[Member]:
@@ -72,14 +77,14 @@ def _tables(document: int, corpus: Corpus) -> list[Item]:
         if rows := [own for own in inside if tree.blocks[own].kind == "row" and not tree.blocks[own].continues]:
             columns = "; ".join(filter(None, table.cells))
             fields = {"Rows": str(len(rows)), "Columns": columns, "Holds": _texts(tree, rows)}
-            evidence = _by_page([position] * bool(table.text) + rows, document, corpus)
+            evidence = _by_page([position, *rows] if table.text else rows, document, corpus)
             items.append(Item(table.label or _title(tree, position) or "Table", [], fields, list(evidence)))
     return items
 
 
 def _title(tree: Tree, position: int) -> str:
-    introduction = tree.introduction(position)
-    return " › ".join([*tree.titles_over(position)[:1], *[introduction] * introduction.endswith(":")])
+    titles, introduction = tree.titles_over(position)[:1], tree.introduction(position)
+    return " › ".join([*titles, introduction] if introduction.endswith(":") else titles)
 
 
 def _texts(tree: Tree, positions: Sequence[int]) -> str:
@@ -90,5 +95,11 @@ def _by_page(positions: Sequence[int], document: int, corpus: Corpus) -> Iterato
     """One for each page, with a box around all that is on it."""
     for _, own in groupby((corpus.cite(document, position) for position in positions), lambda citation: citation.page):
         citations = list(own)
-        sides = zip((min, min, max, max), zip(*(box for citation in citations for box in citation.boxes)))
-        yield replace(citations[0], boxes=[box] if (box := [outermost(side) for outermost, side in sides]) else [])
+        yield replace(citations[0], boxes=_around([box for citation in citations for box in citation.boxes]))
+
+
+def _around(boxes: Sequence[list[float]]) -> list[list[float]]:
+    if not boxes:
+        return []
+    lefts, tops, rights, bottoms = zip(*boxes)
+    return [[min(lefts), min(tops), max(rights), max(bottoms)]]

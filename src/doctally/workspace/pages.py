@@ -39,5 +39,6 @@ def sections(blocks: Sequence[Block]) -> list[range]:
     starts = [0]
     for position, block in enumerate(blocks[1:], 1):
         is_new = block.kind == "heading" and blocks[position - 1].kind != "heading"
-        starts += [position] if is_new or position - starts[-1] == MAX_SECTION else []
+        if is_new or position - starts[-1] == MAX_SECTION:
+            starts.append(position)
     return [range(start, end) for start, end in zip(starts, [*starts[1:], len(blocks)])]

@@ -45,7 +45,7 @@ def suggestions(corpus: Corpus) -> list[Suggestion]:
 
 def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
     names = corpus.documents[document].entities
-    counts = ["How many projects are there?"] * (names.get("projects", 0) > 2)
+    counts = ["How many projects are there?"] if names.get("projects", 0) > 2 else []
     facts: list[str] = []
     if len(corpus.blocks(document)) <= MAX_BLOCKS:
         tree = tree_of(corpus, document)
@@ -78,7 +78,8 @@ def _facts(tree: Tree) -> Iterator[str]:
     for block in (own for own in tree.blocks if own.kind == "field" and own.value and tree.labels[own.label] == 1):
         label = block.label.lower()
         for form, nouns in _ASKED_AS.items():
-            yield from [form.format(label)] * (bool(_PLAIN.fullmatch(label)) and label.split()[-1] in nouns.split())
+            if _PLAIN.fullmatch(label) and label.split()[-1] in nouns.split():
+                yield form.format(label)
 
 
 def _topics(tree: Tree) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
 
 from doctally.answer import Answer
 from doctally.store.chats import Turn
 from doctally.workspace import sheets
+from doctally.workspace.columns import Cell
 from doctally.workspace.sheets import Sheet
 
 
@@ -36,7 +36,7 @@ def _answer(answer: Answer) -> Iterator[str]:
 
 
 def _table(sheet: Sheet) -> str:
-    def text(cell: str | float | date | None) -> str:
+    def text(cell: Cell) -> str:
         return "" if cell is None else _inert(str(cell))
 
     rows = [map(text, sheet.columns), ["---"] * len(sheet.columns), *(map(text, row) for row in sheet.rows)]

@@ -1,8 +1,8 @@
 """A library, with the access that the web app needs beyond the public one."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from doctally.errors import DoctallyError
@@ -23,8 +23,11 @@ class Workspace(Library):
         """From the next question on. The folder and the embedder stay."""
         self._settings = settings
 
-    def corpus(self) -> AbstractContextManager[Corpus]:
-        return self._snapshot()
+    @contextmanager
+    def corpus(self, names: Collection[str] = ()) -> Iterator[Corpus]:
+        """Of the named documents that are still there, or of all where none is named."""
+        with self._snapshot() as everything:
+            yield everything.narrowed([own for own in everything.documents.values() if not names or own.name in names])
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
