@@ -17,9 +17,12 @@ from scripted import Reply
 
 from doctally import Answer, Settings
 from doctally.answer import Citation, Item
+from doctally.errors import DoctallyError
 from doctally.store.chats import Turn
-from doctally.workspace import findings, preferences, sheets
+from doctally.workspace import exports, findings, preferences, sheets
 from doctally.workspace.chats import Chats
+from doctally.workspace.headline import headline_of
+from doctally.workspace.jobs import Job
 from doctally.workspace.pages import page_image
 from doctally.workspace.suggestions import suggestions
 from doctally.workspace.transcript import as_markdown
@@ -74,9 +77,9 @@ def test_what_only_looks_like_one_stays_text(values):
 @given(MARKUP.filter(str.strip))
 def test_text_stays_text_in_a_spreadsheet(text):
     sheet = sheet_of(["-5"], name=text)
-    name, number = list(csv.reader(io.StringIO(sheets.as_csv(sheet).decode("utf-8-sig"), newline="")))[1]
+    name, number = list(csv.reader(io.StringIO(exports.as_csv(sheet).decode("utf-8-sig"), newline="")))[1]
     assert (name.removeprefix("'"), name.lstrip()[0] in "=+-@", number) == (text, False, "-5")
-    name, number = load_workbook(io.BytesIO(sheets.as_xlsx({"Items": sheet})))["Items"][2]
+    name, number = load_workbook(io.BytesIO(exports.as_xlsx({"Items": sheet})))["Items"][2]
     assert (name.value, name.data_type, number.value) == (text, "s", -5)
 
 
@@ -89,6 +92,26 @@ def test_text_stays_text_in_an_exported_chat(text):
     ]
     assert all(child.type == "text" for line in lines for child in line)
     assert [line[0].content for line in lines[:5]] == [text, text, text, "Sources:", f"a.pdf, p. 1: “{text}”"]
+
+
+@pytest.mark.parametrize(
+    ("question", "figure", "under_it", "exported"),
+    [
+        ("How many projects are there?", "4", "", ["Items", "About"]),
+        ("What is the total budget of all projects?", "$6,000,000", "Of 4 projects", ["Items", "About"]),
+        ("How many projects per location?", "4", "By location", ["Table", "Items", "About"]),
+    ],
+)
+def test_a_tallys_figure_is_set_off_and_its_answer_is_exported_first(workspace, question, figure, under_it, exported):
+    answer = workspace.ask(question, ["Project_Details.pdf"])
+    headline = headline_of(answer)
+    assert (headline.figure, headline.rest.partition(" in ")[0]) == (figure, under_it)
+    assert list(sheets.of_answer(answer)) == exported
+
+
+def test_a_quote_that_reads_like_a_grouped_tally_stays_whole():
+    text = "By post: 5 days\nOf these, two are for sorting."
+    assert headline_of(Answer("answered", text)).rest == text
 
 
 def ended(chats):
@@ -121,6 +144,15 @@ def test_a_question_that_is_stopped_stores_no_answer(workspace, server):
     chats.stop(chats.turns(chat)[0])
     pause.set()
     assert (job.wait().state, chats.turns(chat)[0].answer, chats.running()) == ("cancelled", None, {})
+
+
+def test_a_late_cancel_keeps_the_reason_why_a_job_failed():
+    def fail(on_event):
+        raise DoctallyError("The file is empty.")
+
+    job = Job("a.pdf", fail).wait()
+    job.cancel()
+    assert (job.state, job.message) == ("failed", "The file is empty.")
 
 
 def test_every_suggestion_has_an_answer(workspace):
@@ -157,6 +189,13 @@ def test_saved_settings_yield_to_the_environment_and_stay_out_of_the_library(hom
     monkeypatch.setenv("DOCTALLY_LLM", "ollama:b")
     settings = preferences.with_saved(Settings(home=home))
     assert (settings.llm, settings.llm_url, settings.llm_key, settings.specific_k) == ("ollama:b", None, None, 7)
+
+
+def test_settings_can_be_saved_over_a_name_that_is_unknown(home):
+    preferences.save(Settings(home=home))
+    preferences.file_for(home).write_text('{"from_another_version": 1, "general_k": 30}')
+    settings = preferences.save(Settings(home=home), specific_k=7)
+    assert (settings.specific_k, settings.general_k) == (7, 30)
 
 
 def test_the_chats_and_corrections_of_format_2_open_whole(home):
