@@ -7,7 +7,7 @@ from conftest import codes
 from pdfs import PROSE, flow, heading, item, table
 
 from doctally import Library
-from doctally.answering import steps
+from doctally.answering import tally_steps
 from doctally.models.neural import Reader, Reranker
 from doctally.store import cache, records
 from doctally.tally import choice, prospects
@@ -94,7 +94,7 @@ def test_a_document_without_the_questions_words_is_not_searched(mixed, large, ca
 
 def test_a_question_that_names_no_set_is_looked_up_in_a_large_scope_and_says_so(mixed, large, calls):
     large()
-    tallies = calls(steps, "choose")
+    tallies = calls(tally_steps, "choose")
     with Library(mixed) as library:
         answer = library.ask("What is the highest budget?")
     assert not tallies

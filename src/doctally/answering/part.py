@@ -1,30 +1,37 @@
 """The graph that answers one part of a question. The steps in brackets need a language model.
 
-route -> scan -> [help_tally] -> [extract] ---------+-> validate
-  |  `-> summarise -> [write_summary] --------------+
-  `----> search -> grade -> read -> [write] --------+
-  ^----- repair <----+---------+-------+-> decline -+
+route -> scan -> second_opinion -> [help_tally] -> [extract] -+-> validate
+  |  `-> summarise -> [write_summary] ------------------------+
+  `----> search -> grade -> read -> [write] ------------------+
+  ^----- repair <----+---------+-------+-> decline -----------+
 """
 
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from doctally.answer import Answer
-from doctally.answering import repairs, steps
+from doctally.answering import lookup_steps, repairs, routing, summary, tally_steps, validation
 from doctally.answering.assisted import steps as assisted
+from doctally.answering.assisted import understanding
 from doctally.answering.state import Request, State, timed
 from doctally.store.corpus import Corpus
 from doctally.tally.occurrences import parse_occurrences
+from doctally.tally.question import parse_tally
 
 LIMITS = {"recursion_limit": 50}  # three retries take up to 39 steps
 
 
 def ask_part(question: str, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
-    start: State = {"original": question, "question": question, "compares": compares, "corpus": corpus}
-    start |= {
+    start: State = {
+        "original": question,
+        "question": question,
+        "compares": compares,
+        "corpus": corpus,
+        "attempts": cache(partial(repairs.attempts_at, question, corpus, request)),
         "relaxed": None,
         "retries": 0,
         "found": [],
@@ -49,28 +56,52 @@ def ask_part(question: str, corpus: Corpus, request: Request, compares: bool = F
     return answer
 
 
+def route(state: State, request: Request) -> State:
+    question = state["question"]
+    chosen = routing.route(question, request.settings, state["compares"])
+    misspelt = repairs.is_misspelt(state, request)
+    asks_model = request.has_model and "intent" not in state and routing.is_open(question)
+    intent = understanding.intent_of(question, request) if asks_model else state.get("intent")
+    if intent:
+        chosen = routing.reclassified(chosen, intent.intent, request.settings)
+    tally = parse_tally(question) if chosen.form != "summary" else None
+    if intent and intent.intent in ("count", "list") and (english := parse_tally(intent.english)):
+        tally = replace(english, text=question)
+    return {
+        "route": chosen,
+        "intent": intent,
+        "tally": tally,
+        "misspelt": misspelt,
+        "signals": ["D5_information"] if misspelt else [],
+        "trace": {"intent": chosen.intent, "k": None},
+    }
+
+
 @cache
 def _graph() -> Any:
     following: dict[Any, Any] = {
-        steps.route: _after_route,
-        steps.scan: _after_scan,
-        steps.second_opinion: _after_counting,
+        route: _after_route,
+        tally_steps.scan: _after_scan,
+        tally_steps.second_opinion: _after_counting,
         assisted.help_tally: _after_help,
         assisted.extract: _after_extract,
-        steps.summarise: _after_summarise,
+        summary.summarise: _after_summarise,
         assisted.write_summary: "validate",
-        steps.search: "grade",
-        steps.grade: _after_grade,
-        steps.read: _after_read,
+        lookup_steps.search: "grade",
+        lookup_steps.grade: _after_grade,
+        lookup_steps.read: _after_read,
         assisted.write: _after_write,
         repairs.repair: "route",
-        steps.decline: "validate",
-        steps.validate: END,
+        lookup_steps.decline: "validate",
+        validation.validate: END,
     }
     graph = StateGraph(State, context_schema=Request).add_edge(START, "route")
     for step, after in following.items():
         graph.add_node(step.__name__, timed(step))
-        (graph.add_edge if isinstance(after, str) else graph.add_conditional_edges)(step.__name__, after)
+        if isinstance(after, str):
+            graph.add_edge(step.__name__, after)
+        else:
+            graph.add_conditional_edges(step.__name__, after)
     return graph.compile()
 
 
@@ -83,7 +114,7 @@ def _after_route(state: State) -> str:
 
 
 def _after_scan(state: State, runtime: Runtime[Request]) -> str:
-    return "second_opinion" if steps.is_doubtful(state, runtime.context) else _after_counting(state, runtime)
+    return "second_opinion" if tally_steps.is_doubtful(state, runtime.context) else _after_counting(state, runtime)
 
 
 def _after_counting(state: State, runtime: Runtime[Request]) -> str:
@@ -103,7 +134,10 @@ def _after_help(state: State, runtime: Runtime[Request]) -> str:
 
 
 def _after_extract(state: State) -> str:
-    return "validate" if state["answer"] else "decline" if state["queries"] else "search"
+    if state["answer"]:
+        return "validate"
+    has_searched = bool(state["queries"])
+    return "decline" if has_searched else "search"
 
 
 def _after_summarise(state: State, runtime: Runtime[Request]) -> str:

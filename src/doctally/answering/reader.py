@@ -20,7 +20,9 @@ from doctally.tally.ranking import weigh
 from doctally.tally.terms import terms
 from doctally.tally.values import amounts_in
 
-SURE = 0.6  # a less likely answer carries a warning
+WARNED_BELOW = 0.6  # these three are confidences
+LIKELY_ANSWER = 0.75
+SURE_ANSWER = 0.9
 RUNNER_UP = 0.35  # of the first answer's probability, from which a second is shown
 ANOTHER_ITEM = 0.1  # the same, where a list was asked for and none could be tallied
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
@@ -96,7 +98,7 @@ def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool
     elif second:
         answer.text += "\n\nOr: " + worded(second).text.replace("\n\n", " ")
         answer.warnings.append(Caveat("low_confidence", "Two passages could be the answer. Check the sources."))
-    elif confidence < SURE:
+    elif confidence < WARNED_BELOW:
         answer.warnings.append(Caveat("low_confidence", "The passage may not answer this. Check the source."))
     return answer
 
@@ -122,7 +124,8 @@ def _rivals(verdicts: Sequence[Verdict]) -> list[Verdict]:
     for verdict in verdicts[1:]:
         own, is_close = verdict.wording, verdict.standing > verdicts[0].standing - RIVAL_WITHIN and verdict.odds > 0
         differs = all(not agree(own, v.wording) if own.lead else _contradict(own, v.wording) for v in shown)
-        shown += [verdict] if is_close and differs else []
+        if is_close and differs:
+            shown.append(verdict)
     return shown[1:]
 
 

@@ -4,7 +4,7 @@ import operator
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from langgraph.runtime import Runtime
 
@@ -36,7 +36,7 @@ class Request:
     llm: LanguageModel | None = None
     scan: bool = False  # the user has agreed to a long scan
     web: bool = False  # and to a web search
-    scanned: list[Prompt] = field(default_factory=list)
+    scanned: list[Prompt] = field(default_factory=list)  # by all of its scans, which share one limit
 
     @property
     def has_model(self) -> bool:
@@ -66,8 +66,15 @@ class Turn(TypedDict, total=False):
     seconds: Annotated[Seconds, added]
 
 
+class Attempt(NamedTuple):
+    """A repair to try."""
+
+    question: str
+    relaxed: str | None  # the words to search for instead of it
+
+
 class State(TypedDict, total=False):
-    """One part of it. There is no place here for the chat's history."""
+    """One part of a question. There is no place here for the chat's history."""
 
     original: str
     question: str  # as repaired
@@ -84,6 +91,7 @@ class State(TypedDict, total=False):
     uncounted: bool  # a tally may have been meant, and none was found
     found: list[Passage]  # by every search for `question`, best first
     context: list[Passage]
+    attempts: Callable[[], list[Attempt]]  # worked out on first use, since that may read every document
     retries: int
     nearest: list[Citation]
     answer: Answer | None

@@ -8,6 +8,7 @@ from typing import TypeVar
 from doctally.answer import Answer
 from doctally.answering.findings import section_of
 from doctally.answering.overview import as_points, statements
+from doctally.answering.state import Request, State
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.language import keywords
 from doctally.store.corpus import Corpus
@@ -20,7 +21,12 @@ Point = tuple[Chunk, Sentence]
 T = TypeVar("T")
 
 
-def of_documents(corpus: Corpus) -> Answer | None:
+def summarise(state: State, request: Request) -> State:
+    page, corpus = state["route"].page, state["corpus"]
+    return {"answer": _of_documents(corpus) if page is None else _of_page(page, corpus)}
+
+
+def _of_documents(corpus: Corpus) -> Answer | None:
     share = max(MAX_POINTS // len(corpus.documents), MIN_POINTS)
     points = {
         number: _telling(_points(corpus.chunks_of(number), corpus), share, corpus)
@@ -29,7 +35,7 @@ def of_documents(corpus: Corpus) -> Answer | None:
     return _by_document(points, corpus)
 
 
-def of_page(page: int, corpus: Corpus) -> Answer:
+def _of_page(page: int, corpus: Corpus) -> Answer:
     points: dict[int, list[Point]] = {}
     for chunk, sentence in _points(corpus.chunks_on(page), corpus, page):
         points.setdefault(chunk.document, []).append((chunk, sentence))
@@ -84,8 +90,7 @@ def _by_document(points: dict[int, list[Point]], corpus: Corpus) -> Answer | Non
     if len(corpus.documents) == 1 or not found:
         return next(iter(found.values()), None)
     texts = [f"{name}\n{answer.text}" for name, answer in found.items()]
-    texts += [f"These are the first {MAX_DOCUMENTS} documents. Select fewer to see others."] * (
-        len(points) == MAX_DOCUMENTS < len(corpus.documents)
-    )
+    if len(points) == MAX_DOCUMENTS < len(corpus.documents):
+        texts.append(f"These are the first {MAX_DOCUMENTS} documents. Select fewer to see others.")
     citations = [citation for answer in found.values() for citation in answer.citations]
     return Answer("answered", "\n\n".join(texts), citations=citations, confidence=0.7)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from doctally.answer import Answer, Caveat
+from doctally.answering.state import Request, State
+from doctally.errors import DoctallyError
 from doctally.language import page_list
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
@@ -11,7 +13,25 @@ ENOUGH_PASSAGES = 3
 CLEAR_ANSWER = 0.7  # the confidence from which one passage is enough
 
 
-def validate(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncounted: bool) -> None:
+def validate(state: State, request: Request) -> State:
+    answer = state["answer"]
+    assert answer
+    if request.reading and answer.counted is None:
+        raise DoctallyError(f'This question has no reading "{request.reading}".')
+    _warn_of_gaps(answer, state["corpus"], state["context"], state.get("uncounted", False))
+    if answer.counted and (intent := state["intent"]) and intent.intent in ("count", "list"):
+        answer.counted += f" (the language model took the question as “{intent.english}”)"
+    for caveat in state["caveats"][-1:]:
+        is_moot = caveat.code == "context_cut" and answer.items  # that look-up gave way to a scan of everything
+        if not is_moot and caveat not in answer.warnings:
+            answer.warnings.append(caveat)
+    answer.offers = state["offers"][-1:]
+    tried = state["relaxed"] or state["question"]
+    answer.searched_for = tried if tried != state["original"] else None
+    return {"answer": answer}
+
+
+def _warn_of_gaps(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncounted: bool) -> None:
     unread = [document for document in corpus.documents.values() if document.unread_pages]
     if answer.mode == "exhaustive" or answer.status == "not_found":
         for document in unread:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import wraps
 
 from doctally.answer import Answer, Caveat
-from doctally.answering import steps
 from doctally.answering.assisted import claims, extracting, judging, marks, picking, scans, summarising, writing
 from doctally.answering.assisted.sources import source_of
+from doctally.answering.lookup_steps import absent_names
+from doctally.answering.reader import LIKELY_ANSWER, SURE_ANSWER
 from doctally.answering.state import Request, State
 from doctally.language import keywords
 from doctally.tally.choice import choose
@@ -28,7 +29,7 @@ def _asking_first(step: Step) -> Step:
 
 def write(state: State, request: Request) -> State:
     built_in, corpus, tally = state["answer"], state["corpus"], state["tally"]
-    if state["compares"] and built_in and "extract" in built_in.trace and built_in.confidence >= steps.SURE_ANSWER:
+    if state["compares"] and built_in and "extract" in built_in.trace and built_in.confidence >= SURE_ANSWER:
         return {}  # a table's cell needs no sentence
     sources = [source_of(passage.chunk, corpus, " ".join(state["queries"])) for passage in state["context"]]
     answer = writing.answer_from(state["route"].question, sources, request)
@@ -42,7 +43,7 @@ def write(state: State, request: Request) -> State:
         caveats = [warning for warning in answer.warnings if warning.code == "context_cut"]
         kept = built_in and _without_model(built_in, has_declined=answer.status == "not_found")
         return {"answer": kept, "signals": signals or ["D5_information"] * (not kept), "caveats": caveats}
-    if absent := steps.absent_names(state, request):
+    if absent := absent_names(state, request):
         message = f"The documents do not mention {absent}, so this may be about something else."
         answer.warnings += [Caveat("unsupported_claim", message)] * (not signals)
         answer.confidence, signals = writing.DOUBTED, ["D1_instruction"]
@@ -57,7 +58,7 @@ def _without_model(built_in: Answer, has_declined: bool) -> Answer | None:
         return built_in
     message = "The language model found no answer, so this is the built-in reader's. Check the source."
     built_in.warnings.append(Caveat("model_disagrees", message))
-    return built_in if built_in.confidence >= steps.SURE_ANSWER else None
+    return built_in if built_in.confidence >= SURE_ANSWER else None
 
 
 def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
@@ -76,7 +77,7 @@ def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
     elif extract and agrees:
         answer.trace["extract"] = extract
         answer.confidence = answer.confidence if answer.warnings else max(answer.confidence, built_in.confidence)
-    elif extract and built_in.confidence >= steps.LIKELY_ANSWER and claims.is_comparable(extract, text):
+    elif extract and built_in.confidence >= LIKELY_ANSWER and claims.is_comparable(extract, text):
         message = f"The built-in reader finds “{extract}” instead ({built_in.citations[0].place}). Check the sources."
         answer.warnings.append(Caveat("model_disagrees", message))
         answer.citations += [own for own in built_in.citations[:1] if own not in answer.citations]
