@@ -98,7 +98,8 @@ def _difference(by_side: Mapping[str, Answer]) -> str:
     (one,), (other,) = amounts
     if one.value == other.value:
         return ". They are equal."
-    higher, gap = list(by_side)[other.value > one.value], abs(one.value - other.value)
+    first, second = by_side
+    higher, gap = first if one.value > other.value else second, abs(one.value - other.value)
     rest = "" if one.unit and "(" not in values[0] else around.pop().removeprefix(one.unit).strip()
     figure = str(Amount(gap, one.unit)) if one.unit else f"{gap.normalize():,f}"
     by = f"{gap.normalize():,f} percentage points" if one.unit == "%" else f"{figure} {rest}".strip()

@@ -132,8 +132,9 @@ def _with_extract(finding: Finding, marks: Marks) -> Finding:
 
 
 def _shortlist(query: Query, findings: Sequence[Finding], models: Models) -> list[Finding]:
-    by_margin = list({f.sentence: f for f in sorted(findings, key=lambda f: f.margin)}.values())
-    by_margin.sort(key=lambda f: -f.margin - 0.3 * f.passage.score)
+    # Several passages may share a sentence or a heading. The finding with the best margin stands for it.
+    distinct = {f.sentence: f for f in sorted(findings, key=lambda f: f.margin)}
+    by_margin = sorted(distinct.values(), key=lambda f: -f.margin - 0.3 * f.passage.score)
     by_words = sorted(by_margin, key=lambda f: -f.coverage - 0.3 * query.share_in(f.own_terms) - 0.01 * f.passage.score)
     opening = [f for f in by_margin if query.is_about_the_document and f.is_opening and query.could_be(f.sentence.text)]
     chosen = list(dict.fromkeys([*by_margin[:SHORTLIST], *by_words[:SHORTLIST], *opening[:2]]))

@@ -1,4 +1,4 @@
-"""Make a follow-up stand alone. This is the only use of the chat's history."""
+"""Make a follow-up stand alone by rules, from the last turn alone."""
 
 import re
 from typing import TYPE_CHECKING, NamedTuple
@@ -89,9 +89,11 @@ def _with_year(question: str, before: str) -> str:
     years = re.findall(rf"\b{YEAR}\b", before)
 
     def year(found: re.Match[str]) -> str:
-        shift = (
-            -1 if re.search("previous|prior|before", found[0]) else bool(re.search("next|following|after", found[0]))
-        )
+        shift = 0
+        if re.search("previous|prior|before", found[0]):
+            shift = -1
+        elif re.search("next|following|after", found[0]):
+            shift = 1
         return f"{found[1] or 'in '}{int(years[0]) + shift}"
 
     return _RELATIVE_YEAR.sub(year, question) if years and not re.search(YEAR, question) else question
@@ -100,17 +102,17 @@ def _with_year(question: str, before: str) -> str:
 def _earlier(question: "Doc", previous: Answer) -> Earlier:
     extract = previous.trace.get("extract") or ""
     listed = [name.strip() for name in re.split(r"[,;](?: and)? | and ", extract)]
-    items = [item.name for item in previous.items] or previous.trace.get("sides") or listed * (len(listed) > 1)
+    items = [item.name for item in previous.items] or previous.trace.get("sides") or (listed if len(listed) > 1 else [])
     short = extract if len(extract.split()) <= MAX_REFERENT_WORDS else ""
-    return Earlier(
-        question, subject_of(question), items[0] if len(items) == 1 else re.split(r";| \(", short)[0].rstrip("."), items
-    )
+    answer = items[0] if len(items) == 1 else re.split(r";| \(", short)[0].rstrip(".")
+    return Earlier(question, subject_of(question), answer, items)
 
 
 def _of_those(rest: str, before: str) -> str:
     things = _ASKING.sub("", re.sub(r"(?i)\bevery (\w+)(?= (?:in|on|of|under|with)\b|\W*$)", r"\1s", before))
     things = re.sub(r"(?<=s) (?=(?:are|is|were|have|has|cost|start|end)\b)", " that ", things, count=1)
-    things += " and" * (" that " in things and not rest.rstrip("?. ").endswith(("those", "them", "these")))
+    if " that " in things and not rest.rstrip("?. ").endswith(("those", "them", "these")):
+        things += " and"  # a second condition follows
     return _THOSE.sub(lambda found: ("of the " if found[0].startswith("of") else "the ") + things, rest, 1)
 
 
@@ -159,14 +161,13 @@ def _referent(word: str, earlier: Earlier) -> str:
     noun = asked_noun(earlier.question)
     is_name = bool(re.search(r"[A-Z]", earlier.answer)) and not re.search(r"\d{4}|\d:", earlier.answer)
     if word in PERSONAL:
-        if (
-            wh == "who"
-            and is_name
-            and not re.fullmatch(r"(?i)who (?:is|was) (?-i:(?:[A-Z]\S* ?)+)", earlier.question.text)
-        ):
+        was_named = re.fullmatch(r"(?i)who (?:is|was) (?-i:(?:[A-Z]\S* ?)+)", earlier.question.text)
+        if wh == "who" and is_name and not was_named:
             return earlier.answer
         people = [entity.text for entity in earlier.question.ents if entity.label_ == "PERSON"]
-        return re.sub(r"['’]s$", "", people[0]) if people else earlier.subject if wh == "who" else ""
+        if people:
+            return re.sub(r"['’]s$", "", people[0])
+        return earlier.subject if wh == "who" else ""
     is_picked = wh in ("which", "what") and bool(noun) and noun not in ("time", "year", "date", "day", "kind", "type")
     is_answer = (
         is_picked or (wh == "who" and word.startswith("the") and word != "there") or (wh, word) == ("where", "there")
@@ -199,7 +200,8 @@ def _replaced(pronoun: "Token", referent: str) -> str:
     doc = pronoun.doc
     before = doc.text[: pronoun.idx]
     if pronoun.tag_ != "PRP$":
-        return before + "at " * (pronoun.lower_ == "there") + referent + doc.text[pronoun.idx + len(pronoun) :]
+        referent = f"at {referent}" if pronoun.lower_ == "there" else referent
+        return before + referent + doc.text[pronoun.idx + len(pronoun) :]
     end = pronoun.head.i + 1 if pronoun.head.i > pronoun.i else min(pronoun.i + 2, len(doc))
     owned = doc[pronoun.i + 1 : end]
     return f"{before}the {owned.text} of {referent}{doc.text[owned.end_char :]}"

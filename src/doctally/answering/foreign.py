@@ -25,13 +25,16 @@ def closest_sentence(question: str, passages: Sequence[Passage], corpus: Corpus)
     best, covered = [], set[str]()
     for _ in range(MAX_CITATIONS):
         gains = [weight(found - covered) for found in terms]
-        if max(gains) > 0.2 * weight(covered):
-            best.append(candidates[gains.index(max(gains))])
-            covered |= terms[gains.index(max(gains))]
+        top = gains.index(max(gains))
+        if gains[top] > 0.2 * weight(covered):
+            best.append(candidates[top])
+            covered |= terms[top]
     if not best:
         return None
     # What follows a label or a short line is usually its value.
-    shown = [s for chunk, at in best for s in chunk.sentences[at : at + 1 + (len(chunk.sentences[at].text) < 60)]]
+    shown = [
+        s for chunk, at in best for s in chunk.sentences[at : at + (2 if len(chunk.sentences[at].text) < 60 else 1)]
+    ]
     text = "\n".join(dict.fromkeys(" ".join(sentence.text.split())[:MAX_SUPPORT] for sentence in shown))
     citations = [corpus.cite(chunk.document, *chunk.sentences[at][:3]) for chunk, at in best]
     message = (

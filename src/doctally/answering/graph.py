@@ -48,18 +48,25 @@ def rewrite(turn: Turn, request: Request) -> Turn:
     standalone, history = turn["asked"], turn["history"]
     if history and history[-1].question:
         before, named_before = scope.named_files(history[-1].question, request.names)
-        rewritten = followups.standalone(question, before, history[-1], turn["corpus"], request.models)
-        # After a tally the rules write what the tally's parser reads best.
-        if request.has_model and (rewritten == question or not history[-1].items):
-            by_model = scope.named_files(understanding.standalone(question, history, request) or "", request.names)[0]
-            rewritten = by_model if by_model not in ("", question) else rewritten
+        rewritten = _standalone(question, before, turn, request)
         if rewritten != question:
             selected = {document.name for document in turn["corpus"].documents.values()}
             question, named = rewritten, named or [name for name in named_before if name in selected]
             standalone = f"{question.rstrip('?')} in {' and '.join(named)}?" if named else question
     corpus = scope.narrow(question, named, turn["corpus"])
-    question = question if any(map(str.isalnum, question)) else "Describe the document"
+    if not any(map(str.isalnum, question)):
+        question = "Describe the document"
     return {"standalone": standalone, "question": question, "corpus": corpus, "history": []}
+
+
+def _standalone(question: str, before: str, turn: Turn, request: Request) -> str:
+    previous = turn["history"][-1]
+    by_rules = followups.standalone(question, before, previous, turn["corpus"], request.models)
+    # After a tally the rules write what the tally's parser reads best.
+    if not request.has_model or (by_rules != question and previous.items):
+        return by_rules
+    by_model, _ = scope.named_files(understanding.standalone(question, turn["history"], request) or "", request.names)
+    return by_model if by_model not in ("", question) else by_rules
 
 
 def split(turn: Turn, request: Request) -> Turn:
@@ -128,7 +135,8 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], **more: object) -> Ans
     traces = [part.trace for part in parts]
     signals = dict.fromkeys(signal for trace in traces for signal in trace["signals"] if signal != "D0_none")
     if all(part.mode == "exhaustive" for part in parts):
-        answer.mode, more["chunks_scanned"] = "exhaustive", sum(trace["chunks_scanned"] for trace in traces)
+        answer.mode = "exhaustive"
+        more["chunks_scanned"] = sum(trace["chunks_scanned"] for trace in traces)
     answer.trace = {
         "intent": traces[0]["intent"],
         "k": max((trace["k"] for trace in traces if trace["k"]), default=None),

@@ -25,14 +25,10 @@ BEHIND_THE_BEST = 4.0  # reranker logits
 def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, request: Request) -> Answer | None:
     """ "Tell me about the projects" is best answered by the list of them."""
     things = parse_tally(f"What are the {route.topic}")
-    choices = choose(things, corpus, request.on_event) if things and not is_wide(things, corpus) else []
-    if (
-        things
-        and choices
-        and len((listed := tally_answer(things, choices, corpus, None)).items) > 1
-        and not listed.warnings
-    ):
-        return _of_items(listed)
+    if things and not is_wide(things, corpus) and (choices := choose(things, corpus, request.on_event)):
+        listed = tally_answer(things, choices, corpus, None)
+        if len(listed.items) > 1 and not listed.warnings:
+            return _of_items(listed)
     return _of_passages(route.question, passages, corpus, request.models)
 
 
@@ -50,7 +46,8 @@ def as_points(points: Sequence[tuple[Chunk, Sentence]], corpus: Corpus) -> Answe
     lines, last_title = [], ""
     for chunk, sentence in points:
         title = section_of(corpus.blocks(chunk.document), sentence.block)
-        lines += [f"\n{title}"] if title not in ("", last_title) else []
+        if title not in ("", last_title):
+            lines.append(f"\n{title}")
         if corpus.blocks(chunk.document)[sentence.block].kind != "heading":
             lines.append("• " + " ".join(sentence.text.removeprefix("•").split()))
         last_title = title
@@ -63,7 +60,8 @@ def _of_items(tally: Answer) -> Answer:
     for item in tally.items[:MAX_ITEMS]:
         details = "; ".join(f"{label}: {value.rstrip('.')}" for label, value in item.fields.items())
         lines.append(f"• {item.name} ({item.evidence[0].page_name or item.evidence[0].document})")
-        lines += [f"  {details}."] if details else []
+        if details:
+            lines.append(f"  {details}.")
     if len(tally.items) > MAX_ITEMS:
         lines.append(f"…and {len(tally.items) - MAX_ITEMS} more. Ask to list them all.")
     answer = Answer("answered", "\n".join(lines), citations=tally.citations[:MAX_ITEMS], confidence=tally.confidence)

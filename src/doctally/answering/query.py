@@ -92,7 +92,8 @@ def match(term: str, found: Set[str]) -> float:
 def is_about_the_document(question: str) -> bool:
     asked = set(terms(question)) - _IDLE
     # "The course code" may be there, but "When does the contract end?" asks for another date than the document's.
-    is_brief = len(asked - _THE_DOCUMENT - _FRONT_MATTER) <= (not question.startswith("When"))
+    other_words_allowed = 0 if question.startswith("When") else 1
+    is_brief = len(asked - _THE_DOCUMENT - _FRONT_MATTER) <= other_words_allowed
     return is_brief and bool(asked & (_THE_DOCUMENT | _FRONT_MATTER) or re.search(r"(?i)\bthis\W*$", question))
 
 

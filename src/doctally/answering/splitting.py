@@ -120,11 +120,13 @@ def _owners(text: str, corpus: Corpus, models: Models) -> list[str]:
         return []
     first, others = f"{found['first']}?", _AND.split(found["others"])[1:]
     is_named = all(re.fullmatch(r"(?:(?:in|for|of|at) )?(?:the [\w -]+|(?:[A-Z\d]\S* ?)+)", other) for other in others)
-    are_years = all(re.fullmatch(YEAR, word) for word in (found["first"].split()[-1], *others))
-    if not is_named or (not are_years and _stand_together(found["first"].split()[-1], others[0], corpus, False)):
+    if not is_named:
         return []
-    if are_years:
+    first_owner = found["first"].split()[-1]
+    if all(re.fullmatch(YEAR, word) for word in (first_owner, *others)):
         return [first, *(f"{first[:-5]}{year}?" for year in others)]
+    if _stand_together(first_owner, others[0], corpus, adjacent=False):
+        return []
     lead = re.sub(r"(?i)^(what) are (the [\w -]+?)s\b", r"\1 is \2", first)
     return [lead, *(with_new_part(lead, other, models) for other in others)]
 

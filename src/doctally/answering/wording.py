@@ -27,7 +27,7 @@ class Worded(NamedTuple):
 
     @property
     def text(self) -> str:
-        support, under = self.quoted, f" (under “{self.title}”)" * bool(self.title)
+        support, under = self.quoted, f" (under “{self.title}”)" if self.title else ""
         if not self.lead or (len(self.lead) > 0.75 * len(support) and self.lead in support):
             return support + under
         lead = self.lead[0].upper() + self.lead[1:] if re.match(r"[a-z]+ [a-z]+ ", self.lead) else self.lead
@@ -41,7 +41,7 @@ class Worded(NamedTuple):
     def quoted(self) -> str:
         lines: dict[int, list[str]] = {}
         for sentence in self.support:
-            lines.setdefault(sentence.block, []).append(_shortened(" ".join(sentence.text.split()), self.lead))
+            lines.setdefault(sentence.block, []).append(_cut_around_lead(" ".join(sentence.text.split()), self.lead))
         text = "\n".join(" ".join(line) for line in lines.values())
         return text if len(lines) > 1 else text.removeprefix("•").strip()
 
@@ -52,8 +52,8 @@ def worded(finding: Finding) -> Worded:
     support = [finding.sentence, *_continuation(finding)]
     is_bare = len(support) == 1 and finding.block.kind in ("field", "item") and len(finding.block.text) < 2 * SHORT_LINE
     may_be_meant = re.match(r"(?i)(?:\w+ )?which\b", finding.query.text) and finding.block.kind != "heading"
-    titles = [title for title in [finding.section] if (is_bare or may_be_meant) and len(title) < 2 * SHORT_LINE]
-    return Worded(lead_of(finding), support, "".join(titles))
+    shows_title = (is_bare or may_be_meant) and len(finding.section) < 2 * SHORT_LINE
+    return Worded(lead_of(finding), support, finding.section if shows_title else "")
 
 
 def lead_of(finding: Finding) -> str:
@@ -86,7 +86,8 @@ def _continuation(finding: Finding) -> list[Sentence]:
     block, sentence = finding.block, finding.sentence
     if sentence.end < len(block.text.rstrip()):
         is_open = sentence.text.endswith((":", "?")) or finding.query.repeats(sentence.text)
-        return [s for s in _sentences(finding.blocks, sentence.block) if s.start >= sentence.end][:is_open]
+        later = [s for s in _sentences(finding.blocks, sentence.block) if s.start >= sentence.end]
+        return later[:1] if is_open else []
     says_nothing = not lead_of(finding) and len(block.text) < SHORT_LINE and block.kind not in ROWS
     if not (block.text.endswith((":", "?")) or says_nothing):
         return []
@@ -100,11 +101,12 @@ def _explanation(finding: Finding) -> list[Sentence]:
     blocks, position = finding.blocks, finding.sentence.block
     if finding.block.kind in ROWS:
         return [finding.sentence]
-    if steps := _steps_around(blocks, position) * (not finding.query.text.startswith("Why")):
+    if not finding.query.text.startswith("Why") and (steps := _steps_around(blocks, position)):
         return [sentence for at in steps for sentence in _sentences(blocks, at)[:2]]
     own = _sentences(blocks, position)
     at = next((i for i, sentence in enumerate(own) if sentence.end > finding.sentence.start), 0)
-    shown = own[at - bool(at and _LEANS_BACK.match(own[at].text)) : at + 3][:3]
+    start = at - 1 if at and _LEANS_BACK.match(own[at].text) else at
+    shown = own[start : start + 3]
     if shown[-1] != own[-1] or not (finding.block.kind == "heading" or own[-1].text.endswith((":", "?"))):
         return shown
     following = _following(blocks, position)
@@ -139,8 +141,9 @@ def _sentences(blocks: Sequence[Block], position: int) -> list[Sentence]:
     return [Sentence(position, start, end, block.text[start:end]) for start, end in sentence_ranges(block.text)]
 
 
-def _shortened(text: str, lead: str) -> str:
+def _cut_around_lead(text: str, lead: str) -> str:
     if len(text) <= MAX_SUPPORT:
         return text
     start = max(text.find(lead) - MAX_SUPPORT // 2, 0)
-    return "…" * bool(start) + re.sub(r"^\S* " if start else "^", "", text[start : start + MAX_SUPPORT]) + "…"
+    shown = text[start : start + MAX_SUPPORT] + "…"
+    return "…" + re.sub(r"^\S* ", "", shown) if start else shown

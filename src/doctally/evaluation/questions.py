@@ -67,7 +67,6 @@ def _parsed(line: str, number: int, source: str) -> Labelled:
     except ValidationError as error:
         problem = error.errors()[0]
         field = "".join(f'"{name}": ' for name in problem["loc"][:1])
-        raise DoctallyError(
-            f"{source}, line {number}: {field}{problem['msg'].removeprefix('Value error, ')}."
-        ) from None
+        message = problem["msg"].removeprefix("Value error, ")
+        raise DoctallyError(f"{source}, line {number}: {field}{message}.") from None
     return labelled.model_copy(update={"id": labelled.id or f"line {number}"})

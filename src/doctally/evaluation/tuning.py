@@ -41,17 +41,18 @@ def tune(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> Tune
                 answers.append(run_trial(trial.labelled, trial.history, library).answer)
         for confidence in CONFIDENCES:
             totals.setdefault((grade, confidence), tallied + _total(looked_up, answers, confidence))
-    best = max(
-        totals, key=lambda pair: (round(totals[pair], 6), -abs(pair[0] - present[0]) - abs(pair[1] - present[1]))
-    )
-    is_few = min(without, len(looked_up) - without) < ENOUGH
+
+    def merit(pair: tuple[float, float]) -> tuple[float, float]:
+        """Of equally good pairs, the nearest to the present one wins."""
+        return round(totals[pair], 6), -abs(pair[0] - present[0]) - abs(pair[1] - present[1])
+
+    best = max(totals, key=merit)
+    caution = f"Label at least {ENOUGH} questions with an answer and {ENOUGH} without before you rely on this."
     return Tuned(
         {"DOCTALLY_MIN_GRADE": best[0], "DOCTALLY_MIN_CONFIDENCE": best[1]},
         round(totals[present] / len(trials), 3),
         round(totals[best] / len(trials), 3),
-        f"Label at least {ENOUGH} questions with an answer and {ENOUGH} without before you rely on this."
-        if is_few
-        else None,
+        caution if min(without, len(looked_up) - without) < ENOUGH else None,
     )
 
 

@@ -40,7 +40,8 @@ class LanguageModel:
         self.endpoint = endpoint_of(settings)
         self.calls: list[dict[str, Any]] = []
         self.failures: list[tuple[str, Failure]] = []  # each with its task
-        self._settings, self._on_event, self._plain = settings, on_event, False
+        self._settings, self._on_event = settings, on_event
+        self._plain = False  # once the server has refused a request's options
 
     @cached_property
     def connection(self) -> Connection:
@@ -133,7 +134,8 @@ class LanguageModel:
         text = _THINKING.sub("", raw).strip()
         _check_whole(text, ending, thought or text != raw.strip())
         if SMALLEST_CONTEXT < tokens_read < least_tokens(prompt.data) or tokens_read >= self.connection.context:
-            raise Failure(f"the server read only {tokens_read:,} tokens of the prompt", failures.LESS_CONTEXT, True)
+            cause = f"the server read only {tokens_read:,} tokens of the prompt"
+            raise Failure(cause, failures.LESS_CONTEXT, lasting=True)
         return text
 
     def _chunks(self, prompt: Prompt, schema: dict[str, Any] | None) -> Any:

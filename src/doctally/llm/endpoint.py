@@ -52,7 +52,8 @@ class Endpoint:
             return f"{sent} {self.host}, which is this machine."
         if is_loopback(self.url):
             return f"{sent} Ollama's cloud, through the server at {self.host}."
-        return f"{sent} {self.host}{', unencrypted' * self.url.startswith('http:')}. They leave this machine."
+        how = ", unencrypted" if self.url.startswith("http:") else ""
+        return f"{sent} {self.host}{how}. They leave this machine."
 
 
 def endpoint_of(settings: Settings) -> Endpoint:

@@ -18,7 +18,7 @@ _OVERFLOW = re.compile(r"(?i)context[ _](?:length|window|size)|prompt is too lon
 class Failure(Exception):
     """`lasting` where the next call would fail as well; `wait` where this one is worth repeating after so long."""
 
-    def __init__(self, cause: str, advice: str = "", lasting: bool = False, wait: float | None = None) -> None:
+    def __init__(self, cause: str, advice: str = "", *, lasting: bool = False, wait: float | None = None) -> None:
         super().__init__(cause)
         self.cause, self.advice, self.lasting, self.wait = cause, advice, lasting, wait
 
@@ -28,7 +28,9 @@ class Refusal(Failure):
 
 
 def broken_off() -> Failure:
-    return Failure("the connection broke off before the reply was complete", "Check that the server is running.", True)
+    return Failure(
+        "the connection broke off before the reply was complete", "Check that the server is running.", lasting=True
+    )
 
 
 def explained(error: Exception, endpoint: Endpoint, timeout: float) -> Failure:
@@ -40,37 +42,43 @@ def explained(error: Exception, endpoint: Endpoint, timeout: float) -> Failure:
         return _for_status(response.status_code, said, _retry_after(response.headers), endpoint)
     if re.search("ConnectError|ConnectTimeout|ConnectionRefused", kinds):
         start = "Start it with `ollama serve`" if endpoint.provider == "ollama" else "Check the server and the network"
-        why = " (its TLS certificate was not accepted)" * ("SSLCertVerification" in kinds)
-        return Failure(f"could not connect to {endpoint.host}{why}", f"{start}, or correct DOCTALLY_LLM_URL.", True)
+        why = " (its TLS certificate was not accepted)" if "SSLCertVerification" in kinds else ""
+        return Failure(
+            f"could not connect to {endpoint.host}{why}", f"{start}, or correct DOCTALLY_LLM_URL.", lasting=True
+        )
     if "Timeout" in kinds:
         advice = "Raise DOCTALLY_LLM_TIMEOUT, or choose a faster model."
-        return Failure(f"it timed out after {timeout:g} seconds without a word", advice, True)
+        return Failure(f"it timed out after {timeout:g} seconds without a word", advice, lasting=True)
     if re.search("ProtocolError|ReadError|WriteError|IncompleteStream", kinds):
         return broken_off()
     if re.search("JSONDecodeError|ValidationError", kinds) or "No generation chunks" in said:
         advice = "Check that DOCTALLY_LLM_URL is a server of that provider."
-        return Failure(f"{endpoint.host} sent an empty or malformed response", advice, True)
+        return Failure(f"{endpoint.host} sent an empty or malformed response", advice, lasting=True)
     return Failure(f"the server reported an error ({said})", lasting=True)
 
 
 def _for_status(status: int, said: str, wait: float | None, endpoint: Endpoint) -> Failure:
     if status in (401, 403):  # servers repeat part of the key, so their words are left out
         problem = "rejected the API key" if endpoint.key else "needs an API key"
-        return Failure(f"{endpoint.host} {problem} (HTTP {status})", "Set DOCTALLY_LLM_KEY to a valid one.", True)
+        return Failure(
+            f"{endpoint.host} {problem} (HTTP {status})", "Set DOCTALLY_LLM_KEY to a valid one.", lasting=True
+        )
     if status == 404:
         advice = f"Run `ollama pull {endpoint.model}`, or correct" if endpoint.provider == "ollama" else "Correct"
         cause = f"the model “{endpoint.model}” was not found at {endpoint.host} (HTTP 404)"
-        return Failure(cause, f"{advice} DOCTALLY_LLM or DOCTALLY_LLM_URL.", True)
+        return Failure(cause, f"{advice} DOCTALLY_LLM or DOCTALLY_LLM_URL.", lasting=True)
     if status == 429:
         advice = f"Try again in {wait:.0f} seconds." if wait else "Try again later, or check your quota."
-        return Failure("its rate limit was reached (HTTP 429)", advice, True, 1 if wait is None else wait)
+        return Failure("its rate limit was reached (HTTP 429)", advice, lasting=True, wait=1 if wait is None else wait)
     if status >= 500:
         again = (1 if wait is None else wait) if status in (502, 503, 529) else None
-        return Failure(f"the server failed (HTTP {status}: {said})", "Try again later.", True, again)
+        return Failure(f"the server failed (HTTP {status}: {said})", "Try again later.", lasting=True, wait=again)
     if status < 400:
-        return Failure(f"{endpoint.host} redirects elsewhere (HTTP {status})", "Correct DOCTALLY_LLM_URL.", True)
+        return Failure(
+            f"{endpoint.host} redirects elsewhere (HTTP {status})", "Correct DOCTALLY_LLM_URL.", lasting=True
+        )
     if status == 413 or _OVERFLOW.search(said):
-        return Failure("the prompt was longer than its context", LESS_CONTEXT, True)
+        return Failure("the prompt was longer than its context", LESS_CONTEXT, lasting=True)
     return Refusal(f"the server refused the request (HTTP {status}: {said})", lasting=True)
 
 

@@ -41,7 +41,8 @@ def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answ
         scans.Job(piece[0].document, _prompt(question.text, piece, corpus), partial(_is_quoted, piece))
         for piece in pieces
     ]
-    scans.agree_on(jobs, f"read all {plural(sum(map(len, pieces)), 'passage')} for {question.noun}", corpus, request)
+    passages = plural(sum(map(len, pieces)), "passage")
+    scans.agree_on(jobs, f"read all {passages} for {question.noun}", corpus, request)
     sightings: list[Sighting] = []
     unread: list[Chunk] = []
     unquoted = 0
@@ -49,12 +50,13 @@ def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answ
         seen = list(_sightings(reply.items if reply else [], piece, corpus))
         sightings += filter(None, seen)
         unquoted += seen.count(None)
-        unread += [] if reply else piece
-        request.on_event(Event(f"{len(_merged(sightings, question))} found so far"))
+        if not reply:
+            unread += piece
+        request.on_event(Event(f"{plural(len(sightings), 'mention')} found so far"))
     if not sightings:
         if unquoted:
             request.model.reject(jobs[0].prompt, "none of its quotes is in the documents")
-        text = f"The language model read all {plural(sum(map(len, pieces)), 'passage')}, and found no {question.noun}."
+        text = f"The language model read all {passages}, and found no {question.noun}."
         return None if unread or unquoted else Answer("not_found", text)
     answer = _tally(_merged(sightings, question), question, corpus)
     if unread:
@@ -91,7 +93,8 @@ def _quoted(quote: str, sentences: Sequence[Sentence]) -> list[Sentence]:
     touched, start = [], 0
     for sentence, line in zip(sentences, lines):
         overlap = min(match.dest_end, start + len(line)) - max(match.dest_start, start)
-        touched += [sentence] if overlap > min(3, len(line) - 1, len(wanted) - 2) else []
+        if overlap > min(3, len(line) - 1, len(wanted) - 2):
+            touched.append(sentence)
         start += len(line)
     held = {word for sentence in touched for word in words(sentence.text)}
     return touched if held.issuperset(word for word in words(quote) if re.match(r"\d|not?$", word)) else []
@@ -116,13 +119,19 @@ def _sightings(items: Sequence[prompts.Found], piece: Sequence[Chunk], corpus: C
     used: dict[str, list[Sentence]] = defaultdict(list)
     for found in items:
         place = _place_of(found, piece, used[repr(found)]) or _place_of(found, piece)
-        used[repr(found)] += place[1:] if place else []
-        yield place and Sighting(" ".join(found.name.split())[:190], corpus.cite(place[0].document, *place[1][:3]))
+        if not place:
+            yield None
+            continue
+        chunk, sentence = place
+        used[repr(found)].append(sentence)
+        citation = corpus.cite(chunk.document, sentence.block, sentence.start, sentence.end)
+        yield Sighting(" ".join(found.name.split())[:190], citation)
 
 
 def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item]:
     """Only a proper name is one thing wherever it stands: "a flood" in two places may be two floods."""
-    keys, groups = group_names({own.name for own in sightings}, question.kind), dict[object, list[Sighting]]()
+    keys = group_names({own.name for own in sightings}, question.kind)
+    groups: dict[object, list[Sighting]] = {}
     proper = {keys[own.name] for own in sightings if question.kind or "distinct" in question.hints or _is_proper(own)}
     for own in sightings:
         is_one = keys[own.name] in proper and question.head not in _EVENTS
@@ -131,13 +140,8 @@ def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item
     items = []
     for group in groups.values():
         name, *aliases = sorted(dict.fromkeys(own.name for own in group), key=lambda name: -len(name))
-        items.append(
-            Item(
-                name,
-                aliases,
-                evidence=[*{repr(own.citation): own.citation for own in group}.values()],
-            )
-        )
+        evidence = {repr(own.citation): own.citation for own in group}
+        items.append(Item(name, aliases, evidence=list(evidence.values())))
     return items
 
 
@@ -157,8 +161,8 @@ def _tally(items: list[Item], question: TallyQuestion, corpus: Corpus) -> Answer
     items = [entry.item for entry in outcome.entries]
     text = f"{headline(len(items), question.noun, documents)}\n{named_in_text(items)}"
     message = "The language model found these in running text, and may have erred or missed some. Check the quotes."
-    repeated = [item.name for item in items if len(item.evidence) > 1]
-    message += f" Counted once, though found in several places: {'; '.join(repeated[:8])}." * bool(repeated)
+    if repeated := [item.name for item in items if len(item.evidence) > 1]:
+        message += f" Counted once, though found in several places: {'; '.join(repeated[:8])}."
     answer = Answer(
         "answered",
         text,
@@ -180,4 +184,4 @@ def _places(chunks: Sequence[Chunk], corpus: Corpus) -> str:
         pages = [corpus.blocks(number)[s.block].page for c in chunks if c.document == number for s in c.sentences]
         if pages:
             places.append(f"{page_list(sorted({*filter(None, pages)})) if any(pages) else 'part'} of {document.name}")
-    return "; ".join(places[:5]) + "; and more" * (len(places) > 5)
+    return "; ".join(places[:5]) + ("; and more" if len(places) > 5 else "")

@@ -55,7 +55,8 @@ def resolved(reply: str, sources: Sequence[Source]) -> Cited:
         cited.invented += [number for number in numbers if not 0 < number <= len(sources)]
         claim.sources.extend(known)
         for quote in quotes:
-            cited.citations += [quote] * (quote not in cited.citations)
+            if quote not in cited.citations:
+                cited.citations.append(quote)
         own = "".join(f"[{number}]" for number in sorted({cited.citations.index(quote) + 1 for quote in quotes}))
         cited.text += bare[done:offset] + (f" {own}" if own else "")
         done = offset

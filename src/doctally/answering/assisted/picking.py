@@ -31,7 +31,8 @@ def picked(question: TallyQuestion, choices: list[Choice], corpus: Corpus, reque
             kept.append(replace(choice, readings=sorted(choice.readings, key=lambda own: own is not first)))
         elif choice.is_meant(question):
             kept.append(choice)
-            rejected += [choice] if pick and pick.id == 0 else []
+            if pick and pick.id == 0:
+                rejected.append(choice)
     # One document is never dropped from among others on the model's word: nothing would show it.
     return kept if len(rejected) < len(kept) else []
 

@@ -31,7 +31,7 @@ def room_for_a_batch(empty: Prompt, request: Request) -> int:
 
 
 def offer(work: str, requests: int, request: Request, tokens: int = 0) -> Offer:
-    size = plural(requests, "request") + f" (up to {round(tokens, -2):,} tokens)" * bool(tokens)
+    size = plural(requests, "request") + (f" (up to {round(tokens, -2):,} tokens)" if tokens else "")
     return Offer("scan", f"The language model can {work}. That takes {size} to {request.model.endpoint.name}.")
 
 
@@ -48,10 +48,10 @@ def replies(
 ) -> Iterator[Reply | None]:
     for done, job in enumerate(jobs):
         request.on_event(Event(f"{doing}: part {done + 1} of {len(jobs)}", done / len(jobs)))
-        yield reply_to(job, shape, corpus, request)
+        yield _reply_to(job, shape, corpus, request)
 
 
-def reply_to(job: Job, shape: type[Reply], corpus: Corpus, request: Request) -> Reply | None:
+def _reply_to(job: Job, shape: type[Reply], corpus: Corpus, request: Request) -> Reply | None:
     fingerprint = request.model.fingerprint(job.prompt)
     if kept := corpus.reply(job.document, fingerprint):
         return shape.model_validate_json(kept)

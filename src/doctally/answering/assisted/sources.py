@@ -42,7 +42,8 @@ class Source:
 
     def support(self, claim: str) -> list[Citation]:
         """The line that has most of the claim, and those that have the rest."""
-        wanted, titled, sought, found = terms_of(claim), terms_of(self.title), terms_of(self.sought), list[Citation]()
+        wanted, titled, sought = terms_of(claim), terms_of(self.title), terms_of(self.sought)
+        found: list[Citation] = []
         weights = {term: WORTH_A_QUOTE if term[0].isdigit() else 0.1 if term in titled else 1 for term in wanted}
         while len(found) < MAX_QUOTES:
             gains = [(sum(weights[term] for term in own & wanted), len(own & sought), len(own)) for own in self._terms]

@@ -42,10 +42,13 @@ def write(state: State, request: Request) -> State:
     if answer.status == "not_found" or is_own_count:
         caveats = [warning for warning in answer.warnings if warning.code == "context_cut"]
         kept = built_in and _without_model(built_in, has_declined=answer.status == "not_found")
-        return {"answer": kept, "signals": signals or ["D5_information"] * (not kept), "caveats": caveats}
+        if not kept and not signals:
+            signals = ["D5_information"]
+        return {"answer": kept, "signals": signals, "caveats": caveats}
     if absent := absent_names(state, request):
         message = f"The documents do not mention {absent}, so this may be about something else."
-        answer.warnings += [Caveat("unsupported_claim", message)] * (not signals)
+        if not signals:  # or else it is warned of already
+            answer.warnings.append(Caveat("unsupported_claim", message))
         answer.confidence, signals = writing.DOUBTED, ["D1_instruction"]
     if built_in:
         _compare(answer, built_in, request)
@@ -103,14 +106,15 @@ def help_tally(state: State, request: Request) -> State:
             if answer := judging.judged(bare, condition, sets, corpus, request):
                 return {"answer": _beside(answer, built_in, state)}
             undecided = Caveat("condition_not_applied", f"The language model could not tell which are “{condition}”.")
-            return {"caveats": [undecided] * request.has_model}
+            return {"caveats": [undecided] if request.has_model else []}
     is_stated = not built_in and not state["uncounted"]
     if not is_stated and (picked := picking.picked(question, choices, corpus, request)):
         answer = tally_answer(question, picked, corpus, None)
         if not built_in or any(own.best is not choice.best for own, choice in zip(picked, choices)):
             answer.counted = f"{answer.counted}, as chosen by the language model"
             doubt = Caveat("uncertain_choice", "These may not be the items that you mean. Check what was counted.")
-            answer.warnings += [doubt] * all(warning.code != doubt.code for warning in answer.warnings)
+            if all(warning.code != doubt.code for warning in answer.warnings):
+                answer.warnings.append(doubt)
         return {"answer": answer}
     return {"wants_scan": not question.aggregate and (bool(built_in) or question.cue == "list")}
 

@@ -40,9 +40,9 @@ def standalone(question: str, history: Sequence[Answer], request: Request) -> st
     invents = any(not term.isdigit() for term in _particulars(reply.question) - known)  # a year may be worked out
     asks_more = len(_ASKING.findall(reply.question)) > max(len(_ASKING.findall(question)), 1)
     lists_the_set = sum(item.name in reply.question for item in history[-1].items) > 2  # they would become filters
-    return (
-        " ".join(reply.question.split()) if keeps_the_question and not (invents or asks_more or lists_the_set) else None
-    )
+    if not keeps_the_question or invents or asks_more or lists_the_set:
+        return None
+    return " ".join(reply.question.split())
 
 
 def parts_of(question: str, request: Request) -> list[str] | None:

@@ -53,10 +53,10 @@ def written(question: str, prompt: Prompt, sources: Sequence[Source], request: R
 def signals_of(answer: Answer | None, request: Request) -> list[str]:
     """Of what `written` has just returned."""
     if answer:
-        return ["D1_instruction"] * any(
-            own.code in ("unsupported_claim", "invented_citation") for own in answer.warnings
-        )
-    return ["D1_instruction"] * any(failure.cause == UNFOUNDED for _, failure in request.model.failures[-1:])
+        has_strayed = any(own.code in ("unsupported_claim", "invented_citation") for own in answer.warnings)
+    else:
+        has_strayed = any(failure.cause == UNFOUNDED for _, failure in request.model.failures[-1:])
+    return ["D1_instruction"] if has_strayed else []
 
 
 def _draft(request: Request) -> Callable[[str], None]:
@@ -82,7 +82,7 @@ def _presentable(so_far: str, sources: Sequence[Source]) -> str:
 
 def _checked(question: str, reply: str, prompt: Prompt, sources: Sequence[Source], request: Request) -> Answer | None:
     cited = marks.resolved(reply.replace(NOT_FOUND, "not found"), sources)
-    invented = sorted(set(cited.invented))
+    invented = cited.invented
     if _DECLINES.search(reply) or any(_LACKS.search(first.text) for first in cited.claims[:1]):
         return Answer("not_found", "")
     if not cited.citations:
@@ -92,7 +92,7 @@ def _checked(question: str, reply: str, prompt: Prompt, sources: Sequence[Source
         return None
     answer = Answer("answered", cited.text, citations=cited.citations, written_by=request.model.endpoint.name)
     if missing := list(dict.fromkeys(_unsupported(question, cited, request))):
-        listed = ", ".join(f"“{text}”" for text in missing[:5]) + " and more" * (len(missing) > 5)
+        listed = ", ".join(f"“{text}”" for text in missing[:5]) + (" and more" if len(missing) > 5 else "")
         message = f"The cited passages do not hold {listed}. The language model may have made that up or worked it out."
         answer.warnings.append(Caveat("unsupported_claim", f"{message} Check the sources."))
     if invented:
@@ -117,4 +117,5 @@ def _unsupported(question: str, cited: marks.Cited, request: Request) -> Iterato
         # The first words may be a bare "Yes, it is allowed".
         elif english and is_english(evidence) and len(keywords(claim.text)) > (3 if claim is cited.claims[0] else 0):
             is_unrelated = sum(source.share_of(claim.text) for source in sources) < UNRELATED
-            yield from [textwrap.shorten(claim.text, 80, placeholder="…")] * (is_unrelated and claim.text[-1] != ":")
+            if is_unrelated and not claim.text.endswith(":"):
+                yield textwrap.shorten(claim.text, 80, placeholder="…")
