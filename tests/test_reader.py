@@ -211,6 +211,15 @@ def test_a_comparison_gives_both_sides_and_their_difference(samples, question):
     assert answer.trace["intent"] == "COMPARISON" and [row[1] for row in answer.table.rows] == ["€210", "€150"]
 
 
+@pytest.mark.parametrize("files", ["a.pdf, b.pdf and c.pdf", "a.pdf, b.pdf, and c.pdf", '"a.pdf", "b.pdf", "c.pdf"'])
+def test_files_named_in_a_list_leave_no_words_in_the_question(library, tmp_path, files):
+    for name, days in (("a", 30), ("b", 60), ("c", 90)):
+        library.add(flow(tmp_path / f"{name}.pdf", heading("Lease"), f"The notice period is {days} days."))
+    answer = library.ask(f"Compare the notice period in {files}")
+    assert set(answer.trace["parts"]) == {"What is the notice period?"}
+    assert [row[1] for row in answer.table.rows] == ["30 days", "60 days", "90 days"]
+
+
 def test_a_comparison_of_documents_covers_each(shelf):
     rows = shelf.ask("Compare the notice period in north.pdf and south.pdf").table.rows
     assert [row[:2] for row in rows] == [["north.pdf", "30 days"], ["south.pdf", "90 days"]]

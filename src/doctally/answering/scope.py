@@ -12,19 +12,33 @@ _ANY_PDF = re.compile(r"(?i)(?<![\w./-])[\w-]+\.pdf\b")
 
 def named_files(question: str, names: Sequence[str]) -> tuple[str, list[str]]:
     """The question without the names of the library's files, and the files that it named."""
+    # A pattern for each of a thousand files would take longer than the answer.
+    possible = [name for name in sorted(names, key=len, reverse=True) if _stem(name).casefold() in question.casefold()]
+    if len(possible) > 1:  # so that each file of "in a.pdf, b.pdf and c.pdf" has a lead-in to leave with
+        any_file = "|".join(map(_mention, possible))
+        question = re.sub(rf"(?i)({any_file}),\s*(?:and\s+)?(?={any_file})", r"\1 and ", question)
     named = []
-    for name in sorted(names, key=len, reverse=True):
-        stem = name.rpartition(".")[0] or name
-        if stem.casefold() not in question.casefold():
-            continue  # a pattern for each of a thousand files would take longer than the answer
-        # A bare "plan" is a word, but "Project_Details" can only be the file.
-        forms = [name, stem] if "_" in stem or stem.count("-") > 2 else [name]
-        pattern = rf"""(?i)({_LEAD_IN})["'“‘`]?(?<![\w.-])(?:{"|".join(map(re.escape, forms))})(?![\w-]|\.\w)["'”’`]?"""
-        question, found = re.subn(
-            pattern, lambda match: "" if match[1].strip() not in ("", "the") else "the document", question
-        )
-        named += [name] * bool(found)
+    for name in possible:
+        question, found = re.subn(f"(?i)({_LEAD_IN}){_mention(name)}", _in_its_place, question)
+        if found:
+            named.append(name)
     return re.sub(r"\s+(?=[?.,])", "", " ".join(question.split())).lstrip(",: "), named
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def _mention(name: str) -> str:
+    """A pattern. A bare "plan" is a word, but "Project_Details" can only be the file."""
+    stem = _stem(name)
+    forms = [name, stem] if "_" in stem or stem.count("-") > 2 else [name]
+    return rf"""["'“‘`]?(?<![\w.-])(?:{"|".join(map(re.escape, forms))})(?![\w-]|\.\w)["'”’`]?"""
+
+
+def _in_its_place(mention: re.Match[str]) -> str:
+    """ "In a.pdf" can go, while "Summarise a.pdf" needs an object."""
+    return "the document" if mention[1].strip() in ("", "the") else ""
 
 
 def narrow(question: str, named: Sequence[str], corpus: Corpus) -> Corpus:
