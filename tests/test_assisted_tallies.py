@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from functools import reduce
 
 import pytest
 from conftest import codes
@@ -9,6 +10,7 @@ from pdfs import PROSE, flow, heading, item, table
 from scripted import Reply
 
 from doctally import Library
+from doctally.events import with_event
 
 NOTES = ["Handed over to the client in May", "Still digging the foundations", "Keys delivered and site closed"]
 VESSELS = "Aurora Borealis Calypso Dauntless Endeavour Fortitude Galatea Halcyon".split()  # noqa: SIM905
@@ -115,7 +117,9 @@ def test_items_in_prose_are_quoted_merged_and_counted(tally, server, question):
         "answer": "Three vessels got stuck [1].",
         "better_search": {"question": "ships aground"},
     }
-    answer = tally(question, "log.pdf", settings=SMALL)
+    events = []
+    answer = tally(question, "log.pdf", settings=SMALL, on_event=events.append)
+    assert reduce(with_event, events, "") == ""  # the model's own count was taken back
     assert [own.name for own in answer.items] == VESSELS
     assert (answer.count, answer.complete, answer.mode, codes(answer)) == (8, True, "exhaustive", ["model_judged"])
     assert answer.items[3].evidence[0].quote == "Later the Dauntless ran aground near the pier."

@@ -169,6 +169,16 @@ def test_a_count_that_the_rules_do_not_know_is_still_counted_in_code(ask, server
     assert [call.task for call in server.calls] == ["intent"]
 
 
+def test_the_draft_for_all_documents_is_taken_back_when_each_is_asked(ask, server, library, home, tmp_path):
+    for name in ("north", "south"):
+        library.add(flow(tmp_path / f"{name}.pdf", heading("Lease"), "The landlord signed the lease in ink."))
+    server.script["answer"], events = "The landlord signed it [1].", []
+    ask("Who signed each lease?", home=home, on_event=events.append)
+    whole, *each = server.of("answer")
+    assert "each lease" in whole.data
+    assert reduce(with_event, events, "").count("The landlord") == len(each)
+
+
 def test_history_reaches_the_rewrite_alone(ask, server):
     server.script["answer"] = citing("Ananya Deshmukh, splendidly [Lead: Ananya].")
     first = ask("Who leads the traffic project?", PROJECTS)

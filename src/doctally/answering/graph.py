@@ -94,8 +94,11 @@ def _ask_whole(question: str, corpus: Corpus, request: Request) -> Answer:
     if not single:
         return ask_part(question, corpus, request)
     # "Each contract" means the rows of a register where there is one, and otherwise the files.
-    if parse_tally(question) and (tally := ask_part(question, corpus, request)).counted and tally.confidence >= 0.5:
-        return tally
+    if parse_tally(question):
+        whole = ask_part(question, corpus, request)
+        if whole.counted and whole.confidence >= 0.5:
+            return whole
+        writing.take_back(whole, request)
     answers, offers = {}, []
     if request.has_model and not request.scan and len(corpus.documents) > request.settings.llm_scan_limit:
         offers = [scans.offer("answer this for each document", len(corpus.documents), request)]

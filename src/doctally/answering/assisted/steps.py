@@ -40,6 +40,7 @@ def write(state: State, request: Request) -> State:
     wants_count = tally and tally.cue == "count" and not tally.aggregate
     is_own_count = wants_count and not any(claims.states_count(answer.text, own.quote) for own in answer.citations)
     if answer.status == "not_found" or is_own_count:
+        writing.take_back(answer, request)
         caveats = [warning for warning in answer.warnings if warning.code == "context_cut"]
         kept = built_in and _without_model(built_in, has_declined=answer.status == "not_found")
         if not kept and not signals:

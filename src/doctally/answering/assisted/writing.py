@@ -50,6 +50,12 @@ def written(question: str, prompt: Prompt, sources: Sequence[Source], request: R
     return answer
 
 
+def take_back(answer: Answer, request: Request) -> None:
+    """For an answer that goes unused: its draft would stay in view, and the next one be joined to it."""
+    if answer.written_by:
+        request.on_event(Event("", kind="discard"))
+
+
 def signals_of(answer: Answer | None, request: Request) -> list[str]:
     """Of what `written` has just returned."""
     if answer:
