@@ -171,7 +171,7 @@ def test_a_count_that_the_rules_do_not_know_is_still_counted_in_code(ask, server
 
 def test_the_draft_for_all_documents_is_taken_back_when_each_is_asked(ask, server, library, home, tmp_path):
     for name in ("north", "south"):
-        library.add(flow(tmp_path / f"{name}.pdf", heading("Lease"), "The landlord signed the lease in ink."))
+        library.add(flow(tmp_path / f"{name}.pdf", heading(f"Lease {name}"), "The landlord signed the lease in ink."))
     server.script["answer"], events = "The landlord signed it [1].", []
     ask("Who signed each lease?", home=home, on_event=events.append)
     whole, *each = server.of("answer")
