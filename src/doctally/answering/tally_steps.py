@@ -28,7 +28,7 @@ def scan(state: State, request: Request) -> State:
     if tally.names_no_set and is_wide(tally, corpus):
         doubt = "Too many documents have these words to go through them all. Name what to count, or select fewer."
         caveats = [Caveat("not_counted", doubt)]
-        return {"answer": None, "uncounted": False, "choices": [], "caveats": caveats, "trace": {"chunks_scanned": 0}}
+        return {"answer": None, "uncounted": False, "choices": [], "caveats": caveats, "trace": trace}
     choices = choose(tally, corpus, request.on_event)
     if choices and (request.reading or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices, "trace": trace}

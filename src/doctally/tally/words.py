@@ -116,21 +116,22 @@ def alternatives_at(words: Sequence[Word], index: int) -> list[range]:
 
 
 def _with_plain_alternatives(tokens: Sequence[_Token]) -> list[_Token]:
-    """ "Leeds, York or Hull" and "Leeds, York and Hull" as "Leeds or York or Hull"."""
-    joints = {",": ",", "and": "&", "or": "|"}
-    shape = "".join(
-        joints.get(own.key) or ("N" if _form(own, "".join(terms(own.text))) != "plain" else ".") for own in tokens
-    )
-    plain = list(tokens)
+    """ "Leeds, York or Hull" as "Leeds or York or Hull". Between places, "and" means the same."""
+    shape, plain = "".join(map(_shape_of, tokens)), list(tokens)
     for found in re.finditer(r"N+(?:,N+)*,?([&|])N+", shape):
-        names = [
-            " ".join(own.text for own in tokens[slice(*name.span())])
-            for name in re.compile("N+").finditer(shape, *found.span())
-        ]
-        if found[1] == "|" or (any(map(is_place, names)) and all(own.key != "both" for own in tokens)):
+        names = [tokens[slice(*name.span())] for name in re.compile("N+").finditer(shape, *found.span())]
+        are_places = all(is_place(" ".join(token.text for token in name)) for name in names)
+        if found[1] == "|" or (are_places and all(token.key != "both" for token in tokens)):
             for at in (at for at in range(*found.span()) if shape[at] != "N"):
                 plain[at] = tokens[at]._replace(text="or")
     return plain
+
+
+def _shape_of(token: _Token) -> str:
+    """N for a word of a name, a status or a quotation."""
+    if token.is_functional:
+        return {",": ",", "and": "&", "or": "|"}.get(token.key, ".")
+    return "." if _form(token, "".join(terms(token.text))) == "plain" else "N"
 
 
 def _noun_phrase(tokens: Sequence[_Token]) -> range:
