@@ -7,7 +7,7 @@ from conftest import codes
 from pdfs import PROSE, flow, heading, item, table
 
 from doctally import Library
-from doctally.answering import tally_steps
+from doctally.answering import part, tally_steps
 from doctally.models.neural import Reader, Reranker
 from doctally.store import cache, records
 from doctally.tally import joining, prospects
@@ -134,13 +134,17 @@ def test_a_scope_that_outgrows_the_cache_is_counted_in_full(mixed, monkeypatch):
         assert library._cache._kilobytes <= 300
 
 
-def test_a_plain_fact_stops_the_reranker_and_the_reader_early(library, tmp_path, calls):
+def test_a_plain_fact_stops_the_reranker_and_the_reader_early(library, tmp_path, calls, monkeypatch):
     sections = [[heading(f"Harbour {n}"), f"Harbour {n} has {n + 3} berths. {PROSE} {PROSE}"] for n in range(24)]
     keeper = [heading("Lighthouse"), "The lighthouse is kept by Marta Quillfeather."]
-    library.add(flow(tmp_path / "a.pdf", *(part for section in [*sections, keeper] for part in section)))
+    library.add(flow(tmp_path / "a.pdf", *(own for section in [*sections, keeper] for own in section)))
     scored, read = calls(Reranker, "score"), calls(Reader, "read")
     assert "Quillfeather" in library.ask("Who keeps the lighthouse?").text
     assert (sum(len(texts) for *_, texts in scored[:-1]), len(read)) == (6, 1)
+    scored.clear()
+    monkeypatch.setattr(part, "WARNED_BELOW", 1.1)
+    assert "Quillfeather" in library.ask("Who keeps the lighthouse?").text
+    assert [len(texts) for *_, texts in scored[::2]] == [6, 14]
     scored.clear()
     assert library.ask("Who painted the chapel?").status == "not_found"
     assert sum(len(texts) for *_, texts in scored) >= 20

@@ -31,12 +31,13 @@ def search(state: State, request: Request) -> State:
     # Another document may contradict the first find, and a list or a written answer draws on several passages.
     wants_several = len(corpus.documents) > 1 or state.get("uncounted") or request.has_model
     is_one_fact = chosen.form in ("fact", "yes or no") and not wants_several
-    rerank = cascade.rerank_until_sure if is_one_fact else hybrid.rerank
+    rerank = cascade.rerank_until_sure if is_one_fact and not known else hybrid.rerank
     # The reranker knows only English, which a language model's rewrite may be in.
     in_english = chosen.question if is_english(chosen.question) else wording
-    fresh = rerank(in_english, [chunk for chunk in chunks if chunk.id not in known], models)
+    unranked = [chunk for chunk in chunks if chunk.id not in known]
+    fresh = rerank(in_english, unranked, models)
     found = sorted(state["found"] + fresh, key=lambda passage: -passage.score)
-    return {"found": found, "queries": queries, "trace": {"k": chosen.k}}
+    return {"found": found, "is_cut_short": len(fresh) < len(unranked), "queries": queries, "trace": {"k": chosen.k}}
 
 
 def grade(state: State, request: Request) -> State:

@@ -17,12 +17,13 @@ from doctally.answer import Answer
 from doctally.answering import lookup_steps, repairs, routing, summary, tally_steps, validation
 from doctally.answering.assisted import steps as assisted
 from doctally.answering.assisted import understanding
+from doctally.answering.reader import WARNED_BELOW
 from doctally.answering.state import Request, State, timed
 from doctally.store.corpus import Corpus
 from doctally.tally.occurrences import parse_occurrences
 from doctally.tally.question import parse_tally
 
-LIMITS = {"recursion_limit": 50}  # three retries take up to 39 steps
+LIMITS = {"recursion_limit": 50}  # three retries take up to 42 steps
 
 
 def ask_part(question: str, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
@@ -48,7 +49,7 @@ def ask_part(question: str, corpus: Corpus, request: Request, compares: bool = F
         **state["trace"],
         **answer.trace,
         "is_tally": _is_tally(state) or bool(parse_occurrences(question)),
-        "queries": state["queries"],
+        "queries": list(dict.fromkeys(state["queries"])),
         "signals": list(dict.fromkeys(state["signals"])) or ["D0_none"],
         "retries": state["retries"],
         "seconds": state["seconds"],
@@ -151,6 +152,8 @@ def _after_grade(state: State, runtime: Runtime[Request]) -> str:
 
 
 def _after_read(state: State, runtime: Runtime[Request]) -> str:
+    if state["is_cut_short"] and state["answer"] and state["answer"].confidence < WARNED_BELOW:
+        return "search"  # which now ranks the rest
     is_whole_list = state["answer"] and state["answer"].trace.get("lists_a_set")  # a few passages would lose items
     return "write" if runtime.context.has_model and not is_whole_list else _after_write(state, runtime)
 

@@ -90,6 +90,7 @@ class State(TypedDict, total=False):
     scanned: bool  # it has, or the user is asked first
     uncounted: bool  # a tally may have been meant, and none was found
     found: list[Passage]  # by every search for `question`, best first
+    is_cut_short: bool  # the last search left candidates unranked
     context: list[Passage]
     attempts: Callable[[], list[Attempt]]  # worked out on first use, since that may read every document
     retries: int
