@@ -7,7 +7,7 @@ from conftest import codes
 from pdfs import PROSE, flow, heading, item, table
 
 from doctally import Library
-from doctally.answering import part, tally_steps
+from doctally.answering import part
 from doctally.models.neural import Reader, Reranker
 from doctally.store import cache, records
 from doctally.tally import joining, prospects
@@ -105,13 +105,13 @@ def test_a_document_without_the_questions_words_is_not_searched(mixed, large, ca
     assert len({args[0] for args in searched}) == 1
 
 
-def test_a_question_that_names_no_set_is_looked_up_in_a_large_scope_and_says_so(mixed, large, calls):
+@pytest.mark.parametrize("question", ["What is the highest budget?", "How many tasks does the ski jumper get?"])
+def test_a_likely_look_up_skips_the_scan_of_a_large_scope_and_says_so(mixed, large, calls, question):
     large()
-    tallies = calls(tally_steps, "choose")
+    searched = calls(joining, "choice_in")
     with Library(mixed) as library:
-        answer = library.ask("What is the highest budget?")
-    assert not tallies
-    assert "not_counted" in codes(answer)
+        assert "not_counted" in codes(library.ask(question))
+    assert not searched
 
 
 def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):

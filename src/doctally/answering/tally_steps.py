@@ -8,7 +8,6 @@ from doctally.events import Event
 from doctally.language import plural
 from doctally.tally.joining import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
-from doctally.tally.prospects import is_wide
 from doctally.tally.question import TallyQuestion
 from doctally.tally.report import tally_answer
 from doctally.tally.terms import terms
@@ -25,11 +24,10 @@ def scan(state: State, request: Request) -> State:
     if occurrences := parse_occurrences(state["question"]):
         return {"answer": count_occurrences(occurrences, corpus), "trace": trace}
     assert tally
-    if tally.names_no_set and is_wide(tally, corpus):
+    if (choices := choose(tally, corpus, request.on_event)) is None:
         doubt = "Too many documents have these words to go through them all. Name what to count, or select fewer."
         caveats = [Caveat("not_counted", doubt)]
         return {"answer": None, "uncounted": False, "choices": [], "caveats": caveats, "trace": trace}
-    choices = choose(tally, corpus, request.on_event)
     if choices and (request.reading or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices, "trace": trace}
     is_stated = tally.cue == "count" and not tally.aggregate and all(c.none_share > PLAINLY_STATED for c in choices)

@@ -1,7 +1,7 @@
 """What was derived from documents, kept between questions."""
 
+import random
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from doctally.store.records import Document
 
 T = TypeVar("T")
-MAX_KILOBYTES = 1_500_000  # a tally of 10,000 pages fits, and the process stays under 3 GB
+MAX_KILOBYTES = 1_150_000  # with which a process stays under 3 GB
 
 
 @dataclass
@@ -19,10 +19,13 @@ class _Entries:
 
 
 class Cache:
-    """When it is full, the least recently used document loses all of its entries at once, as they hold each other."""
+    """When it is full, a document loses all of its entries at once, as they hold each other.
+
+    It is picked at random. The least recently used is the very one that a repeated scan needs next.
+    """
 
     def __init__(self) -> None:
-        self._entries: OrderedDict[int, _Entries] = OrderedDict()
+        self._entries: dict[int, _Entries] = {}
         self._lasting: dict[int, dict[str, Any]] = {}
         self._kilobytes = 0
         self._lock = threading.RLock()
@@ -31,13 +34,13 @@ class Cache:
         """`kilobytes` is what a dense page takes, as measured."""
         with self._lock:
             entries = self._entries.setdefault(document.id, _Entries())
-            self._entries.move_to_end(document.id)
             if name not in entries.values:
                 entries.values[name] = build()
                 entries.kilobytes += kilobytes * document.size
                 self._kilobytes += kilobytes * document.size
                 while self._kilobytes > MAX_KILOBYTES and len(self._entries) > 1:
-                    self._kilobytes -= self._entries.popitem(last=False)[1].kilobytes
+                    other = random.choice([number for number in self._entries if number != document.id])
+                    self._kilobytes -= self._entries.pop(other).kilobytes
             return entries.values[name]
 
     def lasting(self, document: Document, name: str, build: Callable[[], T]) -> T:

@@ -8,24 +8,31 @@ from doctally.events import Event, OnEvent
 from doctally.indexing.mentions import Mention
 from doctally.language import plural
 from doctally.store.corpus import Corpus
-from doctally.store.records import Document
 from doctally.tally.aggregates import states_total
 from doctally.tally.choice import Choice, choice_in, lacks_noun, misfit
 from doctally.tally.prospects import FEW_PAGES, Tier, is_few, size_of, tiers
 from doctally.tally.question import TallyQuestion
 from doctally.tally.screening import can_screen
 from doctally.tally.search import tree_of
+from doctally.tally.terms import MEASURES, VAGUE_NOUNS
 
 
-def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:
-    """The documents in which something fits, the best first."""
+def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice] | None:
+    """The documents in which something fits, the best first. None where too many would have to be searched in vain."""
     with_totals = (number for number in corpus.documents if question.aggregate and "total" in corpus.keywords(number))
     if any(states_total(question, tree_of(corpus, number)) for number in with_totals):
         return []
     found: dict[int, Choice] = {}
-    room = FEW_PAGES
+    room = FEW_PAGES  # that may still be searched on the off chance
     for rank, tier in enumerate(tiers(question, corpus)):
-        documents = _worth_searching(question, tier, list(found.values()), room, is_first=not rank)
+        least = min((misfit(question, choice) for choice in found.values() if choice.is_plausible), default=None)
+        if least is not None and (tier.lacks_noun or tier.misfit > least):
+            break
+        documents = tier.documents
+        if tier.lacks_noun:  # then only one document can answer
+            documents = [own for own, total in zip(documents, accumulate(d.size for d in documents)) if total <= room]
+        elif _is_long_shot(question, tier, is_first=not rank) and not is_few(documents) and size_of(documents) > room:
+            return None  # a count from some of them would pass for the count of all
         found |= _choices_of_tier(question, tier, corpus.narrowed(documents), on_event) if documents else {}
         room -= size_of(documents)
     choices = [found[number] for number in corpus.documents if number in found]
@@ -35,20 +42,10 @@ def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[C
     return choices[:1] + [choice for choice in choices[1:] if choice.is_meant(question)]
 
 
-def _worth_searching(
-    question: TallyQuestion, tier: Tier, found: Sequence[Choice], room: int, is_first: bool
-) -> list[Document]:
-    """`room` is the number of pages that may still be searched on the off chance."""
-    least = min((misfit(question, choice) for choice in found if choice.is_plausible), default=None)
-    if least is not None and (tier.lacks_noun or tier.misfit > least):
-        return []
-    is_long_shot = tier.lacks_noun or (not is_first and (question.names_no_set or (least is None and tier.lacks_name)))
-    if not is_long_shot or size_of(tier.documents) <= room:
-        return tier.documents
-    if not tier.lacks_noun:
-        return []  # a count from some of them would pass for the count of all
-    totals = accumulate(document.size for document in tier.documents)
-    return [document for document, total in zip(tier.documents, totals) if total <= room]
+def _is_long_shot(question: TallyQuestion, tier: Tier, is_first: bool) -> bool:
+    """ "How many points does the winner get?" asks for a figure, which documents without a winner will not have."""
+    may_be_a_figure = question.cue == "count" and question.head in MEASURES | VAGUE_NOUNS
+    return question.names_no_set or (may_be_a_figure and tier.misfit > 1) or (tier.lacks_name and not is_first)
 
 
 def _choices_of_tier(question: TallyQuestion, tier: Tier, corpus: Corpus, on_event: OnEvent) -> dict[int, Choice]:
@@ -70,7 +67,7 @@ def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent, scre
     mentions: dict[int, list[Mention]] = defaultdict(list)
     for number, mention in corpus.mentions(corpus.tagged(question.kind), question.kind) if question.kind else []:
         mentions[number].append(mention)
-    choices = {}
+    choices: dict[int, Choice] = {}
     for done, (number, document) in enumerate(corpus.documents.items()):
         if done:
             on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}", done / len(corpus.documents)))
@@ -84,7 +81,8 @@ def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent, scre
         known = [choice for asked, choice in latest if asked == question]
         choice = known[0] if known else choice_in(number, question, corpus, mentions[number], screens)
         latest[:] = [(question, choice)]
-        if choice:
+        # One that is not plausible matters only as the best of all, and it keeps its whole document in memory.
+        if choice and (choice.is_plausible or all(choice.none_share < own.none_share for own in choices.values())):
             choices[number] = choice
     return choices
 
