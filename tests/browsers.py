@@ -65,6 +65,11 @@ def click(within, name):
     within.get_by_role("button", name=name).first.click()
 
 
+def enter(page, name, value):
+    page.get_by_role("textbox", name=name, exact=True).fill(value)
+    page.keyboard.press("Enter")
+
+
 def choose(page, box, option):
     box.get_by_role("combobox").fill(option)
     page.get_by_role("option", name=option).first.click()

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
-from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
+from browsers import CHROMIUM, ask, choose, click, download, enter, select_row, serving
 from conftest import SAMPLES
 from filelock import FileLock
 from openpyxl import load_workbook
@@ -215,14 +215,18 @@ def test_a_model_is_chosen_and_tested_and_its_answer_streams_once(page, server):
     page.goto("/settings")
     expect(page.get_by_text("Nothing leaves this machine")).to_be_visible()
     page.get_by_text("Ollama", exact=True).click()
-    for name, value in {"Server": server.url, "Model": "tiny", "SearXNG server": server.url}.items():
-        page.get_by_role("textbox", name=name, exact=True).fill(value)
-        page.keyboard.press("Enter")
-    expect(page.get_by_text("Saved.")).to_be_visible()
+    enter(page, "Server", server.url)
+    enter(page, "Model", "tiny")
     click(page, "Test the connection")
     expect(page.get_by_text("ollama:tiny answers in")).to_be_visible()
     click(page, "Save")
-    expect(page.get_by_text("Saved.")).to_be_visible()
+    expect(page.get_by_text("Saved.")).to_have_count(1)
+    enter(page, "SearXNG server", server.url)
+    expect(page.get_by_text("Saved.")).to_have_count(2)  # each outcome outlasts the page's next run
+    expect(page.get_by_text("ollama:tiny answers in")).to_be_visible()
+    enter(page, "Model", "another")
+    expect(page.get_by_text("Saved.")).to_have_count(1)
+    expect(page.get_by_text("ollama:tiny answers in")).to_have_count(0)
 
     pause, text = threading.Event(), "Clara Jennings ![x](http://127.0.0.2/x.png)owns it [{}], you see."
     server.script["answer"] = lambda call: Reply(text.format(call.id_of("Jennings")), pause=pause)

@@ -36,7 +36,7 @@ def page(title: str) -> Iterator[Workspace]:
     st.logo(_LOGO)
     _stop_unless_ready()
     if st.session_state.get("page") != title:
-        st.session_state.page = title
+        st.session_state.update(page=title, outcomes={})
         evidence.close()
         dialogs.close()
     for name, (path, icon) in _PAGES.items():

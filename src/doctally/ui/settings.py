@@ -9,8 +9,10 @@ from doctally.errors import DoctallyError
 from doctally.llm.endpoint import USUAL_URLS, endpoint_of
 from doctally.settings import Settings
 from doctally.ui.shared import shared
-from doctally.ui.text import show
+from doctally.ui.text import Look, show
+from doctally.ui.watching import watching
 from doctally.workspace import preferences
+from doctally.workspace.jobs import Job
 
 _PROVIDERS = {"": "None", "ollama": "Ollama", "openai": "OpenAI or compatible", "anthropic": "Anthropic"}
 _RETRIEVAL = {
@@ -48,12 +50,20 @@ def show_language_model() -> None:
     with st.container(horizontal=True):
         is_saved = not is_fixed and st.button("Save", "save-llm", type="primary")
         is_tested = st.button("Test the connection", disabled=not chosen.llm)
-    if is_saved:
-        _save(changes)
+    _save_and_tell("llm", changes, is_saved)
     if is_tested:
-        with st.spinner("Asking it a test question"):
-            checks = list(diagnosis.language_model(chosen))
-        show(*(("error" if check.fix else "good", f"{check.finding} {check.fix}") for check in checks))
+        _note("test", changes, Job("Test", lambda _: list(diagnosis.language_model(chosen))))
+    if test := _noted("test", changes):
+        _show_test(test)
+
+
+def _show_test(job: Job) -> None:
+    if job.is_busy:
+        watching([job], lambda: show(("working", "Asking it a test question")))
+    elif job.state == "done":
+        show(*(("error" if check.fix else "good", f"{check.finding} {check.fix}") for check in job.result))
+    else:
+        show(("error", job.message))
 
 
 def _connection_fields(present: Settings) -> dict[str, Any]:
@@ -100,8 +110,7 @@ def show_web_search() -> None:
         )
         st.caption("Where the documents have no answer, you are offered a web search. Only the question is sent.")
         is_saved = st.form_submit_button("Save", disabled=_is_fixed("searxng_url"))
-    if is_saved:
-        _save({"searxng_url": address or None})
+    _save_and_tell("web", {"searxng_url": address or None}, is_saved)
 
 
 def show_retrieval() -> None:
@@ -114,8 +123,7 @@ def show_retrieval() -> None:
         with st.container(horizontal=True):
             is_saved = st.form_submit_button("Save", type="primary")
             st.form_submit_button("Restore the defaults", on_click=_restore)
-    if is_saved:
-        _save(values)
+    _save_and_tell("retrieval", values, is_saved)
 
 
 def _field(name: str) -> Any:
@@ -149,12 +157,28 @@ def _is_fixed(name: str) -> bool:
     return name in preferences.fixed(shared().given)
 
 
-def _save(changes: dict[str, Any]) -> None:
+def _save_and_tell(form: str, values: dict[str, Any], is_saved: bool) -> None:
+    if is_saved:
+        _note(form, values, _save(values))
+    if outcome := _noted(form, values):
+        show(outcome)
+
+
+def _save(changes: dict[str, Any]) -> tuple[Look, str]:
     # A disabled field shows the environment's value, which must not outlive it.
     chosen = {name: value for name, value in changes.items() if not _is_fixed(name)}
     try:
         shared().workspace.use(preferences.save(shared().given, **chosen))
     except DoctallyError as error:
-        show(("error", str(error)))
-    else:
-        show(("good", "Saved. It holds from the next question on, also on the command line."))
+        return "error", str(error)
+    return "good", "Saved. It holds from the next question on, also on the command line."
+
+
+def _note(action: str, values: dict[str, Any], outcome: Any) -> None:
+    """The page may run again at any moment, so an outcome is kept until its values change or the user leaves."""
+    st.session_state.outcomes[action] = values, outcome
+
+
+def _noted(action: str, values: dict[str, Any]) -> Any:
+    noted_for, outcome = st.session_state.outcomes.get(action, (None, None))
+    return outcome if noted_for == values else None
