@@ -41,9 +41,12 @@ def test_headings_nest_by_size_weight_and_number(path):
     ]
 
 
-def test_the_outline_names_headings_that_look_like_text(path):
+@pytest.mark.parametrize("by_index", [False, True])
+def test_the_outline_names_headings_that_look_like_text(path, by_index):
     writer = pypdf.PdfWriter(clone_from=flow(path, PROSE, "Winter works", PROSE))
-    writer.add_outline_item(title="Winter works", page_number=0)
+    bookmark = writer.add_outline_item(title="Winter works", page_number=0).get_object()
+    if by_index:
+        bookmark["/A"]["/D"][0] = pypdf.generic.NumberObject(0)
     writer.write(path)
     assert texts(read(path).blocks, "heading") == ["Winter works"]
 

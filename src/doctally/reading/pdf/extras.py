@@ -54,6 +54,8 @@ class Extras:
         for entry in entries:
             if isinstance(entry, list):
                 yield from self._bookmarks(entry, depth + 1)
+            elif isinstance(entry.page, int):  # an index, which pypdf would take for an object's number
+                yield Bookmark(str(entry.title), entry.page + 1, depth)
             elif (index := self._reader.get_destination_page_number(entry)) is not None:
                 yield Bookmark(str(entry.title), index + 1, depth)
 
