@@ -1,4 +1,5 @@
 import pytest
+from conftest import codes
 from pdfs import flow, heading, item, table
 from reportlab.platypus import PageBreak
 
@@ -6,10 +7,6 @@ from doctally import Library
 
 STEPS = ["Open the hatch.", "Pull the red lever.", "Wait for the green lamp.", "Close the hatch again."]
 TOPICS = ["harbour", "railway", "airport", "canal", "bridge", "tunnel", "market", "library", "school", "hospital"]
-
-
-def codes(answer):
-    return [warning.code for warning in answer.warnings]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Counts, conditions and aggregates, on generated documents."""
 
 import pytest
+from conftest import codes
 from pdfs import PROSE, flow, heading, item, table
 from registers import LAYOUTS, questions_on, write_register
 from reportlab.platypus import PageBreak
@@ -18,10 +19,6 @@ WORKS = [
 
 def names(answer):
     return [item.name for item in answer.items]
-
-
-def codes(answer):
-    return [warning.code for warning in answer.warnings]
 
 
 @pytest.fixture(scope="module")
@@ -144,6 +141,26 @@ def test_across_documents_each_item_counts_once_and_a_clash_is_named(library, tm
     assert names(answer) == ["Harbour Wall", "Old Mill", "Old Mill Road", "East Bridge"]
     assert answer.table.rows == [["old.pdf", 2], ["new.pdf", 3]]
     assert "$200 in old.pdf and $250 in new.pdf" in answer.warnings[-1].message
+
+
+def test_a_document_with_another_word_for_the_things_is_named_as_left_out(library, tmp_path):
+    lists = {"Goals": ["Grow", "Hire", "Export"], "Objectives": ["Save", "Train"], "Risks": ["Flood", "Strike"]}
+    for title, own in lists.items():
+        library.add(flow(tmp_path / f"{title}.pdf", heading("Plan", 20), PROSE, heading(title), *map(item, own)))
+    answer = library.ask("How many goals are there?")
+    assert names(answer) == lists["Goals"]
+    [message] = [warning.message for warning in answer.warnings if warning.code == "documents_left_out"]
+    assert "Objectives.pdf (2: list items under “Objectives”)" in message
+    assert "Risks.pdf" not in message
+    assert "documents_left_out" not in codes(library.ask("How many risks are there?"))
+
+
+def test_a_name_is_marked_in_its_own_cell(library, tmp_path):
+    rows = [["Project", "Location"], ["Leeds Bridge", "Leeds"], ["Old Mill", "York"]]
+    library.add(flow(tmp_path / "a.pdf", PROSE, table(rows)))
+    with library._snapshot() as corpus:
+        mentions = corpus.mentions_in(*corpus.documents, "locations")
+    assert [(own.name, own.start) for own in mentions if own.declared] == [("Leeds", 15), ("York", 11)]
 
 
 def test_one_question_of_every_document(library, tmp_path):

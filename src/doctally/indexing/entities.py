@@ -76,8 +76,7 @@ def _declared(blocks: Sequence[Block]) -> Iterator[Mention]:
             if not kind or block.kind == "table":
                 continue
             for name in _names_in(value, kind):
-                start = max(block.text.find(name), 0)
-                yield Mention(kind, name, position, start, start + len(name), declared=True)
+                yield Mention(kind, name, position, *block.place_of(name, value), declared=True)
 
 
 def _names_in(value: str, kind: EntityKind) -> list[str]:

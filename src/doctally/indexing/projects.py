@@ -29,8 +29,7 @@ def declared_projects(blocks: Sequence[Block]) -> Iterator[Mention]:
         children[block.parent].append(position)
     for position, block in enumerate(blocks):
         if name := _declared_name(blocks, position, children):
-            start = max(block.text.find(name), 0)
-            yield Mention("projects", name, position, start, start + len(name), declared=True)
+            yield Mention("projects", name, position, *block.place_of(name, name), declared=True)
 
 
 def _declared_name(blocks: Sequence[Block], position: int, children: dict[int | None, list[int]]) -> str:

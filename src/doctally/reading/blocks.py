@@ -60,6 +60,12 @@ class Block:
         """The text after the label."""
         return self.body.removeprefix(self.label).lstrip(" :：.–—-")
 
+    def place_of(self, name: str, value: str) -> tuple[int, int]:
+        """Of a name in one cell or value. Another may hold it too, as in "Leeds Bridge | Leeds"."""
+        cell = f"| {self.text} |".find(f"| {value} |")
+        start = max(self.text.find(name, max(cell if cell >= 0 else self.text.rfind(value), 0)), 0)
+        return start, start + len(name)
+
 
 @dataclass
 class Reading:

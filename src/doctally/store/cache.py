@@ -1,9 +1,9 @@
 """What was derived from documents, kept between questions."""
 
-import random
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any, TypeVar
 
 from doctally.store.records import Document
@@ -28,6 +28,7 @@ class Cache:
         self._entries: dict[int, _Entries] = {}
         self._lasting: dict[int, dict[str, Any]] = {}
         self._kilobytes = 0
+        self._random = Random(0)
         self._lock = threading.RLock()
 
     def get(self, document: Document, name: str, build: Callable[[], T], kilobytes: int = 5) -> T:
@@ -39,7 +40,7 @@ class Cache:
                 entries.kilobytes += kilobytes * document.size
                 self._kilobytes += kilobytes * document.size
                 while self._kilobytes > MAX_KILOBYTES and len(self._entries) > 1:
-                    other = random.choice([number for number in self._entries if number != document.id])
+                    other = self._random.choice([number for number in self._entries if number != document.id])
                     self._kilobytes -= self._entries.pop(other).kilobytes
             return entries.values[name]
 

@@ -1,7 +1,7 @@
 """Choose a reading of the question in one document."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from doctally.indexing.mentions import Mention
@@ -25,6 +25,7 @@ class Choice:
     search: Search
     readings: list[Reading[Candidate]]  # best first
     none_share: float
+    near_misses: list["Choice"] = field(default_factory=list)  # in documents that were left out of its tally
 
     @property
     def best(self) -> Candidate:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from doctally.events import Event, OnEvent
@@ -36,10 +37,19 @@ def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[C
         found |= _choices_of_tier(question, tier, corpus.narrowed(documents), on_event) if documents else {}
         room -= size_of(documents)
     choices = [found[number] for number in corpus.documents if number in found]
-    if question.wants_all_entities:
+    if question.wants_all_entities or not choices:
         return choices
-    choices = _best_fitting(question, choices)
-    return choices[:1] + [choice for choice in choices[1:] if choice.is_meant(question)]
+    first, *others = _best_fitting(question, choices)
+    others = [choice for choice in others if choice.is_meant(question)]
+    taken = {choice.search.document for choice in (first, *others)}
+    near_misses = [own for own in choices if own.search.document not in taken and _is_near_miss(question, own, first)]
+    return [replace(first, near_misses=near_misses), *others]
+
+
+def _is_near_miss(question: TallyQuestion, choice: Choice, best: Choice) -> bool:
+    """It accounts for the same words, only less closely, as "Objectives" does for goals."""
+    has_items = choice.is_meant(question) and bool(choice.best.members)
+    return has_items and set(choice.best.unused(question)) <= set(best.best.unused(question))
 
 
 def _is_long_shot(question: TallyQuestion, tier: Tier, is_first: bool) -> bool:
@@ -67,17 +77,13 @@ def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent, scre
     mentions: dict[int, list[Mention]] = defaultdict(list)
     for number, mention in corpus.mentions(corpus.tagged(question.kind), question.kind) if question.kind else []:
         mentions[number].append(mention)
+    name, kilobytes = ("screened", 15) if screens or question.wants_all_entities else ("ranked", 170)
     choices: dict[int, Choice] = {}
     for done, (number, document) in enumerate(corpus.documents.items()):
         if done:
             on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}", done / len(corpus.documents)))
         # Another reading, a correction or a new file asks the same question again.
-        latest: list[tuple[TallyQuestion, Choice | None]] = corpus.cache.get(
-            document,
-            "screened" if screens else "ranked",
-            list,
-            kilobytes=15 if screens or question.wants_all_entities else 170,
-        )
+        latest: list[tuple[TallyQuestion, Choice | None]] = corpus.cache.get(document, name, list, kilobytes)
         known = [choice for asked, choice in latest if asked == question]
         choice = known[0] if known else choice_in(number, question, corpus, mentions[number], screens)
         latest[:] = [(question, choice)]

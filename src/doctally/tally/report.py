@@ -72,7 +72,7 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     answer.confidence = round(min(choice.confidence for choice in choices), 3)
     outcome.note_in(answer, subject)
     answer.warnings += doubts.doubts_about(question, choices, answer, corpus, chosen_by_hand=bool(reading))
-    answer.warnings += (result.warnings if result else []) + _conflicts(found, corpus)
+    answer.warnings += (result.warnings if result else []) + _conflicts(found, corpus) + _left_out(choices, corpus)
     return answer
 
 
@@ -169,6 +169,18 @@ def as_alternative(candidate: Candidate, count: int) -> Alternative:
         count,
         [member.name for member in candidate.members[:1] + candidate.members[1:][-1:]],
     )
+
+
+def _left_out(choices: Sequence[Choice], corpus: Corpus) -> list[Caveat]:
+    known = {member.key for choice in choices for member in choice.best.members}
+    sets = [
+        f"{corpus.documents[own.search.document].name} ({len(own.best.members)}: {counted(own.best)})"
+        for choice in choices
+        for own in choice.near_misses
+        if any(member.key not in known for member in own.best.members)
+    ]
+    message = f"Left out, as they fit the question less closely: {first_few(sets, 3)}. Ask each alone to check."
+    return [Caveat("documents_left_out", message)] if sets else []
 
 
 def _conflicts(found: Sequence[Sequence[Place]], corpus: Corpus) -> list[Caveat]:
