@@ -8,7 +8,10 @@ from pdfs import PROSE, flow, heading, item, table
 
 from doctally import Library
 from doctally.answering import part
+from doctally.events import ignore
+from doctally.models.loading import Models
 from doctally.models.neural import Reader, Reranker
+from doctally.retrieval import hybrid
 from doctally.store import cache, records
 from doctally.tally import joining, prospects
 
@@ -112,6 +115,22 @@ def test_a_likely_look_up_skips_the_scan_of_a_large_scope_and_says_so(mixed, lar
     with Library(mixed) as library:
         assert "not_counted" in codes(library.ask(question))
     assert not searched
+
+
+def test_a_page_that_many_files_share_does_not_crowd_out_the_rest(library, tmp_path):
+    notice = [
+        heading("Lighthouse repairs"),
+        "The cost of lighthouse repairs is reviewed when the lighthouse needs repairs.",
+    ]
+    for n in range(55):
+        library.add(flow(tmp_path / f"{n}.pdf", heading("Notices", 20), *notice, heading(f"Letter {n}", 20), PROSE))
+    library.add(flow(tmp_path / "accounts.pdf", f"{PROSE} Repairs to the lighthouse came to $48,200. {PROSE}"))
+    with library._snapshot() as corpus:
+        question, settings = "When is the cost of lighthouse repairs reviewed?", library._settings
+        found = hybrid.search([question], 20, hybrid.Weights(0.8, 0.2), corpus, Models(settings, ignore), settings)
+        first, second, *_ = corpus.chunks(found).values()
+    assert "reviewed" in first.text
+    assert "$48,200" in second.text
 
 
 def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from doctally.store.corpus import Corpus
 
 RRF_OFFSET = 60
 DUPLICATE_SHARE = 0.75
+ROOM_FOR_COPIES = 1000  # further places in each ranking
 CLOSE_TO_THE_BEST = 4.0  # reranker logits
 
 
@@ -39,8 +41,10 @@ def search(
     """The `k` candidates. The first query is the question, and weighs as much as its variations together."""
     depth, index = max(k, settings.dense_candidate_k), keyword_search(corpus)
     shares = [1.0] + [1 / (len(queries) - 1) for _ in queries[1:]]
-    by_keyword = [index.best(keywords(query), depth) for query in queries] if weights.keyword else []
-    by_meaning = [corpus.nearest(v, depth) for v in models.embedder.embed_queries(queries)] if weights.dense else []
+    reach, best = depth + ROOM_FOR_COPIES, partial(_without_copies, depth=depth, corpus=corpus, firsts={})
+    vectors = models.embedder.embed_queries(queries) if weights.dense else []
+    by_keyword = [best(index.best(keywords(query), reach)) for query in queries] if weights.keyword else []
+    by_meaning = [best(corpus.nearest(vector, reach)) for vector in vectors]
     fused = fuse(
         (ranking, weight * share)
         for rankings, weight in zip((by_keyword, by_meaning), weights)
@@ -49,6 +53,17 @@ def search(
     # A paraphrase shares no word with its answer, and a keyword weight of 0.8 alone would bury it.
     paraphrases = [chunk for ranking in by_meaning[:1] for chunk in ranking[: k // 5] if chunk not in fused[:k]]
     return fused[: k - len(paraphrases)] + paraphrases
+
+
+def _without_copies(ranking: Sequence[int], depth: int, corpus: Corpus, firsts: dict[str, int]) -> list[int]:
+    """A page that many files share would take every place. `firsts` has the chunk that stands for each text."""
+    distinct: dict[int, None] = {}
+    for start in range(0, len(ranking), depth):
+        chunks = corpus.chunks(ranking[start : start + depth])
+        distinct |= {firsts.setdefault(chunk.text, number): None for number, chunk in chunks.items()}
+        if len(distinct) >= depth:
+            break
+    return list(distinct)[:depth]
 
 
 def rerank(question: str, chunks: Sequence[Chunk], models: Models) -> list[Passage]:

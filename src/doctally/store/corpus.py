@@ -62,8 +62,10 @@ class Corpus:
         return self.cache.lasting(self.documents[document], "keywords", build)
 
     def nearest(self, vector: np.ndarray, k: int) -> list[int]:
+        """It may hold chunks that were added since the question was asked, which `chunks` leaves out."""
+        is_everything = len(self.documents) == records.document_count(self._db)
         with self._store.vectors() as vectors:
-            return vectors.nearest(vector, k, list(self.documents))
+            return vectors.nearest(vector, k, None if is_everything else list(self.documents))
 
     def tagged(self, kind: EntityKind) -> list[int]:
         with self._store.vectors() as vectors:

@@ -52,6 +52,10 @@ def documents(db: sqlite3.Connection) -> list[Document]:
     return [Document(**{k: v for k, v in dict(r).items() if k != "details"}, **json.loads(r["details"])) for r in rows]
 
 
+def document_count(db: sqlite3.Connection) -> int:
+    return db.execute("SELECT count(*) FROM documents").fetchone()[0]
+
+
 def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
     details = json.dumps({name: getattr(document, name) for name in _DETAILS})
     number = db.execute(

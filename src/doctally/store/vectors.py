@@ -71,12 +71,13 @@ class Vectors:
             self._generation = -1  # so that the next use looks at it afresh
             raise DoctallyError(f"Cannot {doing} the search index in {self._place}: {error}") from error
 
-    def nearest(self, vector: np.ndarray, k: int, documents: Sequence[int]) -> list[int]:
-        where: Any = {"document": {"$in": list(documents)}}
+    def nearest(self, vector: np.ndarray, k: int, documents: Sequence[int] | None) -> list[int]:
+        """Among all documents for None, which spares a large library most of the time."""
+        where: Any = None if documents is None else {"document": {"$in": list(documents)}}
         with self._explained("use"):
-            return [
-                int(hit.page_content) for hit in self._chroma.similarity_search_by_vector(vector.tolist(), k, where)
-            ]
+            # LangChain's search also fetches each hit's text and tags, which takes ten times as long.
+            collection = self._client.get_collection(self._place.collection)
+            return list(map(int, collection.query([vector], n_results=k, where=where, include=[])["ids"][0]))
 
     def tagged(self, tag: str, documents: Sequence[int]) -> list[int]:
         where: Any = {"$and": [{"document": {"$in": list(documents)}}, {tag: True}]}
