@@ -1,5 +1,6 @@
 """What keeps a large library quick leaves its answers as they are. Speed itself is for benchmarks/."""
 
+import gc
 import shutil
 
 import pytest
@@ -13,7 +14,7 @@ from doctally.models.loading import Models
 from doctally.models.neural import Reader, Reranker
 from doctally.retrieval import hybrid
 from doctally.store import cache, records
-from doctally.tally import joining, prospects
+from doctally.tally import joining, prospects, search
 
 TOWNS = ["Leeds", "York", "Hull", "Bath", "Derby", "Exeter", "Dover", "Ely"]
 QUESTIONS = [
@@ -117,13 +118,11 @@ def test_a_likely_look_up_skips_the_scan_of_a_large_scope_and_says_so(mixed, lar
     assert not searched
 
 
-def test_a_page_that_many_files_share_does_not_crowd_out_the_rest(library, tmp_path):
-    notice = [
-        heading("Lighthouse repairs"),
-        "The cost of lighthouse repairs is reviewed when the lighthouse needs repairs.",
-    ]
+def test_a_passage_that_many_files_share_does_not_crowd_out_the_rest(library, tmp_path):
+    notice = "The cost of lighthouse repairs is reviewed when the lighthouse needs repairs."
     for n in range(55):
-        library.add(flow(tmp_path / f"{n}.pdf", heading("Notices", 20), *notice, heading(f"Letter {n}", 20), PROSE))
+        (path := tmp_path / f"{n}.txt").write_text(notice + "\n" * n)
+        library.add(path)
     library.add(flow(tmp_path / "accounts.pdf", f"{PROSE} Repairs to the lighthouse came to $48,200. {PROSE}"))
     with library._snapshot() as corpus:
         question, settings = "When is the cost of lighthouse repairs reviewed?", library._settings
@@ -151,6 +150,23 @@ def test_a_scope_that_outgrows_the_cache_is_counted_in_full(mixed, monkeypatch):
     with Library(mixed) as library:
         assert [library.ask(QUESTIONS[0]).count for _ in range(2)] == [8, 8]
         assert library._cache._kilobytes <= 300
+
+
+def test_a_scan_starts_with_the_documents_that_are_still_in_memory(mixed, calls, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_KILOBYTES", 1800)  # half of them
+    with Library(mixed) as library:
+        library.ask("How many tasks are there?")
+        found_again = calls(search, "find_series")
+        library.ask("How many urgent tasks are there?")
+        assert 0 < len(found_again) <= 7 < len(library.documents())
+
+
+def test_a_scan_leaves_the_garbage_collector_as_it_was(mixed):
+    before, during = gc.get_threshold(), set()
+    with Library(mixed) as library:
+        library.ask(QUESTIONS[0], on_event=lambda _: during.add(gc.get_threshold()))
+    assert during - {before}
+    assert gc.get_threshold() == before
 
 
 def test_a_plain_fact_stops_the_reranker_and_the_reader_early(library, tmp_path, calls, monkeypatch):

@@ -6,6 +6,7 @@ from doctally.answering.reader import LIKELY_ANSWER, SURE_ANSWER
 from doctally.answering.state import Request, State
 from doctally.events import Event
 from doctally.language import plural
+from doctally.store.cache import collecting_seldom
 from doctally.tally.joining import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
 from doctally.tally.question import TallyQuestion
@@ -16,6 +17,7 @@ PLAINLY_STATED = 0.9  # the probability that no series is meant, from which "how
 DOUBTFUL_TALLY = 0.55  # a confidence
 
 
+@collecting_seldom()
 def scan(state: State, request: Request) -> State:
     corpus, tally = state["corpus"], state["tally"]
     size = corpus.chunk_count()

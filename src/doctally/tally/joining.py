@@ -79,7 +79,8 @@ def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent, scre
         mentions[number].append(mention)
     name, kilobytes = ("screened", 15) if screens or question.wants_all_entities else ("ranked", 170)
     choices: dict[int, Choice] = {}
-    for done, (number, document) in enumerate(corpus.documents.items()):
+    for done, document in enumerate(corpus.cache.fullest_first(corpus.documents.values())):
+        number = document.id
         if done:
             on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}", done / len(corpus.documents)))
         # Another reading, a correction or a new file asks the same question again.
@@ -88,7 +89,7 @@ def _choices_in(question: TallyQuestion, corpus: Corpus, on_event: OnEvent, scre
         choice = known[0] if known else choice_in(number, question, corpus, mentions[number], screens)
         latest[:] = [(question, choice)]
         # One that is not plausible matters only as the best of all, and it keeps its whole document in memory.
-        if choice and (choice.is_plausible or all(choice.none_share < own.none_share for own in choices.values())):
+        if choice and (choice.is_plausible or all(choice.none_share <= own.none_share for own in choices.values())):
             choices[number] = choice
     return choices
 
