@@ -20,6 +20,11 @@ from doctally import DoctallyError
 from doctally.store.store import Store
 
 
+def log(word, name="-"):
+    """In one write, so that a kill leaves no half line. Unbuffered, `print` writes each word on its own."""
+    os.write(sys.stdout.fileno(), f"{word} {name}\n".encode())
+
+
 def change(home, prepared, rng, steps):
     """The log says what is about to be done, and then that it was."""
     store = Store(home, prepared[0][0].embedder)
@@ -27,14 +32,14 @@ def change(home, prepared, rng, steps):
         document, index, path = rng.choice(prepared)
         present = next((own for own in store.documents() if own.name == document.name), None)
         action = rng.choice(["remove", "renew"]) if present else "add"
-        print(action, document.name, flush=True)
+        log(action, document.name)
         if action == "add":
             store.add(document, index, path, False)
         elif action == "remove":
             store.remove(present)
         else:
             store.renew(present, document, index)
-        print("done", document.name, flush=True)
+        log("done", document.name)
 
 
 def main(home, prepared):
@@ -46,15 +51,15 @@ def main(home, prepared):
                     resource.setrlimit(resource.RLIMIT_FSIZE, (int(room), int(room)))
                 change(home, prepared, random.Random(seed), range(8) if room else count())
             except DoctallyError:
-                print("refused -", flush=True)
+                log("refused")
             except BaseException as error:
-                print("crashed", repr(error).replace(" ", "_")[:200], flush=True)
+                log("crashed", repr(error).replace(" ", "_")[:200])
             os._exit(0)
         if not room:
             time.sleep(delay)
             os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
-        print("end -", flush=True)
+        log("end")
 
 
 if __name__ == "__main__":
