@@ -108,6 +108,7 @@ def test_yes_or_no_gets_the_sentence_that_decides_it(shelf):
         "Tell me about the Oslo plant",
         "When did Erik Lund become manager?",
         "What is the weight of crate AB03?",
+        "What is the height of crate CD01?",
     ],
 )
 def test_a_near_miss_is_declined(shelf, question):

@@ -15,6 +15,7 @@ from doctally.tally.looks import Features
 from doctally.tally.terms import near, terms
 
 DENIAL = re.compile(r"(?i)\b(?:not|no|never|cannot)\b|n['’]t\b")
+_IDENTIFIER = re.compile(r"\b([A-Z]{2,})-?(\d{2,})\b")
 _EXTREME = re.compile(r"(?i)\b(?:first|second|third|last|least|maximum|minimum|(?:larg|small|high|low|old|young)est)\b")
 _ASKS_FOR_MONEY = re.compile(r"(?i)^how much (?:is|was|are|money)|\b(?:cost|price|fee|salary|paid|pay)s?\b")
 _MONEY = re.compile(r"[$£€¥₹]|\b[A-Z]{3} ?\d|\d ?[A-Z]{3}\b|(?i:dollar|euro|pound|rs\b|price|cost|fee|free)")
@@ -133,6 +134,14 @@ def _has_another_number(query: Query, found: Set[str]) -> bool:
     """2020 for 2021, or 14 for 15."""
     others = {len(term) for term in found - query.numbers if term.isdigit()}
     return any(len(number) in others for number in query.numbers - found)
+
+
+def is_anothers(finding: Finding) -> bool:
+    """The row of CD03, for a question on AB03 that its passage never names. The reader sees little between them."""
+    written = re.sub(r"\W", "", " ".join([*finding.titles, finding.passage.chunk.text]).upper())
+    shapes = {(len(letters), len(digits)) for letters, digits in _IDENTIFIER.findall(finding.sentence.text)}
+    asked = _IDENTIFIER.findall(finding.query.text)
+    return any(letters + digits not in written and (len(letters), len(digits)) in shapes for letters, digits in asked)
 
 
 def _cell_features(finding: Finding) -> Features:

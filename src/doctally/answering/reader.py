@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 
 from doctally.answer import Answer, Caveat, Citation
-from doctally.answering.evidence import DENIAL, finding_features, none_features
+from doctally.answering.evidence import DENIAL, finding_features, is_anothers, none_features
 from doctally.answering.findings import Finding, sentences_in
 from doctally.answering.query import Query
 from doctally.answering.wording import Worded, worded
@@ -27,6 +27,7 @@ RUNNER_UP = 0.35  # of the first answer's probability, from which a second is sh
 ANOTHER_ITEM = 0.1  # the same, where a list was asked for and none could be tallied
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
 RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
+RULED_OUT = 10  # log odds
 MAX_CITATIONS = 3
 
 
@@ -77,6 +78,7 @@ def described(findings: Sequence[Finding], corpus: Corpus) -> tuple[Features, li
 def verdict_on(findings: Sequence[Finding], corpus: Corpus) -> Verdict:
     none, each = described(findings, corpus)
     odds = [weigh(features, fitted()) - weigh(none, fitted()) for features in each]
+    odds = [own - RULED_OUT * is_anothers(finding) for own, finding in zip(odds, findings)]
     ranked = sorted(zip(odds, findings), key=lambda pair: -pair[0])
     total = 1 + sum(map(math.exp, odds))
     return Verdict([finding for _, finding in ranked], [math.exp(own) / total for own, _ in ranked], max(odds))
