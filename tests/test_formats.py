@@ -6,6 +6,7 @@ import unicodedata
 
 import docx
 import pytest
+from conftest import codes
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given
@@ -151,7 +152,7 @@ def test_other_languages_are_found_by_keyword_and_answered_with_a_warning(librar
         library.add(tmp_path / f"{number} 名前?.txt")
     for question, sentence in cases.items():
         answer = library.ask(question)
-        assert (answer.text, [w.code for w in answer.warnings]) == (sentence, ["not_english"])
+        assert (answer.text, codes(answer)) == (sentence, ["not_english"])
         assert answer.citations[0].page is None
 
 

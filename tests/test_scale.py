@@ -9,8 +9,6 @@ from pdfs import PROSE, flow, heading, item, table
 
 from doctally import Library
 from doctally.answering import part
-from doctally.events import ignore
-from doctally.models.loading import Models
 from doctally.models.neural import Reader, Reranker
 from doctally.retrieval import hybrid
 from doctally.store import cache, records
@@ -118,7 +116,7 @@ def test_a_likely_look_up_skips_the_scan_of_a_large_scope_and_says_so(mixed, lar
     assert not searched
 
 
-def test_a_passage_that_many_files_share_does_not_crowd_out_the_rest(library, tmp_path):
+def test_a_passage_that_many_files_share_does_not_crowd_out_the_rest(library, models, tmp_path):
     notice = "The cost of lighthouse repairs is reviewed when the lighthouse needs repairs."
     for n in range(55):
         (path := tmp_path / f"{n}.txt").write_text(notice + "\n" * n)
@@ -126,7 +124,7 @@ def test_a_passage_that_many_files_share_does_not_crowd_out_the_rest(library, tm
     library.add(flow(tmp_path / "accounts.pdf", f"{PROSE} Repairs to the lighthouse came to $48,200. {PROSE}"))
     with library._snapshot() as corpus:
         question, settings = "When is the cost of lighthouse repairs reviewed?", library._settings
-        found = hybrid.search([question], 20, hybrid.Weights(0.8, 0.2), corpus, Models(settings, ignore), settings)
+        found = hybrid.search([question], 20, hybrid.Weights(0.8, 0.2), corpus, models, settings)
         first, second, *_ = corpus.chunks(found).values()
     assert "reviewed" in first.text
     assert "$48,200" in second.text

@@ -41,7 +41,8 @@ def search(
     """The `k` candidates. The first query is the question, and weighs as much as its variations together."""
     depth, index = max(k, settings.dense_candidate_k), keyword_search(corpus)
     shares = [1.0] + [1 / (len(queries) - 1) for _ in queries[1:]]
-    reach, best = depth + ROOM_FOR_COPIES, partial(_without_copies, depth=depth, corpus=corpus, firsts={})
+    reach = depth + ROOM_FOR_COPIES
+    best = partial(_without_copies, depth=depth, corpus=corpus, firsts={})  # one `firsts`, so that the rankings fuse
     vectors = models.embedder.embed_queries(queries) if weights.dense else []
     by_keyword = [best(index.best(keywords(query), reach)) for query in queries] if weights.keyword else []
     by_meaning = [best(corpus.nearest(vector, reach)) for vector in vectors]
