@@ -57,11 +57,12 @@ class Library:
         password: str | None = None,
         replace: bool = False,
         *,
+        name: str | None = None,
         on_event: OnEvent | None = None,
     ) -> Document:
         """Index a file, and return its document. The same content again changes nothing."""
         path, on_event = Path(path), on_event or ignore
-        name = _printable(path.name)
+        name = _printable(name or path.name)
         with tempfile.TemporaryDirectory(prefix="doctally-") as scratch:
             # A private copy, so that what is hashed, read and kept is the same even if the file changes.
             copy = Path(scratch, "content" + re.sub(r"[^.a-z0-9]", "", path.suffix.lower())[:9])
