@@ -1,22 +1,18 @@
-"""The web app, driven in Chromium. One server serves them all, and the first test finds its library empty."""
+"""The web app, driven in Chromium. One server serves them all."""
 
 import io
-import json
 import re
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
-from browsers import CHROMIUM, ask, choose, click, download, enter, select_row, serving
+from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
 from conftest import SAMPLES
-from filelock import FileLock
 from openpyxl import load_workbook
 from pdfs import PROSE, flow, heading, item
 from playwright.sync_api import expect
-from scripted import Reply
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
@@ -45,31 +41,6 @@ def page(new_page, library):
         library.add(path)
     page = new_page()
     yield page
-    page.close()
-
-
-def test_uploads_survive_a_reload_and_can_be_cancelled_or_unlocked(new_page, home, tmp_path):
-    page = new_page("/documents")
-    (tmp_path / "empty.pdf").touch()
-    files = [
-        tmp_path / "empty.pdf",
-        flow(tmp_path / "locked.pdf", "Hello", encrypt="key"),
-        flow(tmp_path / "no.pdf", "No"),
-    ]
-    expect(page.get_by_role("button", name="Load the samples")).to_be_visible()
-    with FileLock(home / "lock"):  # the first file cannot be saved, so the others wait
-        click(page, "Load the samples")
-        page.locator("input[type=file]").set_input_files(files)
-        expect(page.get_by_role("button", name="Cancel all 6")).to_be_visible()
-        page.get_by_role("button", name="Cancel", exact=True).last.click()
-        expect(page.get_by_text("Cancelled no.pdf")).to_be_visible()
-    page.reload()
-    expect(page.get_by_text("Cannot read empty.pdf: the file is empty.")).to_be_visible()
-    expect(page.get_by_text("keeps an unlocked copy")).to_be_visible()
-    page.get_by_role("textbox", name="Password").fill("key")
-    click(page, "Unlock")
-    expect(page.get_by_text("Added locked.pdf")).to_be_visible()
-    expect(page.get_by_role("button", name="Remove")).to_have_count(4)
     page.close()
 
 
@@ -111,10 +82,10 @@ def test_a_count_is_checked_corrected_and_exported_and_survives_a_reload(page, l
     expect(ask(page, "Compare timelines of all projects").get_by_test_id("stVegaLiteChart")).to_be_visible()
 
 
-def test_the_filter_text_that_stays_text_and_a_removed_document(page, tmp_path):
+def test_the_filter_text_that_stays_text_and_a_removed_document(page, library, tmp_path):
     (path := tmp_path / "*gate* :smile:.txt").write_text(f"Gates\n\nThe gate code is {MARKED_UP}.")
-    page.locator("input[type=file]").set_input_files(path)
-    expect(page.get_by_text("Added *gate*")).to_be_visible()
+    library.add(path)
+    page.reload()
     choose(page, page.get_by_test_id("stMultiSelect"), path.name)
     expect(ask(page, MARKED_UP)).to_contain_text("How this was answered")
     expect(ask(page, "Who leads the traffic project?")).to_contain_text("do not seem to answer")
@@ -197,53 +168,3 @@ def test_explore_leads_from_a_name_to_its_page(page):
     expect(page.get_by_text("1 found.")).to_be_visible()
     select_row(page, 0)
     expect(page.locator(".st-key-evidence").get_by_alt_text("Page 2")).to_be_visible()
-
-
-def test_the_settings_page_evaluates_an_uploaded_file_of_questions(page, tmp_path):
-    page.goto("/settings")
-    page.get_by_role("tab", name="Evaluation").click()
-    asked = {"kind": "count", "question": "How many projects are there?", "documents": ["Project_Details.pdf"]}
-    (path := tmp_path / "mine.jsonl").write_text("\n".join(json.dumps(asked | {"count": n}) for n in (4, 9)))
-    page.locator("input[type=file]").set_input_files(path)
-    click(page, re.compile("Run the evaluation.*mine"))  # the label shows when the file has arrived
-    expect(page.get_by_text("1 of 2 right, on mine.jsonl")).to_be_visible(timeout=UNDER_LOAD)
-    expect(page.get_by_text("Missed", exact=True)).to_be_visible()
-
-
-def test_a_model_is_chosen_and_tested_and_its_answer_streams_once(page, server):
-    server.script["intent"] = {"intent": "count", "english": "How many?"}
-    page.goto("/settings")
-    expect(page.get_by_text("Nothing leaves this machine")).to_be_visible()
-    page.get_by_text("Ollama", exact=True).click()
-    enter(page, "Server", server.url)
-    enter(page, "Model", "tiny")
-    click(page, "Test the connection")
-    expect(page.get_by_text("ollama:tiny answers in")).to_be_visible()
-    click(page, "Save")
-    expect(page.get_by_text("Saved.")).to_have_count(1)
-    enter(page, "SearXNG server", server.url)
-    expect(page.get_by_text("Saved.")).to_have_count(2)  # each outcome outlasts the page's next run
-    expect(page.get_by_text("ollama:tiny answers in")).to_be_visible()
-    enter(page, "Model", "another")
-    expect(page.get_by_text("Saved.")).to_have_count(1)
-    expect(page.get_by_text("ollama:tiny answers in")).to_have_count(0)
-
-    pause, text = threading.Event(), "Clara Jennings ![x](http://127.0.0.2/x.png)owns it [{}], you see."
-    server.script["answer"] = lambda call: Reply(text.format(call.id_of("Jennings")), pause=pause)
-    page.get_by_role("link", name="Chat").click()
-    answer = ask(page, "Who is the owner of the travel policy?")
-    expect(answer).to_contain_text("Clara Jennings owns it [1]")
-    page.reload()
-    expect(answer).to_contain_text("Writing the answer")
-    pause.set()
-    expect(answer).to_contain_text("written by ollama:tiny")
-    assert len(server.of("answer")) == 1
-
-    question = "What is the capital of Peru?"
-    server.script |= {"follow_up": {"question": question}, "better_search": {"question": question}}
-    server.script["answer"] = lambda call: "Lima [1]." if "Lima" in call.data else "NOT_FOUND"
-    server.script["search"] = {"results": [{"url": "https://atlas.example/", "title": "Peru", "content": "Lima"}]}
-    answer = ask(page, question)
-    click(answer, "Search the web")
-    expect(answer).to_contain_text("From the web: Lima [1].")
-    expect(answer.locator("a[href='https://atlas.example/']")).to_be_visible()

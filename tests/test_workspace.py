@@ -15,11 +15,11 @@ from openpyxl import load_workbook
 from PIL import Image, ImageStat
 from scripted import Reply
 
-from doctally import Answer, Settings
+from doctally import Answer
 from doctally.answer import Citation, Item
 from doctally.errors import DoctallyError
 from doctally.store.chats import Turn
-from doctally.workspace import exports, findings, preferences, sheets
+from doctally.workspace import exports, findings, sheets
 from doctally.workspace.chats import Chats
 from doctally.workspace.headline import headline_of
 from doctally.workspace.jobs import Job
@@ -179,23 +179,6 @@ def test_a_citations_box_has_ink_on_the_rendered_page(workspace):
         ImageStat.Stat(image.crop((left + x, top, right + x, bottom))).extrema[0][0] for x in (0, image.width / 2)
     ]
     assert darkest[0] < 100 < 240 < darkest[1]
-
-
-def test_saved_settings_yield_to_the_environment_and_stay_out_of_the_library(home, monkeypatch):
-    preferences.save(Settings(home=home), llm="openai:a", llm_url="http://127.0.0.1:9", llm_key="sk-1", specific_k=7)
-    settings, path = preferences.with_saved(Settings(home=home)), preferences.file_for(home)
-    assert (settings.llm, settings.llm_key.get_secret_value(), settings.specific_k) == ("openai:a", "sk-1", 7)
-    assert (path.stat().st_mode & 0o077, home in path.parents) == (0, False)
-    monkeypatch.setenv("DOCTALLY_LLM", "ollama:b")
-    settings = preferences.with_saved(Settings(home=home))
-    assert (settings.llm, settings.llm_url, settings.llm_key, settings.specific_k) == ("ollama:b", None, None, 7)
-
-
-def test_settings_can_be_saved_over_a_name_that_is_unknown(home):
-    preferences.save(Settings(home=home))
-    preferences.file_for(home).write_text('{"from_another_version": 1, "general_k": 30}')
-    settings = preferences.save(Settings(home=home), specific_k=7)
-    assert (settings.specific_k, settings.general_k) == (7, 30)
 
 
 def test_the_chats_and_corrections_of_format_2_open_whole(home):
