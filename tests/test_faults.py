@@ -65,9 +65,10 @@ def whole_documents(home, prepared):
         for document in (documents := store.documents()):
             (index, path), chunks = sources[document.name], set(records.chunk_keywords(db, document.id))
             assert (len(records.blocks(db, document.id)), len(chunks)) == (len(index.reading.blocks), len(index.chunks))
-            assert store.original(document).read_bytes() == path.read_bytes()
+            assert store.originals.as_added(document.original).read_bytes() == path.read_bytes()
             with store.vectors() as vectors:
                 assert set(vectors.nearest(index.vectors[0], 100, [document.id])) == chunks
+        assert store.originals.present() == sorted(document.original for document in documents)
     return {document.name for document in documents}
 
 

@@ -1,16 +1,21 @@
 """What `doctally doctor` checks."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 
 from doctally.errors import DoctallyError
 from doctally.events import ignore
-from doctally.language import plural
+from doctally.language import first_few, plural
 from doctally.llm import prompts
 from doctally.llm.client import LanguageModel
 from doctally.models.download import cache_folder
 from doctally.models.loading import Models
 from doctally.settings import Settings
+from doctally.store import database
+from doctally.store.originals import Originals
+from doctally.store.records import Document
+from doctally.store.recovery import unowned
 from doctally.store.store import Store
 
 
@@ -45,24 +50,35 @@ def _built_in_models(settings: Settings) -> Check:
 
 def _library(settings: Settings) -> Iterator[Check]:
     try:
-        store = Store(settings.home, settings.embedder, settings.chroma_url)
-        with store.connect() as db:
-            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise DoctallyError(f"The database in {store.folder} is damaged ({' '.join(verdict.split())}).")
-        with store.vectors():  # which rebuilds the search index, if it is lost or damaged
-            documents = store.documents()
-        store.close()
+        with closing(Store(settings.home, settings.embedder, settings.chroma_url)) as store:
+            database.check(store.folder)
+            with store.vectors(), store.connect() as db:  # which rebuilds the search index, if it is lost or damaged
+                documents, strays = store.documents(), unowned(db, store.originals)
+    except database.LostDatabaseError as error:
+        finding, _, fix = str(error).partition(" Its documents are safe. ")
+        yield Check("Library", finding, fix)
+        return
     except DoctallyError as error:
-        fix = (
-            "Check the folder's permissions and free space. If it is damaged, restore a backup, or add the files in "
-            "its originals/ to a new --home."
-        )
-        yield Check("Library", str(error), "Start the server." if "Chroma server" in str(error) else fix)
+        fix = "Start the server." if "Chroma server" in str(error) else "Check the folder's permissions and free space."
+        yield Check("Library", str(error), fix)
         return
     yield Check("Library", f"{plural(len(documents), 'document')} in {store.folder}, with a sound search index.")
+    if strays:
+        names = first_few([store.originals.name_of(original) or original for original in strays])
+        yield Check(
+            "Library", f"The database lacks {plural(len(strays), 'document')}: {names}.", "Run `doctally rebuild`."
+        )
     for document in documents:
-        if not store.original(document).is_file():
-            yield Check("Library", f"The copy of {document.name} is missing.", "Remove the document and add it again.")
+        if fault := _fault_of_copies(document, store.originals):
+            yield Check("Library", f"The copy of {document.name} is {fault}.", "Add the file again, which restores it.")
+
+
+def _fault_of_copies(document: Document, originals: Originals) -> str | None:
+    if fault := originals.reading_fault(document):
+        return fault
+    if document.is_locked and not originals.is_intact(document.original):
+        return "damaged" if originals.as_added(document.original).is_file() else "missing"
+    return None
 
 
 def language_model(settings: Settings) -> Iterator[Check]:

@@ -92,6 +92,11 @@ def plural(count: int, singular: str, several: str = "") -> str:
     return f"{count:,} {singular if count == 1 else several or singular + 's'}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
 def first_few(names: Sequence[str], limit: int = 8) -> str:
     return "; ".join(names[:limit]) + "; …" * (len(names) > limit)
 

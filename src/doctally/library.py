@@ -1,11 +1,9 @@
 """The one entry point for the pages, the command line and other programs."""
 
 import dataclasses
-import hashlib
 import os
 import re
 import shutil
-import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,15 +18,18 @@ from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION, Index, build_index
 from doctally.indexing.mentions import ENTITY_KINDS
 from doctally.models.loading import Models
+from doctally.reading.blocks import Reading
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store import records
 from doctally.store.cache import Cache
 from doctally.store.corpus import Corpus
+from doctally.store.originals import digest_of
 from doctally.store.records import Document
 from doctally.store.store import Store
 
 MAX_QUESTION_LENGTH = 2000
+MAX_NAME_LENGTH = 200
 
 
 class Library:
@@ -60,27 +61,39 @@ class Library:
         name: str | None = None,
         on_event: OnEvent | None = None,
     ) -> Document:
-        """Index a file, and return its document. The same content again changes nothing."""
+        """Index a file, and return its document. The same content again only restores a copy that was lost."""
         path, on_event = Path(path), on_event or ignore
-        name = _printable(name or path.name)
-        with tempfile.TemporaryDirectory(prefix="doctally-") as scratch:
+        name = tidy_name(name or "") or tidy_name(path.name)
+        with self._store.scratch() as scratch:
             # A private copy, so that what is hashed, read and kept is the same even if the file changes.
-            copy = Path(scratch, "content" + re.sub(r"[^.a-z0-9]", "", path.suffix.lower())[:9])
+            copy = scratch / ("content" + re.sub(r"[^.a-z0-9]", "", path.suffix.lower())[:9])
             with blamed_on(name):
                 check_size(path, self._settings)
                 shutil.copyfile(path, copy)
-                with copy.open("rb") as content:
-                    digest = hashlib.file_digest(content, "sha256").hexdigest()
-                if twin := next((known for known in self.documents() if known.digest == digest), None):
-                    return twin
+            digest = digest_of(copy)
+            if twin := next((known for known in self.documents() if known.digest == digest), None):
+                return self._restored(twin, copy, password, on_event)
+            with blamed_on(name):
                 reading = read_isolated(copy, password, self._settings, on_event)
-            if reading.unlocked:
-                copy.write_bytes(reading.unlocked)
             index = build_index(reading, self._models(on_event), on_event)
             added = datetime.now(UTC).isoformat(timespec="seconds")
-            document = Document(name, None, digest=digest, original=digest + copy.suffix, added=added)
+            document = Document(
+                name, None, digest=digest, original=digest + copy.suffix, added=added, source=source_of(path)
+            )
             on_event(Event("Saving"))
             return self._store.add(self._described(document, index), index, copy, replace)
+
+    def rename(self, name: str, new_name: str) -> Document:
+        if not 0 < len(new_name := tidy_name(new_name)) <= MAX_NAME_LENGTH:
+            raise DoctallyError(f"Give a name of up to {MAX_NAME_LENGTH} characters.")
+        document = _named(name, self.documents())
+        suffix = Path(document.original).suffix  # a download has the document's name, and should open
+        return self._store.rename(document, new_name if new_name.lower().endswith(suffix) else new_name + suffix)
+
+    def reindex(self, name: str, *, on_event: OnEvent | None = None) -> Document:
+        """Read a document again from the library's copy."""
+        document, on_event = _named(name, self.documents()), on_event or ignore
+        return self._renewed(document, self._read_again(document, on_event), on_event)
 
     def remove(self, name: str) -> None:
         self._store.remove(_named(name, self.documents()))
@@ -110,7 +123,7 @@ class Library:
             raise DoctallyError("A web search needs a SearXNG server. Set DOCTALLY_SEARXNG_URL.")
         for document in _selected(documents, self.documents()):
             if document.ingest_version < INGEST_VERSION or document.embedder != self._settings.embedder:
-                self._read_again(document, on_event)
+                self._update(document, on_event)
         from doctally.answering.graph import run_graph  # LangGraph takes a second to import
         from doctally.answering.state import Request
         from doctally.llm.client import LanguageModel
@@ -132,20 +145,50 @@ class Library:
             self._cache.keep_only(present)
             yield Corpus(self._store, db, present, self._cache)
 
-    def _read_again(self, document: Document, on_event: OnEvent) -> None:
+    def _restored(self, document: Document, content: Path, password: str | None, on_event: OnEvent) -> Document:
+        originals = self._store.originals
+        if originals.reading_fault(document):
+            with blamed_on(document.name):
+                reading = read_isolated(content, password, self._limits_for_stored(), on_event)
+            return self._renewed(document, reading, on_event, content)
+        if not originals.is_intact(document.original):  # it is locked, and its unlocked copy is sound
+            return self._renewed(document, self._read_again(document, on_event), on_event, content)
+        return document
+
+    def _update(self, document: Document, on_event: OnEvent) -> None:
+        """After an upgrade, or for another embedder. A copy that cannot be read does not cost what is stored."""
+
         def report(event: Event) -> None:
             on_event(dataclasses.replace(event, message=f"Updating {document.name}: {event.message.lower()}"))
 
-        original = self._store.original(document)
+        try:
+            reading = self._read_again(document, report)
+        except DoctallyError:
+            with self._store.connect() as db:
+                reading = records.reading(db, document)
+            if not reading.blocks:
+                raise
+            if not self._store.originals.reading_fault(document):  # the file itself is at fault, as a truncated one is
+                reading.unread_parts = ["a damaged part"]
+        self._renewed(document, reading, report)
+
+    def _read_again(self, document: Document, on_event: OnEvent) -> Reading:
+        originals = self._store.originals
         with blamed_on(f"the library's copy of {document.name}"):
-            if not original.is_file():
-                raise DoctallyError("it is missing; remove the document and add it again")
-            # It was accepted once, so a limit that has been lowered since does not apply.
-            limits = self._settings.model_copy(update={"max_pages": 10**9})
-            reading = read_isolated(original, None, limits, report)
-        index = build_index(reading, self._models(on_event), report)
-        report(Event("Saving"))
-        self._store.renew(document, self._described(document, index), index)
+            if fault := originals.reading_fault(document):
+                raise DoctallyError(f"it is {fault}; add the file again, or remove the document")
+            return read_isolated(originals.readable(document.original), None, self._limits_for_stored(), on_event)
+
+    def _limits_for_stored(self) -> Settings:
+        """It was accepted once, so a limit that has been lowered since does not apply."""
+        return self._settings.model_copy(update={"max_pages": 10**9})
+
+    def _renewed(
+        self, document: Document, reading: Reading, on_event: OnEvent, content: Path | None = None
+    ) -> Document:
+        index = build_index(reading, self._models(on_event), on_event)
+        on_event(Event("Saving"))
+        return self._store.renew(document, self._described(document, index), index, content)
 
     def _described(self, document: Document, index: Index) -> Document:
         names = {(mention.kind, mention.name.casefold()) for chunk in index.mentions for mention in chunk}
@@ -154,6 +197,8 @@ class Library:
             pages=index.reading.pages,
             ocr_pages=index.reading.ocr_pages,
             unread_pages=index.reading.unread_pages,
+            unread_parts=index.reading.unread_parts,
+            is_locked=document.is_locked or bool(index.reading.unlocked),
             page_labels={str(page): label for page, label in index.reading.page_labels.items()},
             entities={kind: sum(kind == of for of, _ in names) for kind in ENTITY_KINDS},
             ingest_version=INGEST_VERSION,
@@ -162,6 +207,14 @@ class Library:
 
     def _models(self, on_event: OnEvent) -> Models:
         return Models(self._settings, on_event)
+
+
+def tidy_name(name: str) -> str:
+    return _printable(name).replace("/", "_")
+
+
+def source_of(path: Path) -> str:
+    return _printable(str(path.resolve()))
 
 
 def _printable(text: str) -> str:

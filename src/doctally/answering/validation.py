@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from doctally.answer import Answer, Caveat
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
-from doctally.language import first_few, page_list
+from doctally.language import capitalised, first_few
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
 
@@ -32,10 +32,10 @@ def validate(state: State, request: Request) -> State:
 
 
 def _warn_of_gaps(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncounted: bool) -> None:
-    unread = [document for document in corpus.documents.values() if document.unread_pages]
+    unread = [document for document in corpus.documents.values() if document.unread]
     if unread and (answer.mode == "exhaustive" or answer.status == "not_found"):
-        pages = first_few([f"{page_list(document.unread_pages)} of {document.name}" for document in unread], 5)
-        message = f"{pages[0].upper()}{pages[1:]} could not be read. Anything there is missing here."
+        parts = first_few([f"{document.unread} of {document.name}" for document in unread], 5)
+        message = f"{capitalised(parts)} could not be read. Anything there is missing here."
         answer.warnings.append(Caveat("unread_pages", message))
     if answer.mode == "exhaustive":
         answer.complete = not unread and answer.complete is not False

@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from getpass import getpass
 from pathlib import Path
@@ -11,8 +11,9 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from doctally import diagnosis
+from doctally import diagnosis, rebuilding
 from doctally.cli import evaluation, output
+from doctally.cli.adding import files_in, older_versions
 from doctally.cli.inspection import describe
 from doctally.errors import UNLOCKED_COPY, DoctallyError, PasswordError
 from doctally.evaluation.judge import judge
@@ -23,12 +24,13 @@ from doctally.events import log_to_terminal
 from doctally.indexing.entities import find_mentions
 from doctally.library import Library
 from doctally.models.loading import Models
-from doctally.reading.files import SUFFIXES
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store.records import Document
 from doctally.ui.server import SAMPLE_DOCS, run_server
+from doctally.workspace.additions import add_and_describe
 from doctally.workspace.preferences import with_saved
+from doctally.workspace.workspace import Workspace
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -49,9 +51,9 @@ def _settings(context: typer.Context, home: Path | None) -> Settings:
     return with_saved(Settings(home=home) if home else Settings())
 
 
-def _library(context: typer.Context, home: Path | None) -> Library:
+def _library(context: typer.Context, home: Path | None) -> Workspace:
     settings = _settings(context, home)
-    return Library(settings.home, settings)
+    return Workspace(settings.home, settings)
 
 
 @app.command()
@@ -80,27 +82,17 @@ def add(
     """Add documents to the library."""
     failed = False
     with _library(context, home) as library:
-        files = [file for path in paths for file in _files_in(path)]
+        files = [file for path in paths for file in files_in(path)]
+        versions = older_versions(files, library.documents()) if replace else {}
         for number, path in enumerate(files, 1):
-            known = {document.digest for document in library.documents()}
             try:
-                if path.is_dir():
-                    raise DoctallyError(f"The folder {path} holds no PDF, DOCX, Markdown or text file.")
                 title = f"[{number}/{len(files)}] {path.name}"
-                document = _unlocking(path, password, partial(_add_file, library, path, replace, title))
-                output.show_added(path.name, document, document.digest in known)
+                output.show(_unlocking(path, password, partial(_add_file, library, path, versions.get(path), title)))
             except DoctallyError as error:
                 output.show_error(error)
                 failed = True
     if failed:
         raise typer.Exit(1)
-
-
-def _files_in(path: Path) -> Iterator[Path]:
-    """A folder's documents, without hidden files and Word's lock files; or else the path itself."""
-    inside = path.rglob("*") if path.is_dir() else []
-    visible = (f for f in inside if not any(part.startswith((".", "~$")) for part in f.relative_to(path).parts))
-    yield from sorted(file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()) or [path]
 
 
 def _unlocking(path: Path, password: str | None, attempt: Callable[[str | None], T]) -> T:
@@ -116,9 +108,11 @@ def _unlocking(path: Path, password: str | None, attempt: Callable[[str | None],
                 raise DoctallyError(f"Skipped {path.name}.") from None
 
 
-def _add_file(library: Library, path: Path, replace: bool, title: str, password: str | None) -> Document:
+def _add_file(library: Workspace, path: Path, old: Document | None, title: str, password: str | None) -> str:
+    if path.is_dir():
+        raise DoctallyError(f"The folder {path} holds no PDF, DOCX, Markdown or text file.")
     with output.progress(title) as on_event:
-        return library.add(path, password, replace, on_event=on_event)
+        return add_and_describe(library, path, path.name, password, old, on_event)
 
 
 @app.command("list")
@@ -136,6 +130,18 @@ def remove(
     with _library(context, home) as library:
         library.remove(name)
     output.show(f"Removed {name}")
+
+
+@app.command()
+def rename(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="As `list` shows it.")],
+    new_name: str,
+    home: Home = None,
+) -> None:
+    """Give a document another name."""
+    with _library(context, home) as library:
+        output.show(f"Renamed {name} to {library.rename(name, new_name).name}")
 
 
 @app.command()
@@ -228,6 +234,21 @@ def inspect(
 def doctor(context: typer.Context, home: Home = None) -> None:
     """Check the models, the library and the connections, and say how to fix what is wrong."""
     if not output.show_checks(diagnosis.checks(_settings(context, home))):
+        raise typer.Exit(1)
+
+
+@app.command()
+def rebuild(context: typer.Context, home: Home = None) -> None:
+    """Make a lost or damaged database again, from the library's copies of its documents."""
+    failed = False
+    with output.progress() as on_event:
+        for outcome in rebuilding.rebuild(_settings(context, home), on_event):
+            if isinstance(outcome, DoctallyError):
+                output.show_error(outcome)
+                failed = True
+            else:
+                output.show(outcome)
+    if failed:
         raise typer.Exit(1)
 
 

@@ -68,15 +68,6 @@ def agrees_to(offer: Offer) -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(f"\nRun with --{offer.action} now?")
 
 
-def show_added(file_name: str, document: Document, known: bool) -> None:
-    renamed = f" as {document.name}" if document.name != file_name else ""
-    show(
-        f"{file_name} is already in the library{renamed}"
-        if known
-        else f"Added {file_name}{renamed} ({document.summary})"
-    )
-
-
 def show_documents(documents: Sequence[Document]) -> None:
     width = max((len(document.name) for document in documents), default=0)
     for document in documents:

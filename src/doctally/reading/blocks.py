@@ -74,6 +74,7 @@ class Reading:
     page_labels: dict[int, str] = field(default_factory=dict)  # only where they differ from the number
     ocr_pages: list[int] = field(default_factory=list)
     unread_pages: list[int] = field(default_factory=list)
+    unread_parts: list[str] = field(default_factory=list)  # what else is missing, such as "the attachment a.zip"
     unlocked: bytes | None = None  # the file without its password, where it needed one
 
 

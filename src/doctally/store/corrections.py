@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from doctally.answer import Citation
@@ -41,8 +41,7 @@ class Correction:
 
 def of_documents(db: sqlite3.Connection, digests: Collection[str]) -> list[Correction]:
     """In the order in which they were made."""
-    every = (_loaded(number, text) for number, text in db.execute("SELECT id, correction FROM corrections ORDER BY id"))
-    return [correction for correction in every if any(anchor.digest in digests for anchor in correction.item)]
+    return [correction for correction in _every(db) if any(anchor.digest in digests for anchor in correction.item)]
 
 
 def insert(db: sqlite3.Connection, correction: Correction) -> None:
@@ -55,8 +54,28 @@ def delete(db: sqlite3.Connection, number: int) -> None:
     db.execute("DELETE FROM corrections WHERE id = ?", (number,))
 
 
-def delete_orphans(db: sqlite3.Connection) -> None:
-    db.execute("DELETE FROM corrections WHERE digest NOT IN (SELECT digest FROM documents)")
+def move(db: sqlite3.Connection, digest: str, moved: Callable[[Anchor], Anchor | None]) -> None:
+    """Give a document's anchors new places. A correction goes when it is left without an item."""
+
+    def all_moved(anchors: list[Anchor]) -> list[Anchor]:
+        return [*filter(None, (moved(anchor) if anchor.digest == digest else anchor for anchor in anchors))]
+
+    for old in _every(db):
+        new = replace(old, item=all_moved(old.item), merged=all_moved(old.merged))
+        if not new.item or (old.merged and not new.merged):
+            delete(db, old.id)
+        elif new != old:
+            row = new.item[0].digest, json.dumps(asdict(new)), new.id
+            db.execute("UPDATE corrections SET digest = ?, correction = ? WHERE id = ?", row)
+
+
+def forget(db: sqlite3.Connection, digest: str) -> None:
+    """A correction of an item that stands in other documents too stays for those."""
+    move(db, digest, lambda anchor: None)
+
+
+def _every(db: sqlite3.Connection) -> list[Correction]:
+    return [_loaded(number, text) for number, text in db.execute("SELECT id, correction FROM corrections ORDER BY id")]
 
 
 def _loaded(number: int, text: str) -> Correction:

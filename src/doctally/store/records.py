@@ -3,8 +3,10 @@
 import json
 import sqlite3
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from itertools import count
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -12,9 +14,9 @@ from doctally.indexing.chunks import Chunk, Sentence
 from doctally.indexing.index import Index
 from doctally.indexing.mentions import EntityKind, Mention
 from doctally.language import keywords, page_list, plural
-from doctally.reading.blocks import Block, Span
+from doctally.reading.blocks import Block, Reading, Span
 
-_DETAILS = ("ocr_pages", "unread_pages", "entities", "page_labels")
+_DETAILS = ("ocr_pages", "unread_pages", "unread_parts", "entities", "page_labels", "source", "is_locked")
 _BLOCK_FIELDS = [field.name for field in fields(Block)]
 
 
@@ -24,10 +26,13 @@ class Document:
     pages: int | None  # None where the format has no pages
     ocr_pages: list[int] = field(default_factory=list)
     unread_pages: list[int] = field(default_factory=list)
+    unread_parts: list[str] = field(default_factory=list)
     # The rest is the store's own.
     id: int = field(default=0, repr=False)
     digest: str = field(default="", repr=False)
     original: str = field(default="", repr=False)
+    source: str = field(default="", repr=False)  # the path that it was added from
+    is_locked: bool = field(default=False, repr=False)
     added: str = field(default="", repr=False)
     ingest_version: int = field(default=0, repr=False)
     embedder: str = field(default="", repr=False)
@@ -43,8 +48,13 @@ class Document:
     def summary(self) -> str:
         parts = [plural(self.pages, "page") if self.pages else "read as text"]
         parts += [f"{len(self.ocr_pages)} read by OCR"] if self.ocr_pages else []
-        parts += [f"{page_list(self.unread_pages)} could not be read"] if self.unread_pages else []
+        parts += [f"{self.unread} could not be read"] if self.unread else []
         return ", ".join(parts)
+
+    @property
+    def unread(self) -> str:
+        """What could not be read, in words."""
+        return " and ".join(([page_list(self.unread_pages)] if self.unread_pages else []) + self.unread_parts)
 
 
 def documents(db: sqlite3.Connection) -> list[Document]:
@@ -56,7 +66,14 @@ def document_count(db: sqlite3.Connection) -> int:
     return db.execute("SELECT count(*) FROM documents").fetchone()[0]
 
 
-def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name, or "name (2).pdf". `taken` is case-folded."""
+    path = PurePosixPath(name)
+    names = (name if number == 1 else f"{path.stem} ({number}){path.suffix}" for number in count(1))
+    return next(free for free in names if free.casefold() not in taken)
+
+
+def insert_document(db: sqlite3.Connection, document: Document) -> int:
     details = json.dumps({name: getattr(document, name) for name in _DETAILS})
     number = db.execute(
         """INSERT INTO documents (name, digest, original, added, ingest_version, embedder, pages, details)
@@ -64,6 +81,12 @@ def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
         {**vars(document), "details": details},
     ).lastrowid
     assert number
+    db.execute("DELETE FROM discarded WHERE original = ?", (document.original,))
+    return number
+
+
+def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
+    number = insert_document(db, document)
     blocks = enumerate(index.reading.blocks)
     db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", ((number, i, _block_json(b)) for i, b in blocks))
     for chunk, vector, mentions in zip(index.chunks, index.vectors, index.mentions, strict=True):
@@ -79,6 +102,21 @@ def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
 def delete(db: sqlite3.Connection, document: Document) -> None:
     db.execute("DELETE FROM documents WHERE id = ?", (document.id,))
     db.execute("INSERT OR IGNORE INTO unsynced VALUES (?)", (document.id,))
+
+
+def discard(db: sqlite3.Connection, original: str) -> None:
+    db.execute("INSERT OR IGNORE INTO discarded VALUES (?)", (original,))
+
+
+def discarded(db: sqlite3.Connection) -> list[str]:
+    return [row[0] for row in db.execute("SELECT original FROM discarded")]
+
+
+def reading(db: sqlite3.Connection, document: Document) -> Reading:
+    """As it was stored."""
+    whole = [replace(block, spans=spans(db, document.id, at)) for at, block in enumerate(blocks(db, document.id))]
+    labels = {int(page): label for page, label in document.page_labels.items()}
+    return Reading(whole, document.pages, labels, document.ocr_pages, document.unread_pages, document.unread_parts)
 
 
 def blocks(db: sqlite3.Connection, document: int) -> list[Block]:

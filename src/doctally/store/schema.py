@@ -72,6 +72,12 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         )""",
         "CREATE INDEX turns_by_chat ON turns (chat)",
     ),
+    (
+        # Originals whose files are still to be deleted.
+        "CREATE TABLE discarded (original TEXT PRIMARY KEY)",
+        # Chroma is filled afresh, as its files may hold the vectors of documents that were removed.
+        "UPDATE vector_state SET embedder = ''",
+    ),
 )
 
 

@@ -1,23 +1,22 @@
 """One library folder, and every change to it."""
 
-import os
-import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
 
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
-from doctally.store import corrections, records, schema
+from doctally.store import corrections, database, records, schema, versions
 from doctally.store.chroma import Embedded, Remote
+from doctally.store.folder import DATABASE, make_private, scratch_folder, sweep_scratch
+from doctally.store.originals import Originals
 from doctally.store.records import Document
-from doctally.store.vectors import Vectors, vectors_in
+from doctally.store.vectors import Vectors, mark_for_erasing, vectors_in
 
 _opening = threading.Lock()
 
@@ -25,27 +24,18 @@ _opening = threading.Lock()
 class Store:
     def __init__(self, folder: Path, embedder: str, chroma_url: str | None = None) -> None:
         self.folder, self.embedder = folder.expanduser().resolve(), embedder
-        self._originals = self.folder / "originals"
+        self.originals = Originals(self.folder)
         with _opening:
             self._vectors = vectors_in(
                 Remote(chroma_url, self.folder) if chroma_url else Embedded(self.folder / "chroma")
             )
-        with self._explained():
-            self.folder.mkdir(parents=True, exist_ok=True)
-        with self.connect() as db:
-            if schema.format_of(db) < len(schema.MIGRATIONS):
-                with self._lock():
-                    db.execute("PRAGMA journal_mode = WAL")  # a question then never waits for a write
-                    schema.migrate(db)
+        with database.explained(self.folder):
+            make_private(self.folder)
+            self._bring_up_to_date()
+            self._tidy_up()
 
-    @contextmanager
-    def connect(self) -> Iterator[sqlite3.Connection]:
-        path = self.folder / "library.sqlite3"
-        with self._explained(), closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as db:
-            db.row_factory = sqlite3.Row
-            db.execute("PRAGMA foreign_keys = ON")
-            db.execute("PRAGMA secure_delete = ON")
-            yield db
+    def connect(self) -> AbstractContextManager[sqlite3.Connection]:
+        return database.connect(self.folder)
 
     @contextmanager
     def vectors(self) -> Iterator[Vectors]:
@@ -54,41 +44,66 @@ class Store:
             self._vectors.sync(db, self.embedder)
             yield self._vectors
 
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with ExitStack() as stack:
+            with database.explained(self.folder):
+                sweep_scratch(self.folder)
+                folder = stack.enter_context(scratch_folder(self.folder))
+            yield folder
+
     def documents(self) -> list[Document]:
         with self.connect() as db:
             return records.documents(db)
 
-    def original(self, document: Document) -> Path:
-        return self._originals / document.original
-
     def add(self, document: Document, index: Index, content: Path, replace_name: bool) -> Document:
         """Keep the original, then commit every row at once: before that commit, nothing has changed."""
-        with self.connect() as db, self._lock():
+        with self._changing() as db:
             present = records.documents(db)
             twin = next((other for other in present if other.digest == document.digest), None)
             if twin:  # another process was quicker
                 return twin
             names = {other.name.casefold(): other for other in present}
-            with self._change(db):
-                self._keep(content, self.original(document))
-                if replace_name and document.name.casefold() in names:
-                    records.delete(db, names.pop(document.name.casefold()))
-                document = replace(document, name=_free_name(document.name, set(names)))
-                document = replace(document, id=records.insert(db, document, index))
-            return document
+            old = names.pop(document.name.casefold(), None) if replace_name else None
+            document = replace(document, name=records.free_name(document.name, names))
+            if not self.originals.readable(document.original).is_file():
+                with db:  # so that the copy goes again if this process is killed before the rows are in
+                    records.discard(db, document.original)
+            self.originals.keep(document, content, index.reading.unlocked)
+            with db:
+                if old:
+                    versions.carry_corrections(db, old, document.digest, index.reading.blocks)
+                    self._forget(db, old)
+                return replace(document, id=records.insert(db, document, index))
 
-    def renew(self, old: Document, new: Document, index: Index) -> None:
-        with self.connect() as db, self._lock():
-            if any(other.id == old.id for other in records.documents(db)):
-                with self._change(db):
-                    records.delete(db, old)
-                    records.insert(db, new, index)
+    def renew(self, old: Document, new: Document, index: Index, content: Path | None = None) -> Document:
+        """With `content`, the library's copies are restored too."""
+        with self._changing() as db:
+            current = next((other for other in records.documents(db) if other.digest == old.digest), None)
+            if not current:  # it was removed meanwhile
+                return old
+            new = replace(new, name=current.name)
+            if content:
+                self.originals.keep(new, content, index.reading.unlocked)
+            with db:
+                records.delete(db, current)
+                return replace(new, id=records.insert(db, new, index))
+
+    def rename(self, document: Document, name: str) -> Document:
+        with self.connect() as db, self._lock(), db:
+            present = records.documents(db)
+            if any(other.name.casefold() == name.casefold() and other.digest != document.digest for other in present):
+                raise DoctallyError(f'There already is a document named "{name}".')
+            if not db.execute("UPDATE documents SET name = ? WHERE digest = ?", (name, document.digest)).rowcount:
+                raise DoctallyError(f"{document.name} has been removed from the library.")
+            self.originals.note_names([renamed := replace(document, name=name)])
+            return renamed
 
     def remove(self, document: Document) -> None:
-        with self.connect() as db:
-            with self._lock(), self._change(db):
-                records.delete(db, document)
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds the deleted text
+        with self._changing() as db, db:
+            for current in records.documents(db):  # it may have been read again, under a new id
+                if current.digest == document.digest:
+                    self._forget(db, current)
 
     def close(self) -> None:
         if self.folder.is_dir():
@@ -96,41 +111,57 @@ class Store:
                 self._vectors.close()
 
     def _lock(self) -> FileLock:
-        return FileLock(self.folder / "lock")
+        return database.lock(self.folder)
 
-    def _keep(self, content: Path, target: Path) -> None:
-        self._originals.mkdir(exist_ok=True)
-        with content.open("rb") as source, target.open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-            copy.flush()
-            os.fsync(copy.fileno())
+    def _bring_up_to_date(self) -> None:
+        if database.stored_format(self.folder) == len(schema.MIGRATIONS):
+            return
+        with self._lock():
+            originals = self.originals.present()
+            if originals and not database.stored_format(self.folder):
+                raise database.lost(self.folder)
+            for original in originals:
+                self.originals.set_unlocked_apart(original)
+            database.create_or_migrate(self.folder / DATABASE)
+
+    def _tidy_up(self) -> None:
+        """Finish what a killed process, an upgrade or a restored backup has left undone."""
+        sweep_scratch(self.folder)
+        with self.connect() as db:
+            if records.discarded(db) or self.originals.lacks_names():
+                with self._lock():
+                    self._delete_discarded(db)
+                    self.originals.note_names(records.documents(db))
+
+    @staticmethod
+    def _forget(db: sqlite3.Connection, document: Document) -> None:
+        records.delete(db, document)
+        records.discard(db, document.original)
+        corrections.forget(db, document.digest)
+        mark_for_erasing(db)
 
     @contextmanager
-    def _change(self, db: sqlite3.Connection) -> Iterator[None]:
-        """One transaction. However it ends, no original is left that no document owns."""
-        try:
+    def _changing(self) -> Iterator[sqlite3.Connection]:
+        """After a change to the database, the files and Chroma follow it."""
+        with self.connect() as db, self._lock():
+            try:
+                yield db
+            finally:
+                has_discarded = bool(records.discarded(db))
+                self._delete_discarded(db)
+            # The change stands even if Chroma cannot follow now: the next question tries again, and reports.
+            with suppress(DoctallyError):
+                if has_discarded:  # filling it again can wait, so that many removals in a row cost that once
+                    self._vectors.erase(db)
+                else:
+                    self._vectors.sync(db, self.embedder)
+        if has_discarded:
+            with self.connect() as db:
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds the deleted text
+
+    def _delete_discarded(self, db: sqlite3.Connection) -> None:
+        """The one place where an original is deleted. That the database lacks its document is never a reason."""
+        for original in records.discarded(db):
+            self.originals.delete(original)
             with db:
-                yield
-                corrections.delete_orphans(db)
-        finally:
-            owned = {document.original for document in records.documents(db)}
-            for path in self._originals.glob("[0-9a-f]" * 64 + "*"):
-                if path.name not in owned:
-                    path.unlink()
-        # The change stands even if Chroma cannot follow now: the next question tries again, and reports.
-        with suppress(DoctallyError):
-            self._vectors.sync(db, self.embedder)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, sqlite3.DatabaseError) as error:
-            cause = error.strerror if isinstance(error, OSError) and error.strerror else error
-            raise DoctallyError(f"Cannot use the library in {self.folder}: {cause}.") from error
-
-
-def _free_name(name: str, taken: set[str]) -> str:
-    path = Path(name)
-    names = (name if number == 1 else f"{path.stem} ({number}){path.suffix}" for number in count(1))
-    return next(free for free in names if free.casefold() not in taken)
+                db.execute("DELETE FROM discarded WHERE original = ?", (original,))

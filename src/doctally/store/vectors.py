@@ -1,7 +1,7 @@
 """Chroma, holding each chunk's vector and tags. The caller holds the library's lock throughout.
 
-It gets no text and no file names: Chroma keeps deleted rows in its log, and a removed document
-must be gone.
+Chroma keeps deleted rows in its files, and a removed document must be gone. So it gets no text and no
+file names, and a removal erases it, to be filled again from SQLite.
 """
 
 import sqlite3
@@ -53,15 +53,20 @@ class Vectors:
         if generation != self._generation or self._place.is_shared:
             self.close()  # an open client never sees what another process wrote
         if built_by != stamp or not self._caught_up(db, unsynced, embedder):
-            self._announce_write(db, "")  # so that a rebuild which is cut short starts again
-            self.close()
+            self.erase(db)
             with self._explained("build"):
-                self._place.erase()
-                self._write(db, [document.id for document in records.documents(db)], embedder)
+                self._add(db, [document.id for document in records.documents(db)], embedder)
         with db:
             db.execute("UPDATE vector_state SET embedder = ?", (stamp,))
             db.execute("DELETE FROM unsynced")
         self._generation = db.execute("SELECT generation FROM vector_state").fetchone()[0]
+
+    def erase(self, db: sqlite3.Connection) -> None:
+        self._place.check()
+        self._announce_write(db, "")  # so that a rebuild which is cut short starts again
+        self.close()
+        with self._explained("erase"):
+            self._place.erase()
 
     @contextmanager
     def _explained(self, doing: str) -> Iterator[None]:
@@ -102,7 +107,10 @@ class Vectors:
         if unsynced:
             self._announce_write(db, self._place.stamp(embedder))
         try:
-            self._write(db, unsynced, embedder)
+            self._open()
+            for document in unsynced:
+                self._chroma.delete(where={"document": document})
+            self._add(db, unsynced, embedder)
             return bool(self._client.get_collection(self._place.collection).count() == expected)
         except Exception:  # Chroma has no common error for a folder that it cannot read
             return False
@@ -112,24 +120,24 @@ class Vectors:
         with db:
             db.execute("UPDATE vector_state SET generation = generation + 1, embedder = ?", (stamp,))
 
-    def _write(self, db: sqlite3.Connection, documents: list[int], embedder: str) -> None:
+    def _add(self, db: sqlite3.Connection, documents: list[int], embedder: str) -> None:
         self._open()
-        for document in documents:
-            self._chroma.delete(where={"document": document})
-            rows = records.chunk_vectors(db, document, embedder)
-            while batch := list(islice(rows, BATCH)):
-                self._stored.by_id = {str(number): vector for number, _, vector in batch}
-                metadata = [
-                    {"document": document, **{tag: tag in tags for tag in map(tag_of, ENTITY_KINDS)}}
-                    for _, tags, _ in batch
-                ]
-                self._chroma.add_texts(list(self._stored.by_id), metadata, list(self._stored.by_id))
+        rows = ((document, *row) for document in documents for row in records.chunk_vectors(db, document, embedder))
+        while batch := list(islice(rows, BATCH)):
+            self._stored.by_id = {str(number): vector for _, number, _, vector in batch}
+            metadata = [
+                {"document": document, **{tag: tag in tags for tag in map(tag_of, ENTITY_KINDS)}}
+                for document, _, tags, _ in batch
+            ]
+            self._chroma.add_texts(list(self._stored.by_id), metadata, list(self._stored.by_id))
 
     def _open(self) -> None:
         if self._client:
             return
         from langchain_chroma import Chroma
 
+        if isinstance(self._place, Embedded):
+            self._place.folder.mkdir(0o700, exist_ok=True)
         self._client = self._place.connect()
         self._chroma = Chroma(
             self._place.collection,
@@ -137,6 +145,11 @@ class Vectors:
             client=self._client,
             collection_configuration={"hnsw": {"space": "cosine"}},
         )
+
+
+def mark_for_erasing(db: sqlite3.Connection) -> None:
+    """If this process does not get to erase Chroma, the next that uses it does."""
+    db.execute("UPDATE vector_state SET embedder = ''")
 
 
 @cache

@@ -11,13 +11,13 @@ from functools import cached_property
 
 from doctally.answer import Answer, Caveat, Citation, Corrected, Item
 from doctally.reading.blocks import Block
+from doctally.reading.quotes import find_quote
 from doctally.store.corpus import Corpus
 from doctally.store.corrections import Anchor, Correction
 from doctally.store.records import Document
 from doctally.tally.items import item_of
 from doctally.tally.members import Member
 from doctally.tally.merging import Key, name_key
-from doctally.tally.quotes import find_quote
 from doctally.tally.search import tree_of
 from doctally.tally.tree import Tree
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from doctally.answer import Citation, Item
-from doctally.language import fold, page_list, plural
+from doctally.language import capitalised, fold, page_list, plural
 from doctally.reading.blocks import Block
 from doctally.store.records import Document
 from doctally.ui import dialogs, evidence
@@ -47,10 +47,11 @@ def _show_facts(document: Document) -> None:
         ("note", f"{size}{by_ocr} · added {document.added[:10]}"),
         ("note", names and f"Names tagged: {names}"),
     )
-    if document.unread_pages:
-        unread = page_list(document.unread_pages).capitalize()
-        advice = "so counts and answers miss whatever is there. A better scan helps."
-        show(("warning", f"{unread} could not be read, {advice}"))
+    if document.unread:
+        advice = "so counts and answers miss whatever is there." + " A better scan helps." * bool(document.unread_pages)
+        show(("warning", f"{capitalised(document.unread)} could not be read, {advice}"))
+    if not shared().workspace.has_original(document):
+        show(("note", "The library lacks this file as it was added. Add it again, and it can be downloaded."))
 
 
 def _show_actions(document: Document) -> None:
@@ -67,12 +68,22 @@ def _show_actions(document: Document) -> None:
         )
         st.download_button(
             "Download",
-            lambda: workspace.original(document).read_bytes(),
+            lambda: workspace.original(document),
             document.name,
             "application/octet-stream",
             f"download-{key}",
             on_click="ignore",
+            disabled=not workspace.has_original(document),
             icon=":material/download:",
+            size="medium",
+        )
+        dialogs.button(
+            "Rename",
+            "Rename this document",
+            _rename,
+            document,
+            key=f"rename-{key}",
+            icon=":material/edit:",
             size="medium",
         )
         st.button(
@@ -147,6 +158,15 @@ def _open(document: Document, items: Sequence[Item], at: int) -> None:
 def _reindex(document: Document) -> None:
     shared().indexer.reindex(document)
     st.toast("It is being read again. Your corrections stay.")
+
+
+def _rename(document: Document) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("Name", document.name)
+        is_sent = st.form_submit_button("Rename", type="primary")
+    if is_sent:
+        with dialogs.finishing():
+            shared().workspace.rename(document.name, name)
 
 
 def _remove(document: Document) -> None:

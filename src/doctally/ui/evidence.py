@@ -12,8 +12,8 @@ import streamlit as st
 from doctally.answer import Citation, Item
 from doctally.errors import DoctallyError
 from doctally.reading.blocks import Block
+from doctally.reading.quotes import find_quote
 from doctally.store.records import Document
-from doctally.tally.quotes import find_quote
 from doctally.ui.shared import shared
 from doctally.ui.text import run_script, show
 from doctally.workspace.pages import page_image, sections
@@ -142,7 +142,7 @@ def _show_page(view: _View, document: Document, citation: Citation) -> None:
         _stepper("page", number - 1, document.pages or 1, lambda to: setattr(view, "turned", to + 1 - first), printed)
         show(("line", document.name))
         zoom = 2 if st.toggle("Zoom", key="zoom") else 1
-    image, shape = page_image(shared().workspace.original(document), number)
+    image, shape = page_image(shared().workspace.readable_copy(document), number)
     here = [own for own in view.item.evidence if (own.document, own.page) == (citation.document, number)]
     marks = "".join(
         f'<mark style="left:{left - MARGIN:.2%};top:{top - MARGIN:.2%};'

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from doctally.events import Event, OnEvent
+from doctally.events import OnEvent
 from doctally.store.records import Document
 from doctally.workspace.jobs import Job
 from doctally.workspace.workspace import Workspace
@@ -33,9 +33,7 @@ class Indexer:
 
     def reindex(self, document: Document) -> Job:
         def work(on_event: OnEvent) -> str:
-            self._workspace.reindex(
-                document, lambda own: on_event(Event(own.message.rpartition(": ")[2], own.fraction))
-            )
+            self._workspace.reindex(document.name, on_event=on_event)
             return f"Read {document.name} again"
 
         return self._queued(document.name, work)

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from doctally.errors import DoctallyError
-from doctally.events import OnEvent
 from doctally.library import Library
 from doctally.reading.blocks import Block
 from doctally.settings import Settings
@@ -41,10 +40,17 @@ class Workspace(Library):
         with self.corpus() as corpus:
             return next((corpus.blocks(n) for n, own in corpus.documents.items() if own.digest == document.digest), [])
 
-    def original(self, document: Document) -> Path:
-        if not (path := self._store.original(document)).is_file():
-            raise DoctallyError(f"The library's copy of {document.name} is missing. Remove it, and add it again.")
+    def readable_copy(self, document: Document) -> Path:
+        """Only for showing its pages: a locked PDF's copy is unlocked."""
+        if not (path := self._store.originals.readable(document.original)).is_file():
+            raise DoctallyError(f"The library's copy of {document.name} is missing. Add the file again.")
         return path
 
-    def reindex(self, document: Document, on_event: OnEvent) -> None:
-        self._read_again(document, on_event)
+    def has_original(self, document: Document) -> bool:
+        return self._store.originals.as_added(document.original).is_file()
+
+    def original(self, document: Document) -> bytes:
+        """The file as it was added, so a locked PDF is still locked."""
+        if not self._store.originals.is_intact(document.original):
+            raise DoctallyError(f"The library's copy of {document.name} is missing or damaged. Add the file again.")
+        return self._store.originals.as_added(document.original).read_bytes()

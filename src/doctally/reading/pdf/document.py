@@ -14,10 +14,13 @@ from doctally.reading.pdf.assemble import blocks_of
 from doctally.reading.pdf.extras import Extras
 from doctally.reading.pdf.headings import Outline
 from doctally.reading.pdf.page import PageReading, read_page
+from doctally.reading.pdf.truncation import is_truncated
 
 
 def read_pdf(path: Path, password: str | None, max_pages: int, on_event: OnEvent) -> Reading:
     data = path.read_bytes()
+    if is_truncated(data):
+        raise DoctallyError("the PDF is truncated: its end is missing, so fetch or copy it again")
     document, needed_password = _open(data, password)
     with document:
         count = len(document)
@@ -50,8 +53,7 @@ def _open(data: bytes, password: str | None) -> tuple[pypdfium2.PdfDocument, boo
             if error.err_code == pdfium.FPDF_ERR_SECURITY:
                 raise DoctallyError("it is protected by a certificate or rights management") from None
             if error.err_code != pdfium.FPDF_ERR_PASSWORD:
-                cause = "damaged" if b"%%EOF" in data[-2048:] else "truncated: its end is missing"
-                raise DoctallyError(f"the PDF is {cause}") from None
+                raise DoctallyError("the PDF is damaged") from None
     raise PasswordError("the password is wrong" if password else "it is locked, and needs its password")
 
 

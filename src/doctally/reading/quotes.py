@@ -7,7 +7,7 @@ from doctally.reading.blocks import FURNITURE, Block
 
 
 def find_quote(
-    quote: str, blocks: Sequence[Block], page: int | None = None, near: int = 0
+    quote: str, blocks: Sequence[Block], page: int | None = None, near: int = 0, whole_words: bool = False
 ) -> tuple[int, int, int] | None:
     """Its block, start and end, in any case and spacing. Of several, a whole word in the body, closest to `near`."""
     if not quote.strip():
@@ -18,6 +18,7 @@ def find_quote(
         for position, block in enumerate(blocks)
         if page in (None, block.page)
         for match in pattern.finditer(block.text)
+        if not (whole_words and _cuts_a_word(match))
     ]
     return min(found)[3:] if found else None
 

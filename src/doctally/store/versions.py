@@ -1,0 +1,40 @@
+"""Carry a user's corrections from a document to the version that replaces it."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import replace
+
+from doctally.language import sentence_around
+from doctally.reading.blocks import Block
+from doctally.reading.quotes import find_quote
+from doctally.store import corrections, records
+from doctally.store.corrections import Anchor
+from doctally.store.records import Document
+
+
+def carry_corrections(db: sqlite3.Connection, old: Document, digest: str, blocks: Sequence[Block]) -> None:
+    """Those whose item is gone are dropped."""
+    old_texts = {block.text for block in records.blocks(db, old.id)}
+    changed = [block for block in blocks if block.text not in old_texts]
+
+    def moved(anchor: Anchor) -> Anchor | None:
+        if not anchor.quote:  # it stands in a picture, so only the user can tell whether it is still there
+            return replace(anchor, digest=digest)
+        if found := _place_of([anchor.quote], blocks, anchor.page):
+            return replace(anchor, digest=digest, page=found[0])
+        # Where one row of several with this name was meant, a row that has not changed is one of the others.
+        if found := _place_of(anchor.names, blocks if anchor.is_only else changed, anchor.page):
+            return replace(anchor, digest=digest, page=found[0], quote=found[1])
+        return None
+
+    corrections.move(db, old.digest, moved)
+
+
+def _place_of(phrases: Sequence[str], blocks: Sequence[Block], page: int | None) -> tuple[int | None, str] | None:
+    """The page and the sentence or row of the first that is found, on its old page if it is still there."""
+    for phrase in phrases:
+        if place := find_quote(phrase, blocks, page, whole_words=True) or find_quote(phrase, blocks, whole_words=True):
+            block = blocks[place[0]]
+            start, end = (0, None) if block.cells else sentence_around(block.text, *place[1:])
+            return block.page, " ".join(block.text[start:end].split())
+    return None
