@@ -28,28 +28,42 @@ def wait_for(port):
     raise TimeoutError(f"Nothing listens on port {port}")
 
 
-@contextmanager
-def serving(home):
-    """A function that opens a page in a session of its own. None of them may load anything from another host."""
-    port, hosts = free_port(), set()
-    address = f"http://127.0.0.1:{port}"
+class App:
+    """`doctally serve`, and a browser for it. Calling it opens a page in a session of its own."""
 
-    def new_page(path="/", width=1400, height=1000):
-        page = browser.new_page(base_url=address, viewport={"width": width, "height": height}, reduced_motion="reduce")
-        page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
-        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+    def __init__(self, home, browser):
+        self.home, self.browser, self.port, self.hosts = home, browser, free_port(), set()
+        self.address = f"http://127.0.0.1:{self.port}"
+
+    def __call__(self, path="/", width=1400, height=1000):
+        size = {"width": width, "height": height}
+        page = self.browser.new_page(base_url=self.address, viewport=size, reduced_motion="reduce")
+        page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
+        page.route(lambda url: not url.startswith(self.address), lambda route: route.abort())
         page.goto(path)
         return page
 
-    with subprocess.Popen([sys.executable, "-m", "doctally", "serve", "--port", str(port), "--home", home]) as server:
+    def start(self):
+        command = [sys.executable, "-m", "doctally", "serve", "--port", str(self.port), "--home", self.home]
+        self.server = subprocess.Popen(command)
+        wait_for(self.port)
+
+    def kill(self):
+        self.server.kill()
+        self.server.wait()
+
+
+@contextmanager
+def serving(home):
+    """A running `App`. None of its pages may load anything from another host."""
+    with sync_playwright() as playwright:
+        app = App(home, playwright.chromium.launch(executable_path=CHROMIUM))
         try:
-            wait_for(port)
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=CHROMIUM)
-                yield new_page
+            app.start()
+            yield app
         finally:
-            server.kill()
-    assert hosts - {None} == {"127.0.0.1"}
+            app.kill()
+    assert app.hosts - {None} == {"127.0.0.1"}
 
 
 def ask(page, question):

@@ -1,28 +1,53 @@
-"""The ways to add documents: the upload box, and the samples."""
+"""The ways to add documents: the upload box, and the samples.
+
+The box (sender.js) sends each file to Streamlit's upload route and then names it in its state. The next run hands the
+file to the indexer, and tells the box so. Until then the box keeps the file, and can send it again.
+"""
+
+import threading
+from importlib.resources import files
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from doctally.reading.files import SUFFIXES
 from doctally.ui.server import SAMPLE_DOCS
 from doctally.ui.shared import shared
 
+# No limit. Starlette would put a file of over 1 MB into the system's temp folder while it arrives.
+MultiPartParser.spool_max_size = 0
 
-def show_box() -> None:
-    # The files of one drop arrive over several runs, so the box is emptied only when the user clears the list.
-    key = f"upload-{st.session_state.get('cleared', 0)}"
-
-    def take() -> None:
-        taken = st.session_state.setdefault("taken", set())
-        for file in (own for own in st.session_state[key] if own.file_id not in taken):
-            taken.add(file.file_id)
-            shared().indexer.add(file.name, file.getvalue())
-
-    kinds = [suffix.lstrip(".") for suffix in SUFFIXES]
-    st.file_uploader("Add documents", kinds, accept_multiple_files=True, key=key, on_change=take)
+_SCRIPT = files(__package__).joinpath("sender.js").read_text(encoding="utf-8")
+_taking = threading.Lock()  # an interrupted run may still be going when the next one starts
 
 
-def empty_box() -> None:
-    st.session_state.cleared = st.session_state.get("cleared", 0) + 1
+def take_sent() -> None:
+    sent = (st.session_state.get("sender") or {}).get("sent") or {}
+    names = {file["id"]: file["name"] for file in sent.get("files", [])}
+    indexer, context = shared().indexer, get_script_run_ctx()
+    assert context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager)
+    with _taking:
+        for file in context.uploaded_file_mgr.get_files(context.session_id, list(names)):
+            indexer.add(names[file.file_id], file.data)
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+    st.session_state.taken = list(names)
+
+
+def show_transfers(with_box: bool) -> None:
+    """Once on every page, so that a transfer goes on wherever the user goes."""
+    context = get_script_run_ctx()
+    assert context
+    data = {
+        "has_box": with_box,
+        "suffixes": SUFFIXES,
+        "max_mb": shared().workspace.settings.max_file_mb,
+        "session": context.session_id,
+        "taken": st.session_state.taken,
+    }
+    sender = st.components.v2.component("sender", js=_SCRIPT, isolate_styles=False)
+    sender(key="sender", data=data, on_sent_change=lambda: None)
 
 
 def show_samples_button() -> None:

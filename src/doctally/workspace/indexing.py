@@ -1,66 +1,218 @@
 """Uploads and re-indexing, one file at a time."""
 
-import tempfile
+import secrets
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
-from doctally.events import OnEvent
+from doctally.errors import DoctallyError, PasswordError
+from doctally.events import Event, OnEvent
+from doctally.language import plural
 from doctally.store.records import Document
+from doctally.workspace import correcting, waiting
 from doctally.workspace.jobs import Job
+from doctally.workspace.waiting import Upload
 from doctally.workspace.workspace import Workspace
+
+NEWS_FOR = 120  # seconds after the last file, for which good news is kept
+
+
+@dataclass(frozen=True)
+class Outcome:
+    message: str
+    document: Document
+    is_warning: bool = False
+
+
+@dataclass(frozen=True)
+class NameTaken:
+    by: Document
+
+
+@dataclass(frozen=True)
+class Locked:
+    message: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file in the list. It keeps its id and its place when an answer gives it a new job."""
+
+    job: Job
+    upload: Upload | None = None  # None where nothing waits on disk, as for re-indexing
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def question(self) -> NameTaken | Locked | None:
+        result = self.job.result
+        return result if isinstance(result, NameTaken | Locked) and not self.job.is_unwanted else None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.job.result if isinstance(self.job.result, Outcome) else None
+
+    @property
+    def is_over(self) -> bool:
+        return not self.job.is_busy and not self.question
+
+    @property
+    def is_problem(self) -> bool:
+        return self.job.state == "failed" or bool(self.outcome and self.outcome.is_warning)
 
 
 class Indexer:
     def __init__(self, workspace: Workspace) -> None:
-        self.jobs: list[Job] = []
-        self._workspace, self._lock = workspace, threading.Lock()
+        self._workspace, self._folder = workspace, workspace._store.folder / "uploads"
+        self._lock = threading.RLock()
+        self._entries: dict[str, Entry] = {}
         self._last: Job | None = None
-        self._contents: dict[Job, bytes] = {}  # for another try with a password
+        for upload in waiting.left_in(self._folder):
+            self._list(Entry(self._adding(upload), upload))
 
-    def add(self, name: str, content: bytes, password: str | None = None) -> Job:
-        job = self._queued(name, partial(self._add, name, content, password))
+    def entries(self) -> list[Entry]:
+        """In the order of arrival."""
         with self._lock:
-            kept = {own: data for own, data in self._contents.items() if own.is_busy or own.state == "locked"}
-            self._contents = kept | {job: content}
-        return job
+            return list(self._entries.values())
 
-    def unlock(self, job: Job, password: str) -> None:
-        if content := self._contents.get(job):
-            self.dismiss(job)
-            self.add(job.name, content, password)
-
-    def reindex(self, document: Document) -> Job:
-        def work(on_event: OnEvent) -> str:
-            self._workspace.reindex(document.name, on_event=on_event)
-            return f"Read {document.name} again"
-
-        return self._queued(document.name, work)
-
-    def dismiss(self, *jobs: Job) -> None:
+    def add(self, name: str, content: bytes) -> Entry:
+        try:
+            upload = waiting.keep(self._folder, name, content)
+        except OSError as error:
+            refusal = DoctallyError(f"Cannot store {name} in the library's folder: {error.strerror or error}.")
+            return self._list(Entry(Job(name, partial(_fail, refusal))))
         with self._lock:
-            self.jobs = [job for job in self.jobs if job not in jobs]
-            self._contents = {job: content for job, content in self._contents.items() if job not in jobs}
+            # This is another try at a file of that name, so what went wrong before is no news any more.
+            self.dismiss(*(own for own in self.entries() if own.job.name == upload.name and not own.outcome))
+            return self._list(Entry(self._adding(upload), upload))
 
-    def _queued(self, name: str, work: Callable[[OnEvent], str]) -> Job:
+    def reindex(self, document: Document) -> Entry:
+        def work(on_event: OnEvent) -> Outcome:
+            self._workspace.reindex(
+                document, lambda own: on_event(Event(own.message.rpartition(": ")[2], own.fraction))
+            )
+            return Outcome(f"Read {document.name} again", document)
+
+        return self._list(Entry(self._queued(document.name, work)))
+
+    def unlock(self, entry: Entry, password: str) -> None:
+        assert entry.upload
+        self._try_again(entry, entry.upload, password)
+
+    def replace(self, entry: Entry) -> None:
+        """Only the document that the question showed may go. If another has the name by then, it is asked again."""
+        assert entry.upload and isinstance(entry.question, NameTaken)
+        self._try_again(entry, replace(entry.upload, replaces=entry.question.by.digest))
+
+    def keep_both(self, entry: Entry) -> None:
+        assert entry.upload
+        self._try_again(entry, replace(entry.upload, keeps_both=True))
+
+    def skip(self, entry: Entry) -> None:
+        """Answer a question by giving the file up."""
+        assert entry.upload
+        with self._lock:
+            if self._is_current(entry):
+                del self._entries[entry.id]
+                waiting.discard(entry.upload)
+
+    def cancel(self, *entries: Entry) -> None:
+        for entry in reversed(entries):  # or the next would start when the first ends
+            entry.job.cancel()
+            if entry.upload and entry.job.is_unwanted:
+                waiting.discard(entry.upload)
+
+    def dismiss(self, *entries: Entry) -> None:
+        """Take those that are over off the list. Files that wait for their turn or for an answer stay."""
+        with self._lock:
+            for entry in entries:
+                if entry.is_over and self._is_current(entry):
+                    del self._entries[entry.id]
+
+    def refresh(self) -> None:
+        """Drop the reports, and reconsider the questions, that time or a change to the library has overtaken."""
+        entries = self.entries()
+        is_stale = all(time.monotonic() - entry.job.ended_at > NEWS_FOR for entry in entries)
+        ended = [entry for entry in entries if not entry.job.is_busy]
+        documents = self._workspace.documents() if ended else []  # read afterwards, so that they show what ended
+        names = {document.digest: document.name for document in documents}
+
+        def has_changed(document: Document) -> bool:
+            return names.get(document.digest) != document.name
+
+        for entry in ended:
+            if entry.question and entry.upload:
+                is_freed = isinstance(entry.question, NameTaken) and has_changed(entry.question.by)
+                if is_freed or entry.upload.digest in names:
+                    self._try_again(entry, entry.upload)
+            elif (entry.outcome and has_changed(entry.outcome.document)) or (is_stale and not entry.is_problem):
+                self.dismiss(entry)
+
+    def _is_current(self, entry: Entry) -> bool:
+        """A second click, or somebody else's page, may answer a question that is answered already."""
+        return self._entries.get(entry.id) is entry
+
+    def _try_again(self, entry: Entry, upload: Upload, password: str | None = None) -> None:
+        with self._lock:
+            if self._is_current(entry):
+                with suppress(OSError):  # the answer still holds for this try, and a restart would ask again
+                    waiting.save(upload)
+                self._list(Entry(self._adding(upload, password), upload, entry.id))
+
+    def _list(self, entry: Entry) -> Entry:
+        with self._lock:
+            self._entries[entry.id] = entry
+        return entry
+
+    def _queued(self, name: str, work: Callable[[OnEvent], object]) -> Job:
         with self._lock:
             self._last = Job(name, work, after=self._last)
-            self.jobs = [*(job for job in self.jobs if job.is_busy or job.name != name), self._last]
             return self._last
 
-    def _add(self, name: str, content: bytes, password: str | None, on_event: OnEvent) -> str:
-        known = {document.digest for document in self._workspace.documents()}
-        with tempfile.TemporaryDirectory(prefix="doctally-") as folder:
-            path = Path(folder, _file_name(name))
-            path.write_bytes(content)
-            document = self._workspace.add(path, password, on_event=on_event)
-        if document.digest in known:
-            return f"Already in the library as {document.name}"
-        return f"Added {document.name} ({document.summary})"
+    def _adding(self, upload: Upload, password: str | None = None) -> Job:
+        def work(on_event: OnEvent) -> Outcome | NameTaken | Locked:
+            result = None
+            try:
+                return (result := _add(self._workspace, upload, password, on_event))
+            finally:
+                if not isinstance(result, NameTaken | Locked):
+                    waiting.discard(upload)
+
+        return self._queued(upload.name, work)
 
 
-def _file_name(name: str) -> str:
-    """The browser's word for it, made safe to create."""
-    path = Path(name.replace("\\", "_").replace("/", "_").replace("\0", "").strip(". ") or "upload")
-    return path.stem.encode()[:230].decode(errors="ignore") + path.suffix[:12]
+def _add(workspace: Workspace, upload: Upload, password: str | None, on_event: OnEvent) -> Outcome | NameTaken | Locked:
+    """The name is checked only now, when the files ahead in the queue have taken theirs."""
+    present = workspace.documents()
+    is_known = any(document.digest == upload.digest for document in present)
+    replaced = None if is_known or upload.keeps_both else _named(upload.name, present)
+    if replaced and replaced.digest != upload.replaces:
+        return NameTaken(replaced)
+    corrections = len(correcting.made_in(workspace, replaced)) if replaced else 0
+    try:
+        document = workspace.add(upload.content, password, bool(replaced), name=upload.name, on_event=on_event)
+    except PasswordError as error:
+        return Locked(str(error))
+    if is_known:
+        return Outcome(f"Skipped {upload.name}: it is already in the library as {document.name}", document)
+    kept = len(correcting.made_in(workspace, document))
+    message = f"{'Replaced' if replaced else 'Added'} {document.name} ({document.summary})"
+    if corrections:
+        message += f". {_carried_over(kept, corrections)}"
+    return Outcome(message, document, is_warning=kept < corrections or bool(document.unread_pages))
+
+
+def _named(name: str, documents: Sequence[Document]) -> Document | None:
+    return next((document for document in documents if document.name.casefold() == name.casefold()), None)
+
+
+def _carried_over(kept: int, made: int) -> str:
+    if kept >= made:
+        return f"Kept {plural(kept, 'correction')}."
+    return f"Kept {kept} of {plural(made, 'correction')}, and dropped {made - kept} for items that are gone."
+
+
+def _fail(error: DoctallyError, on_event: OnEvent) -> None:
+    raise error

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, Literal
 
-from doctally.errors import DoctallyError, PasswordError
+from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent, with_event
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class Job:
 
     def __init__(self, name: str, work: Callable[[OnEvent], Any], after: "Job | None" = None) -> None:
         self.name, self.message, self.draft, self.fraction = name, "Waiting", "", 0.0
-        self.state: Literal["waiting", "working", "done", "locked", "failed", "cancelled"] = "waiting"
+        self.state: Literal["waiting", "working", "done", "failed", "cancelled"] = "waiting"
         self.result: Any = None
         self.is_unwanted = False
         self.ended_at = math.inf
@@ -60,18 +60,17 @@ class Job:
             self.state = "working"
             self.result = work(self._report)
             self.state = "done"
-        except _Cancelled:
-            self.message, self.state = "Cancelled", "cancelled"
-        except PasswordError as error:
-            self.message, self.state = str(error), "locked"
-        except Exception as error:
-            self.message, self.state = explained(error), "failed"
+        except (_Cancelled, Exception) as error:
+            if self.is_unwanted:  # cancelling may have taken away what the work needed
+                self.message, self.state = "Cancelled", "cancelled"
+            else:
+                self.message, self.state = explained(error), "failed"
         finally:
             self.ended_at = time.monotonic()
             self._ended.set()
 
 
-def explained(error: Exception) -> str:
+def explained(error: BaseException) -> str:
     if isinstance(error, DoctallyError):
         return str(error)
     log.error("A job failed", exc_info=error)
