@@ -136,7 +136,8 @@ def test_each_locked_file_has_its_own_question_which_clearing_leaves(indexer, wo
     _, second, copy = settled(indexer)
     assert copy.outcome.message.startswith("Skipped")
     indexer.keep_both(second)
-    assert isinstance((second := settled(indexer)[1]).question, Locked)
+    _, second, _ = settled(indexer)
+    assert isinstance(second.question, Locked)
     indexer.unlock(second, "two")
     assert reports(indexer)[1] == "Added locked (2).pdf (1 page)"
 
