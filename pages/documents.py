@@ -6,8 +6,8 @@ from doctally.ui import documents, frame, progress, uploads
 
 with frame.page("Documents") as workspace:
     st.title("Documents", anchor=False)
+    progress.show_problems()  # first, so that their buttons do not move while other files finish
     progress.show_files()
-    progress.show_problems()
     if present := workspace.documents():
         documents.show_all(present)
     elif not progress.is_indexing():

@@ -54,7 +54,7 @@ def sees(page, text):
 
 
 def contents(workspace):
-    return {document.name: workspace.original(document).read_bytes() for document in workspace.documents()}
+    return {document.name: workspace.original(document) for document in workspace.documents()}
 
 
 def test_a_changed_file_replaces_the_old_one_or_stands_beside_it(app, workspace):

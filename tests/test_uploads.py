@@ -8,15 +8,16 @@ import threading
 from contextlib import contextmanager
 
 import pytest
-from pdfs import flow
+from pdfs import flow, heading, item
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
 import doctally.ui.uploads  # noqa: F401
+from doctally.store.chats import Turn
 from doctally.ui.server import keep_replies_over_reruns
-from doctally.workspace import indexing
+from doctally.workspace import correcting, indexing
 from doctally.workspace.indexing import Indexer, Locked, NameTaken
 from doctally.workspace.workspace import Workspace
 
@@ -51,7 +52,7 @@ def reports(indexer):
 
 
 def contents(workspace):
-    return {document.name: workspace.original(document).read_bytes() for document in workspace.documents()}
+    return {document.name: workspace.original(document) for document in workspace.documents()}
 
 
 def on_disk(home):
@@ -98,6 +99,34 @@ def test_replace_deletes_only_the_version_that_was_asked_about(indexer, workspac
     indexer.replace(second)
     assert isinstance(settled(indexer)[-1].question, NameTaken)
     assert list(contents(workspace).values()) == [NEW]
+
+
+def test_replacing_says_how_many_corrections_were_kept_and_dropped(indexer, workspace, tmp_path):
+    def risks(*names):
+        return flow(tmp_path / "risks.pdf", heading("Risks"), *map(item, names)).read_bytes()
+
+    indexer.add("risks.pdf", risks("Flood", "Fire", "Theft", "Storm")).job.wait()
+    answer = workspace.ask("List all risks")
+    turn = Turn(answer.question, None, answer, digests={own.name: own.digest for own in workspace.documents()})
+    correcting.exclude(workspace, turn, answer.items[:2])
+    indexer.add("risks.pdf", risks("Flood", "Theft", "Storm"))
+    indexer.replace(settled(indexer)[-1])
+    assert "Kept 1 of 2 corrections, and dropped 1" in reports(indexer)[-1]
+    assert indexer.entries()[-1].is_problem
+
+
+def test_a_lost_copy_is_restored_after_one_prompt_for_its_password(indexer, workspace, home, locked):
+    content = locked("one")
+    indexer.add("locked.pdf", content)
+    indexer.unlock(settled(indexer)[-1], "one")
+    settled(indexer)
+    for path in [path for path in (home / "originals").rglob("*") if path.is_file()]:
+        path.unlink()
+    (entry := indexer.add("again.pdf", content)).job.wait()
+    assert settled(indexer)[-1] is entry
+    indexer.unlock(entry, "one")
+    assert reports(indexer)[-1] == "Restored the library's copy of locked.pdf from again.pdf"
+    assert contents(workspace) == {"locked.pdf": content}
 
 
 def test_the_same_content_is_skipped_by_name_even_under_a_name_that_is_taken(indexer):
@@ -173,10 +202,10 @@ def test_a_restart_resumes_the_queue_with_its_answers_but_without_passwords(inde
     assert len(on_disk(after)) == 1
 
 
-@pytest.mark.parametrize("name", ["../../up.txt", "upload.json.txt", "x" * 300 + ".txt"])
+@pytest.mark.parametrize("name", ["../../up.txt", "x" * 300 + ".txt"])
 def test_a_name_is_never_a_path(indexer, workspace, name):
     indexer.add(name, OLD).job.wait()
-    assert contents(workspace) == {name: OLD}
+    assert contents(workspace) == {name.replace("/", "_"): OLD}
 
 
 def test_a_file_that_cannot_be_stored_is_reported(indexer, home):

@@ -26,7 +26,7 @@ export default function (page) {
   }
   if (inState("sent").length) announce();
   window.onbeforeunload = (event) => {
-    if (inState("waiting", "sending", "sent").length) event.preventDefault();
+    if (inState("waiting", "sending", "sent", "failed").length) event.preventDefault();
   };
   advance();
 }

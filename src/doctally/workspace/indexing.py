@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from doctally.errors import DoctallyError, PasswordError
-from doctally.events import Event, OnEvent
+from doctally.events import OnEvent
 from doctally.language import plural
 from doctally.store.records import Document
 from doctally.workspace import correcting, waiting
@@ -35,6 +35,7 @@ class NameTaken:
 @dataclass(frozen=True)
 class Locked:
     message: str
+    is_known: bool  # its document is in the library, and only a lost copy needs the password
 
 
 @dataclass(frozen=True)
@@ -90,10 +91,9 @@ class Indexer:
 
     def reindex(self, document: Document) -> Entry:
         def work(on_event: OnEvent) -> Outcome:
-            self._workspace.reindex(
-                document, lambda own: on_event(Event(own.message.rpartition(": ")[2], own.fraction))
-            )
-            return Outcome(f"Read {document.name} again", document)
+            current = self._workspace.with_digest(document.digest) or document  # it may have been renamed meanwhile
+            renewed = self._workspace.reindex(current.name, on_event=on_event)
+            return Outcome(f"Read {renewed.name} again", renewed)
 
         return self._list(Entry(self._queued(document.name, work)))
 
@@ -144,8 +144,12 @@ class Indexer:
 
         for entry in ended:
             if entry.question and entry.upload:
-                is_freed = isinstance(entry.question, NameTaken) and has_changed(entry.question.by)
-                if is_freed or entry.upload.digest in names:
+                is_known = entry.upload.digest in names
+                if isinstance(entry.question, NameTaken):
+                    is_overtaken = is_known or has_changed(entry.question.by)
+                else:
+                    is_overtaken = is_known != entry.question.is_known
+                if is_overtaken:
                     self._try_again(entry, entry.upload)
             elif (entry.outcome and has_changed(entry.outcome.document)) or (is_stale and not entry.is_problem):
                 self.dismiss(entry)
@@ -185,23 +189,31 @@ class Indexer:
 
 def _add(workspace: Workspace, upload: Upload, password: str | None, on_event: OnEvent) -> Outcome | NameTaken | Locked:
     """The name is checked only now, when the files ahead in the queue have taken theirs."""
-    present = workspace.documents()
-    is_known = any(document.digest == upload.digest for document in present)
-    replaced = None if is_known or upload.keeps_both else _named(upload.name, present)
+    twin = workspace.with_digest(upload.digest)
+    is_restoring = twin and not _has_sound_copy(workspace, twin)
+    replaced = None if twin or upload.keeps_both else _named(upload.name, workspace.documents())
     if replaced and replaced.digest != upload.replaces:
         return NameTaken(replaced)
     corrections = len(correcting.made_in(workspace, replaced)) if replaced else 0
     try:
         document = workspace.add(upload.content, password, bool(replaced), name=upload.name, on_event=on_event)
     except PasswordError as error:
-        return Locked(str(error))
-    if is_known:
+        return Locked(str(error), is_known=bool(twin))
+    if is_restoring:
+        return Outcome(f"Restored the library's copy of {document.name} from {upload.name}", document)
+    if twin:
         return Outcome(f"Skipped {upload.name}: it is already in the library as {document.name}", document)
     kept = len(correcting.made_in(workspace, document))
     message = f"{'Replaced' if replaced else 'Added'} {document.name} ({document.summary})"
     if corrections:
         message += f". {_carried_over(kept, corrections)}"
-    return Outcome(message, document, is_warning=kept < corrections or bool(document.unread_pages))
+    return Outcome(message, document, is_warning=kept < corrections or bool(document.unread))
+
+
+def _has_sound_copy(workspace: Workspace, document: Document) -> bool:
+    with suppress(DoctallyError):
+        return bool(workspace.original(document))
+    return False
 
 
 def _named(name: str, documents: Sequence[Document]) -> Document | None:

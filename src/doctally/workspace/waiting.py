@@ -7,9 +7,10 @@ import re
 import secrets
 import shutil
 import time
-import unicodedata
 from dataclasses import asdict, dataclass
 from pathlib import Path
+
+from doctally.library import tidy_name
 
 _RECORD = "upload.json"
 
@@ -31,7 +32,7 @@ class Upload:
 
 def keep(folder: Path, name: str, content: bytes) -> Upload:
     own = folder / f"{time.time_ns()}-{secrets.token_hex(4)}"
-    upload = Upload(own, _tidy(name), hashlib.sha256(content).hexdigest(), len(content))
+    upload = Upload(own, tidy_name(name) or "upload", hashlib.sha256(content).hexdigest(), len(content))
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
         own.mkdir(mode=0o700)
@@ -69,9 +70,3 @@ def _write(path: Path, content: bytes) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-
-
-def _tidy(name: str) -> str:
-    """As the library would store it, so that it can be compared with the names there."""
-    printable = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", unicodedata.normalize("NFC", name))
-    return printable.strip() or "upload"
