@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,12 +12,20 @@ from pathlib import Path
 
 import pytest
 
-COMMIT = "a" * 40
+from doctally import DoctallyError
+from doctally.events import ignore
+from doctally.models import download, pins
+
+COMMIT, EARLIER = "a" * 40, "b" * 40
 FILES = {"config.json": b"{}", "model.safetensors": bytes(range(256)) * 4000}
-FETCH = """import sys
+EARLIER_FILES = FILES | {"model.safetensors": b"earlier weights"}
+FETCH = """import json, sys
 from doctally import DoctallyError
 from doctally.events import ignore
 from doctally.models.download import hub_model
+from doctally.models.pins import PINS, Pin
+if len(sys.argv) > 1:
+    PINS["small/model"] = Pin(*json.loads(sys.argv[1]))
 try:
     print(hub_model("small/model", ignore))
 except DoctallyError as error:
@@ -26,16 +35,20 @@ except DoctallyError as error:
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         path = self.path.partition("?")[0]
+        commit, files = (EARLIER, EARLIER_FILES) if EARLIER in path else (COMMIT, FILES)
+        if commit == EARLIER and self.server.fault == "has only main":
+            self.send_error(404)
+            return
         if "/tree/" in path:
-            entries = [{"type": "file", "path": n, "size": len(d), "oid": etag(d)} for n, d in FILES.items()]
+            entries = [{"type": "file", "path": n, "size": len(d), "oid": etag(d)} for n, d in files.items()]
             body = json.dumps(entries).encode()
         elif "/resolve/" in path:
-            body = FILES[path.rpartition("/")[2]]
+            body = files[path.rpartition("/")[2]]
         else:
-            body = json.dumps({"id": "small/model", "sha": COMMIT}).encode()
+            body = json.dumps({"id": "small/model", "sha": commit}).encode()
         is_weights = self.command == "GET" and path.endswith(".safetensors")
         self.send_response(403 if is_weights and self.server.fault == "refuses" else 200)
-        for name, value in {"Content-Length": len(body), "ETag": etag(body), "X-Repo-Commit": COMMIT}.items():
+        for name, value in {"Content-Length": len(body), "ETag": etag(body), "X-Repo-Commit": commit}.items():
             self.send_header(name, str(value))
         self.end_headers()
         if is_weights and self.server.fault == "stalls":
@@ -69,7 +82,16 @@ def fetch(hub, tmp_path):
     own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path), "NO_PROXY": "127.0.0.1"}
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")} | own
     pipe = subprocess.PIPE
-    return lambda: subprocess.Popen([sys.executable, "-c", FETCH], env=environment, stdout=pipe, stderr=pipe, text=True)
+    command = [sys.executable, "-c", FETCH]
+    return lambda *pin: subprocess.Popen([*command, *pin], env=environment, stdout=pipe, stderr=pipe, text=True)
+
+
+def digests(files):
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+
+
+def pinned(files):
+    return json.dumps([EARLIER, digests(files)])
 
 
 def downloaded(process):
@@ -95,3 +117,42 @@ def test_half_a_model_is_never_taken_for_the_whole(hub, fetch):
     assert "Could not download the model small/model" in fetch().communicate()[1]
     hub.fault = None
     assert downloaded(fetch()) == FILES
+
+
+def test_the_pinned_revision_is_fetched_also_after_a_later_one_was(fetch):
+    assert downloaded(fetch()) == FILES
+    assert downloaded(fetch(pinned(EARLIER_FILES))) == EARLIER_FILES
+
+
+def test_the_main_branch_will_do_only_with_the_pinned_content(hub, fetch):
+    hub.fault = "has only main"
+    assert "its model.safetensors differs" in fetch(pinned(EARLIER_FILES)).communicate()[1]
+    assert downloaded(fetch(pinned(FILES))) == FILES
+
+
+def test_a_model_is_hashed_once_and_again_when_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", tmp_path / "assets")
+    monkeypatch.setitem(pins.PINS, "small/model", pins.Pin(COMMIT, digests({"weights": b"right"})))
+    hashed, file_digest = [], hashlib.file_digest
+    monkeypatch.setattr(hashlib, "file_digest", lambda file, kind: hashed.append(file) or file_digest(file, kind))
+
+    def at_a_new_start():
+        monkeypatch.setattr(pins, "_matching", set())
+        return pins.differing_file("small/model", tmp_path), len(hashed)
+
+    (tmp_path / "weights").write_bytes(b"right")
+    assert [at_a_new_start(), at_a_new_start()] == [(None, 1), (None, 1)]
+    (tmp_path / "weights").write_bytes(b"damaged")
+    assert at_a_new_start() == ("weights", 2)
+
+
+def test_another_spacy_model_of_the_same_name_is_not_used(tmp_path, monkeypatch):
+    genuine, package = download.spacy_model(ignore), tmp_path / download.SPACY_MODEL
+    other = shutil.copytree(genuine, package / genuine.name)
+    (other / "ner" / "model").write_bytes(b"trained again")
+    (package / "__init__.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert download.spacy_model(ignore) != other
+    monkeypatch.setattr(download, "cache_folder", lambda part: package)
+    with pytest.raises(DoctallyError, match="its ner/model differs"):
+        download.spacy_model(ignore)

@@ -14,12 +14,13 @@ from tqdm import tqdm
 
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent
+from doctally.models.pins import PINS, differing_file
 
 SPACY_MODEL = "en_core_web_sm"
-SPACY_VERSION = "3.8.0"
-SPACY_PACKAGE = f"noarch/spacy-model-{SPACY_MODEL}-{SPACY_VERSION}-pyhd8ed1ab_0.conda"
+SPACY_FOLDER = f"{SPACY_MODEL}-{PINS[SPACY_MODEL].revision}"
+SPACY_PACKAGE = f"noarch/spacy-model-{SPACY_FOLDER}-pyhd8ed1ab_0.conda"
 SPACY_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
-_FILES: dict[str, Any] = {
+_USUAL_FILES: dict[str, Any] = {
     "allow_patterns": ["*.json", "*.txt", "*.model", "*.safetensors"],
     "ignore_patterns": ["onnx/*", "openvino/*"],
 }
@@ -27,25 +28,47 @@ _FILES: dict[str, Any] = {
 
 def hub_model(name: str, on_event: OnEvent) -> Path:
     """The folder of a Hugging Face model. `name` may be such a folder already."""
-    if folder := on_disk(name):
+    if (folder := on_disk(name)) and not differing_file(name, folder):
         return folder
-    try:
-        folder = _download(name, on_event)
-    except Exception as error:
-        if cached := _cached_by_others(name):
-            return cached
-        raise _failed(name, error) from error
+    folder = _fetch(name, on_event)
+    _check(name, folder, to_delete=folder.parents[1])  # the snapshot holds only links to the files
     _receipt(name).write_text(str(folder), encoding="utf-8")
     return folder
 
 
-def _cached_by_others(name: str) -> Path | None:
+def _fetch(name: str, on_event: OnEvent) -> Path:
+    """A mirror may serve only the main branch, which will do as long as its files are the pinned ones."""
+    revisions = [PINS[name].revision, "main"] if name in PINS else ["main"]
+    for revision in revisions:
+        try:
+            return _download(name, revision, on_event)
+        except Exception as error:  # the hub's errors have no common root
+            failure = error
+    for revision in revisions:
+        if cached := _cached_by_others(name, revision):
+            return cached
+    raise _failed(name, failure) from failure
+
+
+def _cached_by_others(name: str, revision: str) -> Path | None:
     """Without its weights, which `_download` fetches last, it is what an interrupted download left."""
     try:
-        folder = Path(huggingface_hub.snapshot_download(name, local_files_only=True, **_FILES))
-    except Exception:  # the hub's errors have no common root
+        folder = Path(huggingface_hub.snapshot_download(name, revision=revision, local_files_only=True, **_files(name)))
+    except Exception:
         return None
     return folder if any(folder.glob("*.safetensors")) else None
+
+
+def _files(name: str) -> dict[str, Any]:
+    return {"allow_patterns": list(PINS[name].files)} if name in PINS else _USUAL_FILES
+
+
+def _check(name: str, folder: Path, to_delete: Path) -> None:
+    if file := differing_file(name, folder):
+        raise DoctallyError(
+            f"The model {name} is not the one that Doctally was tuned for: its {file} differs. Delete {to_delete} "
+            f"and try again. If that does not help, the download server lacks revision {PINS[name].revision}."
+        )
 
 
 def on_disk(name: str) -> Path | None:
@@ -59,22 +82,29 @@ def _receipt(name: str) -> Path:
     return cache_folder("receipts") / name.replace("/", "--").replace("\\", "--")
 
 
-def installed_spacy_model() -> str | Path | None:
-    if importlib.util.find_spec(SPACY_MODEL):
-        return SPACY_MODEL
-    folder = cache_folder("spacy") / f"{SPACY_MODEL}-{SPACY_VERSION}"
+def installed_spacy_model() -> Path | None:
+    """The Python package of that name serves too, where it holds the pinned model."""
+    if (package := importlib.util.find_spec(SPACY_MODEL)) and package.origin:
+        folder = Path(package.origin).with_name(SPACY_FOLDER)
+        if not differing_file(SPACY_MODEL, folder):
+            return folder
+    folder = cache_folder("spacy") / SPACY_FOLDER
     return folder if folder.is_dir() else None
 
 
-def spacy_model(on_event: OnEvent) -> str | Path:
-    """What `spacy.load` takes. The model is not on PyPI, so it comes from conda-forge."""
-    if installed := installed_spacy_model():
-        return installed
+def spacy_model(on_event: OnEvent) -> Path:
+    folder = installed_spacy_model() or _download_spacy_model(on_event)
+    _check(SPACY_MODEL, folder, to_delete=folder)
+    return folder
+
+
+def _download_spacy_model(on_event: OnEvent) -> Path:
+    """The model is not on PyPI, so it comes from conda-forge."""
     from rattler import Channel, Client
     from rattler.package_streaming import download_and_extract
 
     cache = cache_folder("spacy")
-    folder = cache / f"{SPACY_MODEL}-{SPACY_VERSION}"
+    folder = cache / SPACY_FOLDER
     on_event(Event(f"Downloading {SPACY_MODEL} (12 MB)"))
     with FileLock(cache / "lock"):
         unpacked = cache / "unpacked"
@@ -102,9 +132,9 @@ def cache_folder(part: str) -> Path:
     return huggingface_hub.cached_assets_path("doctally", part)
 
 
-def _download(name: str, on_event: OnEvent) -> Path:
+def _download(name: str, revision: str, on_event: OnEvent) -> Path:
     on_event(Event(f"Looking up {name}"))
-    files = huggingface_hub.snapshot_download(name, dry_run=True, tqdm_class=_Silent, **_FILES)
+    files = huggingface_hub.snapshot_download(name, revision=revision, dry_run=True, tqdm_class=_Silent, **_files(name))
     total = sum(file.file_size or 0 for file in files if file.will_download) or 1
     message, done = f"Downloading {name.rpartition('/')[2]} ({total / 1e6:,.0f} MB)", 0
 
@@ -114,7 +144,7 @@ def _download(name: str, on_event: OnEvent) -> Path:
             on_event(Event(message, min((done + self.n) / total, 1)))
 
     for file in sorted(files, key=lambda file: (file.filename.endswith(".safetensors"), "/" not in file.filename)):
-        path = huggingface_hub.hf_hub_download(name, file.filename, tqdm_class=Reporter)
+        path = huggingface_hub.hf_hub_download(name, file.filename, revision=revision, tqdm_class=Reporter)
         done += (file.file_size or 0) * file.will_download
     return Path(path).parents[file.filename.count("/")]
 

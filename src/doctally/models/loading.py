@@ -112,7 +112,7 @@ class Models:
 
 
 @cache
-def _load_spacy(source: Any) -> "Language":
+def _load_spacy(folder: Path) -> "Language":
     import spacy
 
-    return spacy.load(source)
+    return spacy.load(folder)
