@@ -1,10 +1,8 @@
-"""The web app behind its password, if it has one. `doctally serve` runs this."""
+"""The web app behind its guards. `doctally serve` runs this."""
 
 import streamlit as st
-from starlette.middleware import Middleware
 
 from doctally.settings import Settings
-from doctally.ui.gate import Gate
+from doctally.ui.access import guards
 
-password = Settings().password
-app = st.App("app.py", middleware=[Middleware(Gate, password.get_secret_value())] if password else [])
+app = st.App("app.py", middleware=guards(Settings()))

@@ -7,9 +7,7 @@ from importlib.resources import files
 import streamlit as st
 
 from doctally.errors import DoctallyError
-from doctally.ui import dialogs, evidence, history, progress
-from doctally.ui.gate import Gate
-from doctally.ui.server import LOCALHOST
+from doctally.ui import access, dialogs, evidence, history, progress
 from doctally.ui.shared import shared
 from doctally.ui.text import show
 from doctally.workspace.workspace import Workspace
@@ -34,13 +32,15 @@ def page(title: str) -> Iterator[Workspace]:
     st.set_page_config(f"{title} · Doctally", _ICON, initial_sidebar_state=256)
     st.html(f"<style>{files(__package__).joinpath('style.css').read_text(encoding='utf-8')}</style>")
     st.logo(_LOGO)
-    _stop_unless_ready()
+    access.stop_unless_allowed()
     if st.session_state.get("page") != title:
         st.session_state.update(page=title, outcomes={})
         evidence.close()
         dialogs.close()
     for name, (path, icon) in _PAGES.items():
         st.sidebar.page_link(path, label=name, icon=f":material/{icon}:")
+    with st.sidebar:
+        access.show_sign_out()
     # Always there, so that opening the panel or a dialog does not move the page's own elements.
     main, over = st.container(), st.container()
     try:
@@ -59,14 +59,3 @@ def page(title: str) -> Iterator[Workspace]:
     except DoctallyError as error:
         with main:
             show(("error", str(error)))
-
-
-def _stop_unless_ready() -> None:
-    """`streamlit run app.py` would go round the password."""
-    try:
-        needs_gate = shared().given.password or st.get_option("server.address") not in (None, *LOCALHOST)
-        if needs_gate and not Gate.is_up:
-            raise DoctallyError("Start Doctally with `doctally serve`. Any host but localhost needs DOCTALLY_PASSWORD.")
-    except DoctallyError as error:
-        show(("error", str(error)))
-        st.stop()

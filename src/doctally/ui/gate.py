@@ -1,9 +1,11 @@
 """The password, in front of everything that the server offers: pages, their socket, uploads and downloads."""
 
+import asyncio
 import hmac
 import math
 import secrets
 import time
+from typing import ClassVar
 from urllib.parse import parse_qs
 
 from starlette.requests import HTTPConnection, Request
@@ -12,10 +14,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 COOKIE = "doctally"
 SESSION = 12 * 3600  # seconds
+COOKIE_LIFE = 7 * 24 * 3600  # longer, so that the form can say that the sign-in has ended
+SOCKET_CHECK = 0.25  # seconds between two looks at the sign-in of an open tab
 MAX_DELAY = 60
 MAX_FORM = 4096  # bytes
+ENDED = "Your sign-in has ended. Sign in again to go on."
+# A tab that has lost its socket asks for these, and would show a refusal as "status 401". They tell nothing.
+_OPEN_PATHS = ("/_stcore/health", "/_stcore/host-config")
 _FORM = """<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta name="color-scheme" content="light dark"><title>Doctally</title><link rel="icon" href="data:,">
+<meta name="color-scheme" content="light dark"><meta name="referrer" content="same-origin">
+<title>Doctally</title><link rel="icon" href="data:,">
 <form method="post" style="font: 1rem sans-serif; display: grid; gap: 0.8rem; max-width: 18rem; margin: 20vh auto">
 <h1 style="color: #14a394; margin: 0">Doctally</h1><label for="password">Password</label>
 <input id="password" name="password" type="password" autofocus required style="font: inherit; padding: 0.5rem">
@@ -23,26 +31,43 @@ _FORM = """<!doctype html><meta charset="utf-8"><meta name="viewport" content="w
 
 
 class Gate:
-    is_up = False
+    running: ClassVar["Gate | None"] = None
 
     def __init__(self, app: ASGIApp, password: str) -> None:
         self._app, self._password = app, password.encode()
         self._sessions: dict[str, float] = {}  # each with its end
         self._failures: dict[str, tuple[int, float]] = {}  # by address: how many in a row, and when the last was
-        Gate.is_up = True
+        Gate.running = self
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] == "/_stcore/health" or self._is_signed_in(scope):
+        if scope["type"] == "websocket":
+            await self._serve_socket(scope, receive, send)
+        elif scope["type"] == "lifespan" or scope["path"] in _OPEN_PATHS or self._is_signed_in(scope):
             await self._app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
         else:
             request = Request(scope, receive)
-            response = await self._sign_in(request) if request.method == "POST" else _form("", 401)
+            message = ENDED if COOKIE in request.cookies else ""
+            response = await self._sign_in(request) if request.method == "POST" else _form(message, 401)
             await response(scope, receive, send)
+
+    def sign_out(self, token: str) -> None:
+        self._sessions.pop(token, None)
 
     def _is_signed_in(self, scope: Scope) -> bool:
         return self._sessions.get(HTTPConnection(scope).cookies.get(COOKIE, ""), 0) > time.time()
+
+    async def _serve_socket(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Only for as long as its sign-in lasts."""
+        if self._is_signed_in(scope):
+            serving = asyncio.ensure_future(self._app(scope, receive, send))
+            while self._is_signed_in(scope) and not serving.done():
+                await asyncio.wait([serving], timeout=SOCKET_CHECK)
+            if serving.done():
+                serving.result()  # which raises its error, if any
+                return
+            serving.cancel()
+            await asyncio.wait([serving])
+        await send({"type": "websocket.close", "code": 1008})
 
     async def _sign_in(self, request: Request) -> Response:
         body = b""
@@ -61,11 +86,13 @@ class Gate:
             return _form("That is not the password.", 401)
         self._failures.pop(address, None)
         token = secrets.token_urlsafe(32)
-        self._sessions = {own: end for own, end in self._sessions.items() if end > now} | {token: now + SESSION}
+        for ended in [own for own, end in self._sessions.copy().items() if end <= now]:
+            self.sign_out(ended)
+        self._sessions[token] = now + SESSION
         response = RedirectResponse(
             request.url.replace(scheme="", netloc="", path=f"/{request.url.path.lstrip('/')}"), 303
         )
-        response.set_cookie(COOKIE, token, SESSION, httponly=True, secure=request.url.scheme == "https")
+        response.set_cookie(COOKIE, token, COOKIE_LIFE, httponly=True, secure=request.url.scheme == "https")
         return response
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from doctally.errors import DoctallyError
 from doctally.settings import Settings
+from doctally.ui.origins import LOCALHOST
 
 _PACKAGE = Path(__file__).parents[1]
 WEB_FOLDER = _PACKAGE / "web" if (_PACKAGE / "web").is_dir() else _PACKAGE.parents[1]
 SAMPLE_DOCS = WEB_FOLDER / "sample_docs"
-LOCALHOST = ("127.0.0.1", "localhost", "::1")
 
 
 def run_server(settings: Settings, host: str, port: int) -> None:
@@ -23,8 +23,7 @@ def run_server(settings: Settings, host: str, port: int) -> None:
     # As flags, which no STREAMLIT_* variable and no config file of the user's can override.
     config = tomllib.loads((WEB_FOLDER / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     config["server"] |= {"address": host, "port": port, "maxUploadSize": settings.max_file_mb}
-    if settings.password:  # which then keeps out the pages of other sites, whatever name the server goes by
-        config["server"]["allowedHosts"] = ["*"]
+    config["server"]["allowedHosts"] = ["*"]  # origins.py sees to them, and says why it refuses one
     config["logger"] = {"hideWelcomeMessage": True}  # for it, Streamlit would look up the machine's public address
     flags = [
         f"--{section}.{name}={value}"
