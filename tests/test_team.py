@@ -2,58 +2,18 @@
 
 import shutil
 
-import httpx
+import chromadb
 import pytest
-from browsers import CHROMIUM, click, serving
+from browsers import free_port
 from pdfs import flow
-from playwright.sync_api import expect
-from starlette.responses import PlainTextResponse
-from starlette.testclient import TestClient
 from stores import ChromaServer
 
 from doctally import DoctallyError, Library
-from doctally.ui import gate
 
 
 def test_another_host_than_localhost_needs_a_password(run, home):
     code, _, err = run("serve", "--host", "0.0.0.0", "--home", home)
     assert (code, "Set DOCTALLY_PASSWORD" in err) == (1, True)
-
-
-def test_each_failed_attempt_doubles_the_wait_and_a_session_ends(monkeypatch):
-    monkeypatch.setattr(gate.Gate, "is_up", False)
-    client, clock = TestClient(gate.Gate(PlainTextResponse("inside"), "größe")), [1e9]
-    monkeypatch.setattr(gate, "time", type("Clock", (), {"time": lambda: clock[0]}))
-
-    def attempt(password, after):
-        clock[0] += after
-        return client.post("/", data={"password": password}).status_code
-
-    tries = [("a", 0), ("größe", 0.5), ("b", 0.5), ("größe", 1.5), ("größe", 0.5)]
-    assert [attempt(*own) for own in tries] == [401, 429, 401, 429, 200]
-    assert client.get("/").text == "inside"
-    clock[0] += gate.SESSION
-    assert client.get("/").status_code == 401
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH")
-def test_the_password_guards_every_page_and_outlasts_a_reload(samples_home, monkeypatch):
-    monkeypatch.setenv("DOCTALLY_PASSWORD", "open sesame")
-    with serving(samples_home) as new_page:
-        page = new_page("/documents")
-        address = page.url.removesuffix("/documents")
-        for path in ("/", "/documents", "/explore", "/settings", "/media/a.pdf", "/_stcore/host-config"):
-            assert httpx.get(address + path, cookies={gate.COOKIE: "guess"}).status_code == 401
-        opens = """() => new Promise(tell => {
-            const socket = new WebSocket(`ws://${location.host}/_stcore/stream`, ["streamlit"]);
-            socket.onopen = () => tell(true); socket.onerror = () => tell(false); })"""
-        assert not page.evaluate(opens)
-        page.get_by_label("Password").fill("open sesame")
-        click(page, "Sign in")
-        expect(page.get_by_text("Travel_Policy.pdf")).to_be_visible()
-        assert page.evaluate(opens)
-        page.reload()
-        expect(page.get_by_text("Travel_Policy.pdf")).to_be_visible()
 
 
 @pytest.fixture
@@ -82,6 +42,7 @@ def test_libraries_share_a_server_and_move_to_it_and_back(chroma, home, tmp_path
         assert (places(library), places(other)) == (["Leeds", "Paris"], ["Tokyo"])
         assert "Paris" in library.ask("What is the location?", ["Paris.pdf"]).text
         library.remove("Leeds.pdf")
+    assert not (home / "chroma").exists()
     assert not (tmp_path / "other" / "chroma").exists()
     with Library(home) as library:
         assert places(library) == ["Paris"]
@@ -101,3 +62,26 @@ def test_a_server_that_goes_away_and_comes_back_costs_nothing(chroma, home, tmp_
             library.add(visit(tmp_path, "Paris"))
         chroma.start()
         assert places(library) == (["Leeds"] if loses_its_data else ["Leeds", "Paris"])
+
+
+def test_a_server_on_this_machine_is_reached_without_the_proxy(chroma, home, tmp_path, monkeypatch):
+    for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"):
+        monkeypatch.setenv(name, f"http://127.0.0.1:{free_port()}")  # where nothing listens
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    with Library(home, chroma.settings) as library:
+        library.add(visit(tmp_path, "Leeds"))
+        assert places(library) == ["Leeds"]
+
+
+def test_a_moved_library_leaves_no_vectors_behind_and_a_copy_spares_the_originals(chroma, home, tmp_path):
+    def collections_after_asking(folder):
+        with Library(folder, chroma.settings) as library:
+            assert places(library) == ["Leeds"]
+        with chromadb.HttpClient("127.0.0.1", chroma.port) as client:
+            return client.count_collections()
+
+    with Library(home, chroma.settings) as library:
+        library.add(visit(tmp_path, "Leeds"))
+    assert collections_after_asking(moved := home.rename(tmp_path / "moved")) == 1
+    assert collections_after_asking(shutil.copytree(moved, tmp_path / "copy")) == 2

@@ -1,17 +1,25 @@
 """Where Chroma keeps a library's vectors: in its folder, or on a server."""
 
 import hashlib
+import os
 import shutil
 import socket
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from doctally.errors import DoctallyError
+from doctally.llm.endpoint import is_loopback
+
+if TYPE_CHECKING:
+    import httpx
 
 TIMEOUT = 5  # seconds
+_connecting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -57,8 +65,7 @@ class Remote:
     @property
     def collection(self) -> str:
         """By where the library is, so that a copy of it never writes to the original's."""
-        where = f"{socket.gethostname()} {self.library}".encode(errors="replace")
-        return f"doctally-{hashlib.sha256(where).hexdigest()[:16]}"
+        return _collection_of(socket.gethostname(), str(self.library))
 
     def stamp(self, embedder: str) -> str:
         return f"{embedder} {self.url} {self.collection}"
@@ -68,7 +75,8 @@ class Remote:
         import httpx
 
         try:
-            httpx.get(f"{self.url}/api/v2/heartbeat", timeout=TIMEOUT).raise_for_status()
+            with self._http_client(timeout=TIMEOUT) as http:
+                http.get(f"{self.url}/api/v2/heartbeat").raise_for_status()
         except httpx.HTTPError:
             raise DoctallyError(
                 f"The Chroma server at {urlsplit(self.url).netloc} does not answer. Start it, or correct "
@@ -77,15 +85,54 @@ class Remote:
 
     def connect(self) -> Any:
         import chromadb
+        import httpx
+        from chromadb.api import fastapi
 
-        parts = urlsplit(self.url)
-        port = parts.port or (443 if parts.scheme == "https" else 80)
-        return chromadb.HttpClient(
-            self.url, port, parts.scheme == "https", settings=chromadb.Settings(anonymized_telemetry=False)
-        )
+        parts, settings = urlsplit(self.url), chromadb.Settings(anonymized_telemetry=False)
+        is_secure = parts.scheme == "https"
+        # Chroma makes its own HTTP clients, and uses them at once. It has no setting for their proxy.
+        with _connecting:
+            vars(fastapi)["httpx"] = SimpleNamespace(Client=self._http_client)
+            try:
+                client = chromadb.HttpClient(
+                    self.url, parts.port or (443 if is_secure else 80), is_secure, None, settings
+                )
+            finally:
+                vars(fastapi)["httpx"] = httpx
+        self._clear_former_places(client)
+        return client
 
     def erase(self) -> None:
-        from chromadb.errors import NotFoundError
+        with self.connect() as client:
+            _delete(client, self.collection)
 
-        with suppress(NotFoundError), self.connect() as client:
-            client.delete_collection(self.collection)
+    def _http_client(self, **options: Any) -> "httpx.Client":
+        """What is meant for this machine takes no proxy."""
+        import httpx
+
+        return httpx.Client(trust_env=not is_loopback(self.url), **options)
+
+    def _clear_former_places(self, client: Any) -> None:
+        """Vectors left where the library once kept them would outlast the removal of their documents."""
+        Embedded(self.library / "chroma").erase()
+        note, here = self.library / "chroma-collection.txt", f"{socket.gethostname()}\n{self.library}"
+        noted = os.fsdecode(note.read_bytes()) if note.exists() else ""
+        if noted == here:
+            return
+        machine, _, folder = noted.partition("\n")
+        is_a_copy = machine == socket.gethostname() and Path(folder, note.name).exists()
+        if noted and not is_a_copy:
+            _delete(client, _collection_of(machine, folder))
+        note.write_bytes(os.fsencode(here))
+
+
+def _collection_of(machine: str, folder: str) -> str:
+    where = f"{machine} {folder}".encode(errors="replace")
+    return f"doctally-{hashlib.sha256(where).hexdigest()[:16]}"
+
+
+def _delete(client: Any, collection: str) -> None:
+    from chromadb.errors import NotFoundError
+
+    with suppress(NotFoundError):
+        client.delete_collection(collection)
