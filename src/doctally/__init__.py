@@ -1,5 +1,6 @@
 """Chat with your PDFs, and get counts you can check."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
     from doctally.settings import Settings
 
 __all__ = ["Answer", "DoctallyError", "Library", "PasswordError", "Settings"]
+
+# ONNX Runtime would store a device id and report to Microsoft. Only this stops it, and only before it is imported.
+# Every process of Doctally's comes through here first, also the one that reads files.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> object:
