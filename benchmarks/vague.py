@@ -16,7 +16,7 @@ from doctally.evaluation.marks import cites_a_labelled_page
 from doctally.evaluation.questions import read_questions
 from doctally.evaluation.trials import library_for, run_trials
 from doctally.events import ignore
-from doctally.language import STOP_WORDS
+from doctally.text.words import STOP_WORDS
 
 KEYBOARD = "qwertyuiopasdfghjklzxcvbnm"
 

@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doctally.indexing.chunks import Chunk, Sentence, chunk_blocks
-from doctally.language import keywords, sentence_ranges
 from doctally.reading.blocks import Block
 from doctally.reading.tree import build_tree
 from doctally.retrieval.grading import is_relevant, keyword_grade
 from doctally.retrieval.hybrid import Passage, fuse, spread, without_duplicates
 from doctally.retrieval.keyword import DocumentIndex, KeywordSearch
+from doctally.text.words import keywords, sentence_ranges
 
 
 def passage(text, document=1):

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from doctally.dates import Day, find_dates
 from doctally.tally.merging import group_names
 from doctally.tally.question import parse_tally
 from doctally.tally.values import Amount, amounts_in, days_in
+from doctally.text.dates import Day, find_dates
 
 
 @given(st.integers(0, 10**11), st.sampled_from([",.", ".,", " ,", "'."]), st.sampled_from(["€{}", "{} €", "EUR {}"]))

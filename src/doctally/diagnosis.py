@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from doctally.errors import DoctallyError
 from doctally.events import ignore
-from doctally.language import first_few, plural
 from doctally.llm import prompts
 from doctally.llm.client import LanguageModel
 from doctally.models.download import cache_folder
@@ -17,6 +16,7 @@ from doctally.store.originals import Originals
 from doctally.store.records import Document
 from doctally.store.recovery import unowned
 from doctally.store.store import Store
+from doctally.text.words import first_few, plural
 
 
 @dataclass(frozen=True)

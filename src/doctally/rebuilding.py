@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from doctally.errors import DoctallyError
 from doctally.events import OnEvent
-from doctally.language import plural
 from doctally.library import Library
 from doctally.settings import Settings
 from doctally.store.folder import DATABASE
 from doctally.store.originals import Originals
 from doctally.store.recovery import NewDatabase, recover
+from doctally.text.words import plural
 
 
 def rebuild(settings: Settings, on_event: OnEvent) -> Iterator[str | DoctallyError]:

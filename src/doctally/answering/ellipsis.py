@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from doctally.answering.grammar import AUXILIARIES, PREPOSITIONS, after_wh, is_attribute, subject_of
-from doctally.language import STOP_WORDS, keywords
 from doctally.models.loading import Models
+from doctally.text.words import STOP_WORDS, keywords
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token

@@ -18,12 +18,12 @@ from doctally.answering.grammar import (
     is_attribute,
     subject_of,
 )
-from doctally.language import is_english, keywords
 from doctally.models.loading import Models
 from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
 from doctally.tally.question import parse_tally
 from doctally.tally.terms import DOCUMENT_NOUNS
+from doctally.text.words import is_english, keywords
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token

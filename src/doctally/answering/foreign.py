@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from doctally.answer import Answer, Caveat
 from doctally.answering.reader import MAX_CITATIONS
 from doctally.answering.wording import MAX_SUPPORT
-from doctally.language import FOREIGN_WORDS, keywords, stem
 from doctally.retrieval.hybrid import Passage
 from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
+from doctally.text.words import FOREIGN_WORDS, keywords, stem
 
 
 def closest_sentence(question: str, passages: Sequence[Passage], corpus: Corpus) -> Answer | None:

@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from doctally.dates import find_dates
-from doctally.language import keywords
+from doctally.text.dates import find_dates
+from doctally.text.words import keywords
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token

@@ -8,10 +8,10 @@ from doctally.answering.assisted import understanding
 from doctally.answering.query import Query, parse_query
 from doctally.answering.state import Request, State
 from doctally.events import Event
-from doctally.language import is_english, keywords
 from doctally.retrieval import cascade, grading, hybrid
 from doctally.retrieval.keyword import keyword_search
 from doctally.retrieval.vocabulary import Vocabulary
+from doctally.text.words import is_english, keywords
 
 
 def search(state: State, request: Request) -> State:

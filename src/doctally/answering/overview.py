@@ -7,7 +7,6 @@ from doctally.answering.findings import section_of
 from doctally.answering.routing import Route
 from doctally.answering.state import Request
 from doctally.indexing.chunks import Chunk, Sentence
-from doctally.language import keywords
 from doctally.models.loading import Models
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
@@ -15,6 +14,7 @@ from doctally.tally.joining import choose
 from doctally.tally.prospects import is_wide
 from doctally.tally.question import parse_tally
 from doctally.tally.report import tally_answer
+from doctally.text.words import keywords
 
 MAX_POINTS = 6
 MAX_ITEMS = 25

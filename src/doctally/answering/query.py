@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from doctally.answering.grammar import YEAR
 from doctally.answering.routing import Form
-from doctally.dates import MONTHS, find_dates
-from doctally.language import STOP_WORDS, keywords
 from doctally.models.loading import Models
 from doctally.retrieval.keyword import KeywordSearch
 from doctally.tally.terms import DOCUMENT_NOUNS, are_akin, terms
+from doctally.text.dates import MONTHS, find_dates
+from doctally.text.words import STOP_WORDS, keywords
 
 AKIN_SHARE = 0.7  # of a word's weight, where only a synonym or a cognate is found
 _IDLE = set(terms("use used get gets got name called kind type sort go need say according document per fy exactly"))

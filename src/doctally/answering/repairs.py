@@ -4,11 +4,11 @@ from doctally.answering import routing, variations
 from doctally.answering.assisted import understanding
 from doctally.answering.state import Attempt, Request, State
 from doctally.events import Event
-from doctally.language import is_english
 from doctally.retrieval.spelling import Speller
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.store.corpus import Corpus
 from doctally.tally.occurrences import parse_occurrences
+from doctally.text.words import is_english
 
 
 def is_misspelt(state: State, request: Request) -> bool:

@@ -10,8 +10,8 @@ from doctally.answering.findings import section_of
 from doctally.answering.overview import as_points, statements
 from doctally.answering.state import Request, State
 from doctally.indexing.chunks import Chunk, Sentence
-from doctally.language import keywords
 from doctally.store.corpus import Corpus
+from doctally.text.words import keywords
 
 MAX_POINTS = 12
 MAX_LINES = 24  # of a page

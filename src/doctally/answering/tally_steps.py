@@ -5,13 +5,13 @@ from doctally.answering import lookup_steps
 from doctally.answering.reader import LIKELY_ANSWER, SURE_ANSWER
 from doctally.answering.state import Request, State
 from doctally.events import Event
-from doctally.language import plural
 from doctally.store.cache import collecting_seldom
 from doctally.tally.joining import choose
 from doctally.tally.occurrences import count_occurrences, parse_occurrences
 from doctally.tally.question import TallyQuestion
 from doctally.tally.report import tally_answer
 from doctally.tally.terms import terms
+from doctally.text.words import plural
 
 PLAINLY_STATED = 0.9  # the probability that no series is meant, from which "how many" is simply a look-up
 DOUBTFUL_TALLY = 0.55  # a confidence

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from doctally.answer import Answer, Caveat
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
-from doctally.language import capitalised, first_few
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
+from doctally.text.words import capitalised, first_few
 
 ENOUGH_PASSAGES = 3
 CLEAR_ANSWER = 0.7  # the confidence from which one passage is enough

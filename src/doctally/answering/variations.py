@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from doctally.language import STOP_WORDS, keywords
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.tally.terms import SYNONYMS
+from doctally.text.words import STOP_WORDS, keywords
 
 MAX_SYNONYMS = 3  # for each word
 _WORD = re.compile(r"\w+(?:[-.,/]\w+)*")

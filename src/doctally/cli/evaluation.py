@@ -9,7 +9,7 @@ from doctally.cli.output import show, show_table
 from doctally.evaluation.figures import figures
 from doctally.evaluation.trials import Trial
 from doctally.evaluation.tuning import Tuned
-from doctally.language import plural
+from doctally.text.words import plural
 
 MAX_MISSES = 20
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from doctally.indexing.mentions import ENTITY_KINDS, Mention
-from doctally.language import page_list, plural
 from doctally.reading.blocks import Block, Reading, ancestors, table_of
+from doctally.text.words import page_list, plural
 
 SHORT = 110  # characters
 

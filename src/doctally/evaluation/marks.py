@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from rapidfuzz import fuzz
 
 from doctally.answer import Answer
-from doctally.dates import MONTHS
 from doctally.evaluation.questions import Labelled
-from doctally.language import words
+from doctally.text.dates import MONTHS
+from doctally.text.words import words
 
 RIGHT = 0.9  # the mark from which an answer counts as right
 OPENING = 400  # characters; an answer further down is not met by its reader

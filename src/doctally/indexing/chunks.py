@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from doctally.language import sentence_ranges, words
 from doctally.reading.blocks import FURNITURE, ROWS, Block, ancestors, table_of
+from doctally.text.words import sentence_ranges, words
 
 CountTokens = Callable[[Sequence[str]], list[int]]
 SMALL_SHARE = 0.2  # of the limit; a section this short shares a chunk with its neighbours

@@ -4,8 +4,8 @@ import re
 
 from doctally.indexing.mentions import EntityKind
 from doctally.indexing.places import is_place, is_well_known
-from doctally.language import words
 from doctally.reading import cues
+from doctally.text.words import words
 
 _HONORIFICS = re.compile(
     r"^(?:(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Professor|Assoc|Associate|Asst|Assistant|Sir|Hon|Councill?or)\.?\s+)+"

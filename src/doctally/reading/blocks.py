@@ -44,6 +44,7 @@ class Block:
     marker: str = ""  # the bullet or number that `text` starts with
     label: str = ""  # a field's label, a bold lead, a table's caption
     cells: list[str] = field(default_factory=list)  # a row's values, a table's headers
+    merged: list[int] = field(default_factory=list)  # the columns in which a row shares one cell with the row above
     continues: bool = False  # the rest of a block that began on the page before
     pictured: bool = False  # read from a picture on a page that has text of its own
     size: float = 0

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from charset_normalizer import from_bytes
 
 from doctally.errors import DoctallyError
-from doctally.language import UNSPACED
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.reading.rows import Values, table_blocks
 from doctally.reading.tree import heading_block, item_block, text_block
+from doctally.text.words import UNSPACED
 
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),

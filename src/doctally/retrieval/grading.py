@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from doctally.language import keywords
 from doctally.retrieval.hybrid import Passage
+from doctally.text.words import keywords
 
 ALL_WORDS = 0.95  # a keyword grade
 # Reranker logits.

@@ -9,12 +9,12 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from doctally.indexing.chunks import Chunk
-from doctally.language import is_english, keywords, words
 from doctally.models.loading import Models
 from doctally.models.neural import Marks
 from doctally.retrieval.keyword import keyword_search
 from doctally.settings import Settings
 from doctally.store.corpus import Corpus
+from doctally.text.words import is_english, keywords, words
 
 RRF_OFFSET = 60
 DUPLICATE_SHARE = 0.75

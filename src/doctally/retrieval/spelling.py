@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from doctally.language import STOP_WORDS, fold, keywords, stem
 from doctally.retrieval.vocabulary import Vocabulary
+from doctally.text.words import STOP_WORDS, fold, keywords, stem
 
 # Ranks in the dictionary.
 EVERYDAY = 4000  # a rarer word may be the start of another, as "temp" is

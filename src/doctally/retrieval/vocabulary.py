@@ -6,9 +6,9 @@ from collections import Counter
 from functools import cached_property, partial
 from itertools import islice
 
-from doctally.language import STOP_WORDS, fold, stem, words
 from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
+from doctally.text.words import STOP_WORDS, fold, stem, words
 
 PASSAGES_SEARCHED = 12  # for an abbreviation's definition
 _WORD = re.compile(r"[^\W\d_]+")

@@ -13,8 +13,8 @@ import numpy as np
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.indexing.index import Index
 from doctally.indexing.mentions import EntityKind, Mention
-from doctally.language import keywords, page_list, plural
 from doctally.reading.blocks import Block, Reading, Span
+from doctally.text.words import keywords, page_list, plural
 
 _DETAILS = ("ocr_pages", "unread_pages", "unread_parts", "entities", "page_labels", "source", "is_locked")
 _BLOCK_FIELDS = [field.name for field in fields(Block)]

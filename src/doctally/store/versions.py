@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
-from doctally.language import sentence_around
 from doctally.reading.blocks import Block
 from doctally.reading.quotes import find_quote
 from doctally.store import corrections, records
 from doctally.store.corrections import Anchor
 from doctally.store.records import Document
+from doctally.text.words import sentence_around
 
 
 def carry_corrections(db: sqlite3.Connection, old: Document, digest: str, blocks: Sequence[Block]) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from doctally.answer import Caveat, Table
-from doctally.language import first_few, plural
 from doctally.tally.computation import Aggregate
 from doctally.tally.fields import PERIOD, amounts_of, days_of, period_of_member
 from doctally.tally.members import Member, Series
@@ -14,6 +13,7 @@ from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import near, terms
 from doctally.tally.tree import Tree
 from doctally.tally.values import Amount, Period
+from doctally.text.words import first_few, plural
 
 SECTION = "Section"
 _TIME = set(terms("timeline schedule duration period date time long"))

@@ -6,9 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from doctally.dates import MONTHS, Day, find_dates, month_of
 from doctally.tally.conditions import Condition
 from doctally.tally.values import AMOUNT, NUMBER_WORDS, Amount, amount_of
+from doctally.text.dates import MONTHS, Day, find_dates, month_of
 
 _COMPARISONS = {
     ">=": r"at least|no less than|no fewer than|not less than|a minimum of|>=|≥",

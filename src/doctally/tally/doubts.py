@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from doctally.answer import Answer, Caveat
-from doctally.language import first_few
 from doctally.reading.blocks import table_of
 from doctally.store.corpus import Corpus
 from doctally.tally.candidates import Candidate
@@ -12,6 +11,7 @@ from doctally.tally.choice import Choice
 from doctally.tally.fields import amounts_of
 from doctally.tally.members import Member
 from doctally.tally.question import TallyQuestion
+from doctally.text.words import first_few
 
 SURE = 0.78  # the confidence from which a choice goes without a warning
 _STATES_A_TOTAL = re.compile(

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from doctally.dates import find_dates
 from doctally.indexing.mentions import EntityKind, Mention
 from doctally.indexing.places import is_place, place_type
-from doctally.language import sentence_around
 from doctally.tally.members import Member, Series
 from doctally.tally.merging import group_names
 from doctally.tally.tree import Tree
+from doctally.text.dates import find_dates
+from doctally.text.words import sentence_around
 
 _LABELS = {
     "projects": "project",

@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal
 
-from doctally.dates import Day
 from doctally.tally.conditions import Condition
 from doctally.tally.members import Member
 from doctally.tally.values import Amount, Period, amounts_in, days_in, period_of
+from doctally.text.dates import Day
 
 PERIOD = "*"  # in place of a label: the member's period, wherever its start and end are written
 MAX_TEXT = 1500  # characters; in more than this, a figure need not be the member's own

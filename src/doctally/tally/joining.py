@@ -7,7 +7,6 @@ from itertools import accumulate
 
 from doctally.events import Event, OnEvent
 from doctally.indexing.mentions import Mention
-from doctally.language import plural
 from doctally.store.corpus import Corpus
 from doctally.tally.aggregates import states_total
 from doctally.tally.choice import Choice, choice_in, lacks_noun, misfit
@@ -16,6 +15,7 @@ from doctally.tally.question import TallyQuestion
 from doctally.tally.screening import can_screen
 from doctally.tally.search import tree_of
 from doctally.tally.terms import MEASURES, VAGUE_NOUNS
+from doctally.text.words import plural
 
 
 def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice] | None:

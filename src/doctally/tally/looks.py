@@ -6,12 +6,12 @@ from collections.abc import Callable
 from itertools import pairwise
 from statistics import fmean
 
-from doctally.dates import find_dates
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.tally.members import Member, Series
 from doctally.tally.numbering import ordinals_of
 from doctally.tally.siblings import STOCK_SECTION, alternates, look_of
+from doctally.text.dates import find_dates
 
 Features = dict[str, float]
 IN_A_SENTENCE = ("phrases", "names", "compounds", "patterns", "entities")

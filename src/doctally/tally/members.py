@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
-from doctally.language import sentence_around
 from doctally.reading import cues
 from doctally.reading.blocks import table_of
 from doctally.tally.merging import name_key
 from doctally.tally.naming import NUMBERED, SHORT_NAME, name_of
 from doctally.tally.terms import line_of
 from doctally.tally.tree import Tree
+from doctally.text.words import sentence_around
 
 MAX_RECORD = 200  # blocks; the labels in a longer section are not its own
 _INLINE_FIELD = re.compile(

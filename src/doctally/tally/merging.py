@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from doctally.indexing.mentions import EntityKind
-from doctally.language import words
+from doctally.text.words import words
 
 Key = tuple[str, ...]
 _LEGAL_FORMS = {"inc", "ltd", "llc", "llp", "plc", "corp", "corporation", "co", "gmbh", "limited", "pte", "pty"}

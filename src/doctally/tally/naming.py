@@ -2,10 +2,10 @@
 
 import re
 
-from doctally.dates import find_dates
-from doctally.language import sentence_ranges
 from doctally.reading import cues
 from doctally.reading.blocks import Block
+from doctally.text.dates import find_dates
+from doctally.text.words import sentence_ranges
 
 MAX_NAME = 190  # characters
 SHORT_NAME = 80  # is not cut down to one word

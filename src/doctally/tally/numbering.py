@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from doctally.dates import month_of
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.tally.members import Series, members_until_next, series_at
 from doctally.tally.naming import NUMBERED
 from doctally.tally.tree import ASIDES, Tree
+from doctally.text.dates import month_of
 
 _ORDINAL = re.compile(r"[(\[]?(\d{1,3}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})(?:[.)\]]+|(?<=\d))(?:\s|$)")
 _RESTARTING = ("section", "step", "item", "question", "task")

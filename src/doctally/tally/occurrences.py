@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from doctally.answer import Answer, Citation, Item, Table
-from doctally.language import UNSPACED, fold, plural, sentence_around
 from doctally.reading.blocks import FURNITURE
 from doctally.store.corpus import Corpus
+from doctally.text.words import UNSPACED, fold, plural, sentence_around
 
 _MENTIONED = r"(?:mentioned|named|used|appears?|occurs?|come up|show up|referenced|referred to)"
 _TIMES = re.compile(

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from doctally.language import STOP_WORDS, sentence_around, sentence_ranges
 from doctally.reading import cues
 from doctally.reading.blocks import FURNITURE, table_of
 from doctally.tally.members import Member, Series, Shape, members_until_next, series_at
 from doctally.tally.naming import cut
 from doctally.tally.siblings import Run
 from doctally.tally.tree import ASIDES, Tree
+from doctally.text.words import STOP_WORDS, sentence_around, sentence_ranges
 
 MAX_WORDS = 12  # in one entry of a list with commas
 MAX_SENTENCE = 1500  # characters

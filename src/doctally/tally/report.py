@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from doctally.answer import Alternative, Answer, Caveat, Item, Table
 from doctally.errors import DoctallyError
-from doctally.language import first_few, plural
 from doctally.store.corpus import Corpus
 from doctally.tally import doubts
 from doctally.tally.aggregates import compute
@@ -19,6 +18,7 @@ from doctally.tally.items import Place, gathered, item_of, with_repeats
 from doctally.tally.members import Shape
 from doctally.tally.question import TallyQuestion
 from doctally.tally.values import amounts_in
+from doctally.text.words import first_few, plural
 
 MAX_ALTERNATIVES = 3
 MIN_ALTERNATIVE_SHARE = 0.01

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from doctally.language import sentence_ranges
 from doctally.tally.question import TallyQuestion
 from doctally.tally.terms import terms
 from doctally.tally.tree import Tree
 from doctally.tally.values import NUMBER_WORDS
+from doctally.text.words import sentence_ranges
 
 _FIGURE = re.compile(
     rf"(?i)(?<![\w.,$€£/#-])(\d{{1,3}}(?:,\d{{3}})+|\d+|{'|'.join(NUMBER_WORDS)})\)?(?: million| \(\d+\))?"

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import groupby
 from statistics import fmean
 
-from doctally.dates import find_dates
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.tally.members import Member, series_at
@@ -14,6 +13,7 @@ from doctally.tally.naming import cut
 from doctally.tally.phrases import split_list
 from doctally.tally.siblings import Run
 from doctally.tally.tree import Tree
+from doctally.text.dates import find_dates
 
 ESSAY = 80  # characters
 MAX_CELLS = 150  # in a table that may be a timetable, or a list set in columns

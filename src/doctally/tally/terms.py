@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from doctally.indexing.mentions import EntityKind
-from doctally.language import STOP_WORDS, keywords, stem
 from doctally.tally.values import NUMBER_WORDS
+from doctally.text.words import STOP_WORDS, keywords, stem
 
 # Words of one state are one term, so that "finished" finds "Completed".
 _STATES = {

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from doctally.dates import writes_day_first
-from doctally.language import sentence_ranges
 from doctally.reading.blocks import FURNITURE, Block, enclosing
 from doctally.tally.terms import line_of
 from doctally.tally.values import writes_comma_decimal
+from doctally.text.dates import writes_day_first
+from doctally.text.words import sentence_ranges
 
 MAX_TITLE = 190  # characters
 ASIDES = (*FURNITURE, "footnote")

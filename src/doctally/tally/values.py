@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from doctally.dates import Day, find_dates, month_of
+from doctally.text.dates import Day, find_dates, month_of
 
 CACHED_TEXTS = 20_000  # a cell is read once for each series that its row is in
 NUMBER_WORDS = {

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from doctally.indexing.places import is_place
-from doctally.language import STOP_WORDS
 from doctally.tally.terms import DOCUMENT_NOUNS, STATE_TERMS, is_plural, terms
+from doctally.text.words import STOP_WORDS
 
 Role = Literal[
     "head",  # how many open RISKS

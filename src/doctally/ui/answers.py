@@ -7,8 +7,8 @@ from functools import partial
 import streamlit as st
 
 from doctally.answer import Alternative, Answer, Item
-from doctally.language import plural
 from doctally.store.chats import Turn
+from doctally.text.words import plural
 from doctally.ui import charts, correcting, evidence, tables
 from doctally.ui.shared import shared
 from doctally.ui.text import label, shortened, show, show_headline, show_link

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import streamlit as st
 
 from doctally.answer import Citation, Item
-from doctally.language import capitalised, fold, page_list, plural
 from doctally.reading.blocks import Block
 from doctally.store.records import Document
+from doctally.text.words import capitalised, fold, page_list, plural
 from doctally.ui import dialogs, evidence
 from doctally.ui.explore import KINDS
 from doctally.ui.shared import shared

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import streamlit as st
 
 from doctally.answer import Item
-from doctally.language import plural
 from doctally.store.corpus import Corpus
 from doctally.store.records import Document
+from doctally.text.words import plural
 from doctally.ui import evidence, tables
 from doctally.ui.shared import shared
 from doctally.workspace import findings, sheets

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from doctally.language import plural
+from doctally.text.words import plural
 from doctally.ui import questions, uploads
 from doctally.ui.shared import shared
 from doctally.ui.text import show

@@ -6,7 +6,7 @@ from datetime import datetime
 import streamlit as st
 
 from doctally.errors import UNLOCKED_COPY
-from doctally.language import plural
+from doctally.text.words import plural
 from doctally.ui.shared import shared
 from doctally.ui.text import show
 from doctally.workspace.indexing import Entry, Locked, NameTaken

@@ -1,7 +1,7 @@
 """The steps that led to an answer, in plain words."""
 
 from doctally.answer import Answer
-from doctally.language import first_few
+from doctally.text.words import first_few
 from doctally.ui.text import show_facts
 
 DOCUMENTS_NAMED = 30

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from doctally.events import OnEvent
-from doctally.language import plural
 from doctally.store.records import Document
+from doctally.text.words import plural
 from doctally.workspace.correcting import made_in
 from doctally.workspace.workspace import Workspace
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from doctally.dates import find_dates, writes_day_first
 from doctally.tally.values import AMOUNT, amount_of, writes_comma_decimal
+from doctally.text.dates import find_dates, writes_day_first
 
 Cell = str | float | date | None
 LONG_TEXT = 45  # characters

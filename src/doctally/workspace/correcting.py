@@ -6,7 +6,6 @@ from itertools import chain
 
 from doctally.answer import Citation, Item
 from doctally.errors import DoctallyError
-from doctally.language import sentence_around
 from doctally.reading.quotes import find_quote
 from doctally.store import corrections
 from doctally.store.chats import Turn
@@ -14,6 +13,7 @@ from doctally.store.corrections import Action, Anchor, Correction
 from doctally.store.records import Document
 from doctally.tally.corrections import SIBLINGS_KEPT, own_names
 from doctally.tally.merging import name_key
+from doctally.text.words import sentence_around
 from doctally.workspace.workspace import Workspace
 
 MAX_NAME = 200

@@ -9,12 +9,12 @@ from typing import Literal
 
 from doctally.answer import Citation, Item
 from doctally.indexing.mentions import EntityKind
-from doctally.language import fold
 from doctally.store.corpus import Corpus
 from doctally.tally.items import Place, item_of, with_repeats
 from doctally.tally.members import Member
 from doctally.tally.search import entities_of, tree_of
 from doctally.tally.tree import Tree
+from doctally.text.words import fold
 
 Kind = EntityKind | Literal["lists", "tables"]
 

@@ -10,8 +10,8 @@ from functools import partial
 
 from doctally.errors import DoctallyError, PasswordError
 from doctally.events import OnEvent
-from doctally.language import plural
 from doctally.store.records import Document
+from doctally.text.words import plural
 from doctally.workspace import correcting, waiting
 from doctally.workspace.jobs import Job
 from doctally.workspace.waiting import Upload

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import groupby
 
-from doctally.dates import MONTHS, Day, find_dates
-from doctally.language import FOREIGN_WORDS, STOP_WORDS, UNSPACED, fold, is_english, keywords, stem, words
 from doctally.models.loading import Models
 from doctally.tally.values import AMOUNT, NUMBER_WORDS, Amount, amount_of
+from doctally.text.dates import MONTHS, Day, find_dates
+from doctally.text.words import FOREIGN_WORDS, STOP_WORDS, UNSPACED, fold, is_english, keywords, stem, words
 
 NAME_SPREAD = 3  # words; "Okafor, Dr James" still is James Okafor
 _TENS = dict(zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10)))  # noqa: SIM905

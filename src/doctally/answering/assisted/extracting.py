@@ -15,7 +15,6 @@ from doctally.answering.assisted.writing import CHECKED
 from doctally.answering.state import Request
 from doctally.events import Event
 from doctally.indexing.chunks import Chunk, Sentence
-from doctally.language import keywords, page_list, plural, words
 from doctally.llm import prompts
 from doctally.llm.budget import batches
 from doctally.store.corpus import Corpus
@@ -23,6 +22,7 @@ from doctally.tally.corrections import Subject, bare_entry, corrected
 from doctally.tally.merging import group_names
 from doctally.tally.question import TallyQuestion
 from doctally.tally.report import at_least, headline, named_in_text
+from doctally.text.words import keywords, page_list, plural, words
 
 SAME_WORDS = 95  # of 100: a quote may differ by a slip, but not in a figure
 _MARKED = re.compile(r"(?<= )[A-Z\d]\w*")

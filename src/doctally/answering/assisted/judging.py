@@ -9,7 +9,6 @@ from doctally.answer import Answer, Caveat
 from doctally.answering.assisted import scans
 from doctally.answering.assisted.writing import CHECKED
 from doctally.answering.state import Request
-from doctally.language import first_few, plural
 from doctally.llm import prompts
 from doctally.llm.budget import batches, shortened
 from doctally.store.corpus import Corpus
@@ -22,6 +21,7 @@ from doctally.tally.question import TallyQuestion
 from doctally.tally.ranking import Reading
 from doctally.tally.report import at_least, tally_answer
 from doctally.tally.words import PREDICATES, Word
+from doctally.text.words import first_few, plural
 
 ITEMS_AT_ONCE = 10
 _LITERAL = re.compile(r"(?i)\b(?:mention|contain|words?\b|titled|called|named)")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from doctally.answer import Answer, Citation
 from doctally.answering.assisted.sources import Source
-from doctally.language import keywords, sentence_ranges
+from doctally.text.words import keywords, sentence_ranges
 
 SUPPORTED = 0.6  # the share of an unmarked sentence's words that a passage needs, to be cited for it
 _ID = r"(?:(?:passages?|sources?|id|s)[ =:]*|\^)*(?!(?:19|20)\d\d\b)\d{1,6}"

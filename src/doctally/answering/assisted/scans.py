@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from doctally.answer import Offer
 from doctally.answering.state import Request
 from doctally.events import Event
-from doctally.language import plural
 from doctally.llm.budget import most_tokens
 from doctally.llm.client import Reply
 from doctally.llm.prompts import Prompt
 from doctally.store.corpus import Corpus
+from doctally.text.words import plural
 
 BATCH_TOKENS = 2500  # a model overlooks more in a longer prompt
 

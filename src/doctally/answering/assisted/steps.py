@@ -9,9 +9,9 @@ from doctally.answering.assisted.sources import source_of
 from doctally.answering.lookup_steps import absent_names
 from doctally.answering.reader import LIKELY_ANSWER, SURE_ANSWER
 from doctally.answering.state import Request, State
-from doctally.language import keywords
 from doctally.tally.joining import choose
 from doctally.tally.report import MAX_ALTERNATIVES, as_alternative, tally_answer
+from doctally.text.words import keywords
 
 Step = Callable[[State, Request], State]
 

@@ -12,10 +12,10 @@ from doctally.answering.assisted import scans, writing
 from doctally.answering.assisted.sources import Source, source_of
 from doctally.answering.state import Request
 from doctally.indexing.chunks import Chunk
-from doctally.language import plural
 from doctally.llm import prompts
 from doctally.llm.budget import batches
 from doctally.store.corpus import Corpus
+from doctally.text.words import plural
 
 
 class Note(NamedTuple):

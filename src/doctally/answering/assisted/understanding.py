@@ -10,12 +10,12 @@ from doctally.answering.grammar import WH
 from doctally.answering.splitting import MAX_PARTS
 from doctally.answering.state import Request
 from doctally.events import Event
-from doctally.language import FOREIGN_WORDS, is_english, keywords, stem, words
 from doctally.llm import prompts
 from doctally.llm.budget import batches, shortened
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
 from doctally.tally.question import parse_tally
+from doctally.text.words import FOREIGN_WORDS, is_english, keywords, stem, words
 
 TURNS_SEEN = 3
 TURN_TOKENS = 150  # of an earlier question, and of its answer

@@ -10,10 +10,10 @@ from doctally.answering.assisted import claims, marks
 from doctally.answering.assisted.sources import Source, as_passages
 from doctally.answering.state import Request
 from doctally.events import Event
-from doctally.language import is_english, keywords
 from doctally.llm import prompts
 from doctally.llm.budget import batches, most_tokens
 from doctally.llm.prompts import NOT_FOUND, Prompt
+from doctally.text.words import is_english, keywords
 
 CHECKED = 0.7  # confidences; neither is fitted
 DOUBTED = 0.3

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from doctally.language import words
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.reading.pdf.geometry import Style
@@ -17,6 +16,7 @@ from doctally.reading.pdf.repair import Vocabulary
 from doctally.reading.pdf.tables import Table
 from doctally.reading.pdf.titles import join_broken_titles, split_run_in
 from doctally.reading.pdf.writing import write_block
+from doctally.text.words import words
 
 _NOTE_MARK = re.compile(r"\d{1,3}\s|[*†‡§]")
 _CONTINUED = re.compile(r"(?i)\W\s*(?:continued|cont['’]?d|cont\.)\W*$|^\W*continued")

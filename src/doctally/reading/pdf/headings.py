@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from doctally.language import words
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Style
 from doctally.reading.pdf.paragraphs import Paragraph
+from doctally.text.words import words
 
 LARGER = 1.12  # than the text around it
 MAX_WORDS = 30

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from doctally.language import words
 from doctally.reading.pdf.drawings import Drawings
 from doctally.reading.pdf.geometry import Box, Sheet, text_of
+from doctally.text.words import words
 
 SCAN_SHARE = 0.15  # of the page; a smaller picture is an illustration
 OUTLINED_TEXT = 1500  # curve segments; a few lines of letters

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 from string import ascii_uppercase
 
-from doctally.language import UNSPACED
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Box, Line, Sheet, Style, Word, bounds, commonest_style, text_of
+from doctally.text.words import UNSPACED
 
 _TERM = re.compile(
     r"[^\W\d][\w/&()'’-]*(?: [\w/&()'’-]+){0,3} ?[:：](?:\s|$)"  # "term: meaning"

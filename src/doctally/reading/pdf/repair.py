@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
-from doctally.language import UNSPACED
 from doctally.reading import cues
 from doctally.reading.pdf.geometry import Line, Word
+from doctally.text.words import UNSPACED
 
 _PLAIN = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # ligatures

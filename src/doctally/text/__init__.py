@@ -1,0 +1,1 @@
+"""Words, amounts and dates: the one place where text is compared and typed."""

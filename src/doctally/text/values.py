@@ -1,0 +1,232 @@
+"""What a cell means. A column decides once how it is written, and each of its cells is then read that way."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from doctally.text import locales
+from doctally.text.amounts import Amount, Figure, currency_of, find_figures, number_of
+from doctally.text.dates import Day, Period, column_writes_day_first, days_in, period_of, terse_date, writes_day_first
+from doctally.text.ticks import tick_of
+from doctally.text.words import STOP_WORDS, is_english
+
+Kind = Literal["text", "amount", "date", "tick"]
+Doubt = Literal["", "decimal mark", "order of day and month", "scale"]
+MAX_TEXT = 1500  # characters; in more than this, a figure need not be the value
+_BLANK = re.compile(r"(?i)[\s\-−–—.?*]*|n/?a|n\.a\.|nil|none|tb[acd]|unknown")
+_REMARK = re.compile(r"\s*\[[\w*†‡, ]{1,8}\]|[*†‡]+|(?<=[\w%€.])\s*\([^()]*\)$")
+_BOUND = re.compile(r"(?i)(?:[<>≤≥]|\b(?:up to|over|under|above|below|than|at least|at most|from|m(?:ax|in)\.?))\s*$")
+_RANGE_BEFORE = re.compile(r"\d\s?\w?\s?(?:[-–—/:x×]|to|and)\s?$")
+_RANGE_AFTER = re.compile(r"\+|\s?(?:[-–—/:x×]|to )\s?\d")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[/-](?!\1\b)\d\d?\b")
+_MONEY = re.compile(r"(?i)budget|cost|price|amount|value|revenue|sales|fund|spen[dt]|fee|profit|income|salar|worth|pay")
+_AFTER_MONEY = STOP_WORDS | set("per each total net gross incl excl inc ex plus est only over max cash p pa".split())  # noqa: SIM905
+
+
+class Convention(NamedTuple):
+    """What a document's text shows of how it writes. None where it shows nothing."""
+
+    comma_decimal: bool | None = None
+    day_first: bool | None = None
+    is_english: bool = True
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one column is written."""
+
+    kind: Kind = "text"
+    unit: str = ""  # of a figure that has none of its own
+    factor: int = 1  # likewise, from a header such as "Cost ($ million)"
+    comma_decimal: bool = False
+    day_first: bool = False
+    has_terse_dates: bool = False
+    has_short_scales: bool = False  # "5m" is five million
+    mil_is_thousand: bool = False  # as in Spanish and Portuguese
+    doubt: Doubt = ""  # what nothing settles
+
+    def other_way(self) -> "Style":
+        """With its doubt settled the other way."""
+        return replace(
+            self,
+            comma_decimal=self.comma_decimal != (self.doubt == "decimal mark"),
+            day_first=self.day_first != (self.doubt == "order of day and month"),
+            has_short_scales=self.has_short_scales != (self.doubt == "scale"),
+        )
+
+
+class Value(NamedTuple):
+    text: str  # as it is printed
+    amount: Amount | None = None  # only where the text is one amount, and all of it is understood
+    period: Period | None = None
+    tick: bool | None = None
+
+
+def is_blank(text: str) -> bool:
+    return bool(_BLANK.fullmatch(text))
+
+
+def convention_of(text: str) -> Convention:
+    """A bare "4.2" may be a section, so only figures with a unit or with thousands are evidence."""
+    figures = (figure for line in text.splitlines() if re.search(r"\d[.,]\d", line) for figure in find_figures(line))
+    telling = [figure for figure in figures if figure.unit or figure.scale or len(figure.digits) > 7]
+    return Convention(_comma_decimal(telling), writes_day_first(text), is_english(text[:20_000]))
+
+
+def style_of(header: str, cells: Sequence[str], convention: Convention) -> Style:
+    cells = [cell[:MAX_TEXT] for cell in cells if not is_blank(cell)]
+    figures = [figure for cell in cells for figure in find_figures(_REMARK.sub("", cell))]
+    of_amounts, of_dates = _amount_style(header, figures, convention), _date_style(header, cells, convention)
+    style = replace(of_amounts, day_first=of_dates.day_first, has_terse_dates=of_dates.has_terse_dates)
+    values = [value_of(cell, style) for cell in cells]
+    kind = _kind_of(header, values)
+    units = {value.amount.unit for value in values if value.amount} - {""}
+    # A column often has its sign on the first row only.
+    unit = style.unit or (units.pop() if len(units) == 1 else "")
+    return replace(style, kind=kind, unit=unit, doubt=of_dates.doubt if kind == "date" else of_amounts.doubt)
+
+
+def value_of(text: str, style: Style) -> Value:
+    bare = _REMARK.sub("", text[:MAX_TEXT]).strip()
+    if style.has_terse_dates and (day := terse_date(bare, style.day_first)):
+        return Value(text, period=Period(day, day))
+    return Value(text, _amount_of(bare, style), period_of(_days_of(text, style)), tick_of(bare))
+
+
+def _kind_of(header: str, values: Sequence[Value]) -> Kind:
+    def most(count: int) -> bool:
+        return count > 0.6 * len(values)
+
+    short = [value for value in values if len(value.text) < 60]
+    is_of_years = most(sum(bool(value.period) for value in short)) and not _MONEY.search(header)
+    if is_of_years or most(sum(bool(value.period and not value.amount) for value in short)):
+        return "date"
+    if most(sum(bool(value.amount) for value in values)):
+        return "amount"
+    return "tick" if most(sum(value.tick is not None for value in values)) else "text"
+
+
+def _days_of(text: str, style: Style) -> list[Day]:
+    days = days_in(text[:MAX_TEXT], style.day_first)
+    if not days and style.has_terse_dates:  # a range of them
+        ends = [terse_date(end, style.day_first) for end in re.split(r" (?:-|to) | ?[–—] ?", text)]
+        days = [*filter(None, ends)] if all(ends) else []
+    return days
+
+
+def _amount_of(text: str, style: Style) -> Amount | None:
+    figures = list(find_figures(text))
+    priced = [figure for figure in figures if figure.unit]
+    if len(priced or figures) != 1:
+        return None
+    (figure,) = priced or figures
+    before, after = text[: figure.start], text[figure.end :]
+    is_one_of_two = _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after)
+    is_prose = not figure.unit and len(re.findall(r"[^\W\d]{2,}", before + after)) > 3
+    number = number_of(figure.digits, style.comma_decimal)
+    if is_one_of_two or is_prose or _BOUND.search(before) or number is None:
+        return None
+    word = next(iter(re.findall(r"^\s?([^\W\d_][\w²³/]*)", after)), "")
+    is_credit = figure.scale == "CR" and (figure.unit or style.unit) not in ("Rs", "₹")  # and no crore
+    if is_credit or (figure.unit and _may_be_a_scale(word)):
+        return None
+    factor, unit = _factor_of(figure, style), figure.unit
+    if figure.has_doubtful_scale and not style.has_short_scales:
+        factor, unit = 1, figure.scale
+    elif not unit and word and not re.fullmatch("st|nd|rd|th", word) and word.lower() not in _AFTER_MONEY:
+        unit = word.lower() if len(word) < 4 or word.endswith("s") else f"{word.lower()}s"  # "1 day" beside "2 days"
+        if Amount(Decimal(0), style.unit).is_money and _may_be_a_scale(word):
+            return None
+    return Amount(number * factor * (-1 if figure.is_negative else 1), unit or style.unit)
+
+
+def _factor_of(figure: Figure, style: Style) -> int:
+    scale = figure.scale.lower()
+    if not scale:
+        return 1 if figure.unit == "%" else style.factor
+    return 1000 if scale == "mil" and style.mil_is_thousand else locales.scales()[scale]
+
+
+def _may_be_a_scale(word: str) -> bool:
+    """In "$5 grand" the figure alone would be only a part of the amount."""
+    return bool(word) and word.lower() not in _AFTER_MONEY and (len(word) <= 5 or "illi" in word)
+
+
+def _amount_style(header: str, figures: Sequence[Figure], convention: Convention) -> Style:
+    unit, factor = _unit_in(header)
+    scales = {figure.scale.lower() for figure in figures} - {""}
+    is_money = bool(unit.strip("%") or _MONEY.search(header) or any(own.unit.strip("%") for own in figures))
+    short = [figure for figure in figures if figure.has_doubtful_scale]
+    has_short_scales = is_money or any(own.scale and not own.has_doubtful_scale for own in figures)
+    beside_large = bool(short) and not has_short_scales and any(len(own.digits) > 5 for own in figures if not own.scale)
+    comma_decimal, is_settled = _decimal_mark(figures, is_money, convention)
+    return Style(
+        unit=unit,
+        factor=factor,
+        comma_decimal=comma_decimal,
+        has_short_scales=has_short_scales or beside_large,
+        mil_is_thousand=not convention.is_english or any(word.startswith(("millon", "milh")) for word in scales),
+        doubt="decimal mark" if not is_settled else "scale" if beside_large else "",
+    )
+
+
+def _unit_in(header: str) -> tuple[str, int]:
+    """The unit and the factor that a header gives: "Cost ($ million)", "£'000", "TEUR"."""
+    header = re.sub(r"\b([TkM])(EUR|USD|CHF|SEK|NOK|DKK)\b", lambda own: f"{own[2]} {own[1].replace('T', 'k')}", header)
+    tokens = re.findall(r"[A-Z]{0,2}[^\w\s()\[\]'’,./-]|[^\W\d_]+|(?<![\d,])000s?\b", header)
+    # A word in capitals may only happen to be a currency's code, as "ALL" is.
+    is_named = [len(token) > 1 and (not header.isupper() or f"({token}" in header) for token in tokens]
+    signs = (currency_of(token, named) for token, named in zip(tokens, is_named))
+    unit = next(filter(None, signs), "%" * ("%" in header))
+    for token in map(str.lower, tokens):
+        if token.startswith("000"):
+            return unit, 1000
+        is_clear = len(token) > 3 or unit.strip("%") or (_MONEY.search(header) and f"({token}" in header.lower())
+        if token in locales.scales() and is_clear and token not in ("l", "b") and "per " not in header.lower():
+            return unit, locales.scales()[token]
+    return unit, 1
+
+
+def _decimal_mark(figures: Sequence[Figure], is_money: bool, convention: Convention) -> tuple[bool, bool]:
+    """Whether it is the comma, and whether that is settled. Only figures such as "1.200" depend on it."""
+    doubtful = [figure for figure in figures if figure.is_doubtful]
+    if (shown := _comma_decimal(figures)) is not None:
+        return shown, True
+    dotted = [figure for figure in doubtful if "." in figure.digits]
+    if not dotted:
+        if convention.comma_decimal is None or not doubtful:
+            return not convention.is_english, convention.is_english or not doubtful
+        # Money has two decimals, so "1,200" is thousands even where the rest is written the other way.
+        is_thousands = is_money and not any(figure.scale for figure in doubtful)
+        return convention.comma_decimal and not is_thousands, not (convention.comma_decimal and is_thousands)
+    if len(dotted) < len(doubtful):
+        return bool(convention.comma_decimal), False
+    may_be_thousands = not any(own.scale or own.unit == "%" or locales.has_three_decimals(own.unit) for own in dotted)
+    if is_money and may_be_thousands and any(figure.digits.endswith("00") for figure in dotted):
+        return True, convention.comma_decimal is not False and not any(own.unit in ("$", "£") for own in dotted)
+    if convention.comma_decimal is not None:
+        return convention.comma_decimal, True
+    is_likely = may_be_thousands and (not convention.is_english or any(figure.unit == "€" for figure in dotted))
+    return is_likely, not may_be_thousands
+
+
+def _comma_decimal(figures: Sequence[Figure]) -> bool | None:
+    votes = Counter(figure.has_comma_decimal for figure in figures)
+    return None if votes[True] == votes[False] else votes[True] > votes[False]
+
+
+def _date_style(header: str, cells: Sequence[str], convention: Convention) -> Style:
+    shown = column_writes_day_first(cells)
+    shown = convention.day_first if shown is None else shown
+    day_first = not convention.is_english if shown is None else shown
+    terse = [terse_date(_REMARK.sub("", cell).strip(), day_first) for cell in cells]
+    dated = sum(bool(day or days_in(cell)) for day, cell in zip(terse, cells))
+    is_numbering = re.search(r"(?i)version|release|section|clause|\bno\b|number|\bid\b|score|ratio|season", header)
+    are_seasons = all(re.fullmatch(r"\d{4}[/-]\d\d", cell) and int(cell[2:4]) + 1 == int(cell[5:]) for cell in cells)
+    are_no_dates = is_numbering or are_seasons or _MONEY.fullmatch(header)
+    has_terse = any(terse) and dated >= 0.8 * len(cells) and not are_no_dates
+    is_doubtful = shown is None and any(map(_DAY_AND_MONTH.search, cells))
+    return Style(day_first=day_first, has_terse_dates=has_terse, doubt="order of day and month" if is_doubtful else "")
