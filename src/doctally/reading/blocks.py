@@ -39,6 +39,7 @@ class Block:
     kind: Kind
     text: str  # words that really stand on `page`, marker included
     page: int | None = None
+    part: str = ""  # the sheet, slide or attached file that it is from
     level: int = 0  # the depth of a heading or a list item, from 1
     parent: int | None = None  # the position of the enclosing heading, item, table or group
     marker: str = ""  # the bullet or number that `text` starts with
