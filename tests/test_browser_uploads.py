@@ -10,6 +10,7 @@ from doctally.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 TRANSFERS = "**/_stcore/upload_file/**"
+KEEP_THE_SOCKET = "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.socket = this } }"
 OLD, NEW, NEWER = (f"The budget is ${amount}.".encode() for amount in (100, 200, 300))
 
 
@@ -22,6 +23,7 @@ def home(tmp_path_factory):
 def app(home):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DOCTALLY_MAX_FILE_MB", "1")
+        patch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "0")  # instead of two minutes
         with serving(home) as app:
             yield app
 
@@ -192,8 +194,18 @@ def test_the_queue_and_its_questions_survive_a_restart_and_the_tab_goes_on(app, 
     assert list(home.glob("uploads/*")) == []
 
 
-def test_the_samples_are_loaded_with_one_click(app):
-    page = app()
+def test_the_samples_load_and_an_upload_works_after_the_session_has_expired_offline(app):
+    page, sessions = app("about:blank"), set()
+    page.on("request", lambda request: request.method == "PUT" and sessions.add(request.url.split("/")[-2]))
+    page.add_init_script(KEEP_THE_SOCKET)
+    page.goto("/")
     click(page, "Load the samples")
-    expect(page.get_by_text("Added ")).to_have_count(3)
-    sees(page, "Try one of these")
+    upload(page, ("before.txt", OLD))
+    expect(page.get_by_text("Added ")).to_have_count(4)
+    page.evaluate("(window.lost = socket).close()")
+    page.wait_for_function("socket !== lost && socket.readyState === WebSocket.OPEN")
+    dropped = page.evaluate_handle("new DataTransfer()")
+    dropped.evaluate("dropped => dropped.items.add(new File(['Dropped.'], 'after.txt'))")
+    page.locator(".dt-drop").dispatch_event("drop", {"dataTransfer": dropped})
+    sees(page, "Added after.txt")
+    assert len(sessions) == 2
