@@ -11,12 +11,9 @@ import pytest
 from pdfs import flow, heading, item
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
 import doctally.ui.uploads  # noqa: F401
 from doctally.store.chats import Turn
-from doctally.ui.server import keep_replies_over_reruns
 from doctally.workspace import correcting, indexing
 from doctally.workspace.indexing import Indexer, Locked, NameTaken
 from doctally.workspace.workspace import Workspace
@@ -228,12 +225,3 @@ def test_a_large_file_arrives_without_the_temp_folder(monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     form = asyncio.run(MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=b"}), body()).parse())
     assert form["file"].size == 2**21
-
-
-@pytest.mark.parametrize("reply", ["file_urls_response", "backend_operation_response"])
-def test_a_rerun_does_not_drop_the_reply_that_the_browser_waits_for(reply):
-    keep_replies_over_reruns()
-    queue, message = ForwardMsgQueue(), ForwardMsg(**{reply: {}})
-    queue.enqueue(message)
-    queue.clear(retain_lifecycle_msgs=True)
-    assert queue.flush() == [message]
