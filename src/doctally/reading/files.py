@@ -26,7 +26,7 @@ def read_file(path: Path, password: str | None, max_pages: int, on_event: OnEven
         reading = read_pdf(path, password, max_pages, on_event)
     else:
         is_word = start.startswith(b"PK\x03\x04") or start.startswith(_OLD_OFFICE) or suffix == ".docx"
-        reading = Reading(_read_word(path, start) if is_word else _read_text(path, suffix, max_pages))
+        reading = _read_word(path, start) if is_word else Reading(_read_text(path, suffix, max_pages))
         _check_length(sum(len(block.text) for block in reading.blocks), max_pages)
     if not any(block.text for block in reading.blocks):
         raise DoctallyError("no page of it could be read, even by OCR" if reading.unread_pages else "it holds no text")
@@ -34,7 +34,7 @@ def read_file(path: Path, password: str | None, max_pages: int, on_event: OnEven
     return reading
 
 
-def _read_word(path: Path, start: bytes) -> list[Block]:
+def _read_word(path: Path, start: bytes) -> Reading:
     if start.startswith(_OLD_OFFICE):
         raise DoctallyError("it is an old or password-protected Office file; save it as an unprotected DOCX or a PDF")
     try:

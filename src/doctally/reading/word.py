@@ -13,7 +13,7 @@ from docx.oxml.ns import qn
 
 from doctally.errors import DoctallyError
 from doctally.reading import cues
-from doctally.reading.blocks import Block
+from doctally.reading.blocks import Block, Reading
 from doctally.reading.rows import Values, table_blocks
 from doctally.reading.tree import heading_block, item_block, text_block
 from doctally.reading.word_styles import Numbering, Styles, value_of
@@ -26,7 +26,7 @@ _PARAGRAPH, _TABLE, _TEXT_BOX = qn("w:p"), qn("w:tbl"), qn("w:txbxContent")
 _CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 
 
-def read_docx(path: Path) -> list[Block]:
+def read_docx(path: Path) -> Reading:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith(".xml")) > MAX_XML_BYTES:
             raise DoctallyError(f"it unpacks to more than {MAX_XML_BYTES // 2**20} MB of text")
@@ -43,7 +43,7 @@ def read_docx(path: Path) -> list[Block]:
         if text := _all_text(note):
             blocks.append(Block("footnote", f"[{note.get(qn('w:id'))}] {text}"))
     margins = (_all_text(part) for kind in ("header", "footer") for part in parts.get(kind, []))
-    return blocks + [Block("margin", text) for text in margins if text]
+    return Reading(blocks + [Block("margin", text) for text in margins if text])
 
 
 def _inside(element: Any, *tags: str) -> Iterator[Any]:
