@@ -20,9 +20,14 @@ class Values(NamedTuple):
     merged: list[bool]  # for each cell, whether it is one with the cell on its left
     look: Hashable = None  # the style that all cells share, if any
     weight: float = 0  # how large and bold the first text is, where that is known
+    merged_up: Sequence[bool] = ()  # for each cell, whether it is one with the cell above, whose text it repeats
 
     def without_repeats(self) -> list[str]:
         return ["" if merged else text for text, merged in zip(self.texts, self.merged)]
+
+    def shared_columns(self) -> list[int]:
+        """The columns whose text the row has from the row above."""
+        return [column for column, (text, up) in enumerate(zip(self.without_repeats(), self.merged_up)) if text and up]
 
 
 def title_depth(rows: Sequence[Values]) -> int:
@@ -125,7 +130,10 @@ def table_blocks(rows: Sequence[Values], header_rows: int | None = None) -> list
         Block("table", " | ".join(filter(None, map(_text, head))), label=caption, cells=headers_of(head, width))
     )
     body = [row for row in rows[depth:] if _text(row)]
-    return blocks + [Block(kind, _text(row), cells=row.without_repeats()) for row, kind in zip(body, row_kinds(body))]
+    return blocks + [
+        Block(kind, _text(row), cells=row.without_repeats(), merged=row.shared_columns())
+        for row, kind in zip(body, row_kinds(body))
+    ]
 
 
 def _filled(row: Values) -> list[str]:
