@@ -5,18 +5,24 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 
 import pytest
 from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
 from conftest import SAMPLES
+from filelock import FileLock
 from openpyxl import load_workbook
 from pdfs import PROSE, flow, heading, item
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
+from doctally.store import chats
+from doctally.store.chats import Turn
 from doctally.ui.server import keep_replies_over_reruns
+from doctally.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 MARKED_UP = "![x](http://127.0.0.2/x.png) :red[7] <b>8</b> for $5 and $10"
@@ -168,3 +174,83 @@ def test_explore_leads_from_a_name_to_its_page(page):
     expect(page.get_by_text("1 found.")).to_be_visible()
     select_row(page, 0)
     expect(page.locator(".st-key-evidence").get_by_alt_text("Page 2")).to_be_visible()
+
+
+def saved_chat(home, title, turns):
+    with Workspace(home) as workspace, workspace.transaction() as db:
+        chat, digests = None, {own.name: own.digest for own in workspace.documents()}
+        for turn in turns:
+            chat, _ = chats.append(db, chat, replace(turn, digests=digests))
+        chats.rename(db, chat, title)
+    return chat
+
+
+def test_a_long_chat_draws_two_answers_and_any_earlier_one_can_be_checked(page, library, home):
+    tally = library.ask("How many projects per location?", ["Project_Details.pdf"])
+    drawn = {}
+    for length in (2, 200):
+        chat = saved_chat(home, f"{length} turns", [Turn(f"Question {n}.", None, tally) for n in range(length)])
+        page.goto(f"/?chat={chat}")
+        expect(page.locator(".st-key-chat-open")).to_contain_text(f"{length} turns")  # which is drawn last
+        expect(page.get_by_test_id("stDataFrame")).to_have_count(4)
+        drawn[length] = page.locator(".stChatMessage .stElementContainer").count()
+    assert drawn[200] == drawn[2] + 2 * 6  # six folded turns, of a question and a line each
+
+    click(page, "Earlier questions (192)")
+    expect(page.get_by_text("Question 184.")).to_be_attached()
+    click(page, "First")
+    first = page.locator("[class*=st-key-turn-]").filter(has_text="Question 0.")
+    click(first, "Open")
+    click(first, "Check the items")
+    expect(page.locator(".st-key-evidence").get_by_alt_text("Page 1")).to_be_visible()
+    expect(page.get_by_test_id("stDataFrame")).to_have_count(4)
+    assert download(page, first, "CSV").startswith("Location".encode("utf-8-sig"))
+    assert download(page, page, "Export").count(b"## Question") == 200
+
+
+def test_on_a_phone_a_chat_is_found_by_its_answer_and_the_sidebar_closes(page, new_page, library, home):
+    turns = [Turn("Who is the owner?", None, library.ask("Who is the owner?", ["Travel_Policy.pdf"]))]
+    turns += [Turn("Later", None, asked=datetime(2020, 5, 4, 12, tzinfo=UTC))] * 9
+    saved_chat(home, "Ownership", turns)
+    phone = new_page(width=390, height=800)
+    sidebar = phone.get_by_test_id("stSidebar")
+    expect(phone.get_by_text("Try one of these")).to_be_visible()
+    expect(sidebar.get_by_text("Ownership")).to_be_attached()
+    phone.get_by_test_id("stExpandSidebarButton").click()
+    sidebar.get_by_role("link", name="Explore").click()
+    expect(sidebar).to_have_attribute("data-collapsed", "true")
+    expect(phone.get_by_text("People", exact=True)).to_be_visible()
+
+    phone.get_by_test_id("stExpandSidebarButton").click()
+    sidebar.get_by_placeholder("Search the chats").fill("zebra")
+    expect(sidebar).to_contain_text("No chat has those words.")
+    sidebar.get_by_placeholder("Search the chats").fill("jennings owner")
+    expect(sidebar).to_contain_text("4 May 2020")
+    click(sidebar, "Ownership")
+    expect(sidebar).to_have_attribute("data-collapsed", "true")
+    expect(phone.locator(".st-key-title")).to_contain_text(re.compile("Ownership.*May 2020"))
+    expect(phone.get_by_test_id("stChatMessage").last).to_contain_text("Clara Jennings")
+    phone.close()
+
+
+def test_whoever_is_in_a_chat_that_is_deleted_is_told(page, new_page, home):
+    chat = saved_chat(home, "Doomed", [Turn("First", None)])
+    waiting, idle = new_page(f"/?chat={chat}"), new_page(f"/?chat={chat}")
+    page.goto(f"/?chat={chat}")
+    expect(idle.locator(".st-key-title")).to_contain_text("Doomed")
+    expect(waiting.locator(".st-key-title")).to_contain_text("Doomed")
+    with FileLock(home / "lock"):  # a search waits for it
+        expect(ask(waiting, "Who seconded the motion?").get_by_role("button", name="Stop")).to_be_visible()
+        click(page, "Delete")
+        click(page, "Delete for good")
+        expect(page.get_by_text("Try one of these")).to_be_visible()
+        expect(waiting.get_by_text("The chat “Doomed” has been deleted")).to_be_visible()
+    expect(page.get_by_text("has been deleted")).to_have_count(0)
+
+    ask(idle, "Who is the owner of the travel policy?")
+    expect(idle.get_by_text(re.compile("“Doomed” has been deleted.*started a new chat"))).to_be_visible()
+    expect(idle.get_by_test_id("stChatMessage").nth(1)).to_contain_text("Clara Jennings")
+    page.goto(f"/?chat={chat}")
+    expect(page.get_by_text("That chat has been deleted")).to_be_visible()
+    waiting.close()
+    idle.close()

@@ -78,7 +78,7 @@ def test_what_only_looks_like_one_stays_text(values):
 def test_text_stays_text_in_a_spreadsheet(text):
     sheet = sheet_of(["-5"], name=text)
     name, number = list(csv.reader(io.StringIO(exports.as_csv(sheet).decode("utf-8-sig"), newline="")))[1]
-    assert (name.removeprefix("'"), name.lstrip()[0] in "=+-@", number) == (text, False, "-5")
+    assert (name.replace("'", ""), name.lstrip()[0] in "=+-@", number) == (text, False, "-5")
     name, number = load_workbook(io.BytesIO(exports.as_xlsx({"Items": sheet})))["Items"][2]
     assert (name.value, name.data_type, number.value) == (text, "s", -5)
 
@@ -88,7 +88,9 @@ def test_text_stays_text_in_an_exported_chat(text):
     text = " ".join(text.split())
     answer = Answer("answered", text, citations=[Citation("a.pdf", 1, text)], trace={"filter": ["a.pdf"]})
     lines = [
-        token.children for token in MarkdownIt().parse(as_markdown(text, [Turn(text, None, answer)])) if token.children
+        token.children
+        for token in MarkdownIt().parse(as_markdown(text, [Turn(text, None, answer)], lambda _: []))
+        if token.children
     ]
     assert all(child.type == "text" for line in lines for child in line)
     assert [line[0].content for line in lines[:5]] == [text, text, text, "Sources:", f"a.pdf, p. 1: “{text}”"]
@@ -141,7 +143,7 @@ def test_a_question_that_is_stopped_stores_no_answer(workspace, server):
     chat = chats.ask(None, "Who is the owner?", ["Travel_Policy.pdf"])
     (job,) = chats.running().values()
     assert asked.wait(60)
-    chats.stop(chats.turns(chat)[0])
+    chats.stop(chats.turns(chat)[0].id)
     pause.set()
     assert (job.wait().state, chats.turns(chat)[0].answer, chats.running()) == ("cancelled", None, {})
 

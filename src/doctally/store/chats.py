@@ -3,50 +3,91 @@
 import secrets
 import sqlite3
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from doctally.answer import Answer
+
+PREVIEW_BYTES = 4096
 
 
 class Chat(NamedTuple):
     id: str
     title: str
+    asked: datetime | None  # when its last question was
 
 
 @dataclass(frozen=True)
 class Turn:
+    asked: datetime | None = field(default=None, kw_only=True)  # first, so that a preview has it
     question: str
     documents: list[str] | None  # as selected
     answer: Answer | None = None
     error: str = ""
     reading: str | None = None
-    digests: dict[str, str] = field(default_factory=dict)  # by name, of the documents that the answer is from
+    digests: dict[str, str] = field(default_factory=dict)  # by name, of the documents selected or answered from
     id: int = 0
 
     def is_rewritten_in(self, answer: Answer) -> bool:
         return answer.question != " ".join(self.question.split())
 
 
+class Preview(NamedTuple):
+    """How a turn begins."""
+
+    asked: datetime | None
+    question: str
+    answer: str
+
+
 _TURN = TypeAdapter(Turn)
+_WITH_LAST_TURN = "SELECT id, title, (SELECT max(id) FROM turns WHERE chat = chats.id) AS last FROM chats"
 
 
-def chats(db: sqlite3.Connection) -> list[Chat]:
+def chats(db: sqlite3.Connection, limit: int = -1) -> list[Chat]:
     """The one that was asked in last comes first."""
-    query = "SELECT chats.id, title FROM chats JOIN turns ON chat = chats.id GROUP BY chat ORDER BY max(turns.id) DESC"
-    return [Chat(*row) for row in db.execute(query)]
+    rows = db.execute(f"{_WITH_LAST_TURN} ORDER BY last DESC LIMIT ?", (limit,)).fetchall()
+    return [Chat(chat, title, preview(db, last).asked) for chat, title, last in rows]
 
 
-def turns(db: sqlite3.Connection, chat: str) -> list[Turn]:
-    rows = db.execute("SELECT id, turn FROM turns WHERE chat = ? ORDER BY id", (chat,))
-    return [replace(_TURN.validate_json(text), id=number) for number, text in rows]
+def find(db: sqlite3.Connection, chat: str) -> Chat | None:
+    row = db.execute(f"{_WITH_LAST_TURN} WHERE id = ?", (chat,)).fetchone()
+    return Chat(chat, row["title"], preview(db, row["last"]).asked) if row else None
+
+
+def turn_ids(db: sqlite3.Connection, chat: str) -> list[int]:
+    return [number for (number,) in db.execute("SELECT id FROM turns WHERE chat = ? ORDER BY id", (chat,))]
+
+
+def turn(db: sqlite3.Connection, number: int) -> Turn:
+    (text,) = db.execute("SELECT turn FROM turns WHERE id = ?", (number,)).fetchone()
+    return replace(_TURN.validate_json(text), id=number)
+
+
+def preview(db: sqlite3.Connection, number: int) -> Preview:
+    """A large tally takes megabytes, all of which any SELECT of the column would read."""
+    with db.blobopen("turns", "turn", number, readonly=True) as stored:
+        start = from_json(stored.read(PREVIEW_BYTES).decode(errors="ignore"), allow_partial="trailing-strings")
+    asked, answer = start.get("asked"), start.get("answer") or {}
+    return Preview(datetime.fromisoformat(asked) if asked else None, start.get("question", ""), answer.get("text", ""))
+
+
+def texts(db: sqlite3.Connection, chat: str) -> list[tuple[int, str]]:
+    """For each turn, the latest first: its question, its answer and the names of its items."""
+    query = """SELECT id, json_extract(turn, '$.question'), json_extract(turn, '$.answer.text'),
+        (SELECT group_concat(json_extract(value, '$.name'), ' ') FROM json_each(turn, '$.answer.items'))
+        FROM turns WHERE chat = ? ORDER BY id DESC"""
+    return [(number, " ".join(filter(None, parts))) for number, *parts in db.execute(query, (chat,))]
 
 
 def append(db: sqlite3.Connection, chat: str | None, turn: Turn) -> tuple[str, Turn]:
-    """To a new chat, where none is given."""
-    chat = chat or secrets.token_hex(8)
-    db.execute("INSERT OR IGNORE INTO chats VALUES (?, ?)", (chat, " ".join(turn.question.split())[:80]))
+    """To a new chat, where none is given or it has been deleted."""
+    if not chat or not find(db, chat):
+        chat = secrets.token_hex(8)
+        db.execute("INSERT INTO chats VALUES (?, ?)", (chat, " ".join(turn.question.split())[:80]))
     number = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (chat, _TURN.dump_json(turn).decode())).lastrowid
     return chat, replace(turn, id=number or 0)
 
@@ -60,4 +101,23 @@ def rename(db: sqlite3.Connection, chat: str, title: str) -> None:
 
 
 def delete(db: sqlite3.Connection, chat: str) -> None:
-    db.execute("DELETE FROM chats WHERE id = ?", (chat,))
+    """In a transaction of its own, which writes the other chats anew.
+
+    `secure_delete` misses the copies that a row leaves when it moves between pages, but it wipes an emptied table.
+    """
+    db.execute("PRAGMA foreign_keys = OFF")  # or the tables would be emptied row by row
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for table, column in ("chats", "id"), ("turns", "chat"):
+            db.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table} WHERE {column} != ?", (chat,))
+            db.execute(f"DELETE FROM {table}")
+            db.execute(f"INSERT INTO {table} SELECT * FROM kept")
+            db.execute("DROP TABLE kept")
+    db.execute("PRAGMA foreign_keys = ON")
+
+
+def empty_log(db: sqlite3.Connection) -> bool:
+    """The write-ahead log keeps deleted text. It cannot be emptied while a question reads an older snapshot."""
+    db.execute("PRAGMA busy_timeout = 100")  # nobody can write while this waits
+    is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not is_blocked

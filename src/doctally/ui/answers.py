@@ -1,6 +1,6 @@
 """One answer: its headline, warnings, table, sources and other readings."""
 
-from collections.abc import Set
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +8,14 @@ import streamlit as st
 
 from doctally.answer import Alternative, Answer, Item
 from doctally.store.chats import Turn
+from doctally.store.records import Document
 from doctally.text.words import plural
-from doctally.ui import charts, correcting, evidence, tables
+from doctally.ui import charts, correcting, evidence, tables, times
 from doctally.ui.shared import shared
 from doctally.ui.text import label, shortened, show, show_headline, show_link
 from doctally.ui.trace import show_trace
 from doctally.workspace import sheets
-from doctally.workspace.chats import removed_since
+from doctally.workspace.changes import changes_since, later_warnings
 from doctally.workspace.headline import headline_of
 
 SOURCES_SHOWN = 3
@@ -35,19 +36,18 @@ _WHAT_TO_DO = {
 }
 
 
-def show_answer(chat: str, turn: Turn, answer: Answer, present: Set[str]) -> None:
-    """`present` are the digests of the library's documents."""
+def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Document]) -> None:
+    changes = changes_since(turn, shared().workspace, documents)
     _show_text(answer)
-    if removed := removed_since(turn, present):
-        show(("warning", f"Removed from the library since this answer: {', '.join(removed)}."))
+    show(("warning", changes.removal), ("note", changes.renaming))
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
-    can_correct = "set" in answer.trace and not removed
-    correcting.show_applied(chat, turn, can_correct)
+    can_correct = "set" in answer.trace and not changes.removed
+    correcting.show_applied(chat, turn, can_correct, changes.is_outdated)
     if answer.counted or answer.table:
         _show_tables(chat, turn, answer, can_correct)
-    if not removed:
+    if not changes.removed:
         _show_readings(chat, turn, answer)
     if not answer.items:
         _show_sources(turn, answer)
@@ -66,6 +66,7 @@ def _show_text(answer: Answer) -> None:
 
 
 def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> None:
+    workspace = shared().workspace
     groups, items = sheets.of_table(answer), sheets.items_in(answer)
     # With other rows it is another table, which must not inherit a selection.
     key_prefix = f"items-{turn.id}-"
@@ -85,7 +86,9 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
             )
         if can_correct:
             correcting.show_button(chat, turn)
-        tables.show_exports(answer.question, partial(sheets.of_answer, answer), str(turn.id))
+        tables.show_exports(
+            answer.question, lambda: sheets.of_answer(answer, later_warnings(workspace, turn)), str(turn.id)
+        )
     if answer.table:
         charts.show_timeline(answer.table)
     if groups:
@@ -173,7 +176,7 @@ def _show_footer(turn: Turn, answer: Answer) -> None:
     show(
         ("note", f"Understood as: {answer.question}" if turn.is_rewritten_in(answer) else ""),
         ("note", answer.repair_message if shared().workspace.settings.show_repairs else ""),
-        ("note", f"Asked of {scope} · {answer.method}"),
+        ("note", " · ".join(filter(None, [f"Asked of {scope}", answer.method, times.moment(turn.asked)]))),
     )
     with st.expander("How this was answered", type="compact"):
         show_trace(answer)

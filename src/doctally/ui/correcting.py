@@ -10,6 +10,7 @@ from doctally.ui import dialogs
 from doctally.ui.shared import shared
 from doctally.ui.text import show
 from doctally.workspace import correcting
+from doctally.workspace.changes import OUTDATED
 
 TITLE = "Correct this tally"
 _EXPLANATIONS = {
@@ -31,14 +32,14 @@ def show_item_button(chat: str, turn: Turn, item: Item) -> None:
     dialogs.button("Correct", TITLE, _form, chat, turn, item, key="correct-item", icon=":material/edit:", size="small")
 
 
-def show_applied(chat: str, turn: Turn, can_correct: bool) -> None:
+def show_applied(chat: str, turn: Turn, can_correct: bool, is_outdated: bool) -> None:
     def undo(number: int) -> None:
         correcting.undo(shared().workspace, number)
         shared().chats.ask_again(chat, turn)
 
-    if can_correct and turn.id not in shared().chats.running() and correcting.is_outdated(shared().workspace, turn):
+    if is_outdated and turn.id not in shared().chats.running():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            show(("warning", "Your corrections have changed since this was counted."))
+            show(("warning", OUTDATED))
             st.button("Count again", f"recount-{turn.id}", on_click=shared().chats.ask_again, args=(chat, turn))
     for correction in turn.answer.corrections if turn.answer else []:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):

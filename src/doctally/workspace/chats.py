@@ -1,48 +1,114 @@
 """Saved conversations. A question is stored before it is answered, and is answered once, whatever the browser does."""
 
-from collections.abc import Set
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 from doctally.answer import Answer
 from doctally.events import Event, OnEvent
 from doctally.store import chats
-from doctally.store.chats import Chat, Turn
+from doctally.store.chats import Chat, Preview, Turn
+from doctally.store.records import Document
+from doctally.workspace.changes import new_names, with_new_names
 from doctally.workspace.jobs import Job, explained
 from doctally.workspace.workspace import Workspace
+
+TURNS_PER_PAGE = 8
+ANSWERS_REMEMBERED = 3  # no follow-up is understood from more
+
+
+class Page(NamedTuple):
+    """Some turns of a chat, by id. At most two are loaded whole, so that a long chat costs what a short one does."""
+
+    turns: dict[int, Turn | Preview]
+    earlier: list[int]
+    later: list[int]
+
+
+class Match(NamedTuple):
+    chat: Chat
+    turn: int | None  # the latest that has the words; none where the title has them
 
 
 class Chats:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._jobs: dict[int, Job] = {}  # by turn
+        self.revision = 0  # rises with every change
 
-    def all(self) -> list[Chat]:
-        with self._workspace.transaction() as db:
-            return chats.chats(db)
+    def all(self, limit: int = -1) -> list[Chat]:
+        with self._reading() as db:
+            return chats.chats(db, limit)
+
+    def find(self, chat: str) -> Chat | None:
+        with self._reading() as db:
+            return chats.find(db, chat)
+
+    def search(self, text: str) -> list[Match]:
+        """The chats that have all its words in their title or in one turn."""
+
+        def has_words(searched: str) -> bool:
+            return all(map(searched.casefold().__contains__, text.casefold().split()))
+
+        matches = []
+        with self._reading() as db:
+            for chat in chats.chats(db):
+                if has_words(chat.title):
+                    matches.append(Match(chat, None))
+                elif found := [number for number, said in chats.texts(db, chat.id) if has_words(said)]:
+                    matches.append(Match(chat, found[0]))
+        return matches
 
     def turns(self, chat: str) -> list[Turn]:
-        with self._workspace.transaction() as db:
-            return chats.turns(db, chat)
+        with self._reading() as db:
+            return [chats.turn(db, number) for number in chats.turn_ids(db, chat)]
+
+    def page(self, chat: str, until: int | None = None, opened: int | None = None) -> Page:
+        """It ends with the turn `until`, or the chat's last. That one is whole, as is `opened` or the one before."""
+        with self._reading() as db:
+            ids = chats.turn_ids(db, chat)
+            end = ids.index(until) + 1 if until in ids else len(ids)
+            start = max(end - TURNS_PER_PAGE, 0)
+            shown = ids[start:end]
+            whole = [opened, shown[-1]] if opened in shown[:-1] else shown[-2:]
+            turns = {own: chats.turn(db, own) if own in whole else chats.preview(db, own) for own in shown}
+        return Page(turns, ids[:start], ids[end:])
+
+    def scope(self, chat: str) -> list[str]:
+        """The documents that were selected for its last question, as they are called now."""
+        with self._reading() as db:
+            last = [chats.turn(db, number) for number in chats.turn_ids(db, chat)[-1:]]
+        return (_selected(last[0], self._workspace.documents()) or []) if last else []
 
     def rename(self, chat: str, title: str) -> None:
-        with self._workspace.transaction() as db:
+        with self._writing() as db:
             chats.rename(db, chat, " ".join(title.split()))
 
-    def delete(self, chat: str) -> None:
-        for turn in self.turns(chat):
-            self.stop(turn)
+    def delete(self, chat: str) -> Job | None:
+        """Where a running question keeps its text in SQLite's log, the job that empties the log after it."""
         with self._workspace.transaction() as db:
+            deleted = chats.turn_ids(db, chat)
             chats.delete(db, chat)
+        self.revision += 1
+        for turn in deleted:  # afterwards, so that whoever waits for one finds the chat gone
+            self.stop(turn)
+        return None if self._empty_log() else Job("Erasing a chat", self._empty_log_when_free)
 
     def running(self) -> dict[int, Job]:
-        """Call it before `turns`: a job that is gone by then has stored its answer."""
+        """Call it before reading turns: a job that is gone by then has stored its answer."""
         return {turn: job for turn, job in self._jobs.copy().items() if job.is_busy and not job.is_unwanted}
 
     def ask(self, chat: str | None, question: str, documents: list[str] | None) -> str:
-        """The id of the chat, which is a new one where none is given."""
-        with self._workspace.transaction() as db:
-            chat, turn = chats.append(db, chat, Turn(question, documents))
+        """The id of the chat, which is a new one where none is given or it has been deleted."""
+        digests = {own.name: own.digest for own in self._workspace.documents() if own.name in (documents or [])}
+        with self._writing() as db:
+            chat, turn = chats.append(db, chat, Turn(question, documents, digests=digests, asked=datetime.now(UTC)))
         self.ask_again(chat, turn)
         return chat
 
@@ -51,48 +117,79 @@ class Chats:
         running = self.running()
         if turn.id in running:
             running[turn.id].cancel()
-        earlier = [running[own.id] for own in self.turns(chat) if own.id < turn.id and own.id in running]
-        self._jobs[turn.id] = Job(
-            turn.question, partial(self._answer, chat, turn, scan, web), after=earlier[-1] if earlier else None
-        )
+        with self._reading() as db:
+            ids = chats.turn_ids(db, chat)
+        if turn.id in ids:  # or nothing would show its answer
+            earlier = [running[own] for own in ids if own < turn.id and own in running]
+            self._jobs[turn.id] = Job(
+                turn.question, partial(self._answer, chat, turn, scan, web), after=earlier[-1] if earlier else None
+            )
 
-    def stop(self, turn: Turn) -> None:
-        if job := self._jobs.pop(turn.id, None):
+    def stop(self, turn: int) -> None:
+        if job := self._jobs.pop(turn, None):
             job.cancel()
 
     def _answer(self, chat: str, turn: Turn, scan: bool, web: bool, on_event: OnEvent) -> None:
+        before = self._workspace.documents()
+        selected = _selected(turn, before)
         if turn.answer:  # its question stands alone already
-            question, earlier = turn.answer.question, []
+            question, earlier = with_new_names(turn.answer.question, turn.digests, before), []
         else:
-            question, earlier = turn.question, [own for own in self.turns(chat) if own.answer and own.id < turn.id]
-        history = [own.answer for own in earlier if own.answer]
+            question, earlier = turn.question, self._answered_before(chat, turn)
+        history = [
+            replace(own.answer, question=with_new_names(own.answer.question, own.digests, before))
+            for own in earlier
+            if own.answer
+        ]
         ask = partial(self._workspace.ask, scan=scan, web=web, on_event=on_event)
-        before = self._digests()
         try:
-            answer = ask(question, turn.documents, history, reading=turn.reading)
+            answer = ask(question, selected, history, reading=turn.reading)
             is_follow_up = earlier and turn.is_rewritten_in(answer)
             if is_follow_up and (reading := _same_reading(earlier[-1], answer)):
-                turn, answer = replace(turn, reading=reading), ask(answer.question, turn.documents, reading=reading)
+                turn, answer = replace(turn, reading=reading), ask(answer.question, selected, reading=reading)
         except Exception as error:
             return self._store(replace(turn, error=explained(error)))
-        known, asked = self._digests() | before, set(answer.trace["filter"])  # documents may have come and gone since
-        digests = {name: digest for name, digest in known.items() if name in asked}
+        known = [*self._workspace.documents(), *before]  # documents may have come and gone since
+        asked = {*answer.trace["filter"], *(selected or [])}
+        digests = {own.name: own.digest for own in known if own.name in asked}
         on_event(Event("Saving"))  # which raises if it was stopped meanwhile
-        return self._store(replace(turn, answer=answer, error="", digests=digests))
+        return self._store(replace(turn, documents=selected, answer=answer, error="", digests=digests))
 
-    def _digests(self) -> dict[str, str]:
-        return {document.name: document.digest for document in self._workspace.documents()}
+    def _answered_before(self, chat: str, turn: Turn) -> list[Turn]:
+        with self._reading() as db:
+            backwards = (chats.turn(db, own) for own in reversed(chats.turn_ids(db, chat)) if own < turn.id)
+            return list(islice((own for own in backwards if own.answer), ANSWERS_REMEMBERED))[::-1]
 
     def _store(self, turn: Turn) -> None:
-        with self._workspace.transaction() as db:
+        with self._writing() as db:
             chats.update(db, turn)
 
+    def _empty_log(self) -> bool:
+        with self._workspace.transaction() as db:
+            return chats.empty_log(db)
 
-def removed_since(turn: Turn, present: Set[str]) -> list[str]:
-    """The documents that it was asked of by name or that its answer cites, whose digests are no longer `present`."""
-    cited = turn.answer.citations if turn.answer else []
-    names = {citation.document for citation in cited}.union(turn.documents or [])
-    return [name for name, digest in turn.digests.items() if name in names and digest not in present]
+    def _empty_log_when_free(self, _: OnEvent) -> None:
+        while not self._empty_log():
+            time.sleep(0.5)
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        """One snapshot, from which no turn is deleted between two queries."""
+        with self._workspace.transaction() as db:
+            db.execute("BEGIN")
+            yield db
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._workspace.transaction() as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+        self.revision += 1
+
+
+def _selected(turn: Turn, documents: Sequence[Document]) -> list[str] | None:
+    renamed = new_names(turn.digests, documents)
+    return turn.documents and [renamed.get(name, name) for name in turn.documents]
 
 
 def _same_reading(before: Turn, answer: Answer) -> str | None:

@@ -23,8 +23,9 @@ def is_outdated(workspace: Workspace, turn: Turn) -> bool:
     """Whether corrections to its set have been made or undone since it was counted."""
     assert turn.answer
     subject = turn.answer.trace["set"]
+    counted = {turn.digests.get(name, "") for name in turn.answer.trace["filter"]}
     with workspace.transaction() as db:
-        present = corrections.of_documents(db, set(turn.digests.values()))
+        present = corrections.of_documents(db, counted)
     siblings = {*chain(*subject["siblings"].values())}
     fresh = [own for own in present if own.id > subject["latest_correction"]]
     is_undone = not {own.id for own in turn.answer.corrections} <= {own.id for own in present}
@@ -73,7 +74,7 @@ def add(workspace: Workspace, turn: Turn, name: str, document_name: str, page: i
     elif not page:
         or_page = ", or give its page" if document.pages else ""
         raise DoctallyError(f"“{name}” is not in the text of {document.name}. Write it as the document does{or_page}.")
-    item = Item(name, evidence=[Citation(document.name, page, quote)])
+    item = Item(name, evidence=[Citation(document_name, page, quote)])  # the turn knows it by that name
     made = _correction("add", f"Added “{name}”", item, workspace, turn)
     _keep(workspace, [replace(made, item=[replace(made.item[0], is_only=not twins)])])
 

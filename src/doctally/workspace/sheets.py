@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from doctally.answer import Answer, Item
 from doctally.workspace.columns import Cell, is_long, typed, with_unit
@@ -12,6 +12,7 @@ from doctally.workspace.columns import Cell, is_long, typed, with_unit
 class Sheet:
     columns: list[str]
     rows: list[list[Cell]]
+    caveats: list[str] = field(default_factory=list)  # what nobody should use the rows without
 
     @property
     def with_header(self) -> list[list[Cell]]:
@@ -74,24 +75,37 @@ def of_table(answer: Answer) -> Sheet | None:
     return _sheet([first, *(typed(label, cells) for label, cells in others)])
 
 
-def of_answer(answer: Answer) -> dict[str, Sheet]:
+def of_answer(answer: Answer, later_warnings: Sequence[str] = ()) -> dict[str, Sheet]:
     """For an export, by title. The first is the one that answers the question."""
+    warnings = [*later_warnings, *(own.message for own in answer.warnings)]
+    minimum = [f"{answer.summary.splitlines()[-1]}."] if answer.complete is False and answer.counted else []
+    caveats = [*minimum, *warnings, *(f"Correction: {own.message}." for own in answer.corrections)]
     groups = of_table(answer)
     table = {"Table": groups} if groups else {}
     items = {"Items": of_items(items_in(answer), for_export=True)} if answer.counted else {}
     only_sums_up = groups and groups.columns[0] == "Document"
-    return (items | table if only_sums_up else table | items) | {"About": _about(answer)}
+    tables = items | table if only_sums_up else table | items
+    return {title: replace(own, caveats=caveats) for title, own in tables.items()} | {"About": _about(answer, warnings)}
 
 
-def _about(answer: Answer) -> Sheet:
+def with_caveats(sheet: Sheet) -> Sheet:
+    """In a last column, on every row: rows of their own would be counted, and a filter would hide a single cell."""
+    if not sheet.caveats:
+        return sheet
+    rows = sheet.rows or [[None] * len(sheet.columns)]
+    return Sheet(told_apart([*sheet.columns, "Caveats"]), [[*row, " ".join(sheet.caveats)] for row in rows])
+
+
+def _about(answer: Answer, warnings: Sequence[str]) -> Sheet:
     """What somebody who gets only the file needs, to trust it."""
     rows = [
         ("Question", answer.question),
-        ("Answer", answer.text.partition("\n")[0]),
+        ("Answer", answer.summary),
         ("Documents", "; ".join(answer.trace["filter"])),
         ("Counted", answer.counted),
+        ("Written by", answer.written_by),
         *(("Correction", own.message) for own in answer.corrections),
-        *(("Warning", own.message) for own in answer.warnings),
+        *(("Warning", message) for message in warnings),
     ]
     return Sheet(["About", ""], [[name, value] for name, value in rows if value])
 

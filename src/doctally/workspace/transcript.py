@@ -1,7 +1,7 @@
 """A chat as Markdown, with its sources. What users and documents wrote stays text in it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from doctally.answer import Answer
 from doctally.store.chats import Turn
@@ -10,17 +10,23 @@ from doctally.workspace.columns import Cell
 from doctally.workspace.sheets import Sheet
 
 
-def as_markdown(title: str, turns: Sequence[Turn]) -> str:
+def as_markdown(title: str, turns: Sequence[Turn], later_warnings: Callable[[Turn], Sequence[str]]) -> str:
     parts = [f"# {_inert(title)}"]
     for turn in turns:
         parts.append(f"## {_inert(turn.question)}")
-        parts += _answer(turn.answer) if turn.answer else [_inert(turn.error or "Not answered.")]
+        if turn.answer:
+            parts += _answer(turn, turn.answer, later_warnings(turn))
+        else:
+            parts.append(_inert(turn.error or "Not answered."))
+        if turn.asked:
+            parts.append(f"Asked on: {turn.asked:%Y-%m-%d %H:%M %Z}")
     return "\n\n".join(parts) + "\n"
 
 
-def _answer(answer: Answer) -> Iterator[str]:
+def _answer(turn: Turn, answer: Answer, later_warnings: Sequence[str]) -> Iterator[str]:
     yield from (_inert(line) for line in answer.summary.splitlines() if line.strip())
-    yield from (f"**Warning:** {_inert(warning.message)}" for warning in answer.warnings)
+    warnings = [*later_warnings, *(own.message for own in answer.warnings)]
+    yield from (f"**Warning:** {_inert(message)}" for message in warnings)
     if groups := sheets.of_table(answer):
         yield _table(groups)
     if answer.items:
@@ -32,6 +38,12 @@ def _answer(answer: Answer) -> Iterator[str]:
     if answer.counted:
         yield f"Counted: {_inert(answer.counted)}"
     yield from (f"Correction: {_inert(own.message)}" for own in answer.corrections)
+    if answer.question and turn.is_rewritten_in(answer):
+        yield f"Understood as: {_inert(answer.question)}"
+    if answer.repair_message:
+        yield _inert(answer.repair_message)
+    if answer.written_by:
+        yield f"Written by: {_inert(answer.written_by)}"
     yield f"Asked of: {_inert(', '.join(answer.trace['filter']))}"
 
 

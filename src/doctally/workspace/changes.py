@@ -1,0 +1,60 @@
+"""What has happened in the library since a turn was answered. A turn knows its documents by digest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from doctally.answering.scope import named_files
+from doctally.store.chats import Turn
+from doctally.store.records import Document
+from doctally.workspace.correcting import is_outdated
+from doctally.workspace.workspace import Workspace
+
+OUTDATED = "Your corrections have changed since this was counted."
+
+
+@dataclass(frozen=True)
+class Changes:
+    removed: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)  # the new names, by the old
+    is_outdated: bool = False
+
+    @property
+    def removal(self) -> str:
+        return f"Removed from the library since this answer: {', '.join(self.removed)}." if self.removed else ""
+
+    @property
+    def renaming(self) -> str:
+        return " ".join(f"{old} is now called {new}." for old, new in self.renamed.items())
+
+
+def changes_since(turn: Turn, workspace: Workspace, documents: Sequence[Document]) -> Changes:
+    """To the documents that it was asked of by name or that its answer cites, and to its corrections."""
+    if not turn.answer:
+        return Changes()
+    names = {citation.document for citation in turn.answer.citations}.union(turn.documents or [])
+    digests = {name: digest for name, digest in turn.digests.items() if name in names}
+    present = {document.digest for document in documents}
+    removed = [name for name, digest in digests.items() if digest not in present]
+    is_correctable = "set" in turn.answer.trace and not removed
+    return Changes(removed, new_names(digests, documents), is_correctable and is_outdated(workspace, turn))
+
+
+def later_warnings(workspace: Workspace, turn: Turn) -> list[str]:
+    """What the page says of a saved answer beyond its own warnings, for an export to say too."""
+    changes = changes_since(turn, workspace, workspace.documents())
+    failure = turn.error and f"Asking it again failed: {turn.error}"
+    return [message for message in (failure, changes.removal, OUTDATED * changes.is_outdated) if message]
+
+
+def new_names(digests: Mapping[str, str], documents: Sequence[Document]) -> dict[str, str]:
+    """By their old names, of the documents that have been renamed."""
+    names = {document.digest: document.name for document in documents}
+    return {old: names[digest] for old, digest in digests.items() if names.get(digest, old) != old}
+
+
+def with_new_names(question: str, digests: Mapping[str, str], documents: Sequence[Document]) -> str:
+    renamed = new_names(digests, documents)
+    rest, named = named_files(question, list(digests))
+    if not renamed.keys() & named:
+        return question
+    return f"{rest.rstrip('?')} in {' and '.join(renamed.get(name, name) for name in named)}?"

@@ -1,0 +1,173 @@
+"""Saved chats: their pages, dates and search, their deletion, and documents that change under them."""
+
+import random
+import shutil
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from doctally import Answer
+from doctally.answer import Item
+from doctally.store import chats as stored
+from doctally.store.chats import Turn
+from doctally.workspace import correcting
+from doctally.workspace.changes import OUTDATED, changes_since, later_warnings
+from doctally.workspace.chats import Chats
+from doctally.workspace.workspace import Workspace
+
+PROJECTS = "How many projects are in Project_Details.pdf?"
+
+
+@pytest.fixture
+def empty(home):
+    with Workspace(home) as workspace:
+        yield workspace
+
+
+@pytest.fixture
+def workspace(samples_home, home):
+    shutil.copytree(samples_home, home)
+    with Workspace(home) as workspace:
+        yield workspace
+
+
+def saved(workspace, *turns):
+    chat = None
+    with workspace.transaction() as db:
+        for turn in turns:
+            chat, _ = stored.append(db, chat, turn)
+    return chat
+
+
+def last_turn(chats, chat):
+    for job in chats.running().values():
+        job.wait()
+    return chats.turns(chat)[-1]
+
+
+def on_disk(home):
+    return b"".join(path.read_bytes() for path in home.glob("library.sqlite3*"))
+
+
+@pytest.mark.parametrize("length", [2, 200])
+def test_a_page_loads_two_turns_and_a_question_three_however_long_the_chat(workspace, monkeypatch, length):
+    chat, chats = saved(workspace, *[Turn(PROJECTS, None, workspace.ask(PROJECTS))] * length), Chats(workspace)
+    loaded, load = [], stored.turn
+    monkeypatch.setattr(stored, "turn", lambda db, number: loaded.append(number) or load(db, number))
+    chats.all(), chats.find(chat), chats.page(chat)
+    assert len(loaded) == 2
+    chats.ask(chat, "List them", None)
+    for job in chats.running().values():
+        job.wait()
+    assert len(loaded) == 2 + min(length, 3)
+    assert chats.turns(chat)[-1].answer.count == 4
+
+
+def test_paging_back_reaches_every_turn_and_opens_any(empty):
+    chat, chats = saved(empty, *(Turn(str(number), None) for number in range(21))), Chats(empty)
+    pages = [chats.page(chat)]
+    while pages[0].earlier:
+        pages.insert(0, chats.page(chat, pages[0].earlier[-1]))
+    assert [turn.question for page in pages for turn in page.turns.values()] == [str(n) for n in range(21)]
+    for page in pages:
+        assert all(isinstance(chats.page(chat, max(page.turns), own).turns[own], Turn) for own in page.turns)
+
+
+def test_a_preview_is_how_its_turn_begins_wherever_it_is_cut(empty):
+    @given(st.text('aé€😀"\\\n\x01', min_size=1, max_size=5), st.integers(1, 2000))
+    def check(piece, times):
+        turn = Turn(piece * times, None, Answer("answered", piece * 2000), asked=datetime.now(UTC))
+        preview = stored.preview(db, stored.append(db, None, turn)[1].id)
+        assert preview.asked == turn.asked
+        assert preview.question.startswith(piece) and turn.question.startswith(preview.question)
+        assert turn.answer.text.startswith(preview.answer)
+
+    with empty.transaction() as db:
+        check()
+
+
+def test_a_chat_is_dated_by_its_last_question_and_one_without_a_date_opens(empty):
+    with empty.transaction() as db:
+        db.execute("INSERT INTO chats VALUES ('old', 'Old')")
+        db.execute("""INSERT INTO turns VALUES (NULL, 'old', '{"question": "Old", "documents": null}')""")
+    days = [datetime(2026, 5, day, tzinfo=UTC) for day in (1, 2)]
+    saved(empty, *(Turn("New", None, asked=day) for day in days))
+    assert [(chat.title, chat.asked) for chat in Chats(empty).all()] == [("New", days[1]), ("Old", None)]
+    assert Chats(empty).turns("old")[0].question == "Old"
+
+
+@pytest.mark.parametrize(
+    ("words", "found"),
+    [("BUDGET", [None]), ("straße WHO", [2]), ("élodie", [2]), ("bridge", [1]), ("100%", []), ("answered", [])],
+)
+def test_a_search_reads_titles_questions_and_answers(empty, words, found):
+    tally = Turn("How many?", None, Answer("answered", "1 project", items=[Item("Bridge")]))
+    chat = saved(empty, tally, Turn("Who leads the STRASSE?", None, Answer("answered", "Élodie")))
+    (chats := Chats(empty)).rename(chat, "Budget review")
+    assert [match.turn for match in chats.search(words)] == found
+
+
+def test_a_question_does_not_bring_a_deleted_chat_back(empty):
+    chat, chats = saved(empty, Turn("First", None)), Chats(empty)
+    chats.delete(chat)
+    new = chats.ask(chat, "Second", None)
+    assert (new != chat, chats.find(chat), last_turn(chats, new).question) == (True, None, "Second")
+
+
+def test_a_deleted_chat_leaves_no_text_once_a_running_question_has_ended(empty, home):
+    chats = Chats(empty)
+    with empty.transaction() as idle:  # the last connection to close would empty the log
+        idle.execute("SELECT * FROM chats").fetchall()
+        first, second = saved(empty, Turn("walrus", None)), saved(empty, Turn("narwhal", None))
+        assert b"walrus" in on_disk(home)
+        assert chats.delete(first) is None
+        assert b"walrus" not in on_disk(home)
+        with empty.corpus():
+            erasing = chats.delete(second)
+        assert erasing.wait().state == "done"
+        assert b"narwhal" not in on_disk(home)
+
+
+def test_a_deleted_chat_leaves_no_copy_of_a_row_that_has_moved(empty, home):
+    chance, chats, waiting = random.Random(0), {}, []
+    with empty.transaction() as db:
+        db.execute("PRAGMA synchronous = OFF")
+        for _ in range(400):
+            word = f"secret{chance.randrange(60):02} "
+            chats[word], turn = stored.append(db, chats.get(word), Turn(word * chance.randint(1, 8), None))
+            waiting.append((word, turn))
+            if chance.random() < 0.9:
+                word, turn = waiting.pop(chance.randrange(len(waiting)))
+                stored.update(db, replace(turn, error=word * chance.randint(10, 500)))
+        db.commit()
+        for left, (word, chat) in enumerate(chats.items(), 1):
+            stored.delete(db, chat)
+            assert stored.empty_log(db)
+            assert (word.encode() in on_disk(home), len(stored.chats(db))) == (False, len(chats) - left)
+
+
+def test_a_turn_follows_its_renamed_document(workspace):
+    chats = Chats(workspace)
+    chat = chats.ask(None, PROJECTS, ["Project_Details.pdf"])
+    turn = last_turn(chats, chat)
+    workspace.rename("Project_Details.pdf", "Plans.pdf")
+    changes = changes_since(turn, workspace, workspace.documents())
+    assert (changes.removed, changes.renamed) == ([], {"Project_Details.pdf": "Plans.pdf"})
+    assert chats.scope(chat) == ["Plans.pdf"]
+    assert workspace.with_digest(turn.digests[turn.answer.citations[0].document]).name == "Plans.pdf"
+
+    correcting.exclude(workspace, turn, turn.answer.items[:2])
+    correcting.add(workspace, turn, "Tunnel", "Project_Details.pdf", 1)
+    assert later_warnings(workspace, turn) == [OUTDATED]
+    chats.ask(chat, "List them", None)
+    assert last_turn(chats, chat).answer.text.startswith("3 projects in Plans.pdf")
+    chats.ask_again(chat, turn)
+    last_turn(chats, chat)
+    again = chats.turns(chat)[0]
+    assert (again.error, again.answer.count, again.documents) == ("", 3, ["Plans.pdf"])
+    assert later_warnings(workspace, again) == []
+    workspace.remove("Plans.pdf")
+    assert later_warnings(workspace, again) == ["Removed from the library since this answer: Plans.pdf."]
