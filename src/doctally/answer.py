@@ -15,6 +15,7 @@ class Citation:
     boxes: list[list[float]] = field(default_factory=list)  # left, top, right, bottom in page fractions
     url: str | None = None  # of a result from the web
     position: int | None = None  # of its paragraph or row; it tells equal quotes apart
+    part: str | None = None  # the sheet, slide or attached file
 
     @property
     def page_name(self) -> str:
@@ -24,7 +25,7 @@ class Citation:
 
     @property
     def place(self) -> str:
-        return ", ".join(filter(None, [self.document, self.page_name]))
+        return ", ".join(filter(None, [self.document, self.part, self.page_name]))
 
 
 @dataclass

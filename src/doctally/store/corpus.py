@@ -94,6 +94,5 @@ class Corpus:
         spans = records.spans(self._db, document, position)
         boxes = [list(span[2:]) for span in spans if span.start < end and span.end > start]
         quote = " ".join(block.text[start:end].split())
-        return Citation(
-            source.name, block.page, quote, source.page_labels.get(str(block.page)), boxes, position=position
-        )
+        label = source.page_labels.get(str(block.page))
+        return Citation(source.name, block.page, quote, label, boxes, position=position, part=block.part or None)
