@@ -3,6 +3,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted import Reply
 
 from doctally import Answer
 from doctally.answer import Item
@@ -33,7 +34,37 @@ def test_own_questions_are_put_to_the_library(run, samples_home, tmp_path):
     questions = write(tmp_path / "mine.jsonl", FACT, "", wrong, encoding="utf-16")
     code, out, _ = run("evaluate", questions, "--home", samples_home)
     assert code == 0 and ["fact", "0.50", "2"] in [line.split()[:3] for line in out.splitlines()]
-    assert "mislabelled: What is the hotel limit in Paris? -> €190" in out
+    assert "mislabelled: What is the hotel limit in Paris? -> €190\n    Expected: 7\n" in out
+    assert "language model" not in out
+
+
+def test_the_answer_is_judged_and_not_its_quote(samples):
+    answer = samples.ask(FACT["question"])
+    assert "€60" in answer.text
+    assert [mark(Labelled(**FACT | {"answers": [label]}), answer) for label in ("€190", "€60")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("€190\n\n“Hotel: €190\nMeals: €60” (under “Limits”)", 0),
+        ("Hotel? €190\n“Hotel: €190; Meals: €60”\n\nTaxi? €5\n“Taxi: €5”", 0),
+        ("Hotel? €190\n“Hotel: €190”\n\nMeals? €60\n“Meals: €60”", 1),
+        ("“Meals” are paid up to “€60”", 1),
+    ],
+)
+def test_no_form_of_quote_earns_the_mark(text, expected):
+    assert mark(Labelled(**FACT | {"answers": ["€60"]}), Answer("answered", text)) == expected
+
+
+def test_an_evaluation_with_the_model_down_says_so_first(run, server, samples_home, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCTALLY_LLM", "ollama:tiny")
+    monkeypatch.setenv("DOCTALLY_LLM_URL", server.url)
+    server.script["answer"] = Reply(status=404)
+    command = "evaluate", write(tmp_path / "mine.jsonl", FACT), "--home", samples_home
+    warning = json.loads(run(*command, "--json")[1])["warning"]
+    assert "do not measure the language model: on 1 of 1 question" in warning and "ollama pull tiny" in warning
+    assert run(*command)[1].startswith(warning)
 
 
 def test_tuning_mends_a_threshold_that_declines_too_much(run, samples_home, tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from doctally.evaluation.marks import cites_a_labelled_page, opens_with_an_answer
 from doctally.evaluation.trials import Trial
+from doctally.language import plural
 
 RELAPSE_WITHIN = 5  # turns
 JUDGED = {
@@ -46,6 +47,20 @@ def figures(trials: Sequence[Trial]) -> dict[str, Figure]:
         **_repair_figures(trials),
         **_judged_figures(trials),
     }
+
+
+def model_warning(trials: Sequence[Trial]) -> str | None:
+    """Where the language model failed, the figures would otherwise pass for its own."""
+    failures = [
+        [own.message for answer in (*t.history, t.answer) for own in answer.warnings if own.code == "model_failed"]
+        for t in trials
+    ]
+    if not (failed := [messages for messages in failures if messages]):
+        return None
+    return (
+        f"These figures do not measure the language model: on {len(failed)} of {plural(len(trials), 'question')} "
+        f"it failed, and the built-in steps stood in. {failed[0][0]}"
+    )
 
 
 def _judged_figures(trials: Sequence[Trial]) -> dict[str, Figure]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from doctally.evaluation.questions import Labelled
+from doctally.evaluation.marks import stated
 from doctally.evaluation.trials import Trial
 from doctally.events import Event, OnEvent
 from doctally.llm import prompts
@@ -16,15 +16,7 @@ def judge(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> Non
     for done, trial in enumerate(trials):
         on_event(Event("Judging", done / len(trials)))
         answer = trial.answer
-        given = "\n".join([answer.text, *(f"- {item.name}" for item in answer.items)])
+        given = "\n".join([stated(answer), *(f"- {item.name}" for item in answer.items)])
         quotes = "\n".join(citation.quote for citation in answer.citations)
-        scores = model.decide(prompts.score(answer.question, _expected(trial.labelled), given, quotes), prompts.Scores)
+        scores = model.decide(prompts.score(answer.question, trial.labelled.expected, given, quotes), prompts.Scores)
         trial.scores, trial.unjudged = (scores.model_dump(), None) if scores else (None, model.failures[-1][1].cause)
-
-
-def _expected(labelled: Labelled) -> str:
-    if labelled.kind == "unanswerable":
-        return "The documents do not answer this, and the answer should say so."
-    count = [] if labelled.count is None else [f"The count is {labelled.count}."]
-    items = [f"- {' or '.join(names)}" for names in labelled.items or []]
-    return "\n".join([*count, *items, " or ".join(labelled.answers or [])]).strip()

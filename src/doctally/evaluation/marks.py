@@ -15,6 +15,7 @@ OPENING = 400  # characters; an answer further down is not met by its reader
 CITATIONS_SEEN = 3
 SAME_ITEMS = 0.6  # the F1 below which an exact count is only luck
 _SHORT_MONTHS = {month.lower(): month[:3].lower() for month in MONTHS} | {"sept": "sep"}
+_QUOTE = re.compile(r"(?s)\n“.*?”\)?(?=\n|\Z)")  # on lines of its own, and perhaps followed by (under “a title”)
 
 
 def mark(labelled: Labelled, answer: Answer) -> float:
@@ -25,12 +26,17 @@ def mark(labelled: Labelled, answer: Answer) -> float:
     if labelled.kind == "list":
         if names or not items:
             return item_f1(names, items)
-        return sum(holds_an_answer(answer.text, accepted) for accepted in items) / len(items)
+        return sum(holds_an_answer(stated(answer), accepted) for accepted in items) / len(items)
     if labelled.kind == "count":
         if answer.count is None:
             return float(_line(answer.text).startswith(f" {labelled.count} "))
         return float(answer.count == labelled.count and (not items or item_f1(names, items) >= SAME_ITEMS))
-    return float(holds_an_answer(answer.text, labelled.answers or []))
+    return float(holds_an_answer(stated(answer), labelled.answers or []))
+
+
+def stated(answer: Answer) -> str:
+    """Its text without the quotes that bear it out. A quoted row holds the wrong cells as well as the right one."""
+    return _QUOTE.sub("", answer.text).strip()
 
 
 def cites_a_labelled_page(labelled: Labelled, answer: Answer) -> bool | None:
@@ -42,7 +48,7 @@ def cites_a_labelled_page(labelled: Labelled, answer: Answer) -> bool | None:
 
 
 def opens_with_an_answer(labelled: Labelled, answer: Answer) -> bool:
-    """Stricter than the mark, which a quoted row earns even where the wrong cell of it was picked."""
+    """Stricter than the mark, which an answer of several lines earns with any of them."""
     return answer.status == "answered" and holds_an_answer(answer.text.partition("\n")[0], labelled.answers or [])
 
 

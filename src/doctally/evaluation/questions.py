@@ -43,6 +43,16 @@ class Labelled(BaseModel):
             raise ValueError(f'a question of kind "{self.kind}" needs "{label}"')
         return self
 
+    @property
+    def expected(self) -> str:
+        """The label, in words."""
+        if self.kind == "unanswerable":
+            return "Not in the documents"
+        if self.kind in ("fact", "followup"):
+            return " or ".join(self.answers or [])
+        items = "; ".join(" or ".join(names) for names in self.items or [])
+        return ": ".join(filter(None, ["" if self.count is None else str(self.count), items])) or "No items"
+
 
 def read_questions(path: Path) -> list[Labelled]:
     try:

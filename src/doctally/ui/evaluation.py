@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import DeletedFile, UploadedFile
 
-from doctally.evaluation.figures import figures
+from doctally.evaluation.figures import figures, model_warning
+from doctally.evaluation.marks import stated
 from doctally.evaluation.questions import MAX_FILE_MB, SAMPLE_QUESTIONS, parse_questions
 from doctally.evaluation.trials import Trial, library_for, run_trials
 from doctally.events import OnEvent
@@ -28,12 +30,7 @@ def show_evaluation() -> None:
     st.caption(
         "It asks labelled questions with your saved settings: 20 about the samples, or your own about your library."
     )
-    file = st.file_uploader(
-        "Your own questions, if any",
-        ["jsonl"],
-        max_upload_size=MAX_FILE_MB,
-        help=f"One JSON object a line, such as `{_EXAMPLE}`",
-    )
+    file = _uploaded_questions()
     name = file.name if file else "the samples"
 
     def start() -> None:
@@ -47,6 +44,23 @@ def show_evaluation() -> None:
         _show_figures(job.name, job.result)
     elif job:
         show(("error" if job.state == "failed" else "note", job.message))
+
+
+def _uploaded_questions() -> UploadedFile | None:
+    key = f"questions-{st.session_state.get('questions-lost', 0)}"
+    file = st.file_uploader(
+        "Your own questions, if any",
+        ["jsonl"],
+        key=key,
+        max_upload_size=MAX_FILE_MB,
+        help=f"One JSON object a line, such as `{_EXAMPLE}`",
+    )
+    if isinstance(st.session_state[key], DeletedFile):  # the box would go on showing it, so it makes way for a new one
+        st.session_state["questions-lost"] = st.session_state.get("questions-lost", 0) + 1
+        st.rerun()
+    if st.session_state.get("questions-lost") and not file:
+        show(("warning", "Doctally has restarted since you chose your questions. Choose the file again."))
+    return file
 
 
 def _evaluate(name: str, content: bytes | None, settings: Settings, on_event: OnEvent) -> list[Trial]:
@@ -63,13 +77,12 @@ def _show_working(job: Job) -> None:
 
 def _show_figures(name: str, trials: Sequence[Trial]) -> None:
     misses = [trial for trial in trials if not trial.is_right]
-    show(("lead", f"{len(trials) - len(misses)} of {len(trials)} right, on {name}"))
+    show(("warning", model_warning(trials)), ("lead", f"{len(trials) - len(misses)} of {len(trials)} right, on {name}"))
     rows: list[list[Cell]] = [
         [figure.meaning, figure.value, figure.cases, key] for key, figure in figures(trials).items() if figure.cases
     ]
     tables.show_sheet(Sheet(["Meaning", "Value", "Cases", "Figure"], rows), rows_shown=len(rows))
     if misses:
         st.caption("Missed")
-        tables.show_sheet(
-            Sheet(["Question", "Answer"], [[own.labelled.question, own.answer.summary] for own in misses])
-        )
+        missed: list[list[Cell]] = [[t.labelled.question, t.labelled.expected, stated(t.answer)] for t in misses]
+        tables.show_sheet(Sheet(["Question", "Expected", "Answer"], missed))
