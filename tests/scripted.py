@@ -70,6 +70,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script, self.calls, self.searches, self.trained_context = {}, [], [], 131072
+        self.remote_host = None  # where Ollama says that the model really runs
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -108,7 +109,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if self.path == "/api/show":
             facts = {"general.architecture": "llama", "llama.context_length": self.server.trained_context}
-            return self._send(200, json.dumps({"model_info": facts}))
+            remote = {"remote_host": self.server.remote_host} if self.server.remote_host else {}
+            return self._send(200, json.dumps({"model_info": facts} | remote))
         events, error = _PROTOCOLS[self.path]
         instructions = body.get("system") or body["messages"][0]["content"]
         task = next(task for task, start in TASKS.items() if instructions.startswith(start))

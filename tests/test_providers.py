@@ -155,6 +155,46 @@ def test_a_key_goes_only_where_it_was_meant_and_is_never_written_out(monkeypatch
 
 
 @every_provider
+def test_a_local_server_gets_no_key_or_header_from_the_environment(server, provider, monkeypatch):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OLLAMA_API_KEY"):
+        monkeypatch.setenv(name, KEY)
+    for name in ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
+    for name in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
+        monkeypatch.setenv(name, f"X-Gateway: {KEY}\nAuthorization: {KEY}\nX-Api-Key: {KEY}\nUser-Agent: {KEY}")
+    server.script["intent"] = "Hello"
+    for own_key in (None, "its-own"):
+        assert LanguageModel(server.settings(provider, llm_key=own_key), ignore).write(PROMPT) == "Hello"
+    assert [(KEY in str(call.headers), "its-own" in str(call.headers)) for call in server.calls] == [
+        (False, False),
+        (False, True),
+    ]
+
+
+def test_a_key_stays_behind_when_a_stronger_source_names_another_server(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(f"DOCTALLY_LLM=openai:tiny\nDOCTALLY_LLM_KEY={KEY}\n")
+    assert Settings(llm="openai:large", llm_url="https://api.openai.com/").llm_key.get_secret_value() == KEY
+    assert Settings(llm_url="https://models.example").llm_key is None
+    monkeypatch.setenv("DOCTALLY_LLM", "anthropic:tiny")
+    assert Settings().llm_key is None
+
+
+def test_only_a_model_that_is_known_to_run_here_is_called_private(server):
+    def said(provider="ollama"):
+        endpoint = endpoint_of(server.settings(provider))
+        assert endpoint.is_private == ("which is this machine" in endpoint.privacy)
+        return endpoint.privacy
+
+    assert "which is this machine" in said()
+    assert "has not said whether it passes them on" in said("openai")
+    server.remote_host = "https://cloud.example:443"
+    assert "sent to https://cloud.example:443, through" in said()
+    server.stop()
+    assert "has not said whether it passes them on" in said()
+
+
+@every_provider
 def test_no_inherited_variable_redirects_a_call(server, provider, monkeypatch):
     other = Server()
     proxies = "HTTP_PROXY", "http_proxy", "ALL_PROXY", "OPENAI_PROXY", "ANTHROPIC_PROXY", "LANGSMITH_GATEWAY"

@@ -8,10 +8,14 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from doctally.errors import DoctallyError
+from doctally.errors import SettingError
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
-PROVIDERS = ("ollama", "openai", "anthropic")
+USUAL_URLS = {
+    "ollama": "http://127.0.0.1:11434",
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+}
 
 
 class Settings(BaseSettings):
@@ -38,7 +42,7 @@ class Settings(BaseSettings):
     dense_candidate_k: int = Field(50, ge=1, description="Passages that each search hands to fusion.")
     rerank_top_k: int = Field(12, ge=1, description="Passages kept after reranking.")
     final_context_docs: int = Field(5, ge=1, description="Passages that the reader reads.")
-    intent_routing: bool = Field(True, description="Off, every question is searched with equal weights and SPECIFIC_K.")
+    intent_routing: bool = Field(True, description="Off, every question is searched alike, with equal weights.")
     grading: bool = Field(True, description="Off, no passage is dropped as irrelevant.")
     min_grade: float = Field(0.25, ge=0, le=1, description="The keyword grade from which a passage is relevant.")
     min_confidence: float = Field(0.35, ge=0, le=1, description="A less likely answer is declined.")
@@ -47,7 +51,7 @@ class Settings(BaseSettings):
     max_file_mb: int = Field(200, ge=1, description="Larger files are refused.")
     max_pages: int = Field(5000, ge=1, description="Longer files are refused.")
     page_timeout: float = Field(
-        120, gt=0, description="Seconds without progress after which reading a file is given up."
+        120, gt=0, le=1_000_000, description="Seconds without progress after which reading a file is given up."
     )
     llm: str | None = Field(None, description="The language model: ollama:NAME, openai:NAME or anthropic:NAME.")
     llm_url: str | None = Field(None, description="Its server, where that is not the provider's usual one.")
@@ -71,10 +75,16 @@ class Settings(BaseSettings):
             super().__init__(**values)
         except ValidationError as error:
             problem = error.errors()[0]
-            name = str(problem["loc"][0]).upper().removeprefix("DOCTALLY_")
+            name = str(problem["loc"][0]).lower().removeprefix("doctally_")
             cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-            cause = cause.removeprefix("Value error, ")
-            raise DoctallyError(f"Bad setting DOCTALLY_{name}: {cause}.") from None
+            raise SettingError(name, cause.removeprefix("Value error, ")) from None
+
+    @classmethod
+    def settings_customise_sources(cls, settings_cls: Any, *_: Any, **sources: Any) -> Any:
+        def merged() -> dict[str, Any]:
+            return overlaid(sources["dotenv_settings"](), sources["env_settings"](), sources["init_settings"]())
+
+        return (merged,)
 
     @field_validator("home")
     @classmethod
@@ -85,7 +95,7 @@ class Settings(BaseSettings):
     @classmethod
     def _has_provider_and_name(cls, llm: str | None) -> str | None:
         provider, _, name = (part.strip() for part in (llm or "").partition(":"))
-        if llm and not (provider.lower() in PROVIDERS and name):
+        if llm and not (provider.lower() in USUAL_URLS and name):
             raise ValueError("write ollama:NAME, openai:NAME or anthropic:NAME")
         return f"{provider.lower()}:{name}" if llm else None
 
@@ -107,3 +117,25 @@ class Settings(BaseSettings):
     def _without_line_ends(cls, key: SecretStr | None) -> SecretStr | None:
         """An HTTP client would refuse them with an error that repeats the key."""
         return SecretStr(bare) if key and (bare := "".join(key.get_secret_value().split())) else None
+
+
+def overlaid(*layers: dict[str, Any]) -> dict[str, Any]:
+    """Each layer of values wins over those before it. A key stays behind when a later layer names another server."""
+    values: dict[str, Any] = {}
+    for layer in layers:
+        later = values | layer
+        before = server_of(values.get("llm") or later.get("llm"), values.get("llm_url"))
+        is_named = values.get("llm") or values.get("llm_url")
+        if is_named and before != server_of(later.get("llm"), later.get("llm_url")):
+            values.pop("llm_key", None)
+        values |= layer
+    return values
+
+
+def server_of(llm: str | None, url: str | None) -> str:
+    """The root of the model's API, or "". People paste it with or without the parts that each client adds itself."""
+    provider = str(llm or "").partition(":")[0].strip().lower()
+    root = str(url or USUAL_URLS.get(provider, "")).strip().rstrip("/")
+    if provider == "openai":
+        return root.removesuffix("/chat/completions") if root.count("/") > 2 else f"{root}/v1"
+    return root.removesuffix("/chat").removesuffix("/api") if provider == "ollama" else root.removesuffix("/v1")

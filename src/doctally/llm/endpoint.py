@@ -1,18 +1,31 @@
 """Where a language model is served, and what may be sent there."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import SecretStr
+import httpx
+from pydantic import BaseModel, SecretStr
 
-from doctally.settings import Settings
+from doctally.settings import USUAL_URLS, Settings, server_of
 
-USUAL_URLS = {
-    "ollama": "http://127.0.0.1:11434",
-    "openai": "https://api.openai.com/v1",
-    "anthropic": "https://api.anthropic.com",
-}
+DESCRIPTION_TIMEOUT = 5  # seconds
+_SENT = "Your questions, recent turns of the chat and passages of your documents are sent to"
+
+
+class Description(BaseModel):
+    """What Ollama says about a model."""
+
+    remote_host: str = ""  # where it passes the prompts on
+    model_info: dict[str, Any] | None = None
+
+    @property
+    def trained_context(self) -> int | None:
+        facts = self.model_info or {}
+        length = facts.get(f"{facts.get('general.architecture')}.context_length")
+        return length if isinstance(length, int) else None
 
 
 @dataclass(frozen=True)
@@ -41,36 +54,67 @@ class Endpoint:
         return 32_000 if self.is_hosted else 4096 if self.provider == "openai" else 8192
 
     @property
+    def http_options(self) -> dict[str, Any]:
+        """What is meant for this machine takes no proxy, and nothing is redirected to another."""
+        return {"trust_env": not is_loopback(self.url), "follow_redirects": False}
+
+    @property
+    def credentials(self) -> dict[str, str]:
+        """The header that carries the key, if there is one."""
+        if not self.key:
+            return {}
+        key = self.key.get_secret_value()
+        return {"x-api-key": key} if self.provider == "anthropic" else {"authorization": f"Bearer {key}"}
+
+    @cached_property
+    def description(self) -> Description | None:
+        """This asks the server, if it is Ollama. Its own client would drop `remote_host`."""
+        if self.provider != "ollama":
+            return None
+        try:
+            with httpx.Client(headers=self.credentials, timeout=DESCRIPTION_TIMEOUT, **self.http_options) as client:
+                response = client.post(f"{self.url}/api/show", json={"model": self.model})
+            return Description.model_validate_json(response.raise_for_status().content)
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError):  # it fails again in the call itself, which explains it
+            return None
+
+    @property
     def is_private(self) -> bool:
-        """Ollama on this machine passes its cloud models' prompts on."""
-        return is_loopback(self.url) and not self.model.endswith((":cloud", "-cloud"))
+        """Only if the server says that it runs the model itself: a cloud model can go by any name."""
+        return is_loopback(self.url) and self.description is not None and not self._passed_on_to
 
     @property
     def privacy(self) -> str:
-        sent = "Your questions, recent turns of the chat and passages of your documents are sent to"
+        """Where the user's text goes. An Ollama on this machine is asked."""
         if self.is_private:
-            return f"{sent} {self.host}, which is this machine."
+            return f"{_SENT} {self.host}, which is this machine."
+        if is_loopback(self.url) and self._passed_on_to:
+            return f"{_SENT} {self._passed_on_to}, through the server at {self.host}. They leave this machine."
+        return self.privacy_by_address
+
+    @property
+    def privacy_by_address(self) -> str:
+        """What can be said without asking the server."""
         if is_loopback(self.url):
-            return f"{sent} Ollama's cloud, through the server at {self.host}."
+            return f"{_SENT} the server at {self.host}. It has not said whether it passes them on to another machine."
         how = ", unencrypted" if self.url.startswith("http:") else ""
-        return f"{sent} {self.host}{how}. They leave this machine."
+        return f"{_SENT} {self.host}{how}. They leave this machine."
+
+    @property
+    def _passed_on_to(self) -> str:
+        if self.description and self.description.remote_host:
+            return self.description.remote_host
+        return "Ollama's cloud" if self.model.endswith((":cloud", "-cloud")) else ""
 
 
 def endpoint_of(settings: Settings) -> Endpoint:
     assert settings.llm
     provider, _, model = settings.llm.partition(":")
-    url = _api_root(provider, settings.llm_url or USUAL_URLS[provider])
-    usual_key = {"openai": settings.openai_api_key, "anthropic": settings.anthropic_api_key}.get(provider)
-    # A key that merely lies in the environment was not meant for somebody else's server.
-    may_use = url == USUAL_URLS[provider] or is_loopback(url)
-    return Endpoint(provider, model, url, settings.llm_key or (usual_key if may_use else None))
-
-
-def _api_root(provider: str, url: str) -> str:
-    """People paste an address with or without the parts that each client adds itself."""
-    if provider == "openai":
-        return url.removesuffix("/chat/completions") if urlsplit(url).path else f"{url}/v1"
-    return url.removesuffix("/chat").removesuffix("/api") if provider == "ollama" else url.removesuffix("/v1")
+    url = server_of(settings.llm, settings.llm_url)
+    # A provider's key that lies in the environment was meant for that provider, and for no other server.
+    providers_keys = {"openai": settings.openai_api_key, "anthropic": settings.anthropic_api_key}
+    usual_key = providers_keys.get(provider) if url == USUAL_URLS[provider] else None
+    return Endpoint(provider, model, url, settings.llm_key or usual_key)
 
 
 def is_loopback(url: str) -> bool:

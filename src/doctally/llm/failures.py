@@ -60,9 +60,8 @@ def explained(error: Exception, endpoint: Endpoint, timeout: float) -> Failure:
 def _for_status(status: int, said: str, wait: float | None, endpoint: Endpoint) -> Failure:
     if status in (401, 403):  # servers repeat part of the key, so their words are left out
         problem = "rejected the API key" if endpoint.key else "needs an API key"
-        return Failure(
-            f"{endpoint.host} {problem} (HTTP {status})", "Set DOCTALLY_LLM_KEY to a valid one.", lasting=True
-        )
+        advice = "Put a valid one in DOCTALLY_LLM_KEY, and its server's address in DOCTALLY_LLM_URL."
+        return Failure(f"{endpoint.host} {problem} (HTTP {status})", advice, lasting=True)
     if status == 404:
         advice = f"Run `ollama pull {endpoint.model}`, or correct" if endpoint.provider == "ollama" else "Correct"
         cause = f"the model “{endpoint.model}” was not found at {endpoint.host} (HTTP 404)"

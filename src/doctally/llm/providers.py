@@ -1,19 +1,19 @@
 """LangChain's chat models. Address, key and proxy are always given, so that no inherited variable redirects them."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import SecretStr
 
-from doctally.llm.endpoint import Endpoint, is_loopback
+from doctally.llm.endpoint import Endpoint
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 NO_KEY = SecretStr("none")  # without one, each client would look for a key of its own
 REPLY_SHARE = 4  # one part in so many of the context is kept for the reply
+ANTHROPIC_VERSION = "2023-06-01"
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,18 @@ class Connection:
 
 def connect(endpoint: Endpoint, context: int | None, timeout: float) -> Connection:
     wanted = context or endpoint.usual_context
-    limit = _trained_context(endpoint, timeout) if endpoint.provider == "ollama" else None
+    # Ollama lowers a larger `num_ctx` to this, and then cuts the prompt without a word.
+    limit = endpoint.description.trained_context if endpoint.description else None
     return Connection(endpoint, _chat_model(endpoint, timeout), min(wanted, limit or wanted))
 
 
 @lru_cache(maxsize=4)
 def _chat_model(endpoint: Endpoint, timeout: float) -> "BaseChatModel":
+    http = endpoint.http_options | {"event_hooks": {"request": [partial(_set_own_headers, endpoint)]}}
     if endpoint.provider == "ollama":
         from langchain_ollama import ChatOllama
 
-        return ChatOllama(model=endpoint.model, base_url=endpoint.url, client_kwargs=_ollama_http(endpoint, timeout))
+        return ChatOllama(model=endpoint.model, base_url=endpoint.url, sync_client_kwargs=http | {"timeout": timeout})
     # The clients' own retries would wait for as long as a server likes, and tell nobody.
     common: dict[str, Any] = {
         "model": endpoint.model,
@@ -70,32 +72,30 @@ def _chat_model(endpoint: Endpoint, timeout: float) -> "BaseChatModel":
         import openai
         from langchain_openai import ChatOpenAI
 
-        client = openai.DefaultHttpxClient(**_http(endpoint))
+        client = openai.DefaultHttpxClient(**http)
         return ChatOpenAI(
             **common, http_client=client, http_socket_options=(), openai_proxy=None, use_responses_api=False
         )
     import anthropic
     from langchain_anthropic import ChatAnthropic
 
-    return ChatAnthropic(**common, http_client=anthropic.DefaultHttpxClient(**_http(endpoint)), anthropic_proxy=None)
+    return ChatAnthropic(**common, http_client=anthropic.DefaultHttpxClient(**http), anthropic_proxy=None)
 
 
-def _http(endpoint: Endpoint) -> dict[str, Any]:
-    """What is meant for this machine takes no proxy, and nothing is redirected to another."""
-    return {"trust_env": not is_loopback(endpoint.url), "follow_redirects": False}
-
-
-def _ollama_http(endpoint: Endpoint, timeout: float) -> dict[str, Any]:
-    headers = {"authorization": f"Bearer {(endpoint.key or NO_KEY).get_secret_value()}"}
-    return _http(endpoint) | {"timeout": timeout, "headers": headers}
-
-
-def _trained_context(endpoint: Endpoint, timeout: float) -> int | None:
-    """Ollama lowers a larger `num_ctx` to this, and then cuts the prompt without a word."""
-    import ollama
-
-    # Whatever fails here fails again in the call itself, which explains it.
-    with suppress(Exception), ollama.Client(endpoint.url, **_ollama_http(endpoint, min(timeout, 5))) as client:
-        facts = client.show(endpoint.model).modelinfo or {}
-        return int(facts[f"{facts['general.architecture']}.context_length"])
-    return None
+def _set_own_headers(endpoint: Endpoint, request: Any) -> None:
+    """The clients add keys and headers from the environment, whichever server they call. So none of theirs is sent."""
+    headers = {
+        "host": request.url.netloc.decode(),
+        "content-length": str(len(request.content)),
+        "content-type": "application/json",
+        "accept": "application/json",
+        "user-agent": "doctally",
+    }
+    if endpoint.provider == "anthropic":
+        headers["anthropic-version"] = ANTHROPIC_VERSION
+    kept = ["x-stainless-raw-response"]  # the client's note to itself, which it reads back
+    if endpoint.is_hosted and endpoint.provider == "openai":
+        kept += ["openai-organization", "openai-project"]
+    headers |= {name: request.headers[name] for name in kept if name in request.headers}
+    request.headers.clear()
+    request.headers.update(headers | endpoint.credentials)

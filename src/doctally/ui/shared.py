@@ -2,8 +2,10 @@
 
 import threading
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import streamlit as st
+from streamlit import config
 
 from doctally.events import OnEvent, log_to_terminal
 from doctally.models.loading import Models
@@ -11,7 +13,7 @@ from doctally.settings import Settings
 from doctally.workspace.chats import Chats
 from doctally.workspace.indexing import Indexer
 from doctally.workspace.jobs import Job
-from doctally.workspace.preferences import with_saved
+from doctally.workspace.preferences import file_for, with_saved
 from doctally.workspace.workspace import Workspace
 
 
@@ -21,8 +23,10 @@ class Shared:
     workspace: Workspace
     indexer: Indexer
     chats: Chats
+    saved_in: Path  # the file of the saved settings
     models: Job | None = None
     evaluation: Job | None = None
+    _saved: bytes = b""  # its content, when it was last applied
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def warm_up(self) -> None:
@@ -34,10 +38,28 @@ class Shared:
         with self._lock:
             self.models = self.models or Job("Getting ready", load)
 
+    def follow_saved_settings(self) -> None:
+        """Whoever has saved them: another server may have the same library open."""
+        with self._lock:
+            try:
+                content = self.saved_in.read_bytes()
+            except OSError:  # nothing is saved, or `with_saved` says what is wrong
+                content = b""
+            if content != self._saved:
+                self.workspace.use(with_saved(self.given))
+                config.set_option("server.maxUploadSize", self.workspace.settings.max_file_mb)
+                self._saved = content
+
+
+def shared() -> Shared:
+    everything = _started()
+    everything.follow_saved_settings()
+    return everything
+
 
 @st.cache_resource(show_spinner=False)
-def shared() -> Shared:
+def _started() -> Shared:
     log_to_terminal()
     given = Settings()
     workspace = Workspace(given.home, with_saved(given))
-    return Shared(given, workspace, Indexer(workspace), Chats(workspace))
+    return Shared(given, workspace, Indexer(workspace), Chats(workspace), file_for(given.home))

@@ -7,13 +7,25 @@ from typing import Literal
 
 import streamlit as st
 
+from doctally.errors import DoctallyError
+from doctally.ui.shared import shared
+from doctally.workspace import fields, preferences
+
 Look = Literal["plain", "lead", "title", "note", "line", "quote", "warning", "error", "good", "working"]
 _JOINER = "\u2060"
 
 
 def show(*parts: tuple[Look, str | None]) -> None:
-    if html := "".join(f'<div class="dt dt-{look}">{escape(text)}</div>' for look, text in parts if text):
+    worded = ((look, _for_the_page(text) if look in ("warning", "error") else text) for look, text in parts if text)
+    if html := "".join(f'<div class="dt dt-{look}">{escape(text)}</div>' for look, text in worded):
         st.html(html)
+
+
+def _for_the_page(message: str) -> str:
+    try:
+        return fields.in_page_words(message, preferences.fixed(shared().given))
+    except DoctallyError:  # the app cannot start, so there is no Settings page to point to
+        return message
 
 
 def show_headline(before: str, figure: str, after: str) -> None:

@@ -11,10 +11,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from platformdirs import user_config_path
 
-from doctally.errors import DoctallyError
-from doctally.settings import Settings
+from doctally.errors import DoctallyError, SettingError
+from doctally.settings import Settings, overlaid, server_of
 
 CONNECTION = {"llm", "llm_url", "llm_key"}
 
@@ -24,13 +25,57 @@ def file_for(home: Path) -> Path:
     return user_config_path("doctally", appauthor=False) / f"settings-{name}.json"
 
 
+class ServerChangedError(DoctallyError):
+    """Somebody else has chosen another server, for which these changes were not meant."""
+
+
 def fixed(given: Settings) -> set[str]:
-    """What the environment sets, which wins. A model is never paired with an address or key from elsewhere."""
-    own = given.model_fields_set
-    return own | CONNECTION if own & {"llm", "llm_url"} else own - {"llm_key"}
+    """What the environment sets, which wins. Its key counts only where it also names the key's server."""
+    own = given.model_fields_set - {"llm_key"}
+    if "llm" in own:
+        return own | CONNECTION
+    return own | {"llm_key"} if "llm_url" in own else own
 
 
-def saved(given: Settings) -> dict[str, Any]:
+def with_saved(given: Settings) -> Settings:
+    """`given` is from the environment."""
+    try:
+        return _applied(given, _saved(given))
+    except SettingError as error:
+        where = f"“{error.name}” in {file_for(given.home)}"
+        raise DoctallyError(f"Bad saved setting {where}: {error.cause}. Correct or delete that file.") from None
+
+
+def preview(given: Settings, **changes: Any) -> Settings:
+    """What `save` would return."""
+    return _applied(given, overlaid(_saved(given), changes))
+
+
+def save(given: Settings, seen_server: str | None = None, **changes: Any) -> Settings:
+    """Store only the changes; None clears a value. `seen_server` is the one in use when the user began to type."""
+    path = file_for(given.home)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if seen_server is not None and CONNECTION & changes.keys():
+                _check_server(with_saved(given), seen_server)
+            values = {name: value for name, value in overlaid(_saved(given), changes).items() if value is not None}
+            settings = _applied(given, values)  # which checks them
+            with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as private:  # only its owner reads it
+                json.dump(values, private)
+            Path(private.name).replace(path)
+    except OSError as error:
+        raise DoctallyError(f"Cannot save the settings in {path}: {error.strerror}.") from None
+    return settings
+
+
+def _check_server(present: Settings, seen_server: str) -> None:
+    if (server := server_of(present.llm, present.llm_url)) != seen_server:
+        choice = f"{present.llm} at {server}" if present.llm else "no language model"
+        raise ServerChangedError(f"Somebody has meanwhile chosen {choice}. Save again to replace that.")
+
+
+def _saved(given: Settings) -> dict[str, Any]:
     path = file_for(given.home)
     try:
         return dict(json.loads(path.read_bytes())) if path.is_file() else {}
@@ -38,31 +83,10 @@ def saved(given: Settings) -> dict[str, Any]:
         raise DoctallyError(f"Cannot read the saved settings in {path}. Delete that file.") from None
 
 
-def with_saved(given: Settings, **changes: Any) -> Settings:
-    """`given` is from the environment."""
-    set_elsewhere = fixed(given)
-    values = {name: value for name, value in _changed(given, changes).items() if name not in set_elsewhere}
-    return Settings(home=given.home, **values)
-
-
-def save(given: Settings, **changes: Any) -> Settings:
-    settings, path = with_saved(given, **changes), file_for(given.home)  # which checks them
-    values = _changed(given, changes)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as private:  # for its owner's eyes only
-            json.dump(values, private)
-        Path(private.name).replace(path)
-    except OSError as error:
-        raise DoctallyError(f"Cannot save the settings in {path}: {error.strerror}.") from None
-    return settings
-
-
-def _changed(given: Settings, changes: dict[str, Any]) -> dict[str, Any]:
-    """What differs from the defaults. Another version may have saved names that this one does not know."""
-    fields = Settings.model_fields
-    return {
-        name: value
-        for name, value in (saved(given) | changes).items()
-        if name in fields and value not in (None, fields[name].default)
-    }
+def _applied(given: Settings, values: dict[str, Any]) -> Settings:
+    """Another version may have saved names that this one does not know."""
+    free = Settings.model_fields.keys() - fixed(given) - {"home"}
+    chosen = {name: value for name, value in values.items() if name in free and value is not None}
+    if "llm_key" in free:
+        chosen.setdefault("llm_key", None)  # or else the environment's would go to whichever server was typed
+    return Settings(home=given.home, **chosen)
