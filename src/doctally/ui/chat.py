@@ -96,7 +96,7 @@ def _page_button(name: str, icon: str, until: int | None) -> None:
 
 def _show_folded(number: int, turn: Preview, until: int | None) -> None:
     st.button(
-        label("Open", aside=shortened(turn.answer, 140)),
+        label("Open", aside=shortened(" · ".join(filter(None, turn.answer.splitlines())), 100)),
         f"source-turn-{number}",
         on_click=history.go_to,
         args=(until, number),
