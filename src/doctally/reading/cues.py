@@ -1,6 +1,11 @@
 """Signs of structure in the wording of a line: markers, labels, captions, numbers."""
 
 import re
+from decimal import Decimal
+from functools import lru_cache
+
+from doctally.text.amounts import Figure, find_figures, number_of
+from doctally.text.dates import find_dates, terse_date
 
 BULLETS = "•◦▪▫■□●○◆◇♦❖►▶▸▹‣⁃∙·✓✔✗✘☐☑☒➢➤➔→⇒⮚⮞★☆❑❏◼◻⚫※"
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
@@ -29,13 +34,22 @@ _CAPTION = re.compile(
     r"|figure|fig\.?|chart|diagram|listing|algorithm|abbildung|abb\.|figura|图|図)"
     r"\s?(?:[A-Z]?\d+(?:[.-]\d+)*[a-z]?|[IVX]+)(?:\s*[:.|–—-]|\s+(?=[^\Wa-z])|$)"
 )
-_NUMBER = re.compile(
-    r"[(\[<>~±+−–-]?\s?(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}\s)?\s?[(−–-]?\d[\d.,'’ ]*"
-    r"\s?(?:%|[kKmMbBp]|bn|[$€£¥]|[A-Z]{3})?[)\]]?%?\**(?: \[\w+\])?"
-)
-_DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|\d{1,2}[:.]\d\d\b.*")
+MAX_FIGURE_LENGTH = 40
+_DIGITS_ONLY = re.compile(r"\d[\d.,'’ ]*%?")  # also several figures, from cells that stand too close to be parted
+_SHORT_WITH_DIGITS = re.compile(r"(?:[^\d\s]+\s){0,2}[^\d\s]*\d\S*(?:\s\S+){0,5}")
+_AROUND_NUMBER = re.compile(r"^[\[<>~±+]\s?|(?: \[\w+\]|[\]*†‡]+|(?<=\d)p)$")  # "p" is for pence
+_TIME = re.compile(r"\d{1,2}[:.]\d\d\b.*")
 _TOTAL = re.compile(
-    r"(?i)(?:(?:grand|sub)[ -]?)?totals?\b|.{0,40}\b(?:sub-?)?totals?:?$|sum:?$|summe\b|gesamt|合计|总计|合計"
+    r"(?i)(?:(?:grand|sub)[ -]?)?total[se]?\b|.{0,40}\b(?:sub-?)?totals?:?$|sum(?:ma)?:?$"
+    r"|summe\b|(?:ins)?gesamt|totaal\b|合计|总计|合計"
+)
+_COMPANY = re.compile(r"\s(?i:ltd|limited|inc|llc|llp|plc|gmbh|corp|pty)\.?$|\s(?:S\.?A|AG|SE|[BN]\.?V|Co)\.?$")
+_MARK_IN_CELL = re.compile(
+    r"""(?: (?<=[^\s;])\ \[(?:\d{1,3}(?:[,–-]\d{1,3})*|[a-wyz]|[*†‡§]+)\]
+        | (?<=[^\W\d_]{3})\*+ | (?<=[\w.)])[†‡]+
+        | (?:(?<=[a-z]{4})|(?<=Ltd)|(?<=[\d.,]{4}))[⁰¹²³⁴-⁹]+
+      )+(?=;|$)""",
+    re.VERBOSE,
 )
 _DIVISION = re.compile(
     r"(?i:(part|chapter|article|section|annex|appendix|exhibit|schedule|attachment))\s+"
@@ -120,16 +134,65 @@ def is_table_caption(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return len(text) < 40 and bool(_NUMBER.fullmatch(text))
+    """Whether the text is one figure, with any sign, currency and scale."""
+    return len(text) < MAX_FIGURE_LENGTH and bool(_DIGITS_ONLY.fullmatch(text) or _sole_figure(text))
+
+
+def amount_of(text: str) -> Decimal | None:
+    """Of a cell that is one figure, to see whether a column adds up. "1.200" and "1,200" are both thousands."""
+    if _DIGITS_ONLY.fullmatch(text):
+        return number_of(text.rstrip("%"), comma_decimal="." in text)
+    figure = _sole_figure(text) if len(text) < MAX_FIGURE_LENGTH else None
+    amount = figure and figure.amount(comma_decimal="." in figure.digits)
+    return amount.value if amount else None
+
+
+@lru_cache(maxsize=20_000)
+def _sole_figure(text: str) -> Figure | None:
+    if not _SHORT_WITH_DIGITS.fullmatch(text):
+        return None
+    bare = _AROUND_NUMBER.sub("", text)
+    return next((figure for figure in find_figures(bare) if bare[figure.end :] in ("", ".") and not figure.start), None)
+
+
+@lru_cache(maxsize=20_000)
+def is_date(text: str) -> bool:
+    """Whether the text is one day of one year. "March 2026" and "4 May" head columns as often as they fill them."""
+    if len(text) >= MAX_FIGURE_LENGTH or not _SHORT_WITH_DIGITS.fullmatch(text) or text.isdigit():
+        return False
+    whole = (found.day for found in find_dates(text) if (found.start, found.end) == (0, len(text)))
+    day = next(whole, None) or terse_date(text, day_first=True)
+    return bool(day and day.year and day.day)
 
 
 def is_figure(text: str) -> bool:
     """A number, date or time, as data cells hold. A bare year may just as well be a header."""
-    return (is_number(text) or bool(_DATE.fullmatch(text))) and not re.fullmatch(r"(19|20)\d\d\D*|\d\d?,", text)
+    is_typed = is_number(text) or bool(_TIME.fullmatch(text)) or is_date(text)
+    return is_typed and not re.fullmatch(r"(19|20)\d\d\D*|\d\d?,", text)
+
+
+def may_head_column(text: str) -> bool:
+    """Words may, and so may a date that is spelled out, as in accounts."""
+    return not is_figure(text) or (is_date(text) and any(map(str.isalpha, text)))
+
+
+def ends_as_company(text: str) -> bool:
+    return bool(_COMPANY.search(text[-12:]))
+
+
+def without_marks(cell: str) -> str:
+    """Without the footnote marks at the end of its entries. "A*" and "m²" have none."""
+    may_have_some = not cell.isascii() or "[" in cell or cell.find("*") > 0
+    return _MARK_IN_CELL.sub("", cell) if may_have_some else cell
 
 
 def is_total(text: str) -> bool:
     return bool(_TOTAL.match(text))
+
+
+def what_is_totalled(label: str) -> str:
+    """ "roads" for "Total Roads" and for "Roads subtotal"."""
+    return re.sub(r"(?:sub-?)?totals?(?: for)?", "", label.casefold()).strip(" :,–-")
 
 
 def ends_sentence(text: str) -> bool:
@@ -143,7 +206,8 @@ def ends_open(text: str) -> bool:
 
 def lowered(raised: str, before: str) -> str:
     """Raised text as it can stand in the line: "m²" or "1,200 [2]", and never "1,2002"."""
-    if re.fullmatch(r"[-−+]\d+", raised) or (raised.isdecimal() and _POWER_BASE.search(before[-8:])):
+    is_power = raised.isdecimal() and _POWER_BASE.search(before[-8:]) and before[:1] not in "$€£"  # "$2m" is no length
+    if is_power or re.fullmatch(r"[-−+]\d+", raised):
         return raised.translate(_SUPERSCRIPTS)
     ordinal = raised in ("e", "o", "a") and before[-1:].isdigit()
     return f" [{raised.rstrip(',)')}]" if NOTE_MARK.fullmatch(raised) and not ordinal else raised

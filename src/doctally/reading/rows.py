@@ -1,12 +1,13 @@
 """What a table's rows are, judged by their values: headers, group titles, totals or data."""
 
-import re
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise, takewhile
+from statistics import median
 from typing import NamedTuple
 
 from doctally.reading import cues
 from doctally.reading.blocks import Block, Kind
+from doctally.reading.totals import Entry, is_sum_of, total_rows
 
 MAX_HEADER_ROWS = 4
 MAX_TITLE_ROWS = 3
@@ -29,15 +30,19 @@ class Values(NamedTuple):
         """The columns whose text the row has from the row above."""
         return [column for column, (text, up) in enumerate(zip(self.without_repeats(), self.merged_up)) if text and up]
 
+    def own_cells(self) -> list[str]:
+        shared = self.shared_columns()
+        return ["" if column in shared else text for column, text in enumerate(self.without_repeats())]
+
 
 def title_depth(rows: Sequence[Values]) -> int:
     """How many of a table's first rows are its title. Of several, the last may title only a group."""
-    lone = len(list(takewhile(lambda row: len(_filled(row)) == 1, rows[: min(MAX_TITLE_ROWS, len(rows) - 2)])))
+    lone = len(list(takewhile(_is_lone, rows[: min(MAX_TITLE_ROWS, len(rows) - 2)])))
     if len(rows) < 3 or not lone or not rows[0].texts[0]:
         return 0
     if header_depth(rows[lone:]):
         return lone
-    return int(not any(len(_filled(row)) == 1 and row.weight == rows[0].weight > 0 for row in rows[lone:]))
+    return int(not any(_is_lone(row) and row.weight == rows[0].weight > 0 for row in rows[lone:]))
 
 
 def header_depth(rows: Sequence[Values]) -> int:
@@ -60,6 +65,13 @@ def repeats_header(row: Values, header: Values) -> bool:
     return row.texts[1:] == header.texts[1:] and len(_filled(row)) > 2 and not any(map(cues.is_number, row.texts[:1]))
 
 
+def header_repeats(body: Sequence[Values], head: Sequence[Values]) -> set[int]:
+    """The positions of the rows that are the whole header over again."""
+    model = [row.texts for row in head]
+    starts = (at for at in range(len(body)) if [row.texts for row in body[at : at + len(head)]] == model)
+    return {start + step for start in starts for step in range(len(head))}
+
+
 def table_starts(rows: Sequence[Values]) -> Iterator[int]:
     """The rows that head a further table in the same frame: bold words, over columns of plain figures."""
     for index, row in enumerate(rows):
@@ -71,28 +83,67 @@ def table_starts(rows: Sequence[Values]) -> Iterator[int]:
             text[:1].isalpha() and all(cues.is_figure(other.texts[i]) for other in below)
             for i, text in enumerate(row.texts)
         )
-        if over_figures >= 2 and row.look and all(row.look != other.look for other in below) and _could_be_header(row):
+        if (
+            over_figures >= 2
+            and row.look
+            and all(row.look != other.look for other in below)
+            and _could_be_header(row, below)
+        ):
             yield index
 
 
 def row_kinds(rows: Sequence[Values]) -> list[Kind]:
     """The kind of each row of a table's body, given its neighbours."""
-    kinds = [row_kind(row) for row in rows]
-    plain = {row.weight for row, kind in zip(rows, kinds) if kind == "row" and len(_filled(row)) > 1}
-    mostly_lone = kinds.count("group") > 2 * kinds.count("row")  # a list whose other columns are seldom filled
-    run = 0  # where the rows since the last group or total begin
-    for index, row in enumerate(rows):
-        if kinds[index] == "group" and mostly_lone and row.weight in plain and not any(row.merged):
-            kinds[index] = "row"
-        elif kinds[index] == "row" and _titles(row, rows[index + 1 :]):
-            kinds[index] = "group"
-        elif kinds[index] == "row" and _is_bare_sum(row, rows[run:index]):
-            kinds[index] = "total"
-        run = run if kinds[index] == "row" else index + 1
-    return kinds
+    lone = {index for index, row in enumerate(rows) if row_kind(row) == "group"}
+    bold = {
+        index
+        for index, row in enumerate(rows)
+        if row_kind(row) != "total" and _titles(row, (rows[below] for below in range(index + 1, len(rows))))
+    }
+    kinds = _with_totals(rows, lone | bold)
+    records = set(_lone_records(rows, kinds, sorted(lone - bold)))
+    return _with_totals(rows, (lone | bold) - records) if records else kinds
+
+
+def _with_totals(rows: Sequence[Values], titles: set[int]) -> list[Kind]:
+    usual = median([row.weight for row in rows if not _is_lone(row)] or [0])
+    entries = [Entry(row.own_cells(), row.weight > STANDS_OUT * usual > 0, i in titles) for i, row in enumerate(rows)]
+    totals = {*total_rows(entries), *(i for i, row in enumerate(rows) if _is_lone(row) and row_kind(row) == "total")}
+    return ["total" if index in totals else "group" if index in titles else "row" for index in range(len(rows))]
+
+
+def _lone_records(rows: Sequence[Values], kinds: Sequence[Kind], lone: Sequence[int]) -> Iterator[int]:
+    """The rows that have only a name, and yet title nothing: their other cells were left empty."""
+    records = [row for row, kind in zip(rows, kinds) if kind == "row" and not _is_lone(row)]
+    weights, looks = {row.weight for row in records}, {row.look for row in records}
+    plain = [index for index in lone if rows[index].weight in weights and not any(rows[index].merged)]
+    if len(lone) > 2 * kinds.count("row"):  # a list whose other columns are seldom filled
+        yield from plain
+        return
+    in_capitals = any(row.texts[0].isupper() for row in records)
+    labels = ("".join(_filled(row)[:1]) for row, kind in zip(rows, kinds) if kind == "total")
+    summed = set(map(cues.what_is_totalled, labels))
+    unmarked = [
+        index
+        for index in plain
+        if (rows[index].look in looks or None in looks)
+        and not cues.ends_sentence(name := rows[index].texts[0])
+        and not cues.label_of(name)
+        and name.casefold() not in summed
+        and (in_capitals or not name.isupper())
+    ]
+    # Titles that nothing sets off show by their places: they start at the top, or each follows a total.
+    has_subtotals = any(pair == ("total", "group") for pair in pairwise(kinds))
+    for index in unmarked:
+        has_rows = index + 1 < len(rows) and kinds[index + 1] != "total"
+        follows_no_row = index == 0 or kinds[index - 1] != "row"
+        opens_section = follows_no_row if has_subtotals else (plain[0] == 0 and len(plain) > 1)
+        if not (has_rows and opens_section):
+            yield index
 
 
 def row_kind(row: Values) -> Kind:
+    """What the row seems to be, seen alone."""
     texts = _filled(row)
     if len(texts) == 1 and len(row.texts) > 1:
         if cues.is_total(texts[0]) and cues.is_number(texts[0].rpartition(" ")[2]):
@@ -121,51 +172,51 @@ def table_blocks(rows: Sequence[Values], header_rows: int | None = None) -> list
     ]
     titled = header_rows is None and len(rows) > 2 and row_kind(rows[0]) == "group"
     blocks, rows = ([Block("caption", _text(rows[0]))], rows[1:]) if titled else ([], rows)
-    depth = header_depth(rows) if header_rows is None else header_rows
+    bare = [row._replace(texts=[*map(cues.without_marks, row.texts)]) for row in rows]
+    depth = header_depth(bare) if header_rows is None else header_rows
     if not rows or (not depth and holds_fields(rows)):
         pairs = [row.without_repeats()[i : i + 2] for row in rows for i in range(0, width, 2)]
         return blocks + [_field(*pair) for pair in pairs if any(pair)]
     head, caption = rows[:depth], blocks[0].text if blocks else ""
-    blocks.append(
-        Block("table", " | ".join(filter(None, map(_text, head))), label=caption, cells=headers_of(head, width))
-    )
-    body = [row for row in rows[depth:] if _text(row)]
+    headers = headers_of(_spread_rightwards(bare[:depth]), width)
+    blocks.append(Block("table", " | ".join(filter(None, map(_text, head))), label=caption, cells=headers))
+    repeats = header_repeats(bare, bare[:depth])
+    body = [index for index in range(depth, len(rows)) if _text(rows[index]) and index not in repeats]
     return blocks + [
-        Block(kind, _text(row), cells=row.without_repeats(), merged=row.shared_columns())
-        for row, kind in zip(body, row_kinds(body))
+        Block(kind, _text(rows[index]), cells=bare[index].without_repeats(), merged=bare[index].shared_columns())
+        for index, kind in zip(body, row_kinds([bare[index] for index in body]))
     ]
+
+
+def _spread_rightwards(head: Sequence[Values]) -> list[Values]:
+    """Where cells cannot be merged, as in CSV, a header over several columns stands in the first of them."""
+    spread = []
+    for row, below in pairwise(head):
+        texts = list(row.texts)
+        for column in range(1, len(texts)):
+            if not texts[column] and below.texts[column] and below.texts[column - 1] and not any(row.merged):
+                texts[column] = texts[column - 1]
+        names = [name for name in below.texts if name]
+        spread.append(row._replace(texts=texts) if not below.texts[0] or len(set(names)) < len(names) else row)
+    return [*spread, *head[-1:]]
+
+
+def _is_lone(row: Values) -> bool:
+    return len(_filled(row)) == 1
 
 
 def _filled(row: Values) -> list[str]:
     return [text for text in row.without_repeats() if text]
 
 
-def _titles(row: Values, below: Sequence[Values]) -> bool:
+def _titles(row: Values, below: Iterable[Values]) -> bool:
     """Whether the row stands out as the title of those below it, though it is long or carries their subtotal."""
     name, *figures = _filled(row) or [""]
     under = list(takewhile(lambda other: STANDS_OUT * other.weight < row.weight, below))
     if not under or cues.is_number(name) or not all(map(cues.is_number, figures)):
         return False
     sparse = len(figures) + 2 < max(len(_filled(other)) for other in under)
-    return sparse or (not figures and name == row.texts[0]) or _sums(row, under)
-
-
-def _is_bare_sum(row: Values, above: Sequence[Values]) -> bool:
-    """Whether the row is a total that goes without a label, as in accounts."""
-    return not row.texts[0] and all(map(cues.is_number, _filled(row))) and _sums(row, above)
-
-
-def _sums(row: Values, parts: Sequence[Values]) -> bool:
-    """Whether each of the row's figures is the sum of those in its column."""
-    sums = {column: amount for column, text in enumerate(row.texts) if (amount := _amount(text))}
-    added = all(sum(_amount(part.texts[column]) for part in parts) == amount for column, amount in sums.items())
-    return added and bool(sums) and len(parts) > 1
-
-
-def _amount(text: str) -> int:
-    """A figure's digits and sign. A column has the same decimals throughout, so the point can be left out."""
-    digits = int(re.sub(r"\D", "", text)) if cues.is_number(text) else 0
-    return -digits if re.match(r"\D*[(−–-]", text) else digits
+    return sparse or (not figures and name == row.texts[0]) or is_sum_of(row.texts, [*map(Values.own_cells, under)])
 
 
 def _text(row: Values) -> str:
@@ -181,9 +232,23 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def _could_be_header(row: Values) -> bool:
-    texts = [text for text in row.texts if text]
-    return not any(cues.is_figure(t) or len(t.split()) > MAX_HEADER_WORDS for t in texts) and bool(texts)
+def _could_be_header(row: Values, body: Sequence[Values]) -> bool:
+    """Whether it holds only short words, or dates over columns of numbers."""
+    for column, text in enumerate(row.texts):
+        below = [other.texts[column] for other in body[:5]]
+        dates_figures = cues.is_date(text) and any(map(cues.is_number, below)) and not any(map(cues.is_date, below))
+        if (cues.is_figure(text) and not dates_figures) or len(text.split()) > MAX_HEADER_WORDS:
+            return False
+    return any(row.texts)
+
+
+def _differs_in_type(row: Values, body: Sequence[Values]) -> bool:
+    """Whether it has a word over a column of numbers, or a number over a column that has none."""
+    for column, text in enumerate(row.texts):
+        below = [cues.is_number(other.texts[column]) for other in body if other.texts[column]]
+        if any(map(str.isalnum, text)) and len(below) > 2 and set(below) == {not cues.is_number(text)}:
+            return True
+    return False
 
 
 def _is_header(row: Values, body: Sequence[Values]) -> bool:
@@ -191,8 +256,9 @@ def _is_header(row: Values, body: Sequence[Values]) -> bool:
         return False
     stands_out = row.look is not None and sum(other.look == row.look for other in body) <= len(body) / 3
     if stands_out and len(row.texts) > 2:
-        return sum(map(cues.is_number, row.texts)) < len(row.texts) / 2 or _could_be_header(row) or not row.texts[0]
-    if not _could_be_header(row):
+        is_worded = sum(map(cues.is_number, row.texts)) < len(row.texts) / 2
+        return is_worded or not row.texts[0] or _could_be_header(row, body) or _differs_in_type(row, body)
+    if not _could_be_header(row, body):
         return False
     over_figures = any(
         text and sum(cues.is_figure(other.texts[i]) for other in body) >= 0.6 * len(body)
@@ -207,9 +273,9 @@ def _is_header(row: Values, body: Sequence[Values]) -> bool:
 
 def _refines(row: Values, above: Values, data: Values) -> bool:
     """Whether the row is a further line of the header."""
-    if not row.texts[0] and not above.texts[0] and data.texts[0] and not any(map(cues.is_figure, row.texts)):
+    if not row.texts[0] and not above.texts[0] and data.texts[0] and all(map(cues.may_head_column, row.texts)):
         return True
-    if not _could_be_header(row) or row_kind(row) == "group":
+    if not _could_be_header(row, [data]) or row_kind(row) == "group":
         return False
     under_span = any(merged and not own and text for merged, own, text in zip(above.merged, row.merged, row.texts))
     same_look = row.look is not None and row.look == above.look != data.look

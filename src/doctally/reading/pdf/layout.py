@@ -10,11 +10,12 @@ from doctally.reading.pdf.columns import flows_of
 from doctally.reading.pdf.contents import contents_lines
 from doctally.reading.pdf.geometry import Box, Line, Piece, Sheet, Word, bounds, turned
 from doctally.reading.pdf.grid import Grid
-from doctally.reading.pdf.lines import build_lines, one_line, rows_of
+from doctally.reading.pdf.lines import build_lines, one_line, rows_of, split_at_gaps
 from doctally.reading.pdf.margins import running_lines
 from doctally.reading.pdf.paragraphs import Paragraph, Typography, body_style, paragraphs_of, typography_of
 from doctally.reading.pdf.ruled import take_ruled_tables
 from doctally.reading.pdf.rules import level_and_plumb
+from doctally.reading.pdf.watermarks import take_watermarks
 
 
 @dataclass
@@ -44,14 +45,28 @@ Element = Paragraph | PlacedGrid | Aside
 
 def set_sheets(sheets: Sequence[Sheet], dots: Sequence[Box]) -> list[Page]:
     """The sheets of one page, the main one first. Upended text inside a table joins that table."""
-    main, *others = sheets
-    pages = [Page(sheet, build_lines(sheet.words)) for sheet in others]
-    strays = {id(line): _as_word(line, p.sheet, main) for p in pages if not p.sheet.slanted for line in p.lines}
-    grids = [] if main.slanted else take_ruled_tables(main, list(strays.values()), dots)
-    taken = {id(word) for grid in grids for line in grid.lines() for word in line.words}
-    for page in pages:
-        page.lines = [line for line in page.lines if id(strays.get(id(line))) not in taken]
-    return [Page(main, build_lines(main.words, dots), grids), *pages]
+    main = sheets[0]
+    watermarks = [mark for sheet in sheets if (mark := take_watermarks(sheet, main))]
+    upright = [sheet for sheet in sheets if not sheet.slanted]
+    for sheet in upright[1:]:
+        sheet.rules = [turned(rule, main.turns - sheet.turns, main.width, main.height) for rule in main.rules]
+    grids = {id(sheet): _take_tables(sheet, upright, dots if sheet is main else ()) for sheet in upright}
+    return [
+        Page(sheet, build_lines(sheet.words, dots if sheet is main else ()), grids.get(id(sheet), []))
+        for sheet in [*sheets, *watermarks]
+    ]
+
+
+def _take_tables(sheet: Sheet, sheets: Sequence[Sheet], dots: Sequence[Box]) -> list[Grid]:
+    """The ruled tables that run in the sheet's direction, with the words of other sheets that stand in them."""
+    others = [other for other in sheets if other is not sheet and sheet.rules]
+    strays = [(_as_word(line, other, sheet), line) for other in others for line in split_at_gaps(other.words)]
+    grids = take_ruled_tables(sheet, [word for word, _ in strays], dots)
+    in_tables = {id(word) for grid in grids for line in grid.lines() for word in line.words}
+    taken = {id(word) for stray, line in strays if id(stray) in in_tables for word in line.words}
+    for other in others:
+        other.words = [word for word in other.words if id(word) not in taken]
+    return grids
 
 
 def _as_word(line: Line, sheet: Sheet, onto: Sheet) -> Word:

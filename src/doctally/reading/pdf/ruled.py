@@ -7,12 +7,13 @@ from itertools import pairwise
 from statistics import median
 
 from doctally.reading import cues
-from doctally.reading.pdf.geometry import Box, Sheet, Word, bounds
+from doctally.reading.pdf.geometry import Box, Line, Sheet, Word, bounds
 from doctally.reading.pdf.grid import Cell, Grid, Row, filled, gather_rows
 from doctally.reading.pdf.lines import build_lines, one_line, rows_of
 from doctally.reading.pdf.rules import SNAP, Rule, distinct, level_and_plumb
 
 MAX_RULES = 600  # more separate rules than this make a drawing
+SIDEWAYS = 3  # times as many upended cells as upright words are more than a header
 
 Place = tuple[int, int]  # row, column
 
@@ -25,8 +26,10 @@ def take_ruled_tables(sheet: Sheet, strays: Sequence[Word], dots: Sequence[Box])
         xs = distinct([r.at for r in down] + [min(r.start for r in across), max(r.end for r in across)])
         ys = distinct([r.at for r in across] + [min(r.start for r in down), max(r.end for r in down)])
         frame = Box(xs[0], ys[0], xs[-1], ys[-1])
-        inside = [word for word in [*sheet.words, *strays] if frame.holds(word)]
-        if len(xs) < 3 or len(across) < 2 or not inside:
+        own, upended = ([word for word in words if frame.holds(word)] for words in (sheet.words, strays))
+        inside = own + upended
+        is_sideways = len(upended) >= SIDEWAYS * len(own)  # and so left to the sheet of those words
+        if len(xs) < 3 or len(across) < 2 or is_sideways:
             continue
         rows = _cells(inside, xs, ys, _merges(xs, ys, across, down), dots)
         columns = [Box(left, ys[0], right, ys[-1]) for left, right in pairwise(xs)]
@@ -92,10 +95,20 @@ def _cells(
             # Only the rules between these cells are left out.
             for place in places:
                 cells[place] = [line for line in lines if column_at(line.centre) == place[1]]
+        elif _has_figure_in_each_row(lines, places, ys):
+            cells.update(zip(places, ([line] for line in lines)))
         else:
             shared = [one_line(row) for row in rows_of(lines)]
             cells.update(dict.fromkeys(places, shared))
     return [[cells[row, column] for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
+
+
+def _has_figure_in_each_row(lines: list[Line], places: list[Place], ys: list[float]) -> bool:
+    """Whether what looks like one tall cell is a column of figures with no rules between them."""
+    return len(lines) == len(places) > 1 and all(
+        column == places[0][1] and ys[row] < line.middle < ys[row + 1] and cues.is_figure(line.text)
+        for line, (row, column) in zip(lines, places)
+    )
 
 
 def _holds_lists(rows: list[Row]) -> bool:
@@ -122,8 +135,8 @@ def _header_above(top: Row, columns: list[Box], words: list[Word]) -> Row | None
     lines = build_lines(near)
     row = [[li for li in lines if box.left - SNAP < li.left and li.right < box.right + SNAP] for box in columns]
     fits = sum(map(len, row)) == len(lines) == len(filled(row)) >= max(2, 0.75 * len(columns))
-    worded = not any(cues.is_figure(line.text) or ":" in line.text for line in lines)
-    has_header = all(cell[0].bold and not cues.is_figure(cell[0].text) for cell in filled(top))
+    worded = all(cues.may_head_column(line.text) and ":" not in line.text for line in lines)
+    has_header = all(cell[0].bold and cues.may_head_column(cell[0].text) for cell in filled(top))
     return row if fits and worded and not has_header else None
 
 

@@ -1,12 +1,12 @@
 """Grids -> blocks: find the header, join the parts across pages, and tell what each row is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from doctally.reading import cues
 from doctally.reading.blocks import Block
-from doctally.reading.pdf.entries import with_entries_parted
+from doctally.reading.pdf.cells import with_entries_parted, without_raised_marks
 from doctally.reading.pdf.geometry import Box, Sheet, Style, bounds
 from doctally.reading.pdf.grid import Cell, Grid, Row, filled
 from doctally.reading.pdf.repair import Vocabulary
@@ -15,6 +15,7 @@ from doctally.reading.rows import (
     MAX_LABEL_WORDS,
     Values,
     header_depth,
+    header_repeats,
     headers_of,
     holds_fields,
     repeats_header,
@@ -22,6 +23,7 @@ from doctally.reading.rows import (
     table_starts,
     title_depth,
 )
+from doctally.text.values import is_blank
 
 MAX_BREAK = 8.0  # points between two grids that are one table
 BOLD_WEIGHT = 1.1  # bold type stands out as much as type this many times larger
@@ -70,15 +72,21 @@ class Table:
             if start > body_start and not repeats_header(values[start], values[starts[-1] or max(body_start - 1, 0)]):
                 starts.append(start)
         for start, end in pairwise([*starts, len(rows)]):
-            yield from _table_blocks(rows[start:end], self.parts[0][0].columns, vocabulary)
+            yield from _table_blocks(rows[start:end], self.parts[0][0], vocabulary)
 
 
-def _table_blocks(rows: list[PlacedRow], columns: list[Box], vocabulary: Vocabulary) -> Iterator[Block]:
+def _table_blocks(rows: list[PlacedRow], first: Grid, vocabulary: Vocabulary) -> Iterator[Block]:
+    columns = first.columns
     titles, start = _head_of([row for row, _ in rows], vocabulary)
     captions = [write_block("caption", filled(row), sheet, vocabulary) for row, sheet in rows[:titles]]
     yield from captions
     head = [row for row, _ in rows[titles:start]]
-    body = list(zip(with_entries_parted([row for row, _ in rows[start:]]), (sheet for _, sheet in rows[start:])))
+    head_values = [_values(row, vocabulary) for row in head]
+    repeats = header_repeats([_values(row, vocabulary) for row, _ in rows[start:]], head_values)
+    body = [placed for index, placed in enumerate(rows[start:]) if index not in repeats]
+    names = headers_of(head_values, len(columns))
+    parted = with_entries_parted([row for row, _ in body], names, columns if first.ruled else [])
+    body = [(row, sheet) for row, (_, sheet) in zip(parted, body)]
     if not head and (len(body) == 1 or holds_fields([_values(row, vocabulary) for row, _ in body])):
         yield from (field for row, sheet in body for field in _fields(row, sheet, vocabulary))
         return
@@ -102,10 +110,9 @@ def _with_headers_as_groups(
     """The header and body, less repeats of the header. Where their first cells differ, each titles a group."""
     model = _values(header[0], vocabulary)
     again = {id(row): row for row, _ in body if repeats_header(_values(row, vocabulary), model)}
-    if all(write_text(row[0], vocabulary) == model.texts[0] for row in again.values()):
+    if all(_cell_text(row[0], vocabulary) == model.texts[0] for row in again.values()):
         return header[0], [(row, sheet) for row, sheet in body if id(row) not in again]
-    blank: Row = [[] for _ in header[0][1:]]
-    titled = [([row[0], *blank] if id(row) in again or row is header[0] else row, s) for row, s in [header, *body]]
+    titled = [([row[0]] * len(row) if id(row) in again or row is header[0] else row, s) for row, s in [header, *body]]
     return [[], *header[0][1:]], titled
 
 
@@ -138,17 +145,18 @@ def _period(headers: list[str]) -> int:
 def _row_blocks(body: list[PlacedRow], vocabulary: Vocabulary) -> Iterator[Block]:
     seen: set[int] = set()
     above: Block | None = None
-    all_values = [_values(row, vocabulary) for row, _ in body]
+    rows = [row for row, _ in body]
+    all_values = [_values(row, vocabulary, upper) for row, upper in zip(rows, [[], *rows])]
     for (row, sheet), values, kind in zip(body, all_values, row_kinds(all_values)):
         own = [cell for cell in filled(row) if id(cell) not in seen]
         seen.update(map(id, own))
         if not own:
             continue
         block = write_block(kind, own, sheet, vocabulary)
-        block.cells = values.without_repeats()
+        block.cells, block.merged = values.without_repeats(), values.shared_columns()
         if above and above.page != block.page and _is_rest_of(above, block):
             above.cells = [f"{start} {rest}".strip() for start, rest in zip(above.cells, block.cells)]
-            block.kind, block.continues, block.cells = "row", True, []
+            block.kind, block.continues, block.cells, block.merged = "row", True, [], []
         else:
             above = block
         yield block
@@ -164,16 +172,21 @@ def _is_rest_of(above: Block, block: Block) -> bool:
     return sparse and (unfinished or (not block.cells[0] and block.kind == "row"))
 
 
+def _cell_text(cell: Cell, vocabulary: Vocabulary) -> str:
+    return cues.without_marks(write_text(without_raised_marks(cell), vocabulary))
+
+
 def _texts(row: Row, vocabulary: Vocabulary) -> list[str]:
-    return [write_text(cell, vocabulary) for cell in filled(row)]
+    return [_cell_text(cell, vocabulary) for cell in filled(row)]
 
 
-def _values(row: Row, vocabulary: Vocabulary) -> Values:
+def _values(row: Row, vocabulary: Vocabulary, above: Sequence[Cell] = ()) -> Values:
     return Values(
-        [write_text(cell, vocabulary) for cell in row],
+        [_cell_text(cell, vocabulary) for cell in row],
         [index > 0 and bool(cell) and cell is row[index - 1] for index, cell in enumerate(row)],
         _look(row),
         next((cell[0].style.size * (BOLD_WEIGHT if cell[0].bold else 1) for cell in row if cell), 0),
+        [cell is upper for cell, upper in zip(row, above)],
     )
 
 
@@ -192,14 +205,15 @@ def _head_of(rows: list[Row], vocabulary: Vocabulary) -> tuple[int, int]:
 
 def _has_own_header(grid: Grid, last: Grid) -> bool:
     top, look = filled(grid.rows[0]), _look(grid.rows[0])
-    if len(top) < 2 or any(cues.is_figure(cell[0].text) for cell in top):
+    dated = any(cell and cues.is_date(cell[0].text) for row in last.rows[1:][-2:] for cell in row)
+    if len(top) < 2 or any(cues.is_figure(c[0].text) if dated else not cues.may_head_column(c[0].text) for c in top):
         return False
     if look and look.bold and not any(_look(row) == look for row in last.rows[1:][-5:]):
         return True
     figures = [
         all(row[i] and cues.is_figure(row[i][0].text) for row in last.rows[-2:]) for i in range(len(last.columns))
     ]
-    return len(top) == len(figures) and any(figures)
+    return len(top) == len(figures) and any(over and not is_blank(cell[0].text) for over, cell in zip(figures, top))
 
 
 def _places(columns: list[Box], known: list[Box], same_header: bool) -> list[int] | None:
