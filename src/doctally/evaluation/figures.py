@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from doctally.evaluation.marks import cites_a_labelled_page, opens_with_an_answer
 from doctally.evaluation.trials import Trial
-from doctally.language import plural
+from doctally.text.words import plural
 
 RELAPSE_WITHIN = 5  # turns
 JUDGED = {

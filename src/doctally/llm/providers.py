@@ -55,7 +55,7 @@ def connect(endpoint: Endpoint, context: int | None, timeout: float) -> Connecti
 
 @lru_cache(maxsize=4)
 def _chat_model(endpoint: Endpoint, timeout: float) -> "BaseChatModel":
-    http = endpoint.http_options | {"event_hooks": {"request": [partial(_set_own_headers, endpoint)]}}
+    http: dict[str, Any] = dict(endpoint.http_options, event_hooks={"request": [partial(_set_own_headers, endpoint)]})
     if endpoint.provider == "ollama":
         from langchain_ollama import ChatOllama
 
