@@ -1,6 +1,5 @@
 """Plain text, in whatever encoding it was saved."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -10,60 +9,27 @@ from charset_normalizer import from_bytes
 from doctally.errors import DoctallyError
 from doctally.reading import cues
 from doctally.reading.blocks import Block
+from doctally.reading.lines import WRAPPED_WIDTH, unwrapped
 from doctally.reading.rows import Values, table_blocks
 from doctally.reading.tree import heading_block, item_block, text_block
-from doctally.text.words import UNSPACED
 
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-_WESTERN = ["cp1252", "mac_roman", "cp850"]
-_WESTERN_LETTERS = "àáâãäåæçèéêëìíîïñòóôõöøœùúûüß"
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_NOT_TEXT = "it is not text, or its encoding is unknown; save it as UTF-8"
 _RULE = re.compile(r"\s*([-=~_*+|]\s?){3,}")
 _CELL_GAP = re.compile(r"\t| {2,}(?=\S)| ?\| ?")
-WRAPPED_WIDTH = 50  # a shorter line was ended on purpose
 
 
 def decode(data: bytes) -> str:
     """With plain line ends and composed accents."""
-    text = _decoded(data).replace("\ufeff", "").rstrip("\x1a\x00")
+    # With no sample to judge by, the first encoding that fits is taken. Statistics misread a lone "€" or "£".
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise DoctallyError(_NOT_TEXT)
+    text = str(match).replace("\ufeff", "").rstrip("\x1a\x00")
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) > max(len(text) / 100, 3):
-        raise DoctallyError("it is not text")
+        raise DoctallyError(_NOT_TEXT)
     text = re.sub(r"\r*\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text).replace("\xa0", " ")
     return unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\xad]", "", text))
-
-
-def _decoded(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return data.decode(encoding, "replace")
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if abs(even - odd) > len(data) / 8:
-        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
-    text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd") - data.count("\ufffd".encode())
-    if broken * 10 <= len(re.findall("[^\x00-\x7f\ufffd]", text)):
-        return text
-    # Statistics go wrong on a few accents in English text, so first see if it simply reads as Western.
-    western = min((data.decode(encoding, "replace") for encoding in _WESTERN), key=_oddities)
-    if _oddities(western) <= 0.05 * len(re.findall("[^\x00-\x7f]", western)):
-        return western
-    guess = from_bytes(data).best()
-    if guess is None:
-        raise DoctallyError("it is not text, or its encoding is unknown; save it as UTF-8")
-    return str(guess)
-
-
-def _oddities(text: str) -> int:
-    """Characters that a Western European text would not have where they stand."""
-    letters = _WESTERN_LETTERS + _WESTERN_LETTERS.upper()
-    foreign = rf"[^\x00-\x7f{letters}‘’“”„«»–—…•€£¥°§©®™±²³µ¿¡ºª½¼¾×·\xa0]"
-    inside_a_word = r"(?<=[A-Za-z])[‘“”„«»…•€£¥°§©®™±²³¿¡ºª½¼¾×](?=[a-z])"
-    wrong_case = rf"(?<=[a-z])[{_WESTERN_LETTERS.upper()[:-2]}]"
-    return len(re.findall(rf"{foreign}|{inside_a_word}|{wrong_case}|[{letters}](?=[{letters}]{{2}})", text))
 
 
 def read_plain(text: str) -> list[Block]:
@@ -110,7 +76,7 @@ def _body(lines: list[str]) -> Iterator[Block]:
         yield from table_blocks([Values(row, [False] * len(row)) for row in aligned])
         return
     indents: list[int] = []
-    for line in _unwrapped(lines):
+    for line in unwrapped(lines, _wraps):
         text = " ".join(line.split())
         marker, indent = cues.marker_of(text), len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
         if marker and marker != text:
@@ -133,15 +99,9 @@ def _under(header: str, line: str) -> list[str]:
     return row
 
 
-def _unwrapped(lines: list[str]) -> list[str]:
-    """Join the lines that only the width of the window parted."""
-    joined: list[str] = []
-    for above, line in zip(["", *lines], lines):
-        text = line.strip()
-        opens = cues.marker_of(text) or cues.label_of(text)
-        wrapped = (WRAPPED_WIDTH < len(above) < 130 or text[0].islower()) and not cues.label_of(above.strip())
-        if joined and not opens and (wrapped or (text[0].islower() and not cues.ends_sentence(above))):
-            joined[-1] += ("" if re.match(f"[{UNSPACED}]", text) else " ") + text
-        else:
-            joined.append(line)
-    return joined
+def _wraps(above: str, line: str) -> bool:
+    """Whether only the width of the window parted the two lines."""
+    in_lower_case = line.lstrip()[0].islower()
+    if cues.label_of(above.strip()):
+        return in_lower_case and not cues.ends_sentence(above)
+    return in_lower_case or WRAPPED_WIDTH < len(above) < 130
