@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.events import Event, OnEvent
@@ -43,7 +43,10 @@ _ENTRY = re.compile(
     r"(?:^\W*|(?<=[,;:.] )|(?<= and )|(?<= by ))"
     r"([^\W\d_a-z][\w'’-]+(?: (?:[A-Z]\.|van|von|de|[^\W\d_a-z][\w'’-]+)){1,3})(?=\s*(?:$|[,;(.]|and ))"
 )
-MAX_PIECE = 20_000  # characters; spaCy's memory grows with the length of one text
+MAX_PIECE = 5_000  # characters; spaCy's memory grows with the length of one text
+# No name runs across cells. A longer text is cut behind punctuation, or else between words.
+_STRETCH = f"[^|]{{1,{MAX_PIECE}}}"
+_PIECE = re.compile(rf"{_STRETCH}(?![^|])|{_STRETCH}(?<=\w\w[.;,] )|{_STRETCH}(?<= )|{_STRETCH}")
 BATCH = 128  # texts
 
 
@@ -95,7 +98,7 @@ def _guessed(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> Iter
         (position, piece.start(), piece[0])
         for position, block in enumerate(blocks)
         if block.kind not in (*FURNITURE, "table")
-        for piece in re.finditer(rf"[^|]{{1,{MAX_PIECE}}}", block.text)  # no name runs across cells
+        for piece in _PIECE.finditer(block.text)
         if piece[0].lower() != piece[0]
     ]
     found = _tagged({text: None for _, _, text in pieces}, models, on_event)  # each once, as cells repeat
@@ -120,10 +123,12 @@ def _tagged(texts: Collection[str], models: Models, on_event: OnEvent) -> dict[s
 def _finds_in(text: str, doc: "Doc", english: frozenset[str]) -> list[_Find]:
     """`text` is passed along because `doc.text` joins all the tokens again at each use."""
     people = [_Find("people", *titled.span(1)) for titled in _TITLED.finditer(text)]
-    people += [listed for listed in _listed_people(text, doc, english) if not _overlaps(listed, people)]
+    taken = _covered(people)
+    people += [listed for listed in _listed_people(text, doc, english) if not _overlaps(listed, taken)]
+    taken = _covered(people)
     entities = (_Find(_SPACY_KINDS[e.label_], e.start_char, e.end_char) for e in doc.ents if e.label_ in _SPACY_KINDS)
     projects = (_Find("projects", start, end) for start, end in named_projects(text, doc))
-    return [*people, *(entity for entity in entities if not _overlaps(entity, people)), *projects]
+    return [*people, *(entity for entity in entities if not _overlaps(entity, taken)), *projects]
 
 
 def _listed_people(text: str, doc: "Doc", english: frozenset[str]) -> Iterator[_Find]:
@@ -135,17 +140,22 @@ def _listed_people(text: str, doc: "Doc", english: frozenset[str]) -> Iterator[_
             yield _Find("people", *entry.span(1))
 
 
-def _overlaps(one: _Find | Mention, others: Sequence[_Find | Mention]) -> bool:
-    return any(other.start < one.end and one.start < other.end for other in others)
+def _covered(finds: Iterable[_Find | Mention]) -> set[int]:
+    """The positions of their characters."""
+    return {position for find in finds for position in range(find.start, find.end)}
+
+
+def _overlaps(one: _Find | Mention, covered: set[int]) -> bool:
+    return not covered.isdisjoint(range(one.start, one.end))
 
 
 def _settled(
     guessed: list[Mention], declared: list[Mention], blocks: Sequence[Block], english: frozenset[str]
 ) -> Iterator[Mention]:
     """Give each name one kind for the whole document, and drop what are only words in capitals."""
-    taken = defaultdict(list)
+    taken: dict[int, set[int]] = defaultdict(set)
     for mention in declared:
-        taken[mention.block].append(mention)
+        taken[mention.block] |= _covered([mention])
     votes: dict[str, Counter[EntityKind]] = defaultdict(Counter)
     for mention in guessed:
         votes[mention.name][mention.kind] += 2 if mention.kind == "projects" else 1
