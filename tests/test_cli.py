@@ -4,15 +4,17 @@ import socket
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 from conftest import SAMPLES
+from PIL import Image
 
 
 def test_a_batch_goes_on_past_a_bad_file_and_then_fails(run, home, tmp_path):
     folder = tmp_path / "inbox" / "deeper"
     folder.mkdir(parents=True)
     (folder / "a-empty.pdf").touch()
-    (folder / "photo.jpg").write_bytes(b"left alone")
+    (folder / "song.mp3").write_bytes(b"left alone")
     shutil.copy(SAMPLES / "Travel_Policy.pdf", folder / "[red]Policy.PDF")
     shutil.copy(SAMPLES / "Board_Minutes.pdf", folder / "z.pdf")
     code, out, err = run("add", tmp_path / "missing.pdf", folder.parent, "--home", home)
@@ -61,3 +63,18 @@ def test_help_list_and_remove_load_no_model(library, home):
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
         assert "typer" in imported
         assert not imported & {"torch", "spacy", "transformers", "sentence_transformers"}
+
+
+def test_a_photo_in_a_folder_is_skipped_and_a_sheet_is_cited_by_its_name(run, home, tmp_path):
+    (folder := tmp_path / "inbox").mkdir()
+    Image.new("RGB", (300, 200), "teal").save(folder / "logo.png")
+    book = openpyxl.Workbook()
+    book.active.title = "Works"
+    for row in [("Project", "Budget"), ("Dock", 500), ("Pier", 250)]:
+        book.active.append(row)
+    book.save(folder / "plan.xlsx")
+    code, out, err = run("add", folder, "--home", home)
+    assert (code, err) == (0, "") and out.startswith("Skipped logo.png: it is a picture with no legible text\nAdded")
+    assert run("add", folder / "logo.png", "--home", home)[0] == 1
+    assert "Pier  [plan.xlsx, Works]" in run("ask", "How many projects?", "--home", home)[1]
+    assert "── Works ──" in run("inspect", folder / "plan.xlsx", "--home", home)[1]

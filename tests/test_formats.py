@@ -150,11 +150,11 @@ def test_other_languages_are_found_by_keyword_and_answered_with_a_warning(librar
     ("name", "content", "cause"),
     [
         ("a.docx", b"plain words", "not a DOCX"),
-        ("a.doc", b"\xd0\xcf\x11\xe0 rest", "old or password-protected"),
+        ("a.doc", b"\xd0\xcf\x11\xe0 rest", "old Office format"),
         ("a.txt", bytes(range(256)), "not text"),
         ("a.txt", "No byte-order mark".encode("utf-16-le"), "save it as UTF-8"),
         ("a.txt", b" \n\n", "holds no text"),
-        ("a.png", b"\x89PNG", "not a PDF, DOCX, Markdown or text"),
+        ("a.gif", b"GIF89a", "not a PDF, DOCX, XLSX, .* or TIFF file"),
     ],
 )
 def test_a_file_that_is_not_what_it_says_is_refused(tmp_path, name, content, cause):

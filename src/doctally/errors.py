@@ -20,3 +20,7 @@ class SettingError(DoctallyError):
 
 class PasswordError(DoctallyError):
     """The PDF is locked, and the password is missing or wrong."""
+
+
+class NoTextError(DoctallyError):
+    """The picture is a photograph or a logo, and no document."""

@@ -15,7 +15,7 @@ from doctally import diagnosis, rebuilding
 from doctally.cli import evaluation, output
 from doctally.cli.adding import files_in, older_versions
 from doctally.cli.inspection import describe
-from doctally.errors import UNLOCKED_COPY, DoctallyError, PasswordError
+from doctally.errors import UNLOCKED_COPY, DoctallyError, NoTextError, PasswordError
 from doctally.evaluation.judge import judge
 from doctally.evaluation.questions import SAMPLE_QUESTIONS, read_questions
 from doctally.evaluation.trials import library_for, run_trials
@@ -24,6 +24,7 @@ from doctally.events import log_to_terminal
 from doctally.indexing.entities import find_mentions
 from doctally.library import Library
 from doctally.models.loading import Models
+from doctally.reading.files import FORMAT_NAMES
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store.records import Document
@@ -89,6 +90,9 @@ def add(
                 title = f"[{number}/{len(files)}] {path.name}"
                 output.show(_unlocking(path, password, partial(_add_file, library, path, versions.get(path), title)))
             except DoctallyError as error:
+                if isinstance(error, NoTextError) and path not in paths:  # folders hold photos and logos too
+                    output.show(f"Skipped {path.name}: it is a picture with no legible text")
+                    continue
                 output.show_error(error)
                 failed = True
     if failed:
@@ -110,7 +114,7 @@ def _unlocking(path: Path, password: str | None, attempt: Callable[[str | None],
 
 def _add_file(library: Workspace, path: Path, old: Document | None, title: str, password: str | None) -> str:
     if path.is_dir():
-        raise DoctallyError(f"The folder {path} holds no PDF, DOCX, Markdown or text file.")
+        raise DoctallyError(f"The folder {path} holds no {FORMAT_NAMES} file.")
     with output.progress(title) as on_event:
         return add_and_describe(library, path, path.name, password, old, on_event)
 

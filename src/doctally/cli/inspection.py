@@ -16,6 +16,7 @@ def describe(name: str, reading: Reading, mentions: Sequence[Mention], full: boo
         yield f"Read by OCR: {page_list(reading.ocr_pages)}"
     if reading.unread_pages:
         yield f"Could not be read: {page_list(reading.unread_pages)}"
+    yield from (f"Could not be read: {part}" for part in reading.unread_parts)
     yield from _tree(reading, full)
     yield "\nEntities"
     for kind in ENTITY_KINDS:
@@ -28,16 +29,16 @@ def describe(name: str, reading: Reading, mentions: Sequence[Mention], full: boo
 
 def _tree(reading: Reading, full: bool) -> Iterator[str]:
     blocks = reading.blocks
-    page: int | None = 0
+    place: tuple[int | None, str] = (0, "")
     rows: dict[int, int] = defaultdict(int)
     for block in blocks:
         if block.kind == "row" and not block.continues:
             rows[id(table_of(blocks, block))] += 1
     for block in blocks:
-        if block.page != page:
-            page = block.page
+        if (block.page, block.part) != place:
+            page, part = place = block.page, block.part
             printed = f" ({reading.page_labels[page]})" if page and page in reading.page_labels else ""
-            yield f"\n── Page {page}{printed} ──" if page else ""
+            yield f"\n── Page {page}{printed} ──" if page else f"\n── {part} ──" if part else ""
         depth = sum(1 for _ in ancestors(blocks, block))
         kind = f"{block.kind}, continued" if block.continues else block.kind
         size = f" of {plural(rows[id(block)], 'row')}" if block.kind == "table" else ""

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from doctally.reading import cues
 from doctally.reading.blocks import Block
+from doctally.reading.lines import joined_entries
 from doctally.reading.rows import Values, table_blocks
 
 
@@ -22,12 +22,8 @@ EMPTY = Cell()
 
 
 def cell_text(lines: Iterable[str]) -> str:
-    """Separate entries are parted by a semicolon, and a line that only goes on by a space."""
-    text = ""
-    for line in filter(None, (" ".join(line.split()) for line in lines)):
-        goes_on = cues.ends_open(text) or text.endswith((";", ":", ".")) or line[0].islower() or line[0] == "("
-        text += (" " if goes_on else "; ") + line if text else line
-    return text
+    tidy = [" ".join(line.split()) for line in lines if line.strip()]
+    return joined_entries(tidy) if len(tidy) > 1 else "".join(tidy)
 
 
 def filled(row: Row) -> list[Cell]:

@@ -1,62 +1,96 @@
 """Tell what kind of file this is, by its content first, and read it."""
 
-import zipfile
+import re
 from pathlib import Path
 
 from doctally.errors import DoctallyError
 from doctally.events import OnEvent
-from doctally.reading.blocks import Block, Reading
+from doctally.reading.blocks import Reading
+from doctally.reading.office import read_office
 from doctally.reading.tree import build_tree
 
-MARKDOWN_SUFFIXES = (".md", ".markdown")
-TEXT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".text")
-SUFFIXES = (".pdf", ".docx", *TEXT_SUFFIXES)
+FORMATS = {
+    "PDF": (".pdf",),
+    "DOCX": (".docx",),
+    "XLSX": (".xlsx", ".xlsm"),
+    "PPTX": (".pptx",),
+    "CSV": (".csv", ".tsv"),
+    "HTML": (".html", ".htm"),
+    "Markdown": (".md", ".markdown"),
+    "text": (".txt", ".text"),
+    "PNG": (".png",),
+    "JPEG": (".jpg", ".jpeg"),
+    "TIFF": (".tif", ".tiff"),
+}
+SUFFIXES = tuple(suffix for suffixes in FORMATS.values() for suffix in suffixes)
+FORMAT_NAMES = " or ".join(", ".join(FORMATS).rsplit(", ", 1))
 CHARACTERS_A_PAGE = 3000  # for the page limit, in formats without pages
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_TEXTS = ("CSV", "HTML", "Markdown", "text")
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the stream that holds a locked Office file
 
 
 def read_file(path: Path, password: str | None, max_pages: int, on_event: OnEvent) -> Reading:
     """Each format's parser is imported only when it is needed, as every new process waits for that."""
-    with path.open("rb") as file:
-        start = file.read(1024)
-    suffix = path.suffix.lower()
-    if start.startswith(b"%PDF-") or (b"%PDF-" in start and suffix not in TEXT_SUFFIXES):
+    start = _start_of(path)
+    named = next((name for name, suffixes in FORMATS.items() if path.suffix.lower() in suffixes), None)
+    if is_picture(path):
+        from doctally.reading.pictures import read_picture
+
+        reading = read_picture(path.read_bytes(), max_pages, on_event)
+    elif start.startswith(b"%PDF-") or (b"%PDF-" in start and named not in _TEXTS and not start.startswith(_ZIP)):
         from doctally.reading.pdf.document import read_pdf
 
         reading = read_pdf(path, password, max_pages, on_event)
     else:
-        is_word = start.startswith(b"PK\x03\x04") or start.startswith(_OLD_OFFICE) or suffix == ".docx"
-        reading = _read_word(path, start) if is_word else Reading(_read_text(path, suffix, max_pages))
+        reading = _read_pageless(path, start, named if path.suffix else "text", max_pages, on_event)
         _check_length(sum(len(block.text) for block in reading.blocks), max_pages)
     if not any(block.text for block in reading.blocks):
-        raise DoctallyError("no page of it could be read, even by OCR" if reading.unread_pages else "it holds no text")
+        raise DoctallyError(_why_empty(reading))
     build_tree(reading.blocks)
     return reading
 
 
-def _read_word(path: Path, start: bytes) -> Reading:
+def is_picture(path: Path) -> bool:
+    return bool(_PICTURE.match(_start_of(path)))
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1024)
+
+
+def _read_pageless(path: Path, start: bytes, named: str | None, max_pages: int, on_event: OnEvent) -> Reading:
+    """`named` is the format that the file's name gives."""
     if start.startswith(_OLD_OFFICE):
-        raise DoctallyError("it is an old or password-protected Office file; save it as an unprotected DOCX or a PDF")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if not any(name.startswith("word/") for name in archive.namelist()):
-                raise _unsupported()
-        from doctally.reading.word import read_docx
+        if _ENCRYPTED in path.read_bytes():
+            raise DoctallyError("it is a password-protected Office file; save a copy without the password")
+        raise DoctallyError("it is in an old Office format; save it as DOCX, XLSX, PPTX or PDF")
+    if start.startswith(_ZIP):
+        if reading := read_office(path, max_pages, on_event):
+            return reading
+    elif named in _TEXTS:
+        return _read_text(path.read_bytes(), named, max_pages)
+    elif named:
+        raise DoctallyError(f"it is not {'an' if named == 'XLSX' else 'a'} {named}{' file' * (named != 'PDF')}")
+    raise DoctallyError(f"it is not a {FORMAT_NAMES} file")
 
-        return read_docx(path)
-    except zipfile.BadZipFile:
-        raise DoctallyError("it is damaged, or not a DOCX file") from None
 
+def _read_text(data: bytes, named: str, max_pages: int) -> Reading:
+    if named == "HTML":
+        from doctally.reading.html import read_html
 
-def _read_text(path: Path, suffix: str, max_pages: int) -> list[Block]:
-    if suffix not in (*TEXT_SUFFIXES, ""):
-        raise DoctallyError("it is not a PDF") if suffix == ".pdf" else _unsupported()
+        return read_html(data)
+    from doctally.reading.delimited import read_delimited
     from doctally.reading.markdown import read_markdown
     from doctally.reading.plain import decode, read_plain
 
-    text = decode(path.read_bytes())
+    text = decode(data)
     _check_length(len(text), max_pages)
-    return read_markdown(text) if suffix in MARKDOWN_SUFFIXES else read_plain(text)
+    if named == "CSV":
+        return read_delimited(text)
+    return Reading(read_markdown(text) if named == "Markdown" else read_plain(text))
 
 
 def _check_length(characters: int, max_pages: int) -> None:
@@ -65,5 +99,8 @@ def _check_length(characters: int, max_pages: int) -> None:
         raise DoctallyError(f"it would fill {pages:,} pages, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
 
 
-def _unsupported() -> DoctallyError:
-    return DoctallyError("it is not a PDF, DOCX, Markdown or text file")
+def _why_empty(reading: Reading) -> str:
+    if reading.unread_pages:
+        return "no page of it could be read, even by OCR"
+    unread = " and ".join(reading.unread_parts)
+    return f"it holds only {unread}, which cannot be read" if unread else "it holds no text"

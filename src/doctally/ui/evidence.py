@@ -4,16 +4,15 @@ import base64
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from html import escape
 from typing import Any
 
 import streamlit as st
 
 from doctally.answer import Citation, Item
 from doctally.errors import DoctallyError
-from doctally.reading.blocks import Block
 from doctally.reading.quotes import find_quote
 from doctally.store.records import Document
+from doctally.ui.section import section_html
 from doctally.ui.shared import shared
 from doctally.ui.text import run_script, show
 from doctally.workspace.pages import page_image, sections
@@ -89,7 +88,7 @@ def show_panel() -> None:
         try:
             if not document:
                 raise DoctallyError(f"{citation.document} has been removed from the library. The quote was:")
-            show_source = _show_page if document.pages else _show_section
+            show_source = _show_page if document.pages and citation.page else _show_section
             show_source(view, document, citation)
         except DoctallyError as error:
             show(("warning", str(error)), ("note", citation.place), ("quote", citation.quote))
@@ -163,18 +162,9 @@ def _show_section(view: _View, document: Document, citation: Citation) -> None:
     first = next((at for at, part in enumerate(parts) if position in part), 0)
     with st.container(horizontal=True, vertical_alignment="center"):
         _stepper("section", first + view.turned, len(parts), lambda to: setattr(view, "turned", to - first))
-        show(("line", document.name))
+        show(("line", ", ".join(filter(None, [document.name, blocks[parts[first + view.turned][-1]].part]))))
     show(("quote", "" if end else citation.quote))
-    lines = (
-        _line(blocks[at], start, end) if at == position else _line(blocks[at]) for at in parts[first + view.turned]
-    )
-    _scrolled(f'<div class="dt-section">{"".join(lines)}</div>')
-
-
-def _line(block: Block, start: int = 0, end: int = 0) -> str:
-    text, look = block.text, "title" if block.kind in ("heading", "table") else "plain"
-    mark = f"<mark>{escape(text[start:end])}</mark>" if end else ""
-    return f'<div class="dt dt-{look}">{escape(text[:start])}{mark}{escape(text[end:])}</div>'
+    _scrolled(section_html(blocks, parts[first + view.turned], position, start, end))
 
 
 def _scrolled(html: str) -> None:
