@@ -92,6 +92,36 @@ def test_a_table_of_words_has_its_header(sheet, rows):
     assert sheet(*rows) == [("table", rows[0]), ("row", rows[1]), ("row", rows[2])]
 
 
+def test_a_title_after_a_gap_starts_a_table_of_words_unless_the_rows_above_have_one_too(sheet):
+    people, teams = [["Ann", "Hull"], ["Bob", "York"]], [["Team", "Colour"], ["Owls", "Blue"]]
+    kinds = [kind for kind, _ in sheet(["Name", "Town"], *people, [], ["Teams"], *teams)]
+    assert kinds == ["table", "row", "row", "heading", "table", "row"]
+    kinds = [
+        kind for kind, _ in sheet(["Name", "Town"], ["North"], *people, [], ["South"], ["Cy", "Bath"], ["Di", "Ely"])
+    ]
+    assert kinds == ["table", "group", "row", "row", "group", "row", "row"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Name", "Cost", ""], ["A", "5", ""], ["B", "TBD", "check"], ["C", "8", ""]],
+        [["Name", "Cost"], ["A", "5"], ["B", "pending"], ["C", "on hold"]],
+        [["Name", "Cost", "", "State", "Lead"], ["A", "5", "", "Open", "Ann"], ["B", "7", "", "Done", ""]],
+        [["Amount"], ["5,50"], ["7,25"]],
+        [["Name"], ["Lee, Ann"], ["Ray, Bob"]],
+        [HEADER],
+    ],
+)
+def test_an_uneven_table_stays_one(sheet, rows):
+    assert [kind for kind, _ in sheet(*rows)] == ["table", *["row"] * (len(rows) - 1)]
+
+
+def test_a_single_column_goes_on_after_a_gap(sheet):
+    rows = sheet(["Name"], ["Ann"], ["Bob"], [], ["Cy"], [], ["Source: the roll"])
+    assert [kind for kind, _ in rows] == ["table", "row", "row", "row", "field"]
+
+
 def test_a_line_break_in_a_cell_parts_entries_but_not_a_header(sheet):
     rows = sheet(["Project", "Site\nStaff", "Days"], ["Dock", "Ann Lee\nBob Ray", "3"])
     assert rows == [("table", ["Project", "Site Staff", "Days"]), ("row", ["Dock", "Ann Lee; Bob Ray", "3"])]

@@ -70,7 +70,12 @@ def grid_blocks(grid: Sequence[Row], header_rows: int | None = None) -> list[Blo
     blocks = table_blocks(rows, header_rows)
     for block in blocks:
         if block.kind == "table":  # the lines of a header are one name
-            block.text, block.cells = block.text.replace("; ", " "), [own.replace("; ", " ") for own in block.cells]
+            block.text, block.cells = block.text.replace("; ", " "), [_header(own) for own in block.cells]
         elif block.kind == "row" and tuple(block.cells) in sums:
             block.kind = "total"
     return blocks
+
+
+def _header(text: str) -> str:
+    """A dash in a row of units stands for no unit."""
+    return text.replace("; ", " ").removesuffix(" -")

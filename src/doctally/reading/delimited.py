@@ -16,6 +16,7 @@ SEPARATORS = "\t;|,"  # the least likely to stand inside a value first
 SAMPLE = 200  # records
 MAX_NAMED_LINES = 5
 _DECLARED = re.compile(r'\A"?sep=(.)"?.*')  # as Excel reads it
+_ONE_VALUE = re.compile(r"-?[\d. ]+,\d+ ?[%€]?|[^\d,]+, [^\d,]+")
 _AS_TEXT = re.compile(r'\A="(.*)"\Z')  # how exports keep Excel from dropping leading zeros
 
 
@@ -23,7 +24,7 @@ def read_delimited(text: str) -> Reading:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     declared = _DECLARED.match(text)
     text = _DECLARED.sub("", text)
-    separator = declared[1] if declared else max(SEPARATORS, key=lambda own: _fit(text, own))
+    separator = declared[1] if declared else _separator(text)
     rows: list[Row] = []
     overlong: list[int] = []
     width = 0  # of the header
@@ -53,6 +54,13 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         yield start, record
     if record:
         raise DoctallyError(f"a quotation mark on line {start:,} is never closed")
+
+
+def _separator(text: str) -> str:
+    """Where Excel parts values by semicolons, it does not quote "5,50" or "Lee, Ann", even in a single column."""
+    header, *lines = text.strip().split("\n", SAMPLE)[:SAMPLE]
+    is_one_column = "," not in header and all(_ONE_VALUE.fullmatch(line) for line in lines if "," in line)
+    return max(SEPARATORS.replace(",", "") if is_one_column else SEPARATORS, key=lambda own: _fit(text, own))
 
 
 def _fit(text: str, separator: str) -> tuple[int, int]:

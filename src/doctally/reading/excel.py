@@ -21,7 +21,9 @@ from doctally.text.words import plural
 
 CELLS_A_PAGE = 200  # for the page limit
 MAX_PLACES = 20_000_000  # in one sheet's grid, empty or not
-_SUM = re.compile(r"(?i)=\+?(?:SUM\(|SUBTOTAL\(1?0?9,\s*)(?:([A-Z]+)\d+:\1\d+|\w*\[[^\[\]@]+\])\)")
+_SUM = re.compile(
+    r"(?i)=\+?(?:(?:SUM|AVERAGE|MEDIAN|MIN|MAX|COUNTA?)\(|SUBTOTAL\(\d+,\s*)(?:([A-Z]+)\d+:\1\d+|\w*\[[^\[\]@]+\])\)"
+)
 _USUAL_NAME = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha) ?\d*")
 
 Place = tuple[int, int]  # a row and a column, from 1

@@ -1,7 +1,7 @@
 """Find the titles, tables and notes on a sheet. Empty rows and columns may part tables, or only space one out."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from doctally.reading import cues
 from doctally.reading.blocks import Block
@@ -12,6 +12,7 @@ from doctally.text.dates import find_dates
 from doctally.text.values import is_blank
 
 SAMPLE = 30  # rows, which show what a column holds
+MAX_FIELDS = 12  # a longer run of pairs is a table
 TITLE_LEVEL = 2  # below the sheet's name
 
 
@@ -40,6 +41,7 @@ def _sections(grid: Sequence[Row]) -> Iterator[list[Row]]:
     section: list[Row] = []
     table: list[Row] = []  # the section's rows of several cells
     between: list[Row] = []  # the empty rows and lone cells since the last of those
+    has_groups = False
     for index, row in enumerate(grid):
         if len(filled(row)) < 2:
             between.append(row)
@@ -50,17 +52,20 @@ def _sections(grid: Sequence[Row]) -> Iterator[list[Row]]:
                 between = []
                 continue
             below = [other for other in grid[index + 1 : index + SAMPLE] if len(filled(other)) > 1]
-            if _starts_a_table(row, below, table, is_parted=bool(between)):
+            # Were the title that of a group of rows, the rows above would have one too.
+            has_own_title = is_titled and not filled(between[0]) and not has_groups
+            if _starts_a_table(row, below, table, is_parted=bool(between), has_own_title=has_own_title):
                 notes = next((at for at, other in enumerate(between) if not filled(other)), 0)
                 yield section + between[:notes]
                 section, table, between = [], [], between[notes:]
+        has_groups = bool(table) and (has_groups or is_titled)
         section += [*between, row]
         table.append(row)
         between = []
     yield section + between
 
 
-def _starts_a_table(row: Row, below: Sequence[Row], table: Sequence[Row], is_parted: bool) -> bool:
+def _starts_a_table(row: Row, below: Sequence[Row], table: Sequence[Row], is_parted: bool, has_own_title: bool) -> bool:
     """Whether the row is the header of what is below it, and no part of the table above."""
     body, columns = table[1:][-SAMPLE:], _columns([row])
     known = _columns([table[0], *body])
@@ -73,7 +78,12 @@ def _starts_a_table(row: Row, below: Sequence[Row], table: Sequence[Row], is_par
     stands_out = is_bold(row) and not is_bold(below[0])
     if not body:
         return is_parted and len(columns - known) > 1 and not is_bold(table[0])
-    if stands_out or len(columns - known) > 1 or not set(_texts(row)).isdisjoint({*_texts(table[0])} - {""}):
+    if (
+        stands_out
+        or has_own_title
+        or len(columns - known) > 1
+        or not set(_texts(row)).isdisjoint({*_texts(table[0])} - {""})
+    ):
         return True
     above, under = _figure_columns(body), _figure_columns(below[:3])
     words = [row[at].text for at in columns & (above | under)]
@@ -93,9 +103,10 @@ def _gap_between_tables(section: Sequence[Row]) -> int:
             continue
         shares_a_header = {own.text for own in left[min(left)]} & {own.text for own in right[min(right)]}
         is_labelled = not any(cues.is_figure(cells[0].text) for cells in right.values())
-        records = [{at for at in side if not cues.is_total(filled(rows[at])[0].text)} for side in (left, right)]
         is_unbroken = max(right) - min(right) == len(right) - 1
-        if is_labelled and (shares_a_header or (is_unbroken and records[0] != records[1])):
+        one_sided = (row for row in rows if not (filled(row[:gap]) and filled(row[gap:])))
+        differ_in_length = any(not cues.is_total(filled(row)[0].text) for row in one_sided)
+        if is_labelled and (shares_a_header or (is_unbroken and differ_in_length)):
             return gap
     return 0
 
@@ -106,7 +117,7 @@ def _section_blocks(section: Sequence[Row]) -> Iterator[Block]:
         yield from _lone_cells(section)
         return
     start, end = _table_start(section, wide), wide[-1] + 1
-    while end < len(section) and filled(section[end]) and not _is_note(filled(section[end])[0].text):
+    while end < len(section) and _could_be_record(section[end]):
         end += 1
     yield from _lines(section[:start], are_titles=True)
     table = compact(section[start:end])
@@ -121,7 +132,8 @@ def _table_start(section: Sequence[Row], wide: Sequence[int]) -> int:
         row = section[at]
         is_pair = len(filled(row)) == sum(bool(cell.text) for cell in row) == 2
         if not (is_pair and min(_columns([row])) <= min(_columns([section[under]]))):
-            start = at if could_be_header(row, section[under]) else start
+            goes_on = len(filled(section[under])) > 2 or len(filled(row)) > 3
+            start = at if goes_on and could_be_header(row, section[under]) else start
             break
     spanned = _columns(section[start - 1 : start]) if start else set()
     heads_some_columns = len(spanned) > 1 and min(spanned) > min(_columns([section[start]]))
@@ -132,11 +144,11 @@ def _header_rows(table: Sequence[Row]) -> int:
     """A sheet starts with its header, unless it looks like labels beside their values."""
     first, *body = table[:SAMPLE]
     if not body:
-        return 0
+        return int(len(first) > 2 and could_be_header(first))
     if len(first) == 2 and not is_bold(first):
-        has_figures = {cues.is_figure(row[1].text) for row in body if not is_blank(row[1].text)}
-        is_mixed = len(has_figures) == 2 and sum(cues.is_number(row[1].text) for row in body) <= len(body) / 2
-        if is_mixed or all(row[0].is_bold or row[0].text.endswith(":") for row in table):
+        values = [row[1].text for row in body if not is_blank(row[1].text) and not row[1].text.islower()]
+        is_mixed = len({*map(cues.is_figure, values)}) == 2 and sum(map(cues.is_number, values)) <= len(values) / 2
+        if (is_mixed and len(table) <= MAX_FIELDS) or all(row[0].is_bold or row[0].text.endswith(":") for row in table):
             return 0
     recurs = any(cell.text and cell.text == row[at].text for at, cell in enumerate(first) for row in body[:3])
     return header_depth(values_of([first, *body])) or int(could_be_header(first, body[0]) and not recurs)
@@ -145,9 +157,18 @@ def _header_rows(table: Sequence[Row]) -> int:
 def _lone_cells(rows: Sequence[Row], are_titles: bool = True) -> Iterator[Block]:
     """A run of short ones is a table of one column."""
     runs = [list(run) for has_text, run in groupby(rows, lambda row: bool(filled(row))) if has_text]
-    for is_list, neighbours in groupby(runs, _is_list):
-        lines = [row for run in neighbours for row in run]
-        yield from grid_blocks(lines, header_rows=1) if is_list else _lines(lines, are_titles)
+    start = next((at for at, run in enumerate(runs) if _is_list(run)), len(runs))
+    yield from _lines([row for run in runs[:start] for row in run], are_titles)
+    if start < len(runs):
+        further = list(takewhile(lambda run: _goes_on(runs[start], run), runs[start + 1 :]))
+        yield from grid_blocks([row for run in (runs[start], *further) for row in run], header_rows=1)
+        yield from _lone_cells([row for run in runs[start + 1 + len(further) :] for row in (*run, [])], are_titles)
+
+
+def _goes_on(column: Sequence[Row], run: Sequence[Row]) -> bool:
+    """Whether the run is more of that list, after a gap."""
+    has_header = is_bold(run[0]) and not is_bold(column[-1])
+    return _columns(run) == _columns(column[:1]) and not has_header and _could_be_record(run[0])
 
 
 def _is_list(run: Sequence[Row]) -> bool:
@@ -165,6 +186,10 @@ def _lines(rows: Sequence[Row], are_titles: bool) -> Iterator[Block]:
             yield heading_block(label, TITLE_LEVEL)
         else:
             yield text_block(label)
+
+
+def _could_be_record(row: Row) -> bool:
+    return any(any(map(str.isalnum, cell.text)) and not _is_note(cell.text) for cell in row)
 
 
 def _is_note(text: str) -> bool:
