@@ -49,7 +49,12 @@ def test_faint_words_far_apart_in_a_picture_keep_their_places(path, tmp_path):
         (330, 760, "Signed in Plymouth by the master", 12),
     ]
     sharp = pypdfium2.PdfDocument(draw(tmp_path / "far.pdf", lines))[0].render(2.5).to_pil().convert("L")
-    reading = read(draw(path, scan_of(sharp.point(lambda grey: 200 + grey * 55 // 255), ["A stamp in real text"])))
+
+    def stamped(canvas):
+        scan_of(sharp.point(lambda grey: 200 + grey * 55 // 255))(canvas)
+        canvas.drawString(72, 700, "A stamp in real text")
+
+    reading = read(draw(path, stamped))
     places = {block.text: block.spans[0] for block in reading.blocks if block.pictured}
     assert list(places) == [text for _, _, text, _ in lines]
     corners = [(span.left * WIDTH, span.bottom * HEIGHT) for span in places.values()]

@@ -1,4 +1,4 @@
-"""Read files in another process.
+"""Read files, and draw their pages, in another process.
 
 A parser that hangs or crashes then costs one file and not the app, and PDFium, which is not
 thread-safe, never meets a second thread.
@@ -14,10 +14,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from doctally.errors import DoctallyError
-from doctally.events import Event, OnEvent
+from doctally.events import Event, OnEvent, ignore
 from doctally.reading.blocks import Reading
+from doctally.reading.requests import ReadFile, RenderPage
 from doctally.settings import Settings
 
 WORKER = (sys.executable, "-P", "-m", "doctally.reading.worker")  # -P: import nothing from the user's folder
@@ -49,9 +51,27 @@ def check_size(path: Path, settings: Settings) -> None:
 
 
 def read_isolated(path: Path, password: str | None, settings: Settings, on_event: OnEvent) -> Reading:
+    request = ReadFile(path.absolute(), password, settings.max_pages, int(settings.max_file_mb * 2**20))
+    try:
+        return _ask(request, settings.page_timeout, on_event)
+    except queue.Empty:
+        limit = f"{settings.page_timeout:g} seconds (DOCTALLY_PAGE_TIMEOUT)"
+        raise DoctallyError(f"reading it made no progress for {limit}") from None
+
+
+def render_isolated(path: Path, number: int, seconds: float) -> tuple[bytes, float]:
+    """A page as a JPEG, and its width over its height."""
+    try:
+        return _ask(RenderPage(path.absolute(), number), seconds, ignore)
+    except queue.Empty:
+        raise DoctallyError(f"drawing it takes more than {seconds:g} seconds") from None
+
+
+def _ask(request: ReadFile | RenderPage, seconds: float, on_event: OnEvent) -> Any:
+    """Raises `queue.Empty` after that long a silence."""
     worker = _take_idle() or _Worker()
     try:
-        reading = worker.read(path, password, settings, on_event)
+        result = worker.ask(request, seconds, on_event)
     except BaseException:
         worker.stop()
         raise
@@ -59,7 +79,7 @@ def read_isolated(path: Path, password: str | None, settings: Settings, on_event
         _idle[worker] = timer = threading.Timer(IDLE_SECONDS, stop_idle, [worker])
         timer.daemon = True
         timer.start()
-    return reading
+    return result
 
 
 class _Worker:
@@ -70,20 +90,17 @@ class _Worker:
         self._messages: queue.SimpleQueue[object] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def read(self, path: Path, password: str | None, settings: Settings, on_event: OnEvent) -> Reading:
+    def ask(self, request: ReadFile | RenderPage, seconds: float, on_event: OnEvent) -> object:
         assert self.process.stdin
-        # Through the pipe, as other users can see a command line.
-        pickle.dump((path.absolute(), password, settings.max_pages), self.process.stdin)
+        pickle.dump(request, self.process.stdin)  # through the pipe, as other users can see a command line
         self.process.stdin.flush()
-        try:
-            while isinstance(message := self._messages.get(timeout=settings.page_timeout), Event):
-                on_event(message)
-        except queue.Empty:
-            limit = f"{settings.page_timeout:g} seconds (DOCTALLY_PAGE_TIMEOUT)"
-            raise DoctallyError(f"reading it made no progress for {limit}") from None
-        if isinstance(message, Reading):
-            return message
-        raise message if isinstance(message, DoctallyError) else DoctallyError("it crashed the parser")
+        while isinstance(message := self._messages.get(timeout=seconds), Event):
+            on_event(message)
+        if message is None:
+            raise DoctallyError("it crashed the parser")
+        if isinstance(message, DoctallyError):
+            raise message
+        return message
 
     def stop(self) -> None:
         assert self.process.stdin

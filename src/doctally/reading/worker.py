@@ -6,7 +6,10 @@ import signal
 import sys
 
 from doctally.errors import DoctallyError
+from doctally.events import OnEvent
 from doctally.reading.files import read_file
+from doctally.reading.pdf.allowance import Allowance, shared
+from doctally.reading.requests import ReadFile, RenderPage
 
 
 def main() -> None:
@@ -19,14 +22,23 @@ def main() -> None:
         pipe.flush()
 
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
-        path, password, max_pages = pickle.load(sys.stdin.buffer)
+        request = pickle.load(sys.stdin.buffer)
         try:
-            send(read_file(path, password, max_pages, send))
+            send(_answer(request, send))
         except DoctallyError as error:
             send(error)
         except Exception as error:
             cause = " ".join(str(error).split())[:200]
             send(DoctallyError(f"the parser failed on it ({type(error).__name__}: {cause})"))
+
+
+def _answer(request: ReadFile | RenderPage, on_event: OnEvent) -> object:
+    if isinstance(request, RenderPage):
+        from doctally.reading.pdf.rendering import render_page
+
+        return render_page(request.path, request.number)
+    with shared(Allowance(request.max_pages, request.max_bytes)):
+        return read_file(request.path, request.password, request.max_pages, on_event)
 
 
 if __name__ == "__main__":

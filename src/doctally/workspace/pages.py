@@ -1,37 +1,24 @@
 """A document as its reader sees it: the image of a page, or the sections of a format that has no pages."""
 
-import io
-import threading
 from collections.abc import Sequence
-from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
-import pypdfium2
-
 from doctally.errors import DoctallyError
 from doctally.reading.blocks import Block
+from doctally.reading.isolated import render_isolated
 
-LONGER_SIDE = 2000  # pixels
+DRAWING_SECONDS = 30.0  # for one page, while someone waits
 MAX_SECTION = 60  # blocks
-_pdfium = threading.Lock()  # it is not thread-safe, even across documents
 
 
 @lru_cache(maxsize=16)
 def page_image(path: Path, number: int) -> tuple[bytes, float]:
     """A JPEG, and its width over its height."""
     try:
-        with _pdfium, pypdfium2.PdfDocument(path) as document:
-            document.init_forms()
-            with (
-                closing(document[number - 1]) as page,
-                closing(page.render(LONGER_SIDE / max(page.get_size()))) as bitmap,
-            ):
-                image = bitmap.to_pil().convert("RGB")
-    except pypdfium2.PdfiumError:
-        raise DoctallyError(f"Page {number} is damaged, and cannot be shown.") from None
-    image.save(jpeg := io.BytesIO(), "JPEG", quality=82)
-    return jpeg.getvalue(), image.width / image.height
+        return render_isolated(path, number, DRAWING_SECONDS)
+    except DoctallyError as error:
+        raise DoctallyError(f"Page {number} cannot be shown: {error}.") from None
 
 
 def sections(blocks: Sequence[Block]) -> list[range]:

@@ -9,21 +9,24 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from doctally.reading import cues
-from doctally.reading.pdf.drawings import clip_edges
+from doctally.reading.pdf.drawings import Rect, clips_of
 from doctally.reading.pdf.geometry import Box, Sheet, Style, Word, turned
 from doctally.reading.pdf.repair import clean_text
+from doctally.reading.pdf.strikes import Deleted, Strikes, without_deleted
+from doctally.reading.pdf.symbols import symbols_of
+from doctally.reading.pdf.visibility import Covered
 
 ASCENT = 0.8  # a word's box reaches this share of the font size above its baseline
 WORD_GAP = 0.18  # in font sizes; kerning stays below it
 CELL_PADDING = 2.0  # points
+TINY = 2.0  # points; among ordinary text, this is not meant to be read
+MANY_WORDS = 200  # so many tiny ones are a large sheet that was shrunk to fit
 SLANT = math.radians(12)
 SLANTED = -1  # the direction of text that follows no edge of the page
 LINE_END_HYPHENS = (0x02, 0xFFFE)
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|-bd|(?:cm|sf|ec)(?:ss)?bx|cmb\d|[-,]b$|TB$")
 _NOT_BOLD = re.compile(r"(?i)regu|roman|light|book|medium|normal")
 _ITALIC = re.compile(r"(?i)ital|obli|-it$|(?:cm|sf)ti")
-_DINGBATS = re.compile(r"(?i)wingdings|webdings|dingbats")
 _MONO = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|(?:cm|sf)tt|code|typewriter|nimbusmon")
 
 
@@ -34,30 +37,44 @@ class _Pen(NamedTuple):
     edge: float  # where the text is cut off on the right, as in a spreadsheet's cell
 
 
-def read_sheets(page: pypdfium2.PdfPage, number: int) -> list[Sheet]:
+class _Run(NamedTuple):
+    """Touching characters of one font."""
+
+    start: int  # the index of the first
+    text: str
+    edges: tuple[float, float, float, float]  # left, top, right, bottom in the PDF's own coordinates
+    spaced: bool  # a space came before
+
+
+def read_sheets(page: pypdfium2.PdfPage, number: int, covered: Covered, strikes: Strikes) -> list[Sheet]:
     """One sheet for each direction that text runs in, the fullest first."""
     left, bottom, right, top = page.get_bbox()
     width, height, rotation = right - left, top - bottom, page.get_rotation() // 90
-    by_direction = _read_words(page.get_textpage(), left, top, width, height)
+    textpage = page.get_textpage()
+    deleted = covered.characters(textpage)
+    by_direction = _read_words(textpage, deleted, left, top, width, height)
+    if struck := strikes.characters(textpage, by_direction):
+        by_direction = _read_words(textpage, deleted | struck, left, top, width, height)
     sheets = [
         Sheet(
             number,
             *((height, width) if direction in (1, 3) else (width, height)),
-            words=_without_overprint(words),
+            words=_without_overprint(live),
             turns=(rotation - max(direction, 0)) % 4,
             slanted=direction == SLANTED,
         )
         for direction, words in by_direction.items()
+        if (live := _without_tiny(without_deleted(words)))
     ]
     return sorted(sheets, key=lambda sheet: (sheet.slanted, -sum(len(word.text) for word in sheet.words)))
 
 
 def _read_words(
-    textpage: pypdfium2.PdfTextPage, x0: float, y0: float, width: float, height: float
+    textpage: pypdfium2.PdfTextPage, deleted: set[int], x0: float, y0: float, width: float, height: float
 ) -> dict[int, list[Word]]:
     words: dict[int, list[Word]] = defaultdict(list)
     x, y = ctypes.c_double(), ctypes.c_double()
-    runs = _runs(textpage)
+    runs = _runs(textpage, deleted)
     pens = list(map(_Pens(textpage).at, (index for index, _, _, _ in runs)))
     hidden_layer = any(pen.transparent and text[-1].isalpha() for (_, text, _, _), pen in zip(runs, pens))
     for (index, text, (left, top, right, bottom), spaced), (style, direction, transparent, edge) in zip(runs, pens):
@@ -73,16 +90,15 @@ def _read_words(
             if not style.size / 4 < box.height < style.size * 4 and box.height > 3:
                 style = style._replace(size=round(box.height))  # a Type 3 font, which has its own scale
             box.top, box.bottom = baseline - ASCENT * style.size, baseline + (1 - ASCENT) * style.size
-        if len(text) == 1 and text not in cues.BULLETS and _DINGBATS.search(style.face):
-            text = "•"  # whichever letter it is stored as
-        word = Word(box.left, box.top, box.right, box.bottom, clean_text(text), style, index)
+        text = clean_text(symbols_of(text, style.face))
+        word = (Deleted if index in deleted else Word)(box.left, box.top, box.right, box.bottom, text, style, index)
         if word.text and style.size >= 1:
             _append(words[direction], word, spaced)
     return words
 
 
-def _runs(textpage: pypdfium2.PdfTextPage) -> list[tuple[int, str, tuple[float, float, float, float], bool]]:
-    """Touching characters of one font: first index, text, PDF box, and whether a space came before.
+def _runs(textpage: pypdfium2.PdfTextPage, deleted: set[int]) -> list[_Run]:
+    """The page's runs, each of which is deleted as a whole or not at all.
 
     This loop sees every character, so it asks PDFium for two things only. A loose box is as high as
     its font, which makes a change of font or baseline visible without asking for either.
@@ -97,7 +113,7 @@ def _runs(textpage: pypdfium2.PdfTextPage) -> list[tuple[int, str, tuple[float, 
         character = "-" if code in LINE_END_HYPHENS else chr(code) if 31 < code <= 0x10FFFF else _control(code)
         if character.isspace():
             if text:
-                runs.append((start, text, (left, top, right, bottom), spaced))
+                runs.append(_Run(start, text, (left, top, right, bottom), spaced))
             text, spaced = "", True
             continue
         get_box(handle, index, rect)
@@ -105,17 +121,18 @@ def _runs(textpage: pypdfium2.PdfTextPage) -> list[tuple[int, str, tuple[float, 
         if text:
             level = abs(new_top - top) < 0.05 and abs(new_bottom - bottom) < 0.05
             may_pad = character == ")" and text[-1].isdigit()  # and so be transparent, unlike the figure
-            if level and not may_pad and last_left - 0.01 <= new_left <= right + 0.1 * (top - bottom):
+            alike = level and not may_pad and (index in deleted) == (start in deleted)
+            if alike and last_left - 0.01 <= new_left <= right + 0.1 * (top - bottom):
                 overprinted = 0.001 < new_left - last_left < 0.2 * (new_right - new_left)
                 if not (overprinted and character == text[-1]):
                     text, right, last_left = text + character, max(right, new_right), new_left
                 continue
-            runs.append((start, text, (left, top, right, bottom), spaced))
+            runs.append(_Run(start, text, (left, top, right, bottom), spaced))
             spaced = False
         text, start, last_left = character, index, new_left
         left, top, right, bottom = new_left, new_top, new_right, new_bottom
     if text:
-        runs.append((start, text, (left, top, right, bottom), spaced))
+        runs.append(_Run(start, text, (left, top, right, bottom), spaced))
     return runs
 
 
@@ -126,14 +143,15 @@ def _control(code: int) -> str:
 
 def _append(words: list[Word], word: Word, spaced: bool) -> None:
     """Add the word, or make it the end of the one before."""
-    if words and word.left < words[-1].right - word.style.size and _repeats(words[-1], word):
+    alike = bool(words) and type(word) is type(words[-1])
+    if alike and word.left < words[-1].right - word.style.size and _repeats(words[-1], word):
         return
     if words and not spaced:
         last = words[-1]
         size = max(word.style.size, last.style.size)
         touches = last.left - 0.3 * size <= word.left < last.right + WORD_GAP * size
         word.glued = touches and abs(word.bottom - last.bottom) < 0.7 * size
-        if word.glued and word.style == last.style and abs(word.bottom - last.bottom) < 0.2 * size:
+        if alike and word.glued and word.style == last.style and abs(word.bottom - last.bottom) < 0.2 * size:
             last.text += word.text
             last.right = max(last.right, word.right)
             return
@@ -144,6 +162,11 @@ def _repeats(last: Word, word: Word) -> bool:
     """Whether the word prints the end of the last one over again."""
     same_place = abs(last.right - word.right) < 0.2 * word.style.size and abs(last.top - word.top) < 2
     return same_place and last.text != word.text and last.text.endswith(word.text)
+
+
+def _without_tiny(words: list[Word]) -> list[Word]:
+    legible = [word for word in words if word.style.size > TINY]
+    return legible if legible and len(words) - len(legible) < MANY_WORDS else words
 
 
 def _without_overprint(words: list[Word]) -> list[Word]:
@@ -170,6 +193,7 @@ class _Pens:
         self._by_object: dict[bytes, _Pen] = {}
         self._faces: dict[bytes, tuple[str, bool, bool, bool]] = {}
         self._styles: dict[Style, Style] = {}
+        self._clips: dict[bytes, Rect] = {}
 
     def at(self, index: int) -> _Pen:
         text_object = pdfium.FPDFText_GetTextObject(self._textpage, index)
@@ -196,13 +220,13 @@ class _Pens:
         edge = self._edge(text_object, matrix.e) if direction == 0 else math.inf
         return _Pen(self._styles.setdefault(style, style), direction, alpha.value == 0, edge)
 
-    @staticmethod
-    def _edge(text_object: pdfium.FPDF_PAGEOBJECT, start: float) -> float:
+    def _edge(self, text_object: pdfium.FPDF_PAGEOBJECT, start: float) -> float:
         own = pdfium.FS_MATRIX()
         pdfium.FPDFPageObj_GetMatrix(text_object, own)
         if abs(own.e - start) > 0.1:
             return math.inf  # inside a form, whose clipping is not in the page's coordinates
-        return min((edge for edge in clip_edges(text_object) if edge > start), default=math.inf) - CELL_PADDING
+        edges = (right for _, _, right, _ in clips_of(text_object, self._clips) if right > start)
+        return min(edges, default=math.inf) - CELL_PADDING
 
     def _face(self, index: int, text_object: pdfium.FPDF_PAGEOBJECT) -> tuple[str, bool, bool, bool]:
         key = bytes(pdfium.FPDFTextObj_GetFont(text_object))

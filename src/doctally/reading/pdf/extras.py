@@ -1,22 +1,20 @@
-"""What pypdf knows of a file besides its pages' text. A fault in one of these costs that one alone.
-
-pypdf is slow to import and to open a file, so PDFium is asked first whether there is anything to read.
-"""
+"""What pypdf knows of a file besides its pages' text. A fault in one of these costs that one alone."""
 
 import io
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from pypdf import PdfReader
 
-from doctally.reading.pdf.forms import Entry
+from doctally.reading.pdf.annotations import markup_of
+from doctally.reading.pdf.attachments import Attachment, attachments_of
+from doctally.reading.pdf.forms import Markup
 from doctally.reading.pdf.headings import Bookmark
-
-if TYPE_CHECKING:
-    from pypdf import PdfReader
+from doctally.reading.pdf.streams import is_whole
 
 T = TypeVar("T")
 
@@ -26,9 +24,7 @@ class Extras:
         self._document, self._data = document, data
 
     @cached_property
-    def _reader(self) -> "PdfReader":
-        from pypdf import PdfReader
-
+    def _reader(self) -> PdfReader:
         return PdfReader(io.BytesIO(self._data))
 
     def bookmarks(self) -> list[Bookmark]:
@@ -42,13 +38,32 @@ class Extras:
         labels: list[str] = _or_else([], lambda: self._reader.page_labels)
         return {n: label for n, label in enumerate(labels, 1) if label != str(n) and re.search(r"\w", label)}
 
-    def entries(self, page: pypdfium2.PdfPage, number: int) -> list[Entry] | None:
-        """None where they cannot be read."""
-        if not _is_filled_in(page):
-            return []
-        from doctally.reading.pdf.annotations import entries_on
+    @cached_property
+    def has_layers(self) -> bool:
+        return _or_else(True, lambda: "/OCProperties" in self._reader.root_object)
 
-        return _or_else(None, lambda: list(entries_on(self._reader.pages[number - 1])))
+    def has_fields(self) -> bool:
+        return _or_else(False, lambda: bool(self._reader.get_fields()))
+
+    def unit(self, number: int) -> float:
+        """How many points one unit of the page measures. PDFium takes it for 1."""
+        return _or_else(1.0, lambda: float(self._reader.pages[number - 1].user_unit))
+
+    def is_damaged(self, number: int) -> bool:
+        """PDFium shows what it can of such a page, and says nothing."""
+        return _or_else(False, lambda: not is_whole(self._reader.pages[number - 1]))
+
+    def markup(self, page: pypdfium2.PdfPage, number: int) -> Markup | None:
+        """None where it cannot be read."""
+        if not _is_marked_up(page):
+            return Markup()
+        left, _, _, top = page.get_bbox()
+        return _or_else(None, lambda: markup_of(self._reader.pages[number - 1], self._reader.root_object, left, top))
+
+    def attachments(self) -> list[Attachment] | None:
+        """None where they cannot be listed."""
+        unlisted: list[Attachment] | None = None if self._document.count_attachments() else []
+        return _or_else(unlisted, lambda: attachments_of(self._reader))
 
     def _bookmarks(self, entries: list[Any], depth: int) -> Iterator[Bookmark]:
         for entry in entries:
@@ -60,12 +75,12 @@ class Extras:
                 yield Bookmark(str(entry.title), index + 1, depth)
 
 
-def _is_filled_in(page: pypdfium2.PdfPage) -> bool:
+def _is_marked_up(page: pypdfium2.PdfPage) -> bool:
     for index in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
         annotation = pdfium.FPDFPage_GetAnnot(page.raw, index)
         kind = pdfium.FPDFAnnot_GetSubtype(annotation)
         pdfium.FPDFPage_CloseAnnot(annotation)
-        if kind in (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT):
+        if kind != pdfium.FPDF_ANNOT_LINK:
             return True
     return False
 

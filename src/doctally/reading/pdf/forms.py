@@ -1,6 +1,7 @@
 """Set what was typed into a form among the words of its page."""
 
 import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doctally.reading.pdf.geometry import Box, Style, Word, text_of
@@ -10,7 +11,19 @@ LETTER_WIDTH = 0.48  # in font sizes
 
 class Entry(NamedTuple):
     text: str
-    rect: tuple[float, float, float, float]  # left, bottom, right, top in the PDF's own coordinates
+    box: Box
+
+
+@dataclass
+class Markup:
+    """What a page's annotations add to it. Boxes lie on the unrotated page, from its top left."""
+
+    entries: list[Entry] = field(default_factory=list)  # typed in place
+    check_boxes: list[Entry] = field(default_factory=list)
+    notes: list[Entry] = field(default_factory=list)  # comments and stamps, which are no part of a line
+    struck: list[Box] = field(default_factory=list)  # stretches of text that are marked as deleted
+    strokes: list[Box] = field(default_factory=list)
+    covers: list[Box] = field(default_factory=list)  # whatever may be opaque
 
 
 def fill_in(words: list[Word], text: str, box: Box) -> list[Word]:

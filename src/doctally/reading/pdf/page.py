@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 import pypdfium2
 
+from doctally.reading.blocks import Block, Span
 from doctally.reading.pdf import legibility
 from doctally.reading.pdf.characters import read_sheets
+from doctally.reading.pdf.check_boxes import drawn_boxes, is_part_of, with_check_boxes
 from doctally.reading.pdf.drawings import read_drawings
-from doctally.reading.pdf.forms import Entry, fill_in
+from doctally.reading.pdf.forms import Entry, Markup, fill_in
 from doctally.reading.pdf.geometry import Box, Sheet, turned
 from doctally.reading.pdf.layout import Page, set_sheets
+from doctally.reading.pdf.strikes import Strikes
+from doctally.reading.pdf.visibility import Camera, hide_unseen
 
 MIN_PICTURE_WORDS = 12  # fewer words in a picture beside real text are a logo or a sign
 
@@ -19,10 +23,27 @@ class PageReading(NamedTuple):
     parts: list[Page]
     by_ocr: bool = False
     unread: bool = False
+    notes: Sequence[Block] = ()
 
 
-def read_page(page: pypdfium2.PdfPage, number: int, entries: Sequence[Entry]) -> PageReading:
-    sheets, drawings = read_sheets(page, number), read_drawings(page)
+def read_page(page: pypdfium2.PdfPage, number: int, markup: Markup, has_layers: bool) -> PageReading:
+    left, bottom, right, top = page.get_bbox()
+    sheet = Sheet(number, right - left, top - bottom, [], page.get_rotation() // 90)
+    notes = [_note_block(note, sheet) for note in markup.notes]
+    return _read_text(page, number, markup, has_layers)._replace(notes=notes)
+
+
+def _note_block(note: Entry, sheet: Sheet) -> Block:
+    """A footnote, as that stands aside: it ends no list or table, and is no item of one."""
+    return Block("footnote", note.text, sheet.page, spans=[Span(0, len(note.text), *sheet.on_display(note.box))])
+
+
+def _read_text(page: pypdfium2.PdfPage, number: int, markup: Markup, has_layers: bool) -> PageReading:
+    drawings = read_drawings(page)
+    camera = Camera(page, drawings.texts)
+    covered = hide_unseen(drawings, markup.covers, has_layers, camera)
+    strikes = Strikes([*drawings.strokes, *markup.strokes], list(markup.struck), camera)
+    sheets = read_sheets(page, number, covered, strikes)
     left, bottom, right, top = page.get_bbox()
     frame, rotation = Box(0, 0, right - left, top - bottom), page.get_rotation() // 90
     over_scan = any(box.width * box.height > 0.7 * frame.width * frame.height for box in drawings.pictures)
@@ -32,13 +53,14 @@ def read_page(page: pypdfium2.PdfPage, number: int, entries: Sequence[Entry]) ->
     if garbage or legibility.hides_text(drawings, _boxes(sheets, rotation), frame):
         from doctally.reading.pdf.ocr import scan_page  # OpenCV is slow to import
 
-        scan = scan_page(page, number, known=[] if garbage else _boxes(sheets, 0))
+        struck = [turned(area, rotation, frame.width, frame.height) for area in strikes.areas]
+        scan = scan_page(page, number, known=struck if garbage else [*_boxes(sheets, 0), *struck])
         if not garbage and sheets:
             scan.sheet.inset = True
             by_ocr, unread = len(scan.sheet.words) >= MIN_PICTURE_WORDS, scan.blurred
         elif not garbage or not (legibility.agrees(sheets, scan.sheet) or (over_scan and not scan.legible)):
             return PageReading(_set([scan.sheet], []), bool(scan.sheet.words), not scan.legible)
-    if not sheets and not entries:
+    if not sheets and not markup.entries and not markup.check_boxes:
         return PageReading([])
     sheets = sheets or [Sheet(number, frame.width, frame.height, [], rotation)]
     main = sheets[0]
@@ -46,10 +68,18 @@ def read_page(page: pypdfium2.PdfPage, number: int, entries: Sequence[Entry]) ->
     def upright(box: Box) -> Box:
         return turned(box, rotation - main.turns, frame.width, frame.height)
 
-    main.rules = [upright(rule) for rule in drawings.rules]
-    for text, (x0, y0, x1, y1) in entries:
-        main.words = fill_in(main.words, text, upright(Box(x0 - left, top - y1, x1 - left, top - y0)))
-    parts = _set(sheets, [upright(dot) for dot in drawings.dots])
+    drawn = [Entry(text, upright(box)) for text, box in drawn_boxes(drawings, camera)]
+    fields = [Entry(text, upright(box)) for text, box in markup.check_boxes]
+    for text, box in markup.entries:
+        main.words = fill_in(main.words, text, upright(box))
+    main.words, taken = with_check_boxes(main.words, drawn, fields)
+
+    def remaining(boxes: list[Box]) -> list[Box]:
+        turned_boxes = (upright(box) for box in boxes if box not in strikes.found)
+        return [box for box in turned_boxes if not any(is_part_of(box, square) for square in taken)]
+
+    main.rules = remaining(drawings.rules)
+    parts = _set(sheets, remaining(drawings.dots))
     return PageReading(parts + (_set([scan.sheet], []) if by_ocr else []), by_ocr, unread)
 
 
