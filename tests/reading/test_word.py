@@ -1,5 +1,7 @@
 """What Word shows is what is read."""
 
+import zipfile
+
 import docx
 import pytest
 from docx.opc.constants import RELATIONSHIP_TYPE
@@ -187,6 +189,7 @@ def test_check_boxes(shown, box, sign):
         (form_field('<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:val="B"/></w:ddList>'), "B"),
         (form_field('<w:ddList><w:listEntry w:val="Open"/><w:listEntry w:val="Closed"/></w:ddList>'), "Open"),
         (mark("begin") + run("IF 1 = 1") + mark("separate") + run("Sir") + mark("end"), "Sir"),
+        (form_field('<w:ddList><w:listEntry w:val="Select..."/><w:listEntry w:val="Closed"/></w:ddList>'), ""),
         (control("<w:dropDownList/>", run("Closed")), "Closed"),
         (control("<w:showingPlcHdr/>", run("Click or tap here to enter text.")), ""),
     ],
@@ -295,3 +298,28 @@ def test_what_is_embedded_is_named_as_unread(tmp_path):
     assert reading.unread_parts == ["an embedded document", "2 charts", "an embedded object"]
     with pytest.raises(DoctallyError, match="only an embedded document"):
         reading_of(tmp_path, chunk)
+
+
+def repacked(folder, change):
+    """`change` gives each file of the archive its new content, or None."""
+    reading_of(folder, para("The fee is 650."))
+    with zipfile.ZipFile(folder / "a.docx") as old, zipfile.ZipFile(folder / "b.docx", "w") as new:
+        for name in old.namelist():
+            if (content := change(name, old.read(name))) is not None:
+                new.writestr(name, content)
+    return read(folder / "b.docx")
+
+
+def test_strict_open_xml_and_a_missing_picture_are_no_obstacle(tmp_path):
+    def as_strict(name, content):
+        for family in (b"wordprocessingml", b"officeDocument"):
+            content = content.replace(b"schemas.openxmlformats.org/%s/2006" % family, b"purl.oclc.org/ooxml/" + family)
+        return None if name.endswith(".jpeg") else content
+
+    assert texts(repacked(tmp_path, as_strict).blocks) == ["The fee is 650."]
+
+
+@pytest.mark.parametrize("broken", [None, b"<w:document"])
+def test_a_damaged_part_is_named(tmp_path, broken):
+    with pytest.raises(DoctallyError, match=r"damaged.*word/document\.xml"):
+        repacked(tmp_path, lambda name, content: broken if name == "word/document.xml" else content)

@@ -33,7 +33,7 @@ def joined_entries(lines: Sequence[str]) -> str:
     for above, line in pairwise(lines):
         if cues.marker_of(line) or not _continues(above, line):
             pieces[-1] = pieces[-1].rstrip(",;")
-            pieces.append(" " if above.endswith(":") else "; ")
+            pieces.append(" " if above.endswith((":", "：")) else "; ")
         else:
             pieces.append(" ")
         pieces.append(_BULLET.sub("", line))

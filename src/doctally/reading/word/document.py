@@ -1,12 +1,9 @@
 """The parts of a DOCX file: its body, notes, headers and footers, and what it embeds."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-
-from docx.opc.part import Part
-from docx.oxml import parse_xml
-from docx.package import Package
+from zipfile import ZipFile
 
 from doctally.errors import DoctallyError
 from doctally.reading.blocks import Block, Reading
@@ -14,6 +11,7 @@ from doctally.reading.word.content import Content, ContentReader, Table
 from doctally.reading.word.live import has_backdrop, keep_live
 from doctally.reading.word.markup import Element, is_on, tag, value_of
 from doctally.reading.word.numbering import Numbering
+from doctally.reading.word.package import Package
 from doctally.reading.word.paragraphs import body_size_of, paragraph_blocks
 from doctally.reading.word.runs import NoteNumbers
 from doctally.reading.word.styles import Styles
@@ -35,9 +33,10 @@ _EMBEDDED = {
 
 
 def read_docx(path: Path) -> Reading:
-    main = Package.open(str(path)).main_document_part
-    root, parts = parse_xml(main.blob), _parts_of(main)
-    margins = _margins_shown(main, root, parts)
+    with ZipFile(path) as archive:
+        package = Package(archive)
+        root, parts = package.document, {kind: package.parts(kind) for kind in _READ_PARTS}
+        margins = package.linked(_margins_shown(root, parts))
     styles = Styles(parts["styles"])
     white_page = not any(map(has_backdrop, [root, *margins]))
     for story in [root, *margins, *parts["footnotes"], *parts["endnotes"], *parts["comments"]]:
@@ -51,24 +50,14 @@ def read_docx(path: Path) -> Reading:
     return Reading(blocks + [Block("margin", line) for line in dict.fromkeys(lines) if line], unread_parts=unread)
 
 
-def _parts_of(main: Part) -> Parts:
-    parts: Parts = defaultdict(list)
-    for link in main.rels.values():
-        kind = link.reltype.rpartition("/")[2]
-        if kind in _READ_PARTS and not link.is_external:
-            parts[kind].append(parse_xml(link.target_part.blob))
-    return parts
-
-
-def _margins_shown(main: Part, root: Element, parts: Parts) -> list[Element]:
-    """Word keeps the headers and footers of first and even pages after they are switched off."""
+def _margins_shown(root: Element, parts: Parts) -> list[str]:
+    """The ids of their links. Word keeps those of first and even pages after they are switched off."""
     shown = {
         "first": any(is_on(value_of(section, "w:titlePg")) for section in root.iter(tag("w:sectPr"))),
         "even": any(is_on(value_of(settings, "w:evenAndOddHeaders")) for settings in parts["settings"]),
     }
     references = root.iter(tag("w:headerReference"), tag("w:footerReference"))
-    links = dict.fromkeys(each.get(tag("r:id")) for each in references if shown.get(each.get(tag("w:type")), True))
-    return [parse_xml(main.related_parts[link].blob) for link in links if link in main.related_parts]
+    return [each.get(tag("r:id")) for each in references if shown.get(each.get(tag("w:type")), True)]
 
 
 def _blocks(content: Content) -> Iterator[Block]:

@@ -14,6 +14,8 @@ NoteNumbers = Mapping[tuple[str, str], int]  # by the tag and the id of a note's
 
 _CHARACTERS = {tag("w:tab"): "\t", tag("w:ptab"): "\t", tag("w:br"): "\n", tag("w:cr"): "\n"}
 _CHARACTERS[tag("w:noBreakHyphen")] = "-"
+# A form's drop-down list has no placeholder, so authors make its first entry one.
+_PROMPT = re.compile(r"(?i)\W*(?:(?:please )?(?:select|choose)(?: (?:one|an?|from)\b.*)?)?\W*")
 _TAB_IN_FIGURES = re.compile(r"(?<=\d) *\t[ \t]*(?=\d{3}\b)")
 
 
@@ -83,5 +85,6 @@ def _form_value(mark: Element) -> str:
     if (choices := mark.find(tag("w:ffData/w:ddList"))) is not None:
         chosen = int(value_of(choices, "w:result") or value_of(choices, "w:default") or 0)
         entries = [entry.get(tag("w:val"), "") for entry in choices.iter(tag("w:listEntry"))]
-        return entries[chosen] if 0 <= chosen < len(entries) else ""
+        shown = entries[chosen] if 0 <= chosen < len(entries) else ""
+        return " " if not chosen and _PROMPT.fullmatch(shown) else shown
     return ""
