@@ -54,8 +54,6 @@ def read_pdf(path: Path, password: str | None, max_pages: int, on_event: OnEvent
     if attachments is None:
         reading.unread_parts.append("the attachments")
     add_attachments(reading, attachments or [], max_pages, on_event)
-    if reading.unread_parts and not reading.blocks:
-        raise DoctallyError(f"it holds no text but {' and '.join(reading.unread_parts)}, which could not be read")
     return reading
 
 

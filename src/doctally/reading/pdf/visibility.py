@@ -181,7 +181,7 @@ def _is_legible(ink: np.ndarray) -> bool:
     rows = np.flatnonzero(ink.any(axis=1))
     if not rows.size:
         return not ink.size
-    return min(ink.shape) < 5 or (ink.any(axis=0).mean() > 0.35 and np.ptp(rows) + 1 > 0.35 * len(ink))
+    return min(ink.shape) < 5 or bool(ink.any(axis=0).mean() > 0.35 and np.ptp(rows) + 1 > 0.35 * len(ink))
 
 
 def _apart(indices: list[int], edges: np.ndarray) -> Iterator[set[int]]:
