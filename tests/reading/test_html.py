@@ -69,6 +69,11 @@ def test_a_form_gives_its_values():
     assert [text for _, text in shown(page)] == ["Needs: ☒ Van ☐ Crane", "Site: Leeds", "Lead: Ann"]
 
 
+def test_a_heading_that_unfolds_and_a_restyled_choice_are_read():
+    page = "<h2><button>Fees</button></h2><button>Print</button><p><label><input type=radio checked hidden>Paid</label>"
+    assert shown(page) == [("heading", "Fees"), ("item", "☒ Paid")]
+
+
 def test_spans_lists_and_tables_in_cells():
     page = """<table><tr><td><h2>News</h2><td><table><caption>Works</caption>
         <thead><tr><th rowspan=2>Project<th colspan=2>Cost<th rowspan=2>Staff<tr><th>Plan<th>Spent</thead>

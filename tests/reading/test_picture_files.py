@@ -3,7 +3,6 @@
 import io
 
 import pptx
-import pypdfium2
 import pytest
 from pdfs import read, texts
 from PIL import ExifTags, Image, ImageDraw, ImageFont
@@ -22,11 +21,9 @@ def written(text=WORDS, ink="black", ground="white", mode="RGB"):
     return image
 
 
-def pages_of(image, kind, **options):
-    image.save(data := io.BytesIO(), kind, **options)
-    return [
-        page.render().to_pil().convert("L") for page in pypdfium2.PdfDocument(pictures.picture_as_pdf(data.getvalue()))
-    ]
+def page_of(image, number=1):
+    image.save(data := io.BytesIO(), "PNG")
+    return pictures.picture_page(data.getvalue(), number).convert("L")
 
 
 def test_a_photo_is_read_as_its_camera_was_held(tmp_path):
@@ -58,12 +55,12 @@ def test_each_page_of_a_tiff_is_a_page(tmp_path):
     ids=["dark on clear", "light on clear", "16 bits"],
 )
 def test_letters_stand_out_from_their_ground(image):
-    darkest, lightest = pages_of(image, "PNG")[0].getextrema()
+    darkest, lightest = page_of(image).getextrema()
     assert lightest - darkest > 150
 
 
 def test_a_long_screenshot_becomes_several_pages():
-    assert len(pages_of(Image.new("L", (900, 6000), "white"), "PNG")) > 3
+    assert page_of(Image.new("L", (900, 6000), "white"), number=4).height < 1500
 
 
 def test_a_picture_that_is_blank_damaged_or_huge_says_so(tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from doctally.ui.section import section_html
 
 def test_a_row_far_down_is_marked_under_its_header_and_stays_text():
     rows = "".join(f"<b>Site {number}</b>,Leeds,{number}\n" for number in range(1, 100))
-    blocks = build_tree(read_delimited("Name,Town,Cost\n" + rows).blocks)
+    blocks = build_tree(read_delimited("Name,Town,Cost\n" + rows, max_pages=10).blocks)
     start = blocks[70].text.index("Leeds")
     page = LexborHTMLParser(section_html(blocks, range(60, 100), 70, start, start + 5))
     assert [cell.text() for cell in page.css("th")] == ["Name", "Town", "Cost"]

@@ -155,6 +155,18 @@ def test_what_is_hidden_or_struck_out_is_not_live(tmp_path):
     assert [block.part for block in reading.blocks] == ["Works"] * 5 + ["Staff"] * 4
 
 
+def test_a_raised_mark_is_no_digit_of_its_amount(tmp_path):
+    book = book_of([HEADER, *ROWS])
+    book.active["C2"] = CellRichText("500", TextBlock(InlineFont(vertAlign="superscript"), "1"))
+    assert outline(saved(book, tmp_path)) == TABLE
+
+
+def test_a_csv_of_too_many_cells_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("1,2,3\n" * 100)
+    with pytest.raises(DoctallyError, match="300 cells"):
+        read_file(tmp_path / "a.csv", None, 1, ignore)
+
+
 def test_merged_cells_name_columns_and_count_once(tmp_path):
     book = book_of([["Works"], ["Project", "Cost"], ["", "Plan", "Spent"], ["Dock", 500, 30], ["Pier", "", 40]])
     for span in ("A1:C1", "A2:A3", "B2:C2", "B4:B5"):

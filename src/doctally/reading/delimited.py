@@ -10,7 +10,7 @@ from itertools import islice
 from doctally.errors import DoctallyError
 from doctally.reading.blocks import Reading
 from doctally.reading.cells import EMPTY, Cell, Row, cell_text, filled
-from doctally.reading.sheets import could_be_header, sheet_blocks
+from doctally.reading.sheets import check_cells, check_spread, could_be_header, sheet_blocks
 
 SEPARATORS = "\t;|,"  # the least likely to stand inside a value first
 SAMPLE = 200  # records
@@ -20,11 +20,12 @@ _ONE_VALUE = re.compile(r"-?[\d. ]+,\d+ ?[%€]?|[^\d,]+, [^\d,]+")
 _AS_TEXT = re.compile(r'\A="(.*)"\Z')  # how exports keep Excel from dropping leading zeros
 
 
-def read_delimited(text: str) -> Reading:
+def read_delimited(text: str, max_pages: int) -> Reading:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     declared = _DECLARED.match(text)
     text = _DECLARED.sub("", text)
     separator = declared[1] if declared else _separator(text)
+    check_cells(len(re.findall(f"[^\n{re.escape(separator)}]+", text)), max_pages)
     rows: list[Row] = []
     overlong: list[int] = []
     width = 0  # of the header
@@ -39,6 +40,7 @@ def read_delimited(text: str) -> Reading:
             continue
         rows.append(row)
     widest = max(map(len, rows), default=0)
+    check_spread(len(rows), widest)
     blocks = sheet_blocks([[*row, *[EMPTY] * (widest - len(row))] for row in rows])
     return Reading(list(blocks), unread_parts=[_overlong(overlong)] if overlong else [])
 

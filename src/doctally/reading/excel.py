@@ -11,16 +11,15 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import get_column_letter
 
 from doctally.errors import DoctallyError
+from doctally.reading import cues
 from doctally.reading.blocks import Block, Reading
 from doctally.reading.cells import EMPTY, Cell, Row, cell_text
 from doctally.reading.number_formats import shown
-from doctally.reading.sheets import sheet_blocks
+from doctally.reading.sheets import check_cells, check_spread, sheet_blocks
 from doctally.reading.word.symbols import in_unicode
 from doctally.text.values import convention_of
 from doctally.text.words import plural
 
-CELLS_A_PAGE = 200  # for the page limit
-MAX_PLACES = 20_000_000  # in one sheet's grid, empty or not
 _SUM = re.compile(
     r"(?i)=\+?(?:(?:SUM|AVERAGE|MEDIAN|MIN|MAX|COUNTA?)\(|SUBTOTAL\(\d+,\s*)(?:([A-Z]+)\d+:\1\d+|\w*\[[^\[\]@]+\])\)"
 )
@@ -32,14 +31,16 @@ Place = tuple[int, int]  # a row and a column, from 1
 def read_xlsx(data: bytes, max_pages: int) -> Reading:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         has_formulas = _survey(archive, max_pages)
-        awaits_results = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        settings = archive.read("xl/workbook.xml")
+        if b'conformance="strict"' in settings:
+            raise DoctallyError("it is a Strict Open XML workbook; save it as an ordinary XLSX")
         drawings = (name for name in archive.namelist() if re.fullmatch(r"xl/drawings/[^/]+\.xml", name))
         has_text_boxes = any(b"<a:t>" in archive.read(name) for name in drawings)
     book = openpyxl.load_workbook(io.BytesIO(data), data_only=True, rich_text=True, keep_links=False)
     formulas = _formulas(data) if has_formulas else {}
     # Some programs store 0 for every result, and leave the real ones to Excel.
     results = (book[name].cell(*place).value for name, places in formulas.items() for place in places)
-    zeros_are_results = not awaits_results or any(results)
+    zeros_are_results = b'fullCalcOnLoad="1"' not in settings or any(results)
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     words = (cell.value for sheet in sheets for cell in sheet._cells.values() if isinstance(cell.value, str))
     convention = convention_of("\n".join(dict.fromkeys(words))[:100_000])
@@ -74,9 +75,7 @@ def _survey(archive: zipfile.ZipFile, max_pages: int) -> bool:
             xml = archive.read(name)
             cells += xml.count(b"</c>") + xml.count(b"</x:c>")
             has_formulas = has_formulas or any(tag in xml for tag in (b"</f>", b":f>"))
-    if cells > max_pages * CELLS_A_PAGE:
-        limit = f"{max_pages * CELLS_A_PAGE:,}, or {CELLS_A_PAGE} for each page (DOCTALLY_MAX_PAGES)"
-        raise DoctallyError(f"it has {cells:,} cells, and the limit is {limit}")
+    check_cells(cells, max_pages)
     return has_formulas
 
 
@@ -117,7 +116,7 @@ def _live_cells(sheet: Any) -> dict[Place, Any]:
 def _cell(cell: Any, formula: str, commas_are_clear: bool) -> Cell:
     value, font = cell.value, cell.font
     if isinstance(value, CellRichText):
-        value = "".join(str(run) for run in value if not getattr(run, "font", font).strike)
+        value = _rich_text(value, font)
     elif font.strike:
         return EMPTY
     text = shown(value, cell.number_format, commas_are_clear).replace("_x000D_", "")
@@ -125,6 +124,15 @@ def _cell(cell: Any, formula: str, commas_are_clear: bool) -> Cell:
     summed = _SUM.fullmatch(formula.replace("$", ""))
     sums_column = bool(summed and summed[1] in (None, get_column_letter(cell.column)))
     return Cell(cell_text(lines), bool(font.b), sums_column)
+
+
+def _rich_text(runs: CellRichText, cell_font: Any) -> str:
+    text = ""
+    for run in runs:
+        font = getattr(run, "font", cell_font)
+        if not font.strike:
+            text += cues.lowered(str(run), text) if font.vertAlign == "superscript" else str(run)
+    return text
 
 
 def _grid(sheet: Any, cells: dict[Place, Cell]) -> list[Row]:
@@ -135,8 +143,7 @@ def _grid(sheet: Any, cells: dict[Place, Cell]) -> list[Row]:
     hidden_rows, hidden_columns = _hidden(sheet)
     rows = _with_gaps({row for row, _ in cells}, hidden_rows)
     columns = _with_gaps({column for _, column in cells}, hidden_columns)
-    if len(rows) * len(columns) > MAX_PLACES:
-        raise DoctallyError(f"the sheet {sheet.title} spreads over {len(rows):,} rows and {len(columns):,} columns")
+    check_spread(len(rows), len(columns))
     return [[cells.get((row, column), EMPTY) for column in columns] for row in rows]
 
 

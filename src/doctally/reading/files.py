@@ -89,7 +89,7 @@ def _read_text(data: bytes, named: str, max_pages: int) -> Reading:
     text = decode(data)
     _check_length(len(text), max_pages)
     if named == "CSV":
-        return read_delimited(text)
+        return read_delimited(text, max_pages)
     return Reading(read_markdown(text) if named == "Markdown" else read_plain(text))
 
 

@@ -18,6 +18,7 @@ from doctally.text.words import plural
 BOLD_HEADING_LEVEL = 7  # below <h6>
 MAX_HEADING_WORDS = 15
 MAX_COLUMN_SPAN = 1000  # as in browsers
+_LEGACY_CHARSET = re.compile(rb"""(?i)<meta[^>]+charset\s*=["'\s]*(?!utf)\w""")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _LISTS = ("ul", "ol", "menu")
 _STRUCTURES = (*_HEADINGS, *_LISTS, "li", "table", "dl", "pre", "figcaption", "footer")
@@ -34,8 +35,9 @@ class _Line(NamedTuple):
 
 
 def read_html(data: bytes) -> Reading:
-    declares = re.search(rb"(?i)<meta[^>]+charset", data[:1024])
-    page = LexborHTMLParser(data, encoding=True) if declares else LexborHTMLParser(decode(data))
+    page = (
+        LexborHTMLParser(data, encoding=True) if _LEGACY_CHARSET.search(data[:1024]) else LexborHTMLParser(decode(data))
+    )
     frames = len(page.css("iframe, frame, object, embed"))
     return Reading(_Reader(page).blocks(), unread_parts=[plural(frames, "embedded frame")] if frames else [])
 
@@ -122,9 +124,9 @@ class _Reader:
             return
         grids = [self._grid(section) for section in sections]
         grid = [row for own in grids for row in own]
-        head = grids[0] if sections[0].tag == "thead" else grid[: len(list(takewhile(_is_of_headers, rows)))]
-        head = compact(head)
-        is_declared = head and (len(filled(head[0])) > 1 or len(head) == 1) and len(head) < len(grid)
+        marked = len(grids[0]) if sections[0].tag == "thead" else len(list(takewhile(_is_of_headers, rows)))
+        head = compact(grid[:marked])
+        is_declared = head and (len(filled(head[0])) > 1 or len(head) == 1) and len(head) < max(len(grid), 2)
         for block in grid_blocks(grid, len(head) if is_declared else None):
             block.label = caption if block.kind == "table" and caption else block.label
             yield block

@@ -14,7 +14,8 @@ _BROWSER_STYLES = """
     head, script, style, template, datalist, rp, [hidden], dialog:not([open]), input[type=hidden] {display: none}
     del, s, strike {text-decoration: line-through}
     b, strong, th {font-weight: bold}"""
-_NO_CONTENT = "nav, [role=navigation], button, noscript, svg title, svg desc, annotation, video, audio, iframe"
+_NO_CONTENT = """nav, [role=navigation], noscript, svg title, svg desc, annotation, video, audio, iframe,
+    button:not(:is(h1, h2, h3, h4, h5, h6, th, dt) *)"""
 _WHITE = parse_color("white")
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
 _FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}r?em")
@@ -69,7 +70,9 @@ def keep_what_is_shown(page: LexborHTMLParser) -> set[int]:
 def _is_restyled_box(node: LexborNode) -> bool:
     """Pages hide a check box in order to draw their own, in its label."""
     beside = (node.parent, node.next)
-    return node.css_matches("input[type=checkbox]") and any(own and own.tag == "label" for own in beside)
+    return node.css_matches("input[type=checkbox], input[type=radio]") and any(
+        own and own.tag == "label" for own in beside
+    )
 
 
 def _look_of(node: LexborNode, style: Style, outer: _Look) -> _Look:
@@ -98,7 +101,7 @@ def _look_of(node: LexborNode, style: Style, outer: _Look) -> _Look:
 def _styles(page: LexborHTMLParser) -> dict[int, Style]:
     """Each element's own properties, by its `mem_id`. Of several rules, the most specific and then the last wins."""
     sheets = [own.text() for own in page.css("style") if _is_for_screens(own.attributes.get("media") or "")]
-    found = []
+    found: list[tuple[tuple[int, ...], list[LexborNode], Any]] = []
     for origin, sheet in enumerate([_BROWSER_STYLES, *sheets]):
         for selector, declarations in _rules(tinycss2.parse_stylesheet(sheet)):
             with suppress(SelectolaxError):  # a browser too passes over a selector that it does not know

@@ -1,9 +1,9 @@
-"""PNG, JPEG and TIFF. A picture is made into a PDF, and is then read and shown like any scan."""
+"""PNG, JPEG and TIFF. A picture is made into a PDF, and is then read like any scan."""
 
 import io
 import tempfile
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import pypdfium2
 from PIL import Image, ImageOps, ImageSequence, ImageStat
 
 from doctally.errors import DoctallyError, NoTextError
-from doctally.events import Event, OnEvent, ignore
+from doctally.events import Event, OnEvent
 from doctally.reading.blocks import Reading
 from doctally.reading.pdf.document import read_pdf
 
@@ -25,37 +25,51 @@ _SUBFILE_TYPE = 254  # a TIFF tag, whose lowest bit marks a thumbnail
 def read_picture(data: bytes, max_pages: int, on_event: OnEvent) -> Reading:
     with tempfile.TemporaryDirectory(prefix="doctally-") as folder:
         path = Path(folder, "picture.pdf")
-        path.write_bytes(picture_as_pdf(data, max_pages, on_event))
+        path.write_bytes(_as_pdf(data, max_pages, on_event))
         reading = read_pdf(path, None, max_pages, on_event)
     if not any(block.text for block in reading.blocks):
         raise NoTextError("it is a picture with no legible text")
     return reading
 
 
-def picture_as_pdf(data: bytes, max_pages: int | None = None, on_event: OnEvent = ignore) -> bytes:
+def picture_page(data: bytes, number: int) -> Image.Image:
+    """The page as it was read, so that the boxes of its words fit."""
+    return next(_pages(data, first=number))
+
+
+def _as_pdf(data: bytes, max_pages: int, on_event: OnEvent) -> bytes:
     with pypdfium2.PdfDocument.new() as document:
-        try:
-            for image in _pages(data, max_pages):
-                on_event(Event("Reading", 0))
-                _add_page(document, image)
-        except Image.DecompressionBombError:
-            raise _too_large() from None
-        except (OSError, SyntaxError, EOFError):
-            raise DoctallyError("the picture is damaged") from None
+        for image in _pages(data, max_pages=max_pages):
+            on_event(Event("Reading", 0))
+            _add_page(document, image)
         document.save(pdf := io.BytesIO())
     return pdf.getvalue()
 
 
-def _pages(data: bytes, max_pages: int | None) -> Iterator[Image.Image]:
-    with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "GIF", "BMP")) as file:
-        is_paged = file.format == "TIFF"  # the further frames of the others are previews or animation
-        if is_paged and max_pages and (count := getattr(file, "n_frames", 1)) > max_pages:
-            raise DoctallyError(f"it has {count:,} pages, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
-        for frame in ImageSequence.Iterator(file) if is_paged else [file]:
-            if frame.width * frame.height > MAX_PIXELS:
-                raise _too_large()
-            if not (frame.tell() and frame.getexif().get(_SUBFILE_TYPE, 0) & 1):
-                yield from _cut(_opaque(_upright(frame)))
+def _pages(data: bytes, first: int = 1, max_pages: int | None = None) -> Iterator[Image.Image]:
+    try:
+        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "GIF", "BMP")) as file:
+            if file.format != "TIFF":  # any further frames are previews or animation
+                yield from islice(_cut(_prepared(file)), first - 1, None)
+                return
+            if max_pages and (count := getattr(file, "n_frames", 1)) > max_pages:
+                raise DoctallyError(f"it has {count:,} pages, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
+            frames = (own for own in ImageSequence.Iterator(file) if not _is_thumbnail(own))
+            yield from map(_prepared, islice(frames, first - 1, None))
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+    except (OSError, SyntaxError, EOFError):
+        raise DoctallyError("the picture is damaged") from None
+
+
+def _is_thumbnail(frame: Image.Image) -> bool:
+    return bool(frame.tell() and frame.getexif().get(_SUBFILE_TYPE, 0) & 1)
+
+
+def _prepared(frame: Image.Image) -> Image.Image:
+    if frame.width * frame.height > MAX_PIXELS:
+        raise _too_large()
+    return _opaque(_upright(frame))
 
 
 def _upright(image: Image.Image) -> Image.Image:

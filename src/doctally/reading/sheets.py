@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 
+from doctally.errors import DoctallyError
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.reading.cells import Row, compact, filled, grid_blocks, is_bold, values_of
@@ -11,6 +12,8 @@ from doctally.reading.tree import heading_block, text_block
 from doctally.text.dates import find_dates
 from doctally.text.values import is_blank
 
+CELLS_A_PAGE = 200  # for the page limit
+MAX_PLACES = 20_000_000  # in one grid, empty or not
 SAMPLE = 30  # rows, which show what a column holds
 MAX_FIELDS = 12  # a longer run of pairs is a table
 TITLE_LEVEL = 2  # below the sheet's name
@@ -26,6 +29,17 @@ def sheet_blocks(grid: Sequence[Row]) -> Iterator[Block]:
             yield from sheet_blocks([row[gap:] for row in section if taken.isdisjoint(row[gap:])])
         else:
             yield from _section_blocks(section)
+
+
+def check_cells(count: int, max_pages: int) -> None:
+    if count > max_pages * CELLS_A_PAGE:
+        limit = f"{max_pages * CELLS_A_PAGE:,}, or {CELLS_A_PAGE} for each page (DOCTALLY_MAX_PAGES)"
+        raise DoctallyError(f"it has {count:,} cells, and the limit is {limit}")
+
+
+def check_spread(rows: int, columns: int) -> None:
+    if rows * columns > MAX_PLACES:
+        raise DoctallyError(f"its cells spread over {rows:,} rows and {columns:,} columns, which is too far")
 
 
 def could_be_header(row: Row, below: Row = ()) -> bool:
