@@ -20,8 +20,7 @@ from scipy import special
 
 from doctally import Settings
 from doctally.answering import reader
-from doctally.tally.looks import Features
-from doctally.tally.ranking import weigh
+from doctally.features import Features, weigh
 
 SETS = ("projects", "general", "practice", "prose")
 PENALTY = 0.8  # on the squared weights

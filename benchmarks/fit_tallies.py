@@ -21,12 +21,12 @@ from scipy import special
 
 sys.path[:0] = [sys.argv[1], str(Path(__file__).parents[1] / "tests")]
 import registers
+from doctally.tally.doubts import SURE
 from fitting import Group, by_fold
 from tally_cases import Case, Row, by_document, cases_on, read_labels
 
+from doctally.features import Features
 from doctally.tally import ranking
-from doctally.tally.doubts import SURE
-from doctally.tally.looks import Features
 
 SETS = ("projects", "general", "practice")
 PENALTY = 1.0  # on the squared weights

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
-from doctally.tally.looks import Features
+from doctally.features import Features
 
 FOLDS = 5
 NEGLIGIBLE = 0.04  # smaller weights are left out

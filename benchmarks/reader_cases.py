@@ -13,7 +13,7 @@ from doctally import Library, Settings
 from doctally.answering import reader
 from doctally.answering.wording import worded
 from doctally.evaluation.marks import holds_an_answer
-from doctally.tally.looks import Features
+from doctally.features import Features
 
 
 class Case(NamedTuple):

@@ -10,24 +10,24 @@ from pathlib import Path
 from typing import Any
 
 import score
+from doctally.tally.candidates import Candidate
+from doctally.tally.report import counted
+from doctally.tally.search import search_in
 from fitting import FOLDS
 
 from doctally import Settings
 from doctally.events import ignore
+from doctally.features import Features
 from doctally.indexing.entities import find_mentions
 from doctally.indexing.mentions import Mention
 from doctally.models.loading import Models
+from doctally.question import Cue, parse_tally
 from doctally.reading.blocks import Block
 from doctally.reading.files import read_file
+from doctally.records.discovery import find_series
+from doctally.records.entities import entity_series
+from doctally.records.tree import Tree
 from doctally.tally import ranking
-from doctally.tally.candidates import Candidate
-from doctally.tally.discovery import find_series
-from doctally.tally.entities import entity_series
-from doctally.tally.looks import Features
-from doctally.tally.question import Cue, parse_tally
-from doctally.tally.report import counted
-from doctally.tally.search import search_in
-from doctally.tally.tree import Tree
 
 RIVALS = 45  # wrong candidates kept for a question: the best under the present weights, and a sample of the rest
 ELSEWHERE = 0.15  # the share of questions that are also put to another document, to show what an unrelated list is

@@ -4,9 +4,9 @@ import pytest
 
 from doctally.reading.markdown import read_markdown
 from doctally.reading.tree import build_tree
-from doctally.tally.discovery import find_series
-from doctally.tally.phrases import compounds, split_list
-from doctally.tally.tree import Tree
+from doctally.records.discovery import find_series
+from doctally.records.phrases import compounds, split_list
+from doctally.records.tree import Tree
 
 
 def tree_of(text):
@@ -89,9 +89,7 @@ def test_the_same_members_make_one_series():
 
 def test_names_made_with_the_noun():
     tree = tree_of("We offer the Challenge grant and the Starter grant. Most ask for the Starter grant.")
-    assert [[m.name for m in series.members] for series in compounds(tree, "grant")] == [
-        ["Challenge grant", "Starter grant"]
-    ]
+    assert [[m.name for m in series.members] for series in compounds(tree)] == [["Challenge grant", "Starter grant"]]
 
 
 def test_a_list_in_a_sentence_is_split_outside_brackets():

@@ -9,9 +9,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from doctally.answer import Citation, Corrected, Item
+from doctally.answer import Caveat, Citation, Corrected, Item
 from doctally.store.chats import Turn
-from doctally.tally.report import at_least
+from doctally.tally import answer_from, plan_from, run
 from doctally.workspace import exports, sheets
 from doctally.workspace.sheets import Sheet
 from doctally.workspace.transcript import as_markdown
@@ -34,7 +34,10 @@ def xlsx_rows(sheet):
 def test_every_format_says_at_least_and_has_the_warnings_and_corrections(samples, question):
     answer = samples.ask(question, ["Project_Details.pdf"])
     plain = csv_rows(next(iter(sheets.of_answer(answer).values())))
-    at_least(answer, "Page 9 could not be read.")
+    with samples._snapshot() as corpus:
+        minimum = answer_from(run(plan_from(answer.plan), corpus), is_minimum=True)
+    answer.text, answer.headline, answer.complete = minimum.text, minimum.headline, minimum.complete
+    answer.warnings.append(Caveat("incomplete_scan", "Page 9 could not be read."))
     answer.corrections = [Corrected(1, "Excluded “Tunnel”")]
     book = sheets.of_answer(answer, ["It is outdated."])
     rows = csv_rows(next(iter(book.values())))

@@ -1,6 +1,5 @@
 """What keeps a large library quick leaves its answers as they are. Speed itself is for benchmarks/."""
 
-import gc
 import shutil
 
 import pytest
@@ -10,9 +9,11 @@ from pdfs import PROSE, flow, heading, item, table
 from doctally import Library
 from doctally.answering import part
 from doctally.models.neural import Reader, Reranker
+from doctally.records import building
 from doctally.retrieval import hybrid
 from doctally.store import cache, records
-from doctally.tally import joining, prospects, search
+from doctally.tally.planner import choosing
+from doctally.tally.planner.shortlist import Tier
 
 TOWNS = ["Leeds", "York", "Hull", "Bath", "Derby", "Exeter", "Dover", "Ely"]
 QUESTIONS = [
@@ -58,12 +59,6 @@ def mixed(tmp_path_factory):
 
 
 @pytest.fixture
-def large(monkeypatch):
-    """Call it, and three pages are many."""
-    return lambda: [monkeypatch.setattr(module, "FEW_PAGES", 2) for module in (prospects, joining)]
-
-
-@pytest.fixture
 def calls(monkeypatch):
     def calls(owner, name):
         made, function = [], getattr(owner, name)
@@ -79,11 +74,13 @@ def items(home, question):
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
-def test_passing_documents_over_loses_no_item(mixed, large, question):
-    everywhere = items(mixed, question)
-    large()
-    assert items(mixed, question) == everywhere
-    assert everywhere or "unicorns" in question
+def test_passing_documents_over_loses_no_item(mixed, monkeypatch, question):
+    shortlisted = items(mixed, question)
+    monkeypatch.setattr(
+        choosing, "tiers", lambda _, corpus: [Tier(0, False, [*map(corpus.catalogue, corpus.documents)])]
+    )
+    assert items(mixed, question) == shortlisted
+    assert shortlisted or "unicorns" in question
 
 
 @pytest.mark.parametrize("towns", ["Hull or Dover", "Hull and Dover", "Hull, Bath or Dover", "Hull, Bath, and Dover"])
@@ -94,26 +91,15 @@ def test_each_alternative_may_be_met_in_another_document(mixed, towns):
     assert not {"no_match", "condition_not_applied"} & set(codes(answer))
 
 
-def test_a_value_that_no_document_has_counts_none(mixed, large):
-    large()
+def test_a_value_that_no_document_has_counts_none(mixed):
     with Library(mixed) as library:
         assert library.ask("How many projects are in Tokyo?").count == 0
 
 
-def test_a_document_without_the_questions_words_is_not_searched(mixed, large, calls):
-    large()
-    searched = calls(joining, "choice_in")
+def test_a_document_without_the_questions_words_is_not_searched(mixed, calls):
+    searched = calls(choosing, "choice_in")
     assert items(mixed, "How many projects are in Leeds?") == ["Leeds Bridge"]
     assert len({args[0] for args in searched}) == 1
-
-
-@pytest.mark.parametrize("question", ["What is the highest budget?", "How many tasks does the ski jumper get?"])
-def test_a_likely_look_up_skips_the_scan_of_a_large_scope_and_says_so(mixed, large, calls, question):
-    large()
-    searched = calls(joining, "choice_in")
-    with Library(mixed) as library:
-        assert "not_counted" in codes(library.ask(question))
-    assert not searched
 
 
 def test_a_passage_that_many_files_share_does_not_crowd_out_the_rest(library, models, tmp_path):
@@ -134,37 +120,24 @@ def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):
     with Library(shutil.copytree(mixed, home)) as library:
         assert library.ask(QUESTIONS[0]).count == 8
         library.ask("What is the budget of York Bridge?")
-        spies = [calls(records, name) for name in ("blocks", "chunk_keywords", "chunk_vectors")]
-        searched = calls(joining, "choice_in")
+        spies = [calls(records, name) for name in ("chunk_keywords", "chunk_vectors")]
         new = library.add(register(tmp_path / "west.pdf", ["Truro", "Wells"], "Done"))
         assert library.ask(QUESTIONS[0]).count == 10
         assert "$200" in library.ask("What is the budget of Wells Bridge?").text
-    assert [{args[1] for args in made} for made in spies] == [{new.id}] * 3
-    assert [args[0] for args in searched] == [new.id]
+    assert [{args[1] for args in made} for made in spies] == [{new.id}] * 2
 
 
-def test_a_scope_that_outgrows_the_cache_is_counted_in_full(mixed, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_KILOBYTES", 300)
+def test_a_count_reads_stored_records_and_finds_none_anew(mixed, calls):
+    found_anew, read_whole = calls(building, "find_series"), calls(records, "blocks")
+    assert len(items(mixed, QUESTIONS[0])) == 8
+    assert not found_anew and not read_whole
+
+
+def test_look_ups_in_more_blocks_than_the_cache_holds_stay_within_it(mixed, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BLOCKS", 8)
     with Library(mixed) as library:
-        assert [library.ask(QUESTIONS[0]).count for _ in range(2)] == [8, 8]
-        assert library._cache._kilobytes <= 300
-
-
-def test_a_scan_starts_with_the_documents_that_are_still_in_memory(mixed, calls, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_KILOBYTES", 1800)  # half of them
-    with Library(mixed) as library:
-        library.ask("How many tasks are there?")
-        found_again = calls(search, "find_series")
-        library.ask("How many urgent tasks are there?")
-        assert 0 < len(found_again) <= 7 < len(library.documents())
-
-
-def test_a_scan_leaves_the_garbage_collector_as_it_was(mixed):
-    before, during = gc.get_threshold(), set()
-    with Library(mixed) as library:
-        library.ask(QUESTIONS[0], on_event=lambda _: during.add(gc.get_threshold()))
-    assert during - {before}
-    assert gc.get_threshold() == before
+        assert "$200" in library.ask("What is the budget of York Bridge?").text
+        assert 0 < library._cache._block_count <= 8
 
 
 def test_a_plain_fact_stops_the_reranker_and_the_reader_early(library, tmp_path, calls, monkeypatch):

@@ -7,33 +7,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from doctally.tally.merging import group_names
-from doctally.tally.question import parse_tally
-from doctally.tally.values import Amount, amounts_in, days_in
+from doctally.question import parse_tally
+from doctally.records.merging import group_names
+from doctally.text.amounts import Amount, amounts_in
 from doctally.text.dates import Day, find_dates
+
+
+def shown(comparison):
+    return " ".join(filter(None, ["not" * comparison.negated, comparison.edge, comparison.op, *comparison.values]))
 
 
 @given(st.integers(0, 10**11), st.sampled_from([",.", ".,", " ,", "'."]), st.sampled_from(["€{}", "{} €", "EUR {}"]))
 def test_any_amount_reads_back_in_any_digit_grouping(cents, marks, form):
     text = f"{cents // 100:,}".replace(",", marks[0]) + f"{marks[1]}{cents % 100:02}"
     assert amounts_in(form.format(text)) == [Amount(Decimal(cents) / 100, "€")]
-
-
-@pytest.mark.parametrize(
-    ("text", "header", "value", "unit"),
-    [
-        ("$1.2M", "", 1_200_000, "$"),
-        ("£3 billion", "", 3 * 10**9, "£"),
-        ("₹12,34,567", "", 1_234_567, "₹"),
-        ("(8,460)", "", -8460, ""),
-        ("12.5%", "", 12.5, "%"),
-        ("40 m", "", 40, ""),
-        ("2.5", "Cost ($ million)", 2_500_000, "$"),
-        ("due 3 May 2026, $70", "", 70, "$"),
-    ],
-)
-def test_units_and_scales(text, header, value, unit):
-    assert amounts_in(text, header) == [Amount(Decimal(str(value)), unit)]
 
 
 @given(
@@ -48,22 +35,23 @@ def test_any_date_reads_back(day, form):
     ("question", "noun", "conditions"),
     [
         ("How many past performance projects are listed?", "past performance projects", []),
-        ("number of grants over $1.5M", "grants", ["above $1,500,000"]),
-        ("Which tasks don't start before March 2026?", "tasks", ["not starting before March 2026"]),
-        ("List the parts with a quantity of 5 or more", "parts", ["at least 5"]),
-        ("Which deadlines fall between January and March 2019?", "deadlines", ["from January 2019 and by March 2019"]),
-        ("Which milestones come after week 7?", "milestones", ["after 7"]),
-        ("How many references date from 2005 or later?", "references", ["from 2005"]),
-        ("List the figures on page 6", "figures", ["on page 6"]),
-        ("Which grants are between 2 and 5 million?", "grants", ["at least 2,000,000 and at most 5,000,000"]),
-        ("List the loans over 5m", "loans", ["above 5,000,000"]),
+        ("number of grants over $1.5M", "grants", ["> $1,500,000"]),
+        ("Which tasks don't start before March 2026?", "tasks", ["not start before March 2026"]),
+        ("List the parts with a quantity of 5 or more", "parts", [">= 5"]),
+        ("Which deadlines fall between January and March 2019?", "deadlines", ["between January March 2019"]),
+        ("Which milestones come after week 7?", "milestones", ["> 7"]),
+        ("How many references date from 2005 or later?", "references", ["since 2005"]),
+        ("List the figures on page 6", "figures", ["= 6"]),
+        ("Which grants are between 2 and 5 million?", "grants", ["between 2,000,000 5,000,000"]),
+        ("List the loans over 5m", "loans", ["> 5,000,000"]),
+        ("Which permits end in Q1 2026?", "permits", ["end during January 2026 to March 2026"]),
         ('Which of the firms have "Ltd" in their name?', "firms", []),
         ("Give me the names of all speakers", "speakers", []),
     ],
 )
 def test_questions_are_taken_apart(question, noun, conditions):
     parsed = parse_tally(question)
-    assert (parsed.noun, [str(condition) for condition in parsed.conditions]) == (noun, conditions)
+    assert (parsed.noun, [*map(shown, parsed.comparisons)]) == (noun, conditions)
     assert not parsed.aggregate
 
 
@@ -83,12 +71,6 @@ def test_each_word_has_a_role(question, roles):
     assert [f"{word.text}:{word.role}" for word in parse_tally(question).words if not word.idle] == roles.split()
 
 
-@pytest.mark.parametrize(("cell", "day"), [("9/17", Day(0, 9, 17)), ("Tue 17/9", Day(0, 9, 17)), ("2/3", Day(0, 2, 3))])
-def test_a_cell_may_hold_a_date_without_its_year(cell, day):
-    assert days_in(cell) == [day]
-    assert not days_in(f"a share of {cell}")
-
-
 @pytest.mark.parametrize(
     "question", ["Who leads the traffic project?", "Which body maintains the index?", "What is the budget?"]
 )
@@ -102,7 +84,7 @@ PARTS = 'how many|list|which|projects|of|the|over|between|and|or|not|in|by|top|0
 @given(st.lists(st.sampled_from(PARTS.split("|")), min_size=1, max_size=9))
 def test_any_question_parses_or_is_passed_on(parts):
     parsed = parse_tally(" ".join(parts))
-    assert parsed is None or (parsed.noun and all(str(condition) for condition in parsed.conditions))
+    assert parsed is None or (parsed.noun and all(map(shown, parsed.comparisons)))
 
 
 @pytest.mark.parametrize(

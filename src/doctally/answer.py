@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from doctally.text.words import plural
+
 Cell = str | int | float | None
 
 
@@ -74,6 +76,20 @@ class Offer:
 
 
 @dataclass
+class Headline:
+    """The first line of a tally is `before + figure + after`."""
+
+    before: str = ""
+    figure: str = ""
+    after: str = ""
+    rest: str = ""  # the lines under it
+
+    @property
+    def line(self) -> str:
+        return self.before + self.figure + self.after
+
+
+@dataclass
 class Answer:
     status: Literal["answered", "not_found"]
     text: str
@@ -93,18 +109,24 @@ class Answer:
     written_by: str | None = None  # a language model; then [1] in the text stands for the first citation
     offers: list[Offer] = field(default_factory=list)
     corrections: list[Corrected] = field(default_factory=list)
+    plan: dict[str, Any] | None = None  # of a tally; `Library.run` gives the same answer for it
+    headline: Headline | None = None
 
     @property
     def summary(self) -> str:
         """The text, without what its items or table show anyway."""
-        lead, _, rest = self.text.partition("\n")
-        return lead if (self.items or self.table) and not rest.startswith("Of ") else self.text
+        if self.headline:
+            return f"{self.headline.line}\n{self.headline.rest}".strip()
+        return self.text.partition("\n")[0] if self.items or self.table else self.text
 
     @property
     def method(self) -> str:
         """The mode and its reach, in words."""
         if self.mode == "exhaustive":
-            return f"exhaustive scan of {(count := self.trace['chunks_scanned']):,} passage{'s' * (count != 1)}"
+            read = self.trace.get("read", {})
+            if read.get("tags"):
+                return f"exhaustive scan of {plural(read['tagged_passages'], 'passage')} tagged {read['tags'][0]}"
+            return f"exhaustive scan of {plural(read['records'], 'record')}" if read else "exhaustive scan"
         search = f"semantic search, k={self.trace['k']}" if self.trace["k"] else "semantic, section by section"
         return ("web search" if self.mode == "web" else search) + f", written by {self.written_by}" * bool(
             self.written_by

@@ -5,18 +5,17 @@ import os
 import re
 import shutil
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from doctally.answer import Answer
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION, Index, build_index
-from doctally.indexing.mentions import ENTITY_KINDS
 from doctally.models.loading import Models
 from doctally.reading.blocks import Reading
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
@@ -26,7 +25,10 @@ from doctally.store.cache import Cache
 from doctally.store.corpus import Corpus
 from doctally.store.originals import digest_of
 from doctally.store.records import Document
+from doctally.store.sets import SetSummary
 from doctally.store.store import Store
+from doctally.tally import plan_from
+from doctally.text.kinds import ENTITY_KINDS
 
 MAX_QUESTION_LENGTH = 2000
 MAX_NAME_LENGTH = 200
@@ -121,9 +123,7 @@ class Library:
             raise DoctallyError(f"The question is longer than {MAX_QUESTION_LENGTH:,} characters.")
         if web and not self._settings.searxng_url:
             raise DoctallyError("A web search needs a SearXNG server. Set DOCTALLY_SEARXNG_URL.")
-        for document in _selected(documents, self.documents()):
-            if document.ingest_version < INGEST_VERSION or document.embedder != self._settings.embedder:
-                self._update(document, on_event)
+        self._bring_up_to_date(_selected(documents, self.documents()), on_event)
         from doctally.answering.graph import run_graph  # LangGraph takes a second to import
         from doctally.answering.state import Request
         from doctally.llm.client import LanguageModel
@@ -135,6 +135,35 @@ class Library:
             names = [document.name for document in present]
             request = Request(names, reading, self._models(on_event), settings, on_event, llm, scan, web)
             return run_graph(question, history or [], everything.narrowed(_selected(documents, present)), request)
+
+    def sets(self, documents: Sequence[str] | None = None) -> list[SetSummary]:
+        """What can be counted in the named documents, or in all. In each, the most prominent sets come first."""
+        selected = self.documents() if documents is None else _selected(documents, self.documents())
+        self._bring_up_to_date(selected, ignore)
+        with self._snapshot() as everything:
+            present = list(everything.documents.values())
+            return everything.narrowed(present if documents is None else _selected(documents, present)).summaries()
+
+    def run(self, plan: Mapping[str, Any] | str) -> Answer:
+        """Run a plan, given as a dictionary or as JSON."""
+        from doctally.answering.plans import answer_to_plan
+
+        checked = plan_from(plan)
+        with self._snapshot() as everything:
+            homes = filter(None, (everything.set_with_id(source.id) for source in checked.sets))
+            documents = {catalogue.document.id: catalogue.document for catalogue, _ in homes}
+        self._bring_up_to_date(list(documents.values()), ignore)
+        with self._snapshot() as everything:
+            return answer_to_plan(checked, everything)
+
+    def _bring_up_to_date(self, documents: Sequence[Document], on_event: OnEvent) -> None:
+        without_records = self._store.without_records()
+        for document in documents:
+            if document.ingest_version < INGEST_VERSION or document.embedder != self._settings.embedder:
+                self._update(document, on_event)
+            elif document.id in without_records:
+                on_event(Event(f"Updating {document.name}: finding its records"))
+                self._store.renew_records(document)
 
     @contextmanager
     def _snapshot(self) -> Iterator[Corpus]:

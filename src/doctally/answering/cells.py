@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from doctally.answering.query import Query, match
 from doctally.reading.blocks import Block, enclosing, table_of
-from doctally.tally.terms import terms
+from doctally.text.terms import terms
 
 _SCALE = re.compile(
     r"(?i)\b(thousand|million|billion|lakh|crore)s\b( of (?:\S+ )?(?:dollars|euros|pounds|yen|francs|rupees)\b)?"

@@ -7,12 +7,12 @@ from itertools import pairwise
 from doctally.answering.findings import Finding, section_of
 from doctally.answering.query import Query
 from doctally.answering.wording import lead_of
-from doctally.indexing.mentions import EntityKind
+from doctally.features import Features
 from doctally.reading.blocks import FURNITURE
 from doctally.retrieval.keyword import KeywordSearch
 from doctally.store.corpus import Corpus
-from doctally.tally.looks import Features
-from doctally.tally.terms import near, terms
+from doctally.text.kinds import EntityKind
+from doctally.text.terms import near, terms
 
 DENIAL = re.compile(r"(?i)\b(?:not|no|never|cannot)\b|n['’]t\b")
 _IDENTIFIER = re.compile(r"\b([A-Z]{2,})-?(\d{2,})\b")
@@ -67,7 +67,7 @@ def _lead_features(finding: Finding, corpus: Corpus) -> Features:
     query, lead = finding.query, lead_of(finding)
     who, where = (re.match(rf"(?i)(?:\w+ )?{word}\b", query.text) for word in ("whom?", "where"))
     kinds: list[EntityKind] = ["people", "organizations"] if who else ["locations", "organizations"] if where else []
-    names = [mention.name for kind in kinds for _, mention in corpus.mentions([finding.passage.chunk.id], kind)]
+    names = [name for kind in kinds for name in corpus.names_in(finding.passage.chunk.id, kind)]
     is_named = bool(lead) and any(name in lead or lead in name for name in names)
     return {
         "has no lead": not lead,

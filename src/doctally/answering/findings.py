@@ -13,7 +13,7 @@ from doctally.models.neural import Marks
 from doctally.reading.blocks import Block, ancestors, enclosing
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
-from doctally.tally.terms import terms
+from doctally.text.terms import terms
 
 SHORTLIST = 4  # of each document: this many by the reader's margin, and as many by the question's words
 SURE_FROM = 13.0  # logits of the reader and the reranker, from which a document's other passages are left unread

@@ -19,10 +19,10 @@ from doctally.answering.grammar import (
     subject_of,
 )
 from doctally.models.loading import Models
+from doctally.question import parse_tally
 from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
-from doctally.tally.question import parse_tally
-from doctally.tally.terms import DOCUMENT_NOUNS
+from doctally.text.terms import DOCUMENT_NOUNS
 from doctally.text.words import is_english, keywords
 
 if TYPE_CHECKING:

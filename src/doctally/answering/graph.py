@@ -17,8 +17,8 @@ from doctally.answering.part import ask_part
 from doctally.answering.state import Request, Turn, added, timed
 from doctally.errors import DoctallyError
 from doctally.events import Event
+from doctally.question import parse_tally
 from doctally.store.corpus import Corpus
-from doctally.tally.question import parse_tally
 
 log = logging.getLogger(__name__)
 
@@ -139,7 +139,6 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], **more: object) -> Ans
     signals = dict.fromkeys(signal for trace in traces for signal in trace["signals"] if signal != "D0_none")
     if all(part.mode == "exhaustive" for part in parts):
         answer.mode = "exhaustive"
-        more["chunks_scanned"] = sum(trace["chunks_scanned"] for trace in traces)
     answer.trace = {
         "intent": traces[0]["intent"],
         "k": max((trace["k"] for trace in traces if trace["k"]), default=None),

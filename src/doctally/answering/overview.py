@@ -8,12 +8,13 @@ from doctally.answering.routing import Route
 from doctally.answering.state import Request
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.models.loading import Models
+from doctally.question import parse_tally
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
-from doctally.tally.joining import choose
-from doctally.tally.prospects import is_wide
-from doctally.tally.question import parse_tally
-from doctally.tally.report import tally_answer
+from doctally.tally import (
+    choose,
+    tally_answer,
+)
 from doctally.text.words import keywords
 
 MAX_POINTS = 6
@@ -25,7 +26,7 @@ BEHIND_THE_BEST = 4.0  # reranker logits
 def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, request: Request) -> Answer | None:
     """ "Tell me about the projects" is best answered by the list of them."""
     things = parse_tally(f"What are the {route.topic}")
-    if things and not is_wide(things, corpus) and (choices := choose(things, corpus, request.on_event)):
+    if things and (choices := choose(things, corpus, request.on_event)):
         listed = tally_answer(things, choices, corpus, None)
         if len(listed.items) > 1 and not listed.warnings:
             return _of_items(listed)
@@ -56,7 +57,7 @@ def as_points(points: Sequence[tuple[Chunk, Sentence]], corpus: Corpus) -> Answe
 
 
 def _of_items(tally: Answer) -> Answer:
-    lines = [tally.text.partition("\n")[0]]
+    lines = [tally.summary]
     for item in tally.items[:MAX_ITEMS]:
         details = "; ".join(f"{label}: {value.rstrip('.')}" for label, value in item.fields.items())
         lines.append(f"• {item.name} ({item.evidence[0].page_name or item.evidence[0].document})")

@@ -19,9 +19,8 @@ from doctally.answering.assisted import steps as assisted
 from doctally.answering.assisted import understanding
 from doctally.answering.reader import WARNED_BELOW
 from doctally.answering.state import Request, State, timed
+from doctally.question import parse_occurrences, parse_tally
 from doctally.store.corpus import Corpus
-from doctally.tally.occurrences import parse_occurrences
-from doctally.tally.question import parse_tally
 
 LIMITS = {"recursion_limit": 50}  # three retries take up to 42 steps
 
@@ -109,9 +108,7 @@ def _graph() -> Any:
 def _after_route(state: State) -> str:
     if state["misspelt"]:
         return "repair"
-    if state["tally"] or parse_occurrences(state["question"]):
-        return "scan"
-    return "summarise" if state["route"].form == "summary" else "search"
+    return "summarise" if state["route"].form == "summary" else "scan"
 
 
 def _after_scan(state: State, runtime: Runtime[Request]) -> str:
@@ -121,7 +118,7 @@ def _after_scan(state: State, runtime: Runtime[Request]) -> str:
 def _after_counting(state: State, runtime: Runtime[Request]) -> str:
     request, answer = runtime.context, state["answer"]
     if request.has_model and not request.reading and not parse_occurrences(state["question"]):
-        if state["context"]:  # the second opinion looked it up
+        if state["context"] and state["tally"]:  # the second opinion looked it up
             return "write"
         if _is_tally(state) and not state["scanned"]:
             return "help_tally"

@@ -9,8 +9,8 @@ from doctally.answering.grammar import YEAR
 from doctally.answering.routing import Form
 from doctally.models.loading import Models
 from doctally.retrieval.keyword import KeywordSearch
-from doctally.tally.terms import DOCUMENT_NOUNS, are_akin, terms
 from doctally.text.dates import MONTHS, find_dates
+from doctally.text.terms import DOCUMENT_NOUNS, are_akin, terms
 from doctally.text.words import STOP_WORDS, keywords
 
 AKIN_SHARE = 0.7  # of a word's weight, where only a synonym or a cognate is found

@@ -12,13 +12,12 @@ from doctally.answering.evidence import DENIAL, finding_features, is_anothers, n
 from doctally.answering.findings import Finding, sentences_in
 from doctally.answering.query import Query
 from doctally.answering.wording import Worded, worded
+from doctally.features import Features, weigh
 from doctally.retrieval.hybrid import Passage
 from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
-from doctally.tally.looks import Features
-from doctally.tally.ranking import weigh
-from doctally.tally.terms import terms
-from doctally.tally.values import amounts_in
+from doctally.text.amounts import amounts_in
+from doctally.text.terms import terms
 
 WARNED_BELOW = 0.6  # these three are confidences
 LIKELY_ANSWER = 0.75

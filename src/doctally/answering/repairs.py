@@ -4,10 +4,10 @@ from doctally.answering import routing, variations
 from doctally.answering.assisted import understanding
 from doctally.answering.state import Attempt, Request, State
 from doctally.events import Event
+from doctally.question import parse_occurrences
 from doctally.retrieval.spelling import Speller
 from doctally.retrieval.vocabulary import Vocabulary
 from doctally.store.corpus import Corpus
-from doctally.tally.occurrences import parse_occurrences
 from doctally.text.words import is_english
 
 

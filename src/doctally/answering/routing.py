@@ -4,10 +4,9 @@ import re
 from typing import Literal, NamedTuple
 
 from doctally.answering.grammar import QUESTION
+from doctally.question import SMALL_NUMBER, parse_tally, whole_number
 from doctally.retrieval.hybrid import Weights
 from doctally.settings import Settings
-from doctally.tally.computation import SMALL_NUMBER, whole_number
-from doctally.tally.question import parse_tally
 from doctally.text.words import is_english, keywords
 
 Intent = Literal["FACT", "CONCEPT", "COMPARISON"]

@@ -8,10 +8,10 @@ from doctally.answering.ellipsis import with_new_part
 from doctally.answering.grammar import AUXILIARIES, QUESTION, WH, YEAR, is_attribute, singular
 from doctally.errors import DoctallyError
 from doctally.models.loading import Models
+from doctally.question import parse_tally
 from doctally.reading.blocks import ROWS
 from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
-from doctally.tally.question import parse_tally
 from doctally.text.words import keywords
 
 MAX_PARTS = 10

@@ -15,11 +15,13 @@ from doctally.events import OnEvent
 from doctally.llm.client import LanguageModel
 from doctally.llm.prompts import Intent, Prompt
 from doctally.models.loading import Models
+from doctally.question import TallyQuestion
 from doctally.retrieval.hybrid import Passage
 from doctally.settings import Settings
 from doctally.store.corpus import Corpus
-from doctally.tally.choice import Choice
-from doctally.tally.question import TallyQuestion
+from doctally.tally import (
+    Choice,
+)
 
 Seconds = dict[str, float]
 

@@ -1,39 +1,32 @@
 """The steps that count or list, and that check a doubtful tally against a look-up."""
 
-from doctally.answer import Answer, Caveat
+from doctally.answer import Answer
 from doctally.answering import lookup_steps
 from doctally.answering.reader import LIKELY_ANSWER, SURE_ANSWER
 from doctally.answering.state import Request, State
 from doctally.events import Event
-from doctally.store.cache import collecting_seldom
-from doctally.tally.joining import choose
-from doctally.tally.occurrences import count_occurrences, parse_occurrences
-from doctally.tally.question import TallyQuestion
-from doctally.tally.report import tally_answer
-from doctally.tally.terms import terms
+from doctally.question import TallyQuestion, parse_occurrences
+from doctally.tally import answer_from, choose, plan_for_occurrences, run, tally_answer
+from doctally.text.terms import terms
 from doctally.text.words import plural
 
 PLAINLY_STATED = 0.9  # the probability that no series is meant, from which "how many" is simply a look-up
 DOUBTFUL_TALLY = 0.55  # a confidence
 
 
-@collecting_seldom()
 def scan(state: State, request: Request) -> State:
     corpus, tally = state["corpus"], state["tally"]
-    size = corpus.chunk_count()
-    request.on_event(Event(f"Scanning {plural(size, 'passage')}"))
-    trace = {"chunks_scanned": size}
     if occurrences := parse_occurrences(state["question"]):
-        return {"answer": count_occurrences(occurrences, corpus), "trace": trace}
-    assert tally
-    if (choices := choose(tally, corpus, request.on_event)) is None:
-        doubt = "Too many documents have these words to go through them all. Name what to count, or select fewer."
-        caveats = [Caveat("not_counted", doubt)]
-        return {"answer": None, "uncounted": False, "choices": [], "caveats": caveats, "trace": trace}
+        return {"answer": answer_from(run(plan_for_occurrences(occurrences, corpus), corpus))}
+    if not tally:
+        return {"answer": None, "choices": []}
+    request.on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}"))
+    choices = choose(tally, corpus, request.on_event)
     if choices and (request.reading or choices[0].is_meant(tally)):
-        return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices, "trace": trace}
-    is_stated = tally.cue == "count" and not tally.aggregate and all(c.none_share > PLAINLY_STATED for c in choices)
-    return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices, "trace": trace}
+        return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices}
+    is_stated = tally.cue == "count" and not tally.aggregate
+    is_stated = is_stated and all((choice.none_share or 0) > PLAINLY_STATED for choice in choices)
+    return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices}
 
 
 def is_doubtful(state: State, request: Request) -> bool:

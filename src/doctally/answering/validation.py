@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from doctally.answer import Answer, Caveat
+from doctally.answering.gaps import warn_of_unread_parts
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
-from doctally.text.words import capitalised, first_few
 
 ENOUGH_PASSAGES = 3
 CLEAR_ANSWER = 0.7  # the confidence from which one passage is enough
@@ -32,14 +32,8 @@ def validate(state: State, request: Request) -> State:
 
 
 def _warn_of_gaps(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncounted: bool) -> None:
-    unread = [document for document in corpus.documents.values() if document.unread]
-    if unread and (answer.mode == "exhaustive" or answer.status == "not_found"):
-        parts = first_few([f"{document.unread} of {document.name}" for document in unread], 5)
-        message = f"{capitalised(parts)} could not be read. Anything there is missing here."
-        answer.warnings.append(Caveat("unread_pages", message))
-    if answer.mode == "exhaustive":
-        answer.complete = not unread and answer.complete is not False
-    elif answer.status == "answered":
+    warn_of_unread_parts(answer, corpus.documents.values())
+    if answer.mode != "exhaustive" and answer.status == "answered":
         thin = 0 < len(context) < ENOUGH_PASSAGES <= corpus.chunk_count()
         if thin and answer.confidence < CLEAR_ANSWER and not answer.warnings:
             answer.warnings.append(Caveat("limited_context", "Few passages bear on this. Check the source."))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from doctally.retrieval.vocabulary import Vocabulary
-from doctally.tally.terms import SYNONYMS
+from doctally.text.terms import SYNONYMS
 from doctally.text.words import STOP_WORDS, keywords
 
 MAX_SYNONYMS = 3  # for each word

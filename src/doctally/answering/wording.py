@@ -10,7 +10,7 @@ from doctally.answering.findings import Finding
 from doctally.answering.grammar import CHANGE
 from doctally.indexing.chunks import Sentence, row_text
 from doctally.reading.blocks import FURNITURE, ROWS, Block, table_of
-from doctally.tally.terms import terms
+from doctally.text.terms import terms
 from doctally.text.words import sentence_ranges
 
 TRUSTED_MARGIN = -5.0  # below it the reader's extract is no better than its sentence

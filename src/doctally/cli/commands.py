@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from getpass import getpass
 from pathlib import Path
@@ -26,6 +27,7 @@ from doctally.library import Library
 from doctally.models.loading import Models
 from doctally.reading.files import FORMAT_NAMES
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
+from doctally.reading.plain import decode
 from doctally.settings import Settings
 from doctally.store.records import Document
 from doctally.ui.server import SAMPLE_DOCS, run_server
@@ -174,6 +176,42 @@ def ask(
             if not (answer.offers and output.agrees_to(answer.offers[0])):
                 return None
             scan, web = scan or answer.offers[0].action == "scan", web or answer.offers[0].action == "web"
+
+
+@app.command("sets")
+def list_sets(
+    context: typer.Context,
+    doc: Annotated[list[str] | None, typer.Option(help="Only this document's. May be repeated.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Also the less prominent ones.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print all of them as JSON.")] = False,
+    home: Home = None,
+) -> None:
+    """List the sets of records that can be counted."""
+    with _library(context, home) as library:
+        found = library.sets(doc or None)
+    if as_json:
+        print(json.dumps([asdict(summary) for summary in found], indent=2))
+    else:
+        output.show_sets(found, everything)
+
+
+@app.command("run")
+def run_plan(
+    context: typer.Context,
+    plan: Annotated[str, typer.Argument(help="A plan as JSON, a file that holds one, or - for standard input.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole answer as JSON.")] = False,
+    home: Home = None,
+) -> None:
+    """Run a plan."""
+    if not plan.lstrip().startswith("{"):
+        with blamed_on(plan):
+            plan = decode(sys.stdin.buffer.read() if plan == "-" else Path(plan).read_bytes())
+    with _library(context, home) as library:
+        answer = library.run(plan)
+    if as_json:
+        print(json.dumps(answer.to_dict(), indent=2))
+    else:
+        output.show_answer(answer, repairs=False)
 
 
 @app.command()

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from doctally.indexing.mentions import ENTITY_KINDS, Mention
+from doctally.indexing.mentions import Mention
 from doctally.reading.blocks import Block, Reading, ancestors, table_of
+from doctally.text.kinds import ENTITY_KINDS
 from doctally.text.words import page_list, plural
 
 SHORT = 110  # characters

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 
 import typer
 from rich.console import Console, RenderableType
@@ -14,6 +15,10 @@ from doctally.answer import Answer, Offer, Table
 from doctally.diagnosis import Check
 from doctally.events import Event, OnEvent, with_event
 from doctally.store.records import Document
+from doctally.store.sets import SetSummary
+from doctally.text.words import first_few
+
+SETS_SHOWN = 10
 
 
 def show(text: str = "") -> None:
@@ -66,6 +71,18 @@ def progress(title: str = "") -> Iterator[OnEvent]:
 def agrees_to(offer: Offer) -> bool:
     """False where nobody is there to say."""
     return sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(f"\nRun with --{offer.action} now?")
+
+
+def show_sets(found: Sequence[SetSummary], everything: bool) -> None:
+    for document, own in groupby(found, lambda summary: summary.document):
+        summaries = list(own)
+        show(document)
+        for summary in summaries if everything else summaries[:SETS_SHOWN]:
+            show(f"  {summary.id}  {summary.count:,} {summary.title}: {first_few(summary.examples)[:100]}")
+            if summary.columns:
+                show(f"  {'':12}  Columns: {'; '.join(summary.columns)}")
+        if not everything and len(summaries) > SETS_SHOWN:
+            show(f"  …and {len(summaries) - SETS_SHOWN:,} more, which --all shows")
 
 
 def show_documents(documents: Sequence[Document]) -> None:

@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.events import Event, OnEvent
-from doctally.indexing.mentions import EntityKind, Mention
+from doctally.indexing.mentions import Mention
 from doctally.indexing.names import clean_name, likely_kind, looks_like_person
 from doctally.indexing.places import is_well_known
 from doctally.indexing.projects import declared_projects, named_projects
 from doctally.models.loading import Models
 from doctally.reading.blocks import FURNITURE, Block, table_of
 from doctally.text.dates import find_dates
+from doctally.text.kinds import EntityKind
 from doctally.text.words import words
 
 if TYPE_CHECKING:

@@ -10,9 +10,10 @@ import numpy as np
 from doctally.events import Event, OnEvent
 from doctally.indexing.chunks import Chunk, chunk_blocks
 from doctally.indexing.entities import find_mentions
-from doctally.indexing.mentions import Mention, tag_of
+from doctally.indexing.mentions import Mention
 from doctally.models.loading import Models
 from doctally.reading.blocks import Reading
+from doctally.text.kinds import tag_of
 
 # Raise this whenever reading or indexing would give a better result: stored documents are then read again.
 INGEST_VERSION = 2

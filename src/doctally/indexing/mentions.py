@@ -1,9 +1,8 @@
 """A named thing at one place in a document."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
-EntityKind = Literal["projects", "people", "dates", "locations", "organizations"]
-ENTITY_KINDS: tuple[EntityKind, ...] = get_args(EntityKind)
+from doctally.text.kinds import EntityKind
 
 
 class Mention(NamedTuple):
@@ -13,7 +12,3 @@ class Mention(NamedTuple):
     start: int
     end: int
     declared: bool = False  # a label, a column header or a heading says what it is
-
-
-def tag_of(kind: EntityKind) -> str:
-    return f"contains_{kind}"

@@ -2,9 +2,9 @@
 
 import re
 
-from doctally.indexing.mentions import EntityKind
 from doctally.indexing.places import is_place, is_well_known
 from doctally.reading import cues
+from doctally.text.kinds import EntityKind
 from doctally.text.words import words
 
 _HONORIFICS = re.compile(

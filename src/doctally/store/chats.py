@@ -29,6 +29,7 @@ class Turn:
     error: str = ""
     reading: str | None = None
     digests: dict[str, str] = field(default_factory=dict)  # by name, of the documents selected or answered from
+    latest_correction: int = 0  # the id of the last that there was when it was answered
     id: int = 0
 
     def is_rewritten_in(self, answer: Answer) -> bool:

@@ -9,10 +9,11 @@ import numpy as np
 from doctally.answer import Citation
 from doctally.errors import DoctallyError
 from doctally.indexing.chunks import Chunk
-from doctally.indexing.mentions import EntityKind, Mention, tag_of
 from doctally.reading.blocks import Block
-from doctally.store import corrections, records
+from doctally.records import RecordSet
+from doctally.store import corrections, records, sets
 from doctally.store.cache import Cache
+from doctally.store.catalogue import Catalogue
 from doctally.store.corrections import Correction
 from doctally.store.records import Document
 from doctally.store.store import Store
@@ -22,14 +23,39 @@ class Corpus:
     def __init__(self, store: Store, db: sqlite3.Connection, documents: Sequence[Document], cache: Cache) -> None:
         self._store, self._db, self.cache = store, db, cache
         self.documents = {document.id: document for document in documents}
+        self._catalogues: dict[int, Catalogue] = {}
 
     def narrowed(self, documents: Sequence[Document]) -> "Corpus":
-        return Corpus(self._store, self._db, documents, self.cache)
+        part = Corpus(self._store, self._db, documents, self.cache)
+        part._catalogues = self._catalogues
+        return part
 
     def blocks(self, document: int) -> list[Block]:
-        return self.cache.get(
-            self.documents[document], "blocks", lambda: records.blocks(self._db, document), kilobytes=15
-        )
+        return self.cache.blocks(self.documents[document], lambda: records.blocks(self._db, document))
+
+    def catalogue(self, document: int) -> Catalogue:
+        if document not in self._catalogues:
+            self._catalogues[document] = Catalogue(self._db, self.documents[document])
+        return self._catalogues[document]
+
+    def set_with_id(self, set_id: str) -> tuple[Catalogue, RecordSet] | None:
+        """None where no document in scope has it."""
+        fresh = ((number, -1) for number, one in self._catalogues.items() if set_id in one.extra_sets)
+        document, position = sets.home_of(self._db, set_id) or next(fresh, (0, 0))
+        if document not in self.documents:
+            return None
+        catalogue = self.catalogue(document)
+        if position < 0:
+            return catalogue, catalogue.extra_sets.get(set_id) or sets.with_id(self._db, set_id)
+        return catalogue, catalogue.sets([position])[0] if position else catalogue.itself
+
+    def summaries(self) -> list[sets.SetSummary]:
+        return [summary for document in self.documents.values() for summary in sets.summaries(self._db, document)]
+
+    def keep_set(self, document: int, extra: RecordSet) -> None:
+        self.catalogue(document).extra_sets[extra.id] = extra  # the snapshot will lack it
+        with suppress(DoctallyError), self._store.connect() as db, db:  # a full disk must not cost the answer
+            sets.add(db, document, extra)
 
     def chunks(self, ids: Iterable[int]) -> dict[int, Chunk]:
         """In the order of the ids."""
@@ -55,27 +81,20 @@ class Corpus:
     def chunk_keywords(self, document: int) -> dict[int, list[str]]:
         return records.chunk_keywords(self._db, document)
 
-    def keywords(self, document: int) -> frozenset[str]:
-        def build() -> frozenset[str]:
-            return frozenset().union(*self.chunk_keywords(document).values())
-
-        return self.cache.lasting(self.documents[document], "keywords", build)
-
     def nearest(self, vector: np.ndarray, k: int) -> list[int]:
         """It may hold chunks that were added since the question was asked, which `chunks` leaves out."""
         is_everything = len(self.documents) == records.document_count(self._db)
         with self._store.vectors() as vectors:
             return vectors.nearest(vector, k, None if is_everything else list(self.documents))
 
-    def tagged(self, kind: EntityKind) -> list[int]:
+    def tagged(self, tag: str, documents: Sequence[int]) -> dict[int, dict[int, set[int]]]:
+        """By document and chunk, the blocks that name something, in the chunks that Chroma's filter selects."""
         with self._store.vectors() as vectors:
-            return vectors.tagged(tag_of(kind), list(self.documents))
+            chunk_ids = vectors.tagged(tag, documents)
+        return records.blocks_named_in(self._db, chunk_ids, tag.removeprefix("contains_"))
 
-    def mentions(self, chunk_ids: Iterable[int], kind: EntityKind) -> list[tuple[int, Mention]]:
-        return records.mentions(self._db, chunk_ids, kind)
-
-    def mentions_in(self, document: int, kind: EntityKind) -> list[Mention]:
-        return [mention for _, mention in self.mentions(self.chunk_keywords(document), kind)]
+    def names_in(self, chunk: int, kind: str) -> list[str]:
+        return records.names_in(self._db, chunk, kind)
 
     def corrections(self) -> list[Correction]:
         return corrections.of_documents(self._db, {document.digest for document in self.documents.values()})
@@ -89,10 +108,7 @@ class Corpus:
             records.keep_reply(db, document, fingerprint, text)
 
     def cite(self, document: int, position: int, start: int = 0, end: int | None = None) -> Citation:
-        source, block = self.documents[document], self.blocks(document)[position]
-        end = len(block.text) if end is None else end
-        spans = records.spans(self._db, document, position)
-        boxes = [list(span[2:]) for span in spans if span.start < end and span.end > start]
-        quote = " ".join(block.text[start:end].split())
-        label = source.page_labels.get(str(block.page))
-        return Citation(source.name, block.page, quote, label, boxes, position=position, part=block.part or None)
+        block = self.catalogue(document).block(position)
+        return records.citation(
+            self.documents[document], block, position, start, len(block.text) if end is None else end
+        )

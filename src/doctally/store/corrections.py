@@ -36,12 +36,18 @@ class Correction:
     narrowing: list[str]  # the conditions
     name: str = ""  # that the item then has
     merged: list[Anchor] = field(default_factory=list)
+    set_title: str = ""
+    set_size: int = 0  # before any condition; 0 where it is not known
     id: int = 0
 
 
 def of_documents(db: sqlite3.Connection, digests: Collection[str]) -> list[Correction]:
     """In the order in which they were made."""
     return [correction for correction in _every(db) if any(anchor.digest in digests for anchor in correction.item)]
+
+
+def latest(db: sqlite3.Connection) -> int:
+    return db.execute("SELECT ifnull(max(id), 0) FROM corrections").fetchone()[0]
 
 
 def insert(db: sqlite3.Connection, correction: Correction) -> None:

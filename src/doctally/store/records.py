@@ -10,9 +10,10 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from doctally.answer import Citation
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.indexing.index import Index
-from doctally.indexing.mentions import EntityKind, Mention
+from doctally.indexing.mentions import Mention
 from doctally.reading.blocks import Block, Reading, Span
 from doctally.text.words import keywords, page_list, plural
 
@@ -90,7 +91,7 @@ def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
     blocks = enumerate(index.reading.blocks)
     db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", ((number, i, _block_json(b)) for i, b in blocks))
     for chunk, vector, mentions in zip(index.chunks, index.vectors, index.mentions, strict=True):
-        texts = chunk.heading, _json(chunk.sentences), " ".join(chunk.tags), " ".join(keywords(chunk.text))
+        texts = chunk.heading, as_json(chunk.sentences), " ".join(chunk.tags), " ".join(keywords(chunk.text))
         row = db.execute(
             "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", (number, *texts, vector.astype("<f4").tobytes())
         )
@@ -114,7 +115,8 @@ def discarded(db: sqlite3.Connection) -> list[str]:
 
 def reading(db: sqlite3.Connection, document: Document) -> Reading:
     """As it was stored."""
-    whole = [replace(block, spans=spans(db, document.id, at)) for at, block in enumerate(blocks(db, document.id))]
+    stored = blocks_at(db, document.id, [position for position, *_ in texts(db, document.id)])
+    whole = [replace(block, spans=[Span(*span) for span in block.spans]) for _, block in sorted(stored.items())]
     labels = {int(page): label for page, label in document.page_labels.items()}
     return Reading(whole, document.pages, labels, document.ocr_pages, document.unread_pages, document.unread_parts)
 
@@ -127,15 +129,33 @@ def blocks(db: sqlite3.Connection, document: int) -> list[Block]:
     return [Block(**{"text": "", **own}) for own in json.loads(f"[{','.join(row[0] for row in rows)}]")]
 
 
-def spans(db: sqlite3.Connection, document: int, position: int) -> list[Span]:
-    rows = db.execute("SELECT block FROM blocks WHERE document = ? AND position = ?", (document, position))
-    return [Span(*span) for span in json.loads(rows.fetchone()[0]).get("spans", [])]
+def blocks_at(db: sqlite3.Connection, document: int, positions: Iterable[int]) -> dict[int, Block]:
+    rows = db.execute(
+        "SELECT position, block FROM blocks WHERE document = ? AND position IN (SELECT value FROM json_each(?))",
+        (document, as_json(list(positions))),
+    )
+    return {position: Block(**{"text": "", **json.loads(block)}) for position, block in rows}
+
+
+def texts(db: sqlite3.Connection, document: int) -> Iterable[tuple[int, str, str, int | None]]:
+    """Each block's position, kind, text and page."""
+    return db.execute(
+        """SELECT position, json_extract(block, '$.kind'), ifnull(json_extract(block, '$.text'), ''),
+        json_extract(block, '$.page') FROM blocks WHERE document = ? ORDER BY position""",
+        (document,),
+    )
+
+
+def citation(source: Document, block: Block, position: int, start: int, end: int) -> Citation:
+    boxes = [list(span[2:]) for span in block.spans if span[0] < end and span[1] > start]
+    quote, label = " ".join(block.text[start:end].split()), source.page_labels.get(str(block.page))
+    return Citation(source.name, block.page, quote, label, boxes, position=position, part=block.part or None)
 
 
 def chunks(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Chunk]:
     rows = db.execute(
         "SELECT heading, sentences, tags, id, document FROM chunks WHERE id IN (SELECT value FROM json_each(?))",
-        (_json(list(ids)),),
+        (as_json(list(ids)),),
     )
     return {
         number: Chunk(heading, [Sentence(*s) for s in json.loads(sentences)], tags.split(), number, document)
@@ -162,14 +182,30 @@ def chunk_vectors(db: sqlite3.Connection, document: int, embedder: str) -> Itera
     return ((number, tags.split(), np.frombuffer(vector, "<f4")) for number, tags, vector in rows)
 
 
-def mentions(db: sqlite3.Connection, chunk_ids: Iterable[int], kind: EntityKind) -> list[tuple[int, Mention]]:
-    """Each with its document's id, in the order of the documents."""
+def mentions(db: sqlite3.Connection, document: int) -> list[Mention]:
     rows = db.execute(
-        """SELECT document, kind, name, block, start, end, declared FROM mentions JOIN chunks ON id = chunk
-        WHERE chunk IN (SELECT value FROM json_each(?)) AND kind = ? ORDER BY document, block, start""",
-        (_json(list(chunk_ids)), kind),
+        """SELECT kind, name, block, start, end, declared FROM mentions JOIN chunks ON id = chunk
+        WHERE document = ? ORDER BY block, start""",
+        (document,),
     )
-    return [(document, Mention(*rest)) for document, *rest in rows]
+    return [Mention(*row) for row in rows]
+
+
+def names_in(db: sqlite3.Connection, chunk: int, kind: str) -> list[str]:
+    return [row[0] for row in db.execute("SELECT name FROM mentions WHERE chunk = ? AND kind = ?", (chunk, kind))]
+
+
+def blocks_named_in(db: sqlite3.Connection, chunk_ids: Iterable[int], kind: str) -> dict[int, dict[int, set[int]]]:
+    """By document and chunk, the blocks in which the chunks name something of the kind."""
+    rows = db.execute(
+        """SELECT document, chunk, block FROM mentions JOIN chunks ON id = chunk
+        WHERE chunk IN (SELECT value FROM json_each(?)) AND kind = ?""",
+        (as_json(list(chunk_ids)), kind),
+    )
+    found: dict[int, dict[int, set[int]]] = {}
+    for document, chunk, block in rows:
+        found.setdefault(document, {}).setdefault(chunk, set()).add(block)
+    return found
 
 
 def reply(db: sqlite3.Connection, document: int, fingerprint: str) -> str | None:
@@ -186,8 +222,8 @@ def keep_reply(db: sqlite3.Connection, document: int, fingerprint: str, text: st
 
 def _block_json(block: Block) -> str:
     values = ((name, getattr(block, name)) for name in _BLOCK_FIELDS)
-    return _json({name: value for name, value in values if value or (name == "parent" and value == 0)})
+    return as_json({name: value for name, value in values if value or (name == "parent" and value == 0)})
 
 
-def _json(value: object) -> str:
+def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,11 +1,28 @@
 """The SQLite format, as the steps that lead to it. Steps are only ever appended."""
 
+import json
+import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from doctally.errors import DoctallyError
+from doctally.text.terms import terms
 
-MIGRATIONS: Sequence[Sequence[str]] = (
+
+def _key_conditions_by_their_terms(db: sqlite3.Connection) -> None:
+    """A correction's conditions were their wording, such as "“leeds” in city". Now only the phrase's terms count."""
+
+    def keyed(wording: str) -> str:
+        phrase = re.fullmatch(r"(not )?(?:under |mentioning |with )?“(.+)”(?: in .+)?", wording)
+        return f"{phrase[1] or ''}“{' '.join(terms(phrase[2])) or phrase[2]}”" if phrase else wording
+
+    for number, text in db.execute("SELECT id, correction FROM corrections").fetchall():
+        correction = json.loads(text)
+        correction["narrowing"] = [" or ".join(map(keyed, one.split(" or "))) for one in correction["narrowing"]]
+        db.execute("UPDATE corrections SET correction = ? WHERE id = ?", (json.dumps(correction), number))
+
+
+MIGRATIONS: Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]] = (
     (
         # AUTOINCREMENT never gives an id twice, so whatever is cached under one stays true.
         """CREATE TABLE documents (
@@ -77,6 +94,28 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         "CREATE TABLE discarded (original TEXT PRIMARY KEY)",
         # Chroma is filled afresh, as its files may hold the vectors of documents that were removed.
         "UPDATE vector_state SET embedder = ''",
+        # What is counted. It is derived from the blocks, and found again where `version` is not the present one.
+        """CREATE TABLE overviews (
+            document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+            version INTEGER NOT NULL,
+            overview TEXT NOT NULL
+        )""",
+        """CREATE TABLE record_sets (
+            id TEXT PRIMARY KEY,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            position INTEGER NOT NULL,
+            prominence REAL NOT NULL,
+            summary TEXT NOT NULL,
+            content BLOB NOT NULL
+        )""",
+        "CREATE INDEX record_sets_by_document ON record_sets (document, position)",
+        """CREATE TABLE terms (
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            term TEXT NOT NULL,
+            postings TEXT NOT NULL,
+            PRIMARY KEY (document, term)
+        ) WITHOUT ROWID""",
+        _key_conditions_by_their_terms,
     ),
 )
 
@@ -95,6 +134,9 @@ def migrate(db: sqlite3.Connection) -> None:
     for version in range(format_of(db), len(MIGRATIONS)):
         with db:
             db.execute("BEGIN IMMEDIATE")
-            for statement in MIGRATIONS[version]:
-                db.execute(statement)
+            for step in MIGRATIONS[version]:
+                if callable(step):
+                    step(db)
+                else:
+                    db.execute(step)
             db.execute(f"PRAGMA user_version = {version + 1}")

@@ -11,7 +11,8 @@ from filelock import FileLock
 
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
-from doctally.store import corrections, database, records, schema, versions
+from doctally.records import Discovery, find_records
+from doctally.store import corrections, database, records, schema, sets, versions
 from doctally.store.chroma import Embedded, Remote
 from doctally.store.folder import DATABASE, make_private, scratch_folder, sweep_scratch
 from doctally.store.originals import Originals
@@ -58,6 +59,7 @@ class Store:
 
     def add(self, document: Document, index: Index, content: Path, replace_name: bool) -> Document:
         """Keep the original, then commit every row at once: before that commit, nothing has changed."""
+        found = _records_in(index, document)
         with self._changing() as db:
             present = records.documents(db)
             twin = next((other for other in present if other.digest == document.digest), None)
@@ -74,10 +76,11 @@ class Store:
                 if old:
                     versions.carry_corrections(db, old, document.digest, index.reading.blocks)
                     self._forget(db, old)
-                return replace(document, id=records.insert(db, document, index))
+                return _insert(db, document, index, found)
 
     def renew(self, old: Document, new: Document, index: Index, content: Path | None = None) -> Document:
         """With `content`, the library's copies are restored too."""
+        found = _records_in(index, new)
         with self._changing() as db:
             current = next((other for other in records.documents(db) if other.digest == old.digest), None)
             if not current:  # it was removed meanwhile
@@ -87,7 +90,22 @@ class Store:
                 self.originals.keep(new, content, index.reading.unlocked)
             with db:
                 records.delete(db, current)
-                return replace(new, id=records.insert(db, new, index))
+                return _insert(db, new, index, found)
+
+    def without_records(self) -> set[int]:
+        """The documents whose records an earlier version found, or none did."""
+        with self.connect() as db:
+            return sets.outdated(db)
+
+    def renew_records(self, document: Document) -> None:
+        """From its stored blocks and entities, so that neither OCR nor embedding is done again."""
+        with self.connect() as db:
+            if not (blocks := records.blocks(db, document.id)):  # it was removed or read again meanwhile
+                return
+            found = find_records(blocks, records.mentions(db, document.id), document.digest)
+            with self._lock(), db:
+                if any(other.id == document.id for other in records.documents(db)):
+                    sets.insert(db, document.id, found)
 
     def rename(self, document: Document, name: str) -> Document:
         with self.connect() as db, self._lock(), db:
@@ -165,3 +183,16 @@ class Store:
             self.originals.delete(original)
             with db:
                 db.execute("DELETE FROM discarded WHERE original = ?", (original,))
+
+
+def _records_in(index: Index, document: Document) -> Discovery:
+    mentions = sorted(
+        (mention for chunk in index.mentions for mention in chunk), key=lambda one: (one.block, one.start)
+    )
+    return find_records(index.reading.blocks, mentions, document.digest)
+
+
+def _insert(db: sqlite3.Connection, document: Document, index: Index, found: Discovery) -> Document:
+    number = records.insert(db, document, index)
+    sets.insert(db, number, found)
+    return replace(document, id=number)

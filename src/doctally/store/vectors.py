@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from doctally.errors import DoctallyError
-from doctally.indexing.mentions import ENTITY_KINDS, tag_of
 from doctally.store import records
 from doctally.store.chroma import Embedded, Remote
+from doctally.text.kinds import ENTITY_KINDS, tag_of
 
 if TYPE_CHECKING:
     from langchain_chroma import Chroma

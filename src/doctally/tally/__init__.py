@@ -1,1 +1,42 @@
-"""Counts and lists, made in code from every tagged chunk in scope."""
+"""Counts and lists: a plan is written, run and rendered."""
+
+from doctally.tally.cells import Sheet
+from doctally.tally.corrections import Subject, noun_of
+from doctally.tally.executor import run
+from doctally.tally.plan import POSITION, Condition, Plan, Source, plan_from
+from doctally.tally.planner.answers import MAX_ALTERNATIVES, as_alternative, tally_answer
+from doctally.tally.planner.candidates import Candidate
+from doctally.tally.planner.choosing import Choice, choose
+from doctally.tally.planner.doubts import SURE, doubts_about
+from doctally.tally.planner.plans import plan_for_occurrences, plan_of
+from doctally.tally.planner.zones import accounts_for
+from doctally.tally.rendering import answer_from, item_of
+from doctally.tally.rows import Result
+from doctally.tally.sources import sheets_for
+
+__all__ = [
+    "MAX_ALTERNATIVES",
+    "POSITION",
+    "SURE",
+    "Candidate",
+    "Choice",
+    "Condition",
+    "Plan",
+    "Result",
+    "Sheet",
+    "Source",
+    "Subject",
+    "accounts_for",
+    "answer_from",
+    "as_alternative",
+    "choose",
+    "doubts_about",
+    "item_of",
+    "noun_of",
+    "plan_for_occurrences",
+    "plan_from",
+    "plan_of",
+    "run",
+    "sheets_for",
+    "tally_answer",
+]

@@ -1,208 +1,171 @@
-"""Apply a user's corrections to a tally's items, before anything is counted or computed.
+"""Apply a user's corrections to a plan's rows, before anything is counted or computed.
 
-A correction holds for every question on the same set. What was excluded from "projects" is also no "project in Leeds",
-and what was added to the "projects in Leeds" is also a "project". The reverse holds for neither.
+What was excluded from "projects" is also no "project in Leeds", and what was added to the "projects in Leeds" is also a
+"project". The reverse holds for neither.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
-from doctally.answer import Answer, Caveat, Citation, Corrected, Item
-from doctally.reading.blocks import Block
+from doctally.answer import Citation, Corrected
 from doctally.reading.quotes import find_quote
-from doctally.store.corpus import Corpus
+from doctally.records import Key, Place, Record, name_key, row_fields
 from doctally.store.corrections import Anchor, Correction
-from doctally.store.records import Document
-from doctally.tally.items import item_of
-from doctally.tally.members import Member
-from doctally.tally.merging import Key, name_key
-from doctally.tally.search import tree_of
-from doctally.tally.tree import Tree
+from doctally.tally.cells import Sheet
+from doctally.tally.conditions import meets
+from doctally.tally.describing import narrowing_of
+from doctally.tally.plan import Plan
+from doctally.tally.rows import Entry, Result, Row
+from doctally.text.terms import kind_of, terms
 
 SIBLINGS_KEPT = 20
 
 
-@dataclass
 class Subject:
-    """What a tally is of."""
+    """What a tally is of, in the terms that a correction is stored in."""
 
-    noun: str
-    members: dict[str, list[str]]  # the names in each document's set, before any condition
-    narrowing: list[str]
-    is_distinct: bool  # members of one name count once
+    def __init__(self, plan: Plan, sheets: Sequence[Sheet]) -> None:
+        self.plan, self.sheets = plan, sheets
+        self.noun, self.narrowing = noun_of(plan), narrowing_of(plan)
+
+    def names_in(self, digest: str) -> list[str]:
+        """Of all the set's records in one document, whatever the conditions."""
+        sheets = [sheet for sheet in self.sheets if sheet.catalogue.document.digest == digest]
+        return [sheet.text(record, self.plan.name or "@name") for sheet in sheets for record in sheet.set.records]
+
+    def siblings_in(self, digest: str) -> list[str]:
+        names = self.names_in(digest)
+        return names[:: len(names) // SIBLINGS_KEPT + 1]
 
     @cached_property
     def keys(self) -> dict[str, Counter[Key]]:
-        return defaultdict(
-            Counter, {document: Counter(map(name_key, names)) for document, names in self.members.items()}
-        )
+        digests = {sheet.catalogue.document.digest for sheet in self.sheets}
+        return {digest: Counter(map(name_key, self.names_in(digest))) for digest in digests}
 
     def is_the_set_of(self, correction: Correction) -> bool:
         present = sum(any(name_key(name) in keys for keys in self.keys.values()) for name in correction.siblings)
         return present > 0 and present >= len(correction.siblings) / 2
 
-
-@dataclass(eq=False)
-class Entry:
-    """One member in one document. Those of one group make an item."""
-
-    item: Item
-    member: Member
-    group: Hashable
-
-    def __post_init__(self) -> None:
-        self.key = name_key(self.item.name)  # as the document has it, whatever it is renamed to
-        self.document = self.item.evidence[0].document
+    def compared_with(self, correction: Correction) -> int:
+        """Above 0 for another and larger set than the correction's, as all projects are beside the finished ones."""
+        sheets = [sheet for sheet in self.sheets if sheet.catalogue.document.digest == correction.item[0].digest]
+        if not correction.set_size or any(sheet.set.title == correction.set_title for sheet in sheets):
+            return 0
+        return sum(len(sheet.set.records) for sheet in sheets) - correction.set_size
 
 
-@dataclass
-class Outcome:
-    entries: list[Entry]
-    applied: list[Corrected] = field(default_factory=list)
-    untested: dict[Key, str] = field(default_factory=dict)  # added items, which a condition cannot judge
-    latest: int = 0  # the id of the last correction that there was
-
-    def note_in(self, answer: Answer, subject: Subject) -> None:
-        """The trace gets what a new correction needs to know of the tally."""
-        siblings = {name: own[:: len(own) // SIBLINGS_KEPT + 1] for name, own in subject.members.items()}
-        answer.corrections = self.applied
-        answer.trace["set"] = {
-            "noun": subject.noun,
-            "siblings": siblings,
-            "narrowing": subject.narrowing,
-            "is_distinct": subject.is_distinct,
-            "latest_correction": self.latest,
-        }
-        if self.untested:
-            message = f"You added {'; '.join(self.untested.values())} to this set. It was not tested against the"
-            answer.warnings.append(
-                Caveat("missing_values", f"{message} condition, and is left out. Add it here if it belongs.")
-            )
+def noun_of(plan: Plan) -> str:
+    """The same for "staff" and "people"."""
+    head = "".join(terms(plan.noun)[-1:])
+    return kind_of(head) or head
 
 
-def bare_entry(item: Item, group: Hashable) -> Entry:
-    """For an item that stands in no series, and so has no fields to compute on."""
-    return Entry(item, Member(Tree([Block("paragraph", "")]), item.name, 0, 1, described=False), group)
-
-
-def corrected(entries: Sequence[Entry], subject: Subject, corpus: Corpus) -> Outcome:
-    """With one entry for each item."""
-    outcome = Outcome(list(entries))
-    for correction in corpus.corrections():
-        outcome.latest = correction.id
+def corrected(result: Result, corrections: Sequence[Correction]) -> Result:
+    subject = Subject(result.plan, result.sheets)
+    for correction in corrections:
         is_related = subject.is_the_set_of(correction) or correction.noun == subject.noun
-        if is_related and _ACTIONS[correction.action](correction, outcome, subject, corpus):
-            outcome.applied.append(Corrected(correction.id, correction.message))
-    groups: dict[Hashable, list[Entry]] = defaultdict(list)
-    for entry in outcome.entries:
-        groups[entry.group].append(entry)
-    outcome.entries = [_folded(*group) for group in groups.values()]
-    return outcome
+        if is_related and _ACTIONS[correction.action](correction, result, subject):
+            result.corrections.append(Corrected(correction.id, correction.message))
+    return result
 
 
-def _exclude(correction: Correction, outcome: Outcome, subject: Subject, corpus: Corpus) -> bool:
-    if not set(correction.narrowing) <= set(subject.narrowing):
+def _exclude(correction: Correction, result: Result, subject: Subject) -> bool:
+    if not set(correction.narrowing) <= set(subject.narrowing) or subject.compared_with(correction) > 0:
         return False
-    for name in correction.item[0].names:
-        outcome.untested.pop(name_key(name), None)
-    found = _found(correction.item, outcome, subject, corpus)
-    merged = {entry.group for entry in found if "merged" in (entry.item.correction or "")}
-    outcome.entries = [entry for entry in outcome.entries if entry not in found and entry.group not in merged]
+    result.untested = [name for name in result.untested if name not in correction.item[0].names]
+    found = _found(correction.item, result.rows + result.undecided, subject)
+    for row, entries in found.items():
+        row.entries = [] if "merged" in row.corrections else [entry for entry in row.entries if entry not in entries]
+    result.rows = [row for row in result.rows if row.entries]
+    result.undecided = [row for row in result.undecided if row.entries]
     return bool(found)
 
 
-def _rename(correction: Correction, outcome: Outcome, subject: Subject, corpus: Corpus) -> bool:
-    for entry in (found := _found(correction.item, outcome, subject, corpus)):
-        _give_name(entry, correction.name, "renamed")
+def _rename(correction: Correction, result: Result, subject: Subject) -> bool:
+    for row in (found := _found(correction.item, result.rows, subject)):
+        row.name = correction.name
+        _mark(row, "renamed")
     return bool(found)
 
 
-def _merge(correction: Correction, outcome: Outcome, subject: Subject, corpus: Corpus) -> bool:
-    first = _found(correction.item, outcome, subject, corpus)
-    others = [entry for entry in _found(correction.merged, outcome, subject, corpus) if entry not in first]
-    rest = [entry for entry in outcome.entries if entry not in others]
-    if first and others:
-        _mark(first[0].item, "merged")
-        outcome.entries = rest + others  # behind the one whose name and values the item keeps
-    elif others and others[0].member.described:  # the item has the first one's values, which fail the condition
-        outcome.entries = rest
-    for entry in others:
-        entry.group = (first or others)[0].group
-        if not first:  # a bare name meets a condition wherever one of its mentions does
-            _give_name(entry, correction.name, "merged")
-    return bool(others)
-
-
-def _add(correction: Correction, outcome: Outcome, subject: Subject, corpus: Corpus) -> bool:
-    (anchor,), key = correction.item, name_key(correction.name)
-    document = next(own for own in corpus.documents.values() if own.digest == anchor.digest)
-    is_there = any(
-        e.key == key and (anchor.is_only or any(map(anchor.is_at, e.item.evidence))) for e in outcome.entries
-    )
-    if is_there or not (subject.is_the_set_of(correction) or document.name not in subject.members):
+def _merge(correction: Correction, result: Result, subject: Subject) -> bool:
+    first = list(_found(correction.item, result.rows, subject))
+    others = [row for row in _found(correction.merged, result.rows, subject) if row not in first]
+    if not others:
         return False
-    if not set(subject.narrowing) <= set(correction.narrowing):
-        if key not in subject.keys[document.name]:
-            outcome.untested[key] = f"“{correction.name}”"
-        return False
-    entry = _added(correction, document, subject, corpus)
-    _mark(entry.item, "added")
-    outcome.untested.pop(key, None)
-    outcome.entries.append(entry)
+    if not first and others[0].entries[0].record.is_mention:  # a bare name meets a condition wherever a mention does
+        first = [others.pop(0)]
+        first[0].name = correction.name
+    # Otherwise the item has the first one's values, and so stands or falls with that one.
+    for row in first[:1]:
+        row.entries += [entry for other in others for entry in other.entries]
+        _mark(row, "merged")
+    result.rows = [row for row in result.rows if row not in others]
     return True
 
 
-def _added(correction: Correction, document: Document, subject: Subject, corpus: Corpus) -> Entry:
-    """It has the fields of its row or section, unless its name only occurs in another member's."""
-    (anchor,), name, group = correction.item, correction.name, ("added", correction.id)
-    tree, members = tree_of(corpus, document.id), subject.members.get(document.name, [])
-    if not (place := find_quote(anchor.quote, tree.blocks, anchor.page)):
-        return bare_entry(Item(name, evidence=[Citation(document.name, anchor.page, "")]), group)
-    block, is_member = tree.blocks[place[0]], name_key(name) in subject.keys[document.name]
-    if block.kind in ("row", "heading", "item") and (is_member or not any(own in block.text for own in members)):
-        member = Member(tree, name, place[0], tree.ends[place[0]])
-        return Entry(item_of([(document.id, member)], corpus), member, group)
-    return bare_entry(Item(name, evidence=[corpus.cite(document.id, *place)]), group)
+def _add(correction: Correction, result: Result, subject: Subject) -> bool:
+    (anchor,), key = correction.item, name_key(correction.name)
+    namesakes = [entry for row in result.rows for entry in row.entries if entry.key == key]
+    is_there = any(anchor.is_only or any(map(anchor.is_at, entry.citations())) for entry in namesakes)
+    if is_there or not subject.is_the_set_of(correction) or subject.compared_with(correction) < 0:
+        return False
+    sheets = [sheet for sheet in subject.sheets if sheet.catalogue.document.digest == anchor.digest]
+    if not sheets:
+        return False
+    entry = _added(correction, sheets[0])
+    if not set(subject.narrowing) <= set(correction.narrowing):
+        where = (*result.plan.sets[result.sheets.index(sheets[0])].where, *result.plan.where)
+        if key in subject.keys[anchor.digest]:  # the conditions have judged it already
+            return False
+        if not (verdict := meets(where, entry.record, entry.sheet) if entry.record.fields else None):
+            result.untested += [correction.name] * (verdict is None)
+            return False
+    result.untested = [name for name in result.untested if name != correction.name]
+    result.rows.append(Row(correction.name, [entry], ["added"]))
+    return True
+
+
+def _added(correction: Correction, sheet: Sheet) -> Entry:
+    """It has the fields of its row, unless its name only occurs in another item's."""
+    (anchor,), name, catalogue = correction.item, correction.name, sheet.catalogue
+    blocks = catalogue.blocks(range(catalogue.overview.block_count))
+    if not (found := find_quote(anchor.quote, blocks, anchor.page)):
+        return Entry(Record(name, [], is_mention=True), sheet, name, Citation(sheet.document, anchor.page, ""))
+    position, start, end = found
+    block = blocks[position]
+    for record in sheet.set.records:
+        if record.block == position and record.key == name_key(name):
+            return Entry(record, sheet, name)
+    is_anothers = any(record.block == position for record in sheet.set.records)
+    if block.kind in ("row", "total") and not is_anothers:
+        whole = Place(position, 0, len(block.text), position + 1, block.page)
+        return Entry(Record(name, [whole], row_fields(blocks, block)), sheet, name)
+    if is_anothers and (own := find_quote(name, [block])):  # only its own words are evidence for it
+        _, start, end = own
+    return Entry(Record(name, [Place(position, start, end, 0, block.page)], is_mention=True), sheet, name)
 
 
 _ACTIONS = {"exclude": _exclude, "rename": _rename, "merge": _merge, "add": _add}
 
 
-def _found(anchors: Sequence[Anchor], outcome: Outcome, subject: Subject, corpus: Corpus) -> list[Entry]:
+def _found(anchors: Sequence[Anchor], rows: Sequence[Row], subject: Subject) -> dict[Row, list[Entry]]:
     """By name; and by quote too, where a document has several of that name and only one was meant."""
-    names, found = {document.digest: document.name for document in corpus.documents.values()}, []
+    found: dict[Row, list[Entry]] = {}
     for anchor in anchors:
-        keys, document = set(map(name_key, anchor.names)), names.get(anchor.digest)
-        named = [entry for entry in outcome.entries if entry.key in keys and entry.document == document]
-        quoted = [entry for entry in named if any(map(anchor.is_at, entry.item.evidence))]
-        single = [entry for entry in named if subject.keys[entry.document][entry.key] < 2]
-        found += named if anchor.is_only else (quoted + single)[:1]
+        keys, counts = set(map(name_key, anchor.names)), subject.keys.get(anchor.digest, Counter())
+        here = [(row, e) for row in rows for e in row.entries if e.sheet.catalogue.document.digest == anchor.digest]
+        named = [(row, entry) for row, entry in here if entry.key in keys or entry.record.key in keys]
+        if not anchor.is_only:
+            # A row is the same row under whichever of its columns names it.
+            whole_rows = [(r, e) for r, e in here if e.sheet.set.shape == "rows" and not subject.plan.distinct]
+            quoted = [(r, e) for r, e in named or whole_rows if any(map(anchor.is_at, e.citations()))]
+            named = (quoted + [(row, entry) for row, entry in named if counts[entry.key] < 2])[:1]
+        for row, entry in named:
+            found.setdefault(row, []).append(entry)
     return found
 
 
-def _folded(first: Entry, *others: Entry) -> Entry:
-    item = first.item
-    for other in (entry.item for entry in others):
-        item.aliases = [
-            name for name in dict.fromkeys([*item.aliases, other.name, *other.aliases]) if name != item.name
-        ]
-        places = {own.place for own in item.evidence} if item.correction is None else set()
-        item.evidence += [own for own in other.evidence if own.place not in places]
-    return first
-
-
-def own_names(item: Item) -> list[str]:
-    """As the document has them. The aliases always are, and the name is unless the user gave it."""
-    return item.aliases if "renamed" in (item.correction or "") else [item.name, *item.aliases]
-
-
-def _give_name(entry: Entry, name: str, mark: str) -> None:
-    item = entry.item
-    item.name, item.aliases, entry.member = name, own_names(item), replace(entry.member, name=name)
-    _mark(item, mark)
-
-
-def _mark(item: Item, mark: str) -> None:
-    item.correction = ", ".join(dict.fromkeys([*(item.correction or mark).split(", "), mark]))
+def _mark(row: Row, mark: str) -> None:
+    row.corrections = list(dict.fromkeys([*row.corrections, mark]))

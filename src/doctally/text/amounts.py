@@ -15,6 +15,7 @@ NUMBER_WORDS = {
         seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
     )
 }
+DAYS_IN = {"days": Decimal(1), "weeks": Decimal(7), "months": Decimal(365) / 12, "years": Decimal(365)}
 SHORT_SCALES = ("m", "mm", "b", "l", "mi", "md", "bi", "cr", "tn")  # without a currency these may be metres or litres
 _MINUS = "-−–—‐‑‒"
 _SYMBOL = r"$¢£¥\u20a0-\u20bf฿￥元"

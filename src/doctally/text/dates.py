@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from doctally.text import locales
@@ -16,6 +17,7 @@ _MONTH = "(?:{})".format("|".join(f"{m}|{m.upper()}|{m[:3]}\\b\\.?|{m[:3].upper(
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?!\d|[:.]\d)(?:[ ]?(?:st|nd|rd|th)\b)?"
 _YEAR = r"(?:1[6-9]|2[01])\d\d(?!\d)"
 _TO = r"\s?(?:[–—-]|to|and|&)\s?"
+_UNTIL = r"\s?(?:[–—-]|to|until|through)\s?"
 _SHORT_YEAR = r"\d\d(?=\s*(?:$|[|;)–—]|to\b|-\s))"  # with a space before it, only where nothing else can be meant
 _DATE = re.compile(
     rf"""(?<![\w/.])(?:
@@ -119,6 +121,13 @@ def days_in(text: str, day_first: bool = False) -> list[Day]:
     years = (Found(*year.span(), Day(int(year[0]), 0, 0)) for year in _BARE_YEAR.finditer(text))
     found += [year for year in years if not any(own.start <= year.start < own.end for own in found)]
     return [own.day for own in sorted(found)]
+
+
+def spans_in(text: str, day_first: bool = False) -> list[Period]:
+    """The pairs of dates that a dash or "to" joins."""
+    pairs = pairwise(find_dates(text, day_first))
+    joined = [(a, b) for a, b in pairs if a.start == b.start or re.fullmatch(_UNTIL, text[a.end : b.start])]
+    return [*filter(None, (period_of([first.day, last.day]) for first, last in joined))]
 
 
 def terse_date(text: str, day_first: bool) -> Day | None:

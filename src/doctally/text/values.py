@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from doctally.text import locales
@@ -69,6 +70,11 @@ def is_blank(text: str) -> bool:
     return bool(_BLANK.fullmatch(text))
 
 
+def entries_of(cell: str) -> list[str]:
+    """Reading parts the separate entries of a cell by semicolons."""
+    return [entry for entry in cell.split("; ") if entry.strip()] or [cell]
+
+
 def convention_of(text: str) -> Convention:
     """A bare "4.2" may be a section, so only figures with a unit or with thousands are evidence."""
     figures = (figure for line in text.splitlines() if re.search(r"\d[.,]\d", line) for figure in find_figures(line))
@@ -89,6 +95,7 @@ def style_of(header: str, cells: Sequence[str], convention: Convention) -> Style
     return replace(style, kind=kind, unit=unit, doubt=of_dates.doubt if kind == "date" else of_amounts.doubt)
 
 
+@lru_cache(maxsize=50_000)  # a cell is read once for each set that its row is in
 def value_of(text: str, style: Style) -> Value:
     bare = _REMARK.sub("", text[:MAX_TEXT]).strip()
     if style.has_terse_dates and (day := terse_date(bare, style.day_first)):
@@ -137,7 +144,9 @@ def _amount_of(text: str, style: Style) -> Amount | None:
     if figure.has_doubtful_scale and not style.has_short_scales:
         factor, unit = 1, figure.scale
     elif not unit and word and not re.fullmatch("st|nd|rd|th", word) and word.lower() not in _AFTER_MONEY:
-        unit = word.lower() if len(word) < 4 or word.endswith("s") else f"{word.lower()}s"  # "1 day" beside "2 days"
+        unit = (
+            word.lower() if (len(word) < 4 and word != "day") or word.endswith("s") else f"{word.lower()}s"
+        )  # "1 day" beside "2 days"
         if Amount(Decimal(0), style.unit).is_money and _may_be_a_scale(word):
             return None
     return Amount(number * factor * (-1 if figure.is_negative else 1), unit or style.unit)

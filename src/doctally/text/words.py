@@ -3,9 +3,11 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Sequence
+from bisect import bisect, bisect_left
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 import Stemmer
 
@@ -63,6 +65,7 @@ def keywords(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
+@lru_cache(maxsize=64)  # each mention in a paragraph asks for them again
 def sentence_ranges(text: str) -> list[tuple[int, int]]:
     ranges, start = [], 0
     for gap in _SENTENCE_GAP.finditer(text):
@@ -75,8 +78,17 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     """The range of the sentences that a stretch of the text touches."""
-    touched = [(a, b) for a, b in sentence_ranges(text) if a < end and start < b] or [(0, len(text))]
+    ranges = sentence_ranges(text)
+    first, after = bisect(ranges, start, key=itemgetter(1)), bisect_left(ranges, end, key=itemgetter(0))
+    touched = ranges[first:after] or [(0, len(text))]
     return touched[0][0], touched[-1][1]
+
+
+def very_words(phrase: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where the text has just these words, in any case."""
+    wanted = r"[\s-]+".join(map(re.escape, re.split(r"[\s-]+", fold(phrase).replace("’", "'"))))
+    pattern = rf"(?<![^\W{UNSPACED}]){wanted}(?![^\W{UNSPACED}])"
+    return (match.span() for match in re.finditer(pattern, fold(text).replace("’", "'")))
 
 
 def is_english(text: str) -> bool:
@@ -90,6 +102,16 @@ def is_english(text: str) -> bool:
 
 def plural(count: int, singular: str, several: str = "") -> str:
     return f"{count:,} {singular if count == 1 else several or singular + 's'}"
+
+
+def plural_of(noun: str) -> str:
+    if re.search(r"(?i)\b(?:person|people|everyone|everybody)$", noun):
+        return "people"
+    return noun if re.search(r"(?:s|staff|children|ed)$", noun) else re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def singular_of(nouns: str) -> str:
+    return {"people": "person"}.get(nouns) or re.sub(r"(?<=ss|ch|sh)es$|s$", "", re.sub("ies$", "y", nouns))
 
 
 def capitalised(text: str) -> str:

@@ -61,7 +61,7 @@ def _show_text(answer: Answer) -> None:
         show_headline(headline.before, headline.figure, headline.after)
         show(("plain", headline.rest))
     else:
-        show(("lead", headline.before), ("plain", headline.rest))
+        show(("lead", headline.line), ("plain", headline.rest))
     show(("note", answer.counted and f"Counted: {answer.counted}"))
 
 

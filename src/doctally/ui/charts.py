@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from doctally.answer import Table
-from doctally.tally.values import days_in
+from doctally.text.dates import days_in
 from doctally.workspace.sheets import Sheet, told_apart
 
 MAX_BARS = 25

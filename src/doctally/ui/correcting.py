@@ -76,7 +76,7 @@ def _form(chat: str, turn: Turn, chosen: Item | None) -> None:
         apply = partial(correcting.rename, workspace, turn, item, st.text_input("New name", item.name))
     else:
         name, documents = st.text_input("Name"), turn.answer.trace["filter"]
-        likely = next(iter(turn.answer.trace["set"]["siblings"]))
+        likely = items[0].evidence[0].document if items else documents[0]
         document = st.selectbox("Document", documents, documents.index(likely)) if len(documents) > 1 else documents[0]
         page = st.number_input("Page", 1, value=None, placeholder="Optional")
         apply = partial(correcting.add, workspace, turn, name, document, page)

@@ -118,7 +118,7 @@ def show_actions(chat: Chat) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(_TITLE_STYLE)
         with st.container(key="title", gap=None):
-            show(("lead", chat.title), ("note", chat.asked and f"Last question: {times.moment(chat.asked)}"))
+            show(("lead", chat.title), ("note", f"Last question: {times.moment(chat.asked)}" if chat.asked else None))
         with st.container(horizontal=True, width="content"):
             dialogs.button(
                 "Rename", "Rename this chat", _rename, chat, icon=":material/edit:", type="tertiary", size="small"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from doctally.answer import Answer
 from doctally.events import Event, OnEvent
-from doctally.store import chats
+from doctally.store import chats, corrections
 from doctally.store.chats import Chat, Preview, Turn
 from doctally.store.records import Document
 from doctally.workspace.changes import new_names, with_new_names
@@ -141,6 +141,8 @@ class Chats:
             for own in earlier
             if own.answer
         ]
+        with self._reading() as db:
+            turn = replace(turn, latest_correction=corrections.latest(db))
         ask = partial(self._workspace.ask, scan=scan, web=web, on_event=on_event)
         try:
             answer = ask(question, selected, history, reading=turn.reading)
@@ -196,7 +198,7 @@ def _same_reading(before: Turn, answer: Answer) -> str | None:
     """The alternative that is, or narrows, the set which the user has just chosen."""
     if not before.reading or not before.answer or (answer.counted or "").startswith(f"{before.answer.counted},"):
         return None
-    is_narrowed = answer.trace.get("set", {}).get("narrowing")
+    is_narrowed = answer.plan and "where" in answer.plan
     alike = [
         own.id
         for own in answer.alternatives

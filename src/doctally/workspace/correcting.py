@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 
 from doctally.answer import Citation, Item
 from doctally.errors import DoctallyError
 from doctally.reading.quotes import find_quote
+from doctally.records import name_key
 from doctally.store import corrections
 from doctally.store.chats import Turn
 from doctally.store.corrections import Action, Anchor, Correction
 from doctally.store.records import Document
-from doctally.tally.corrections import SIBLINGS_KEPT, own_names
-from doctally.tally.merging import name_key
+from doctally.tally import Plan, Subject, noun_of, plan_from, sheets_for
 from doctally.text.words import sentence_around
 from doctally.workspace.workspace import Workspace
 
@@ -22,14 +21,14 @@ MAX_NAME = 200
 def is_outdated(workspace: Workspace, turn: Turn) -> bool:
     """Whether corrections to its set have been made or undone since it was counted."""
     assert turn.answer
-    subject = turn.answer.trace["set"]
     counted = {turn.digests.get(name, "") for name in turn.answer.trace["filter"]}
     with workspace.transaction() as db:
         present = corrections.of_documents(db, counted)
-    siblings = {*chain(*subject["siblings"].values())}
-    fresh = [own for own in present if own.id > subject["latest_correction"]]
-    is_undone = not {own.id for own in turn.answer.corrections} <= {own.id for own in present}
-    return is_undone or any(own.noun == subject["noun"] or siblings.intersection(own.siblings) for own in fresh)
+    followed, names = {own.id for own in turn.answer.corrections}, {item.name for item in turn.answer.items}
+    fresh = [own for own in present if own.id > turn.latest_correction and own.id not in followed]
+    noun = turn.answer.plan and noun_of(plan_from(turn.answer.plan))
+    is_undone = not followed <= {own.id for own in present}
+    return is_undone or any(own.noun == noun or names.intersection(own.siblings) for own in fresh)
 
 
 def exclude(workspace: Workspace, turn: Turn, items: Sequence[Item]) -> None:
@@ -101,25 +100,33 @@ def _document(workspace: Workspace, turn: Turn, name: str) -> Document:
     return document
 
 
+def _plan_of(turn: Turn) -> Plan:
+    if not turn.answer or not turn.answer.plan:
+        raise DoctallyError("This answer was given by an earlier version. Ask the question again, and correct that.")
+    return plan_from(turn.answer.plan)
+
+
 def _anchors(item: Item, workspace: Workspace, turn: Turn) -> list[Anchor]:
-    assert turn.answer
-    names, is_distinct = own_names(item), turn.answer.trace["set"]["is_distinct"]
+    # The aliases are always as the document has them, and the name is unless the user gave it.
+    names = item.aliases if "renamed" in (item.correction or "") else [item.name, *item.aliases]
     firsts: dict[str, Citation] = {}
     for citation in item.evidence:
         firsts.setdefault(citation.document, citation)
     return [
-        Anchor(_document(workspace, turn, name).digest, names, first.page, first.quote, is_distinct)
+        Anchor(_document(workspace, turn, name).digest, names, first.page, first.quote, _plan_of(turn).distinct)
         for name, first in firsts.items()
     ]
 
 
 def _correction(action: Action, message: str, item: Item, workspace: Workspace, turn: Turn) -> Correction:
-    assert turn.answer
-    subject, anchors = turn.answer.trace["set"], _anchors(item, workspace, turn)
-    siblings = subject["siblings"].get(item.evidence[0].document) or [*chain(*subject["siblings"].values())]
-    return Correction(
-        action, message, anchors, subject["noun"], siblings[:SIBLINGS_KEPT], subject["narrowing"], item.name
-    )
+    plan, anchors = _plan_of(turn), _anchors(item, workspace, turn)
+    with workspace.corpus() as corpus:
+        sheets = sheets_for(plan, corpus)
+        home = next((one for one in sheets if one.catalogue.document.digest == anchors[0].digest), sheets[0])
+        subject = Subject(plan, sheets)
+        siblings = subject.siblings_in(home.catalogue.document.digest)
+    made = Correction(action, message, anchors, subject.noun, siblings, subject.narrowing, item.name)
+    return replace(made, set_title=home.set.title, set_size=len(home.set.records))
 
 
 def _keep(workspace: Workspace, made: Sequence[Correction]) -> None:

@@ -1,6 +1,5 @@
-"""What the documents hold, unasked: their names, lists and tables."""
+"""What the documents hold, unasked: their names, lists and tables. These are the sets that the chat counts."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,29 +7,25 @@ from itertools import groupby
 from typing import Literal
 
 from doctally.answer import Citation, Item
-from doctally.indexing.mentions import EntityKind
+from doctally.events import ignore
+from doctally.question import parse_tally
+from doctally.records import RecordSet
+from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
-from doctally.tally.items import Place, item_of, with_repeats
-from doctally.tally.members import Member
-from doctally.tally.search import entities_of, tree_of
-from doctally.tally.tree import Tree
+from doctally.tally import choose, item_of, plan_of, run
+from doctally.text.kinds import EntityKind
 from doctally.text.words import fold
 
 Kind = EntityKind | Literal["lists", "tables"]
 
 
 def found(kind: Kind, corpus: Corpus) -> list[Item]:
-    if kind in ("lists", "tables"):
-        build = _lists if kind == "lists" else _tables
-        each = (corpus.cache.get(own, kind, partial(build, number, corpus)) for number, own in corpus.documents.items())
-        return [item for items in each for item in items]
-    named: dict[tuple[str, ...], list[Place]] = defaultdict(list)
-    for number in corpus.documents:
-        for member in _named(kind, number, corpus):
-            named[member.key].append((number, member))
-    by_mentions = sorted(named.values(), key=lambda places: -len(with_repeats(places)))
+    if kind not in ("lists", "tables"):
+        return _named(kind, corpus)
+    build = partial(_sets_of_shape, "items" if kind == "lists" else "rows")
+    documents = corpus.documents.values()
     return [
-        replace(item_of(places, corpus), fields={"Mentions": str(len(with_repeats(places)))}) for places in by_mentions
+        item for own in documents for item in corpus.cache.lasting(own, kind, partial(build, corpus.catalogue(own.id)))
     ]
 
 
@@ -45,55 +40,48 @@ def matching(search: str, items: Sequence[Item]) -> list[Item]:
     return [item for item in items if not words or has_all(item)]
 
 
-def _named(kind: EntityKind, document: int, corpus: Corpus) -> list[Member]:
-    mentions = corpus.mentions_in(document, kind)
-    return next((series.members for series in entities_of(corpus, document, kind, mentions)), [])
+def _named(kind: str, corpus: Corpus) -> list[Item]:
+    """What "List all people" gives, the most often named first."""
+    question = parse_tally(f"List all {kind}")
+    assert question
+    choices = choose(question, corpus, ignore)
+    if not choices or not choices[0].is_meant(question):
+        return []
+    rows = run(plan_of(question, [choice.best for choice in choices]), corpus).rows
+    mentions = {row: sum(len(entry.record.places) for entry in row.entries) for row in rows}
+    by_mentions = sorted(rows, key=lambda row: -mentions[row])
+    return [replace(item_of(row), fields={"Mentions": str(mentions[row])}) for row in by_mentions]
 
 
-def _lists(document: int, corpus: Corpus) -> list[Item]:
-    tree = tree_of(corpus, document)
-    runs = [
-        list(run)
-        for siblings in tree.children.values()
-        for is_item, run in groupby(siblings, lambda position: tree.blocks[position].kind == "item")
-        if is_item
-    ]
-    return [
-        Item(
-            _title(tree, run[0]) or "List",
-            [],
-            {"Items": str(len(run)), "Holds": _texts(tree, run)},
-            [*_by_page(run, document, corpus)],
-        )
-        for run in sorted(runs)
-        if len(run) > 1
-    ]
+def _sets_of_shape(shape: str, catalogue: Catalogue) -> list[Item]:
+    """Each list or table once: neither joined with others, nor a part of itself."""
+    sets = [one for one in catalogue.sets(catalogue.overview.sets_of_shape.get(shape, [])) if not one.profile.parts]
+    whole: list[RecordSet] = []
+    taken: set[int] = set()
+    for one in sorted(sets, key=lambda one: -len(one.records)):
+        blocks = {record.block for record in one.records}
+        if (len(blocks) > 1 or shape == "rows") and blocks.isdisjoint(taken):
+            whole.append(one)
+            taken |= blocks
+    return [_as_item(one, shape, catalogue) for one in sorted(whole, key=lambda one: one.records[0].block)]
 
 
-def _tables(document: int, corpus: Corpus) -> list[Item]:
-    tree, items = tree_of(corpus, document), []
-    for position, table in enumerate(tree.blocks):
-        inside = range(position, tree.ends[position]) if table.kind == "table" else range(0)
-        if rows := [own for own in inside if tree.blocks[own].kind == "row" and not tree.blocks[own].continues]:
-            columns = "; ".join(filter(None, table.cells))
-            fields = {"Rows": str(len(rows)), "Columns": columns, "Holds": _texts(tree, rows)}
-            evidence = _by_page([position, *rows] if table.text else rows, document, corpus)
-            items.append(Item(table.label or _title(tree, position) or "Table", [], fields, list(evidence)))
-    return items
+def _as_item(one: RecordSet, shape: str, catalogue: Catalogue) -> Item:
+    is_table = shape == "rows"
+    lead = one.introduction if one.introduction.endswith(":") else ""
+    title = " › ".join(filter(None, [one.heading, lead])) or ("Table" if is_table else "List")
+    size = (
+        {"Rows": str(len(one.records)), "Columns": "; ".join(one.columns)}
+        if is_table
+        else {"Items": str(len(one.records))}
+    )
+    holds = "; ".join(block.body for block in catalogue.blocks([record.block for record in one.records]))
+    return Item(title, [], size | {"Holds": holds}, list(_by_page(one, catalogue)))
 
 
-def _title(tree: Tree, position: int) -> str:
-    titles, introduction = tree.titles_over(position)[:1], tree.introduction(position)
-    return " › ".join([*titles, introduction] if introduction.endswith(":") else titles)
-
-
-def _texts(tree: Tree, positions: Sequence[int]) -> str:
-    return "; ".join(tree.blocks[position].body for position in positions)
-
-
-def _by_page(positions: Sequence[int], document: int, corpus: Corpus) -> Iterator[Citation]:
+def _by_page(one: RecordSet, catalogue: Catalogue) -> Iterator[Citation]:
     """One for each page, with a box around all that is on it."""
-    for _, own in groupby((corpus.cite(document, position) for position in positions), lambda citation: citation.page):
+    for _, own in groupby((catalogue.cite(record.places[0]) for record in one.records), lambda citation: citation.page):
         citations = list(own)
         yield replace(citations[0], boxes=_around([box for citation in citations for box in citation.boxes]))
 

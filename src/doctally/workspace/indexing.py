@@ -66,7 +66,7 @@ class Entry:
 
 class Indexer:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._folder = workspace, workspace._store.folder / "uploads"
+        self._workspace, self._folder = workspace, workspace.folder / "uploads"
         self._lock = threading.RLock()
         self._entries: dict[str, Entry] = {}
         self._last: Job | None = None

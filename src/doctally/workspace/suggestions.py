@@ -7,13 +7,12 @@ from functools import partial
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from doctally.events import ignore
+from doctally.question import parse_tally
+from doctally.records import Tree
 from doctally.store.corpus import Corpus
-from doctally.tally.choice import choice_in
-from doctally.tally.doubts import SURE
-from doctally.tally.question import parse_tally
-from doctally.tally.search import series_of, tree_of
-from doctally.tally.terms import VAGUE_NOUNS, is_plural, terms
-from doctally.tally.tree import Tree
+from doctally.tally import SURE, choose
+from doctally.text.terms import VAGUE_NOUNS, is_plural, terms
 
 MAX_SUGGESTIONS = 5
 MAX_DOCUMENTS = 6
@@ -34,7 +33,7 @@ class Suggestion(NamedTuple):
 def suggestions(corpus: Corpus) -> list[Suggestion]:
     """From the newest documents in turn, each question once, and a summary last."""
     newest = [corpus.documents[number] for number in sorted(corpus.documents, reverse=True)[:MAX_DOCUMENTS]]
-    each = [corpus.cache.get(own, "suggestions", partial(_of_document, own.id, corpus)) for own in newest]
+    each = [corpus.cache.lasting(own, "suggestions", partial(_of_document, own.id, corpus)) for own in newest]
     found: dict[str, Suggestion] = {}
     for turn in zip_longest(*sorted(each, key=len, reverse=True)):
         for own in filter(None, turn):
@@ -48,7 +47,7 @@ def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
     counts = ["How many projects are there?"] if names.get("projects", 0) > 2 else []
     facts: list[str] = []
     if len(corpus.blocks(document)) <= MAX_BLOCKS:
-        tree = tree_of(corpus, document)
+        tree = Tree(corpus.blocks(document))
         counts += [f"How many {noun} are there?" for noun in islice(_countable(document, corpus), 1)]
         facts = [*islice(_facts(tree), 1), *islice(_topics(tree), 1)]
     lists = [f"List all {kind}" for kind in ("people", "locations") if 4 < names.get(kind, 0) < 40]
@@ -56,20 +55,19 @@ def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
 
 
 def _countable(document: int, corpus: Corpus) -> Iterator[str]:
-    """The nouns that the ranker would be sure of, those of the longest series first."""
-    found = series_of(corpus, document)
-    sizes = Counter[str]()
-    for series in (own for own in found if own.shape in ("headings", "items", "rows", "numbered", "references")):
-        label = series.label if series.shape in ("rows", "numbered") and not series.label.endswith(("s", "y")) else ""
-        for noun in (series.title.lower(), f"{label.lower()}s"):
+    """The nouns that the ranker would be sure of, those of the longest sets first."""
+    catalogue, sizes = corpus.catalogue(document), Counter[str]()
+    shapes = ("headings", "items", "rows", "numbered", "references")
+    for found in catalogue.sets({at for shape in shapes for at in catalogue.overview.sets_of_shape.get(shape, [])}):
+        label = found.label if found.shape in ("rows", "numbered") and not found.label.endswith(("s", "y")) else ""
+        for noun in (found.heading.lower(), f"{label.lower()}s"):
             if _PLAIN.fullmatch(noun) and is_plural(noun.split()[-1]) and VAGUE_NOUNS.isdisjoint(terms(noun)):
-                sizes[noun] = max(sizes[noun], len(series.members))
+                sizes[noun] = max(sizes[noun], len(found.records))
     for noun, _ in sizes.most_common(MAX_TRIES):
         question = parse_tally(f"How many {noun} are there?")
         if question and not question.wants_all_entities:
-            mentions = corpus.mentions_in(document, question.kind) if question.kind else []
-            choice = choice_in(document, question, corpus, mentions)
-            if choice and choice.confidence >= SURE and len(choice.best.members) > 2:
+            choices = choose(question, corpus.narrowed([catalogue.document]), ignore)
+            if choices and choices[0].confidence >= SURE and len(choices[0].best.records) > 2:
                 yield noun
 
 

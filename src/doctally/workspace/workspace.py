@@ -18,6 +18,10 @@ class Workspace(Library):
     def settings(self) -> Settings:
         return self._settings
 
+    @property
+    def folder(self) -> Path:
+        return self._store.folder
+
     def use(self, settings: Settings) -> None:
         """From the next question on. The folder and the embedder stay."""
         self._settings = settings
@@ -25,6 +29,10 @@ class Workspace(Library):
     @contextmanager
     def corpus(self, names: Collection[str] = ()) -> Iterator[Corpus]:
         """Of the named documents that are still there, or of all where none is named."""
+        without_records = self._store.without_records()
+        for document in self.documents() if without_records else []:
+            if document.id in without_records and (not names or document.name in names):
+                self._store.renew_records(document)
         with self._snapshot() as everything:
             yield everything.narrowed([own for own in everything.documents.values() if not names or own.name in names])
 

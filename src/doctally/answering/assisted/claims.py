@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import groupby
 
 from doctally.models.loading import Models
-from doctally.tally.values import AMOUNT, NUMBER_WORDS, Amount, amount_of
+from doctally.text.amounts import NUMBER_WORDS, Amount, Figure, amounts_in, find_figures
 from doctally.text.dates import MONTHS, Day, find_dates
 from doctally.text.words import FOREIGN_WORDS, STOP_WORDS, UNSPACED, fold, is_english, keywords, stem, words
 
@@ -41,16 +41,16 @@ def unsupported(claim: str, evidence: str, models: Models, english: bool = True)
         claim = claim[:start] + ";" * (end - start) + claim[end:]
     spelt = {_in_digits(found[0]): found[0] for found in _SPELT.finditer(claim)}
     figures = [spelt.get(figure, figure) for figure in _figures(claim, evidence)]
-    names = _names(AMOUNT.sub("0", _with_english_scales(claim)), evidence, models, english and is_english(claim))
+    names = _names(_without_figures(_with_english_scales(claim), "0"), evidence, models, english and is_english(claim))
     return [*missing, *figures, *_in_other_units(claim, evidence), *names]
 
 
 def states_count(answer: str, quote: str) -> bool:
     """Whether the quote has one of the answer's figures, and what the answer says there are so many of."""
     held, is_translated = terms_of(quote), not is_comparable(answer, quote)
-    for figure in AMOUNT.finditer(text := _in_digits(re.sub(r"\[\d+\]", "", answer))):
-        things = terms_of(" ".join(re.split(r"[.,;:(]", text[figure.end() :])[0].split()[:3]))
-        if terms_of(figure[0]) <= held and (is_translated or not things or things & held):
+    for figure in find_figures(text := _in_digits(re.sub(r"\[\d+\]", "", answer))):
+        things = terms_of(" ".join(re.split(r"[.,;:(]", text[figure.end :])[0].split()[:3]))
+        if terms_of(text[figure.start : figure.end]) <= held and (is_translated or not things or things & held):
             return True
     return False
 
@@ -73,8 +73,8 @@ def is_comparable(one: str, other: str) -> bool:
 def terms_of(text: str) -> set[str]:
     """Its keywords, with "1.2 million" and "1,200,000" as the same one."""
     text = _in_digits(text)
-    values = {f"{abs(amount_of(match).value).normalize():f}" for match in AMOUNT.finditer(text)}
-    return {*keywords(AMOUNT.sub(" ", text)), *values}
+    values = {f"{abs(amount.value).normalize():f}" for amount in amounts_in(text)}
+    return {*keywords(_without_figures(text)), *values}
 
 
 def has_figure(text: str) -> bool:
@@ -98,28 +98,34 @@ def _figures(claim: str, evidence: str) -> Iterator[str]:
     evidence = _in_digits(evidence)
     # "One of them" and "no one" state no figure.
     claim = _in_digits(re.sub(r"(?i)\bone\b(?<!-one)(?! (?:hundred|thousand|\willion))", "a", claim))
-    codes = {int(digits) for digits in re.findall(r"\d{1,30}", AMOUNT.sub(" ", evidence))}
-    known = [amount for match in AMOUNT.finditer(evidence) for amount in _readings(match)]
+    codes = {int(digits) for digits in re.findall(r"\d{1,30}", _without_figures(evidence))}
+    known = [amount for figure in find_figures(evidence) for amount in _readings(figure)]
     known += [Amount(Decimal(code), "") for code in codes]
-    scales = [scale for scale, sign in _SCALE_SIGNS.items() if re.search(sign, AMOUNT.sub(" ", evidence), re.I)]
+    scales = [scale for scale, sign in _SCALE_SIGNS.items() if re.search(sign, _without_figures(evidence), re.I)]
 
     def is_known(claimed: Amount) -> bool:
         """A table may give its unit and scale only once, at its head."""
         alike = (own for own in known if not (own.unit and claimed.unit) or own.unit[-1] == claimed.unit[-1])
         return any(abs(own.value) * scale == abs(claimed.value) for own in alike for scale in (1, *scales))
 
-    for match in AMOUNT.finditer(claim):
-        if not any(map(is_known, _readings(match))):
-            yield match[0].strip("()")
+    for figure in find_figures(claim):
+        if (readings := _readings(figure)) and not any(map(is_known, readings)):
+            yield claim[figure.start : figure.end].strip("()")
     digits = {int(digits) for digits in re.findall(r"\d{1,30}", evidence)}
-    for code in re.findall(r"[\w./]*\d[\w./]*", AMOUNT.sub(" ", claim)):  # "Q3", "v2"
+    for code in re.findall(r"[\w./]*\d[\w./]*", _without_figures(claim)):  # "Q3", "v2"
         if not digits.issuperset(map(int, re.findall(r"\d{1,30}", code))):
             yield code.strip("./")
 
 
-def _readings(match: re.Match[str]) -> set[Amount]:
+def _readings(figure: Figure) -> set[Amount]:
     """ "1.200" may be either."""
-    return {amount_of(match, comma_decimal=comma) for comma in (False, True)}
+    return {*filter(None, map(figure.amount, (False, True)))}
+
+
+def _without_figures(text: str, instead: str = " ") -> str:
+    for figure in reversed([figure for figure in find_figures(text) if figure.amount()]):
+        text = text[: figure.start] + instead + text[figure.end :]
+    return text
 
 
 def _in_digits(text: str) -> str:

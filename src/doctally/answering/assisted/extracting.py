@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from doctally.answer import Answer, Caveat, Citation, Item
+from doctally.answer import Answer, Caveat, Citation
 from doctally.answering.assisted import scans
 from doctally.answering.assisted.sources import as_passages, source_of
 from doctally.answering.assisted.writing import CHECKED
@@ -17,11 +17,15 @@ from doctally.events import Event
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.llm import prompts
 from doctally.llm.budget import batches
+from doctally.question import TallyQuestion
+from doctally.records import Place, Record, RecordSet, group_names, set_id
 from doctally.store.corpus import Corpus
-from doctally.tally.corrections import Subject, bare_entry, corrected
-from doctally.tally.merging import group_names
-from doctally.tally.question import TallyQuestion
-from doctally.tally.report import at_least, headline, named_in_text
+from doctally.tally import (
+    Plan,
+    Source,
+    answer_from,
+    run,
+)
 from doctally.text.words import keywords, page_list, plural, words
 
 SAME_WORDS = 95  # of 100: a quote may differ by a slip, but not in a figure
@@ -32,6 +36,8 @@ _EVENTS = set(keywords("times occasions instances"))
 class Sighting(NamedTuple):
     name: str
     citation: Citation
+    document: int
+    place: Place
 
 
 def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answer | None:
@@ -58,13 +64,13 @@ def extracted(question: TallyQuestion, corpus: Corpus, request: Request) -> Answ
             request.model.reject(jobs[0].prompt, "none of its quotes is in the documents")
         text = f"The language model read all {passages}, and found no {question.noun}."
         return None if unread or unquoted else Answer("not_found", text)
-    answer = _tally(_merged(sightings, question), question, corpus)
-    if unread:
-        at_least(answer, f"The language model did not read {_places(unread, corpus)}. Ask again to read only those.")
+    gaps = (
+        [f"The language model did not read {_places(unread, corpus)}. Ask again to read only those."] if unread else []
+    )
     if unquoted:
-        at_least(
-            answer, f"{plural(unquoted, 'item')} that it named had no quote that is on the page, and went uncounted."
-        )
+        gaps.append(f"{plural(unquoted, 'item')} that it named had no quote that is on the page, and went uncounted.")
+    answer = _tally(_merged(sightings, question), question, corpus, is_minimum=bool(gaps))
+    answer.warnings += [Caveat("incomplete_scan", gap) for gap in gaps]
     return answer
 
 
@@ -118,17 +124,18 @@ def _sightings(items: Sequence[prompts.Found], piece: Sequence[Chunk], corpus: C
     """The same name and quote again means the next place that has them, if there is one."""
     used: dict[str, list[Sentence]] = defaultdict(list)
     for found in items:
-        place = _place_of(found, piece, used[repr(found)]) or _place_of(found, piece)
-        if not place:
+        quoted = _place_of(found, piece, used[repr(found)]) or _place_of(found, piece)
+        if not quoted:
             yield None
             continue
-        chunk, sentence = place
+        chunk, sentence = quoted
         used[repr(found)].append(sentence)
         citation = corpus.cite(chunk.document, sentence.block, sentence.start, sentence.end)
-        yield Sighting(" ".join(found.name.split())[:190], citation)
+        place = Place(sentence.block, sentence.start, sentence.end, 0, citation.page)
+        yield Sighting(" ".join(found.name.split())[:190], citation, chunk.document, place)
 
 
-def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item]:
+def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[list[Sighting]]:
     """Only a proper name is one thing wherever it stands: "a flood" in two places may be two floods."""
     keys = group_names({own.name for own in sightings}, question.kind)
     groups: dict[object, list[Sighting]] = {}
@@ -137,12 +144,7 @@ def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[Item
         is_one = keys[own.name] in proper and question.head not in _EVENTS
         place = None if is_one else repr(own.citation)
         groups.setdefault((keys[own.name], place), []).append(own)
-    items = []
-    for group in groups.values():
-        name, *aliases = sorted(dict.fromkeys(own.name for own in group), key=lambda name: -len(name))
-        evidence = {repr(own.citation): own.citation for own in group}
-        items.append(Item(name, aliases, evidence=list(evidence.values())))
-    return items
+    return list(groups.values())
 
 
 def _is_proper(sighting: Sighting) -> bool:
@@ -152,29 +154,25 @@ def _is_proper(sighting: Sighting) -> bool:
     return len(terms) > 2 or not marked.isdisjoint(terms)
 
 
-def _tally(items: list[Item], question: TallyQuestion, corpus: Corpus) -> Answer:
-    documents = list(dict.fromkeys(citation.document for item in items for citation in item.evidence))
-    members = {name: [item.name for item in items if item.evidence[0].document == name] for name in documents}
-    narrowing = sorted({*(word.term for word in question.telling), *map(str, question.conditions)})
-    subject = Subject(question.kind or question.head, members, narrowing, is_distinct=False)
-    outcome = corrected([bare_entry(item, group) for group, item in enumerate(items)], subject, corpus)
-    items = [entry.item for entry in outcome.entries]
-    text = f"{headline(len(items), question.noun, documents)}\n{named_in_text(items)}"
+def _tally(things: list[list[Sighting]], question: TallyQuestion, corpus: Corpus, is_minimum: bool) -> Answer:
+    """What was found is stored as a set in each document, and counted like any other."""
+    records: dict[int, list[Record]] = defaultdict(list)
+    for thing in things:
+        name, *aliases = sorted(dict.fromkeys(one.name for one in thing), key=lambda name: -len(name))
+        for document in dict.fromkeys(one.document for one in thing):
+            places = list(dict.fromkeys(one.place for one in thing if one.document == document))
+            records[document].append(Record(name, places, aliases=aliases, is_mention=True))
+    title, sources = f"{question.noun} that the language model found in the text, each with a quote", []
+    for document, own in records.items():
+        identity = set_id(corpus.documents[document].digest, title, [(record.name, record.places) for record in own])
+        corpus.keep_set(document, RecordSet("extracted", title, own, id=identity))
+        sources.append(Source(id=identity))
+    answer = answer_from(run(Plan(sets=tuple(sources), noun=question.noun), corpus), is_minimum)
     message = "The language model found these in running text, and may have erred or missed some. Check the quotes."
-    if repeated := [item.name for item in items if len(item.evidence) > 1]:
+    if repeated := [thing[0].name for thing in things if len({(one.document, one.place) for one in thing}) > 1]:
         message += f" Counted once, though found in several places: {'; '.join(repeated[:8])}."
-    answer = Answer(
-        "answered",
-        text,
-        "exhaustive",
-        count=len(items),
-        items=items,
-        counted=f"{question.noun} that the language model found in the text, each with a quote",
-        citations=[item.evidence[0] for item in items],
-        warnings=[Caveat("model_judged", message)],
-        confidence=CHECKED,
-    )
-    outcome.note_in(answer, subject)
+    answer.warnings.insert(0, Caveat("model_judged", message))
+    answer.confidence = CHECKED
     return answer
 
 

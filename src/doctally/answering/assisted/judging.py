@@ -1,4 +1,4 @@
-"""Conditions that need meaning: code finds the set, the model judges each member, and code counts."""
+"""Conditions that need meaning: code finds the set, the model judges each record, and code counts."""
 
 import re
 from collections.abc import Sequence
@@ -11,16 +11,21 @@ from doctally.answering.assisted.writing import CHECKED
 from doctally.answering.state import Request
 from doctally.llm import prompts
 from doctally.llm.budget import batches, shortened
+from doctally.question import PREDICATES, TallyQuestion, Word
+from doctally.records import Record
 from doctally.store.corpus import Corpus
-from doctally.tally.choice import Choice
-from doctally.tally.description import accounts_for
-from doctally.tally.doubts import SURE
-from doctally.tally.filters import Filter, Test
-from doctally.tally.members import Member
-from doctally.tally.question import TallyQuestion
-from doctally.tally.ranking import Reading
-from doctally.tally.report import at_least, tally_answer
-from doctally.tally.words import PREDICATES, Word
+from doctally.tally import (
+    POSITION,
+    SURE,
+    Choice,
+    Condition,
+    Plan,
+    accounts_for,
+    answer_from,
+    doubts_about,
+    plan_of,
+    run,
+)
 from doctally.text.words import first_few, plural
 
 ITEMS_AT_ONCE = 10
@@ -33,10 +38,10 @@ def needing_meaning(question: TallyQuestion, choice: Choice) -> list[Word]:
     def needs_it(word: Word, zone: str) -> bool:
         if word.idle or word.form == "quoted" or word.role not in (*PREDICATES, "modifier"):
             return False
-        if zone in ("filter on text", "filter on no member", "filter on name", "not there anyway"):
+        if zone in ("filter on text", "filter on no record", "filter on name", "not there anyway"):
             is_literal = _LITERAL.search(question.text) or "in name" in question.hints
-            return (word.form != "name" or zone == "filter on no member") and not is_literal
-        is_unknown = word.role != "verb" and zone in ("nowhere", "some members")
+            return (word.form != "name" or zone == "filter on no record") and not is_literal
+        is_unknown = word.role != "verb" and zone in ("nowhere", "some records")
         return not accounts_for(zone) and (is_unknown or choice.confidence < SURE or word.exact or word.negated)
 
     return [word for word, zone in zip(question.words, choice.best.zones) if needs_it(word, zone)]
@@ -49,17 +54,22 @@ def judged(
     verdicts, cut = _verdicts(question.text, condition, choices, corpus, request)
     if set(verdicts.values()) <= {"unclear"}:
         return None
-    answer = tally_answer(question, [_narrowed(c, verdicts, condition) for c in choices], corpus, None)
-    members = [member for choice in choices for member in choice.best.members]
+    records = [record for choice in choices for record in choice.best.records]
+    undecided = [record for record in records if verdicts.get(record, "unclear") == "unclear"]
+    plan = _narrowed(plan_of(question, [choice.best for choice in choices]), choices, verdicts, condition)
+    answer = answer_from(run(plan, corpus), is_minimum=bool(undecided))
+    answer.confidence = min(CHECKED, *(choice.confidence for choice in choices))
+    is_set_doubtful = any(choice.confidence < SURE for choice in choices)
+    answer.warnings[:0] = doubts_about(question, choices, answer, by_hand=not is_set_doubtful, is_narrowed=True)
     message = (
-        f"The language model judged which of {len(members)} are “{condition}”, and may have erred. Check the items."
+        f"The language model judged which of {len(records)} are “{condition}”, and may have erred. Check the items."
     )
     answer.warnings.append(Caveat("model_judged", message))
-    if undecided := [member for member in members if verdicts.get(member, "unclear") == "unclear"]:
-        at_least(answer, f"It gave no verdict on {len(undecided)}, which are left out: {_names(undecided)}.")
+    if undecided:
+        message = f"It gave no verdict on {len(undecided)}, which are left out: {_names(undecided)}."
+        answer.warnings.append(Caveat("incomplete_scan", message))
     if cut:
         answer.warnings.append(Caveat("context_cut", f"The language model saw only the start of: {_names(cut)}."))
-    answer.confidence = min(answer.confidence, CHECKED)
     return answer
 
 
@@ -70,7 +80,7 @@ def taken_out(question: TallyQuestion, words: Sequence[Word]) -> tuple[TallyQues
     # Either side of an "or" is enough, so code may drop nobody for failing the other.
     naming = [word for word in question.words if word.role not in (*PREDICATES, "modifier")]
     condition = re.sub(rf"(?i)^.*?\b{re.escape(question.noun)} (?=.*\bor\b)(?:are |is |that )*", "", question.text)
-    return replace(question, words=naming, conditions=[]), condition.rstrip("?. ")
+    return replace(question, words=naming, comparisons=[]), condition.rstrip("?. ")
 
 
 def _as_typed(words: Sequence[Word], question: str) -> str:
@@ -82,50 +92,55 @@ def _as_typed(words: Sequence[Word], question: str) -> str:
 
 def _verdicts(
     question: str, condition: str, choices: Sequence[Choice], corpus: Corpus, request: Request
-) -> tuple[dict[Member, str], list[Member]]:
-    """Also the members that were too long to be shown whole."""
+) -> tuple[dict[Record, str], list[Record]]:
+    """Also the records that were too long to be shown whole."""
     prompt = partial(prompts.judge, question, condition)
     most = request.model.room_beside(prompt([""]))
-    whole = {member: _described(member) for choice in choices for member in choice.best.members}
-    texts = {member: shortened(text, most - 10) for member, text in whole.items()}
+    whole = {record: _described(record, choice) for choice in choices for record in choice.best.records}
+    texts = {record: shortened(text, most - 10) for record, text in whole.items()}
     room = scans.room_for_a_batch(prompt([]), request)
     groups = [
-        (choice.search.document, batch)
+        (choice.catalogue.document.id, batch)
         for choice in choices
-        for batch in batches(choice.best.members, lambda m: prompts.tagged("item", texts[m], 10), room, ITEMS_AT_ONCE)
+        for batch in batches(choice.best.records, lambda m: prompts.tagged("item", texts[m], 10), room, ITEMS_AT_ONCE)
     ]
     jobs = [
         scans.Job(document, prompt([texts[m] for m in batch]), partial(_covers, len(batch)))
         for document, batch in groups
     ]
     scans.agree_on(jobs, f"judge which of {plural(len(texts), 'item')} are “{condition}”", corpus, request)
-    verdicts: dict[Member, str] = {}
+    verdicts: dict[Record, str] = {}
     for (_, batch), reply in zip(groups, scans.replies(jobs, prompts.Verdicts, "Judging the items", corpus, request)):
         for own in (own for own in (reply.verdicts if reply else []) if 0 < own.id <= len(batch)):
-            member = batch[own.id - 1]
-            verdicts[member] = own.verdict if verdicts.get(member, own.verdict) == own.verdict else "unclear"
-    return verdicts, [member for member in texts if texts[member] != whole[member]]
+            record = batch[own.id - 1]
+            verdicts[record] = own.verdict if verdicts.get(record, own.verdict) == own.verdict else "unclear"
+    return verdicts, [record for record in texts if texts[record] != whole[record]]
 
 
 def _covers(count: int, reply: prompts.Verdicts) -> bool:
     return {own.id for own in reply.verdicts} >= set(range(1, count + 1))
 
 
-def _described(member: Member) -> str:
-    is_row = member.tree.blocks[member.block].kind == "row"
-    text = "; ".join(f"{label}: {value}" for label, value in member.fields.items()) if is_row else member.text
-    under = " > ".join(filter(None, [*member.tree.titles_over(member.block)[::-1], member.introduction]))
-    lines = [member.name, f"Under: {under}" if under else "", text, *(other.text for other in member.others)]
-    return "\n".join(dict.fromkeys(filter(None, lines)))
+def _described(record: Record, choice: Choice) -> str:
+    text = choice.catalogue.text_of(record, most_blocks=1000)
+    if choice.best.sheet.set.is_of_rows:
+        text = "; ".join(f"{label}: {value}" for label, value in record.fields.items())
+    under = " > ".join(filter(None, [*record.sections[::-1], record.introduction]))
+    elsewhere = [choice.catalogue.cite(place).quote for place in record.places[1:]]
+    return "\n".join(dict.fromkeys(filter(None, [record.name, f"Under: {under}" if under else "", text, *elsewhere])))
 
 
-def _narrowed(choice: Choice, verdicts: dict[Member, str], condition: str) -> Choice:
-    best = choice.best
-    passed = frozenset(i for i in best.filter.kept if verdicts.get(best.series.members[i]) == "yes")
-    test = Test("meaning", "", f"“{condition}” as judged by the language model", passed)
-    candidate = replace(best, filter=Filter((*best.filter.tests, test), passed))
-    return replace(choice, readings=[Reading(candidate, choice.readings[0].share)])
+def _narrowed(plan: Plan, choices: Sequence[Choice], verdicts: dict[Record, str], condition: str) -> Plan:
+    """The verdicts become part of the plan, so that running it again needs no model."""
+    sets = {choice.best.sheet.set.id: choice.best.sheet.set for choice in choices}
+    note, sources = f"“{condition}” as judged by the language model", []
+    for source in plan.sets:
+        records = enumerate(sets[source.id].records, 1)
+        passed = tuple(str(position) for position, record in records if verdicts.get(record) == "yes")
+        where = (*source.where, Condition(column=POSITION, value=passed, note=note))
+        sources.append(source.model_copy(update={"where": where}))
+    return plan.changed(sets=tuple(sources))
 
 
-def _names(members: Sequence[Member]) -> str:
-    return first_few([member.name for member in members])
+def _names(records: Sequence[Record]) -> str:
+    return first_few([record.name for record in records])

@@ -1,17 +1,12 @@
 """Let the model choose among sets that the ranker cannot tell apart."""
 
-from dataclasses import replace
-
 from doctally.answering.assisted import scans
 from doctally.answering.state import Request
 from doctally.llm import prompts
 from doctally.llm.budget import shortened
+from doctally.question import TallyQuestion
 from doctally.store.corpus import Corpus
-from doctally.tally.candidates import Candidate
-from doctally.tally.choice import Choice
-from doctally.tally.doubts import SURE
-from doctally.tally.question import TallyQuestion
-from doctally.tally.report import MAX_ALTERNATIVES, counted
+from doctally.tally import MAX_ALTERNATIVES, SURE, Candidate, Choice, as_alternative
 
 CLOSE = 0.05  # of the first reading's probability
 NAMES_SHOWN = 6
@@ -20,15 +15,17 @@ NAMES_SHOWN = 6
 def picked(question: TallyQuestion, choices: list[Choice], corpus: Corpus, request: Request) -> list[Choice]:
     """With the model's set first in each doubtful document. Empty where it says that no set is meant anywhere."""
     doubtful = [c for c in choices if not question.wants_all_entities and c.confidence < SURE]
-    jobs = [scans.Job(c.search.document, prompts.pick(question.text, [*map(_shown, _close(c))])) for c in doubtful]
+    jobs = [
+        scans.Job(c.catalogue.document.id, prompts.pick(question.text, [_shown(question, one) for one in _close(c)]))
+        for c in doubtful
+    ]
     scans.agree_on(jobs, f"choose what to count in {len(jobs)} documents", corpus, request)
     picks = dict(zip(map(id, doubtful), scans.replies(jobs, prompts.Pick, "Choosing what to count", corpus, request)))
     kept, rejected = [], []
     for choice in choices:
         pick = picks.get(id(choice))
         if pick and 0 < pick.id <= len(_close(choice)):
-            first = choice.readings[pick.id - 1]
-            kept.append(replace(choice, readings=sorted(choice.readings, key=lambda own: own is not first)))
+            kept.append(choice.preferring(choice.readings[pick.id - 1]))
         elif choice.is_meant(question):
             kept.append(choice)
             if pick and pick.id == 0:
@@ -42,6 +39,7 @@ def _close(choice: Choice) -> list[Candidate]:
     return [reading.candidate for reading in choice.readings[: MAX_ALTERNATIVES + 1] if reading.share >= least]
 
 
-def _shown(candidate: Candidate) -> str:
-    names = [f"- {shortened(member.name, 25)}" for member in candidate.members[:NAMES_SHOWN]]
-    return "\n".join([f"{len(candidate.members)} {shortened(counted(candidate), 70)}", *names])
+def _shown(question: TallyQuestion, candidate: Candidate) -> str:
+    names = [f"- {shortened(record.name, 25)}" for record in candidate.records[:NAMES_SHOWN]]
+    reading = as_alternative(question, candidate, len(candidate.records))
+    return "\n".join([f"{reading.count} {shortened(reading.counted, 70)}", *names])

@@ -9,8 +9,12 @@ from doctally.answering.assisted.sources import source_of
 from doctally.answering.lookup_steps import absent_names
 from doctally.answering.reader import LIKELY_ANSWER, SURE_ANSWER
 from doctally.answering.state import Request, State
-from doctally.tally.joining import choose
-from doctally.tally.report import MAX_ALTERNATIVES, as_alternative, tally_answer
+from doctally.tally import (
+    MAX_ALTERNATIVES,
+    as_alternative,
+    choose,
+    tally_answer,
+)
 from doctally.text.words import keywords
 
 Step = Callable[[State, Request], State]
@@ -133,7 +137,7 @@ def extract(state: State, request: Request) -> State:
 def _beside(answer: Answer, built_in: Answer | None, state: State) -> Answer:
     """What code alone would have counted stays one click away."""
     answer.alternatives = []
-    if built_in:
-        first = as_alternative(state["choices"][0].best, len(built_in.items))
+    if built_in and state["tally"]:
+        first = as_alternative(state["tally"], state["choices"][0].best, len(built_in.items))
         answer.alternatives = [first, *built_in.alternatives][:MAX_ALTERNATIVES]
     return answer

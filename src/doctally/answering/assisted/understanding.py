@@ -12,9 +12,9 @@ from doctally.answering.state import Request
 from doctally.events import Event
 from doctally.llm import prompts
 from doctally.llm.budget import batches, shortened
+from doctally.question import parse_tally
 from doctally.retrieval.hybrid import Passage
 from doctally.store.corpus import Corpus
-from doctally.tally.question import parse_tally
 from doctally.text.words import FOREIGN_WORDS, is_english, keywords, stem, words
 
 TURNS_SEEN = 3

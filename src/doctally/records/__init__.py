@@ -1,0 +1,48 @@
+"""Blocks and entities -> record sets. This runs once for each document, when it is added."""
+
+from doctally.records.building import OF_THE_KIND, RECORDS_VERSION, find_records, prominence, set_id
+from doctally.records.description import LOOSE_ZONES, NAMING_ZONES, NEARBY_ZONES, ZONES, grams_of, is_short
+from doctally.records.members import row_fields
+from doctally.records.merging import Key, group_names, name_key
+from doctally.records.model import (
+    IN_A_SENTENCE,
+    Discovery,
+    Overview,
+    Place,
+    Postings,
+    Profile,
+    Record,
+    RecordSet,
+    Shape,
+)
+from doctally.records.stated import counts_in
+from doctally.records.tree import Tree
+
+__all__ = [
+    "IN_A_SENTENCE",
+    "LOOSE_ZONES",
+    "NAMING_ZONES",
+    "NEARBY_ZONES",
+    "OF_THE_KIND",
+    "RECORDS_VERSION",
+    "ZONES",
+    "Discovery",
+    "Key",
+    "Overview",
+    "Place",
+    "Postings",
+    "Profile",
+    "Record",
+    "RecordSet",
+    "Shape",
+    "Tree",
+    "counts_in",
+    "find_records",
+    "grams_of",
+    "group_names",
+    "is_short",
+    "name_key",
+    "prominence",
+    "row_fields",
+    "set_id",
+]

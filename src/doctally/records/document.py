@@ -1,0 +1,28 @@
+"""A document as one record, whose fields are its "Label: value" lines."""
+
+from collections import defaultdict
+
+from doctally.records.members import value_in
+from doctally.records.model import Place, Record, RecordSet
+from doctally.records.tree import Tree
+from doctally.text.values import Convention, style_of
+
+MAX_FIELDS = 200
+
+
+def document_set(tree: Tree, convention: Convention) -> RecordSet:
+    """The record has no name, as it goes by the document's, which may change."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for block in tree.blocks:
+        if block.kind in ("field", "item") and block.label and block.value:
+            values[tree.usual_spelling(block.label)].append(value_in(block.value))
+        elif block.kind == "total" and len(cells := [*filter(None, block.cells)]) == 2:
+            values[cells[0].rstrip(":")].append(cells[1])
+    # A label that has several values belongs to the records inside the document.
+    fields = dict([(label, found[0]) for label, found in values.items() if len(set(found)) == 1][:MAX_FIELDS])
+    first = next(iter(tree.headings[:1]), next(at for at, block in enumerate(tree.blocks) if block.text))
+    place = Place(first, 0, min(len(tree.blocks[first].text), 200), len(tree.blocks), tree.blocks[first].page)
+    everything = place._replace(block=0, start=0, end=0)
+    columns = {label: style_of(label, [value], convention) for label, value in fields.items()}
+    record = Record("", [place, everything] if first else [place], fields)
+    return RecordSet("document", "the document itself", [record], columns, heading=tree.title(first))

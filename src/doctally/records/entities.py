@@ -1,0 +1,89 @@
+"""Series of the people, places, organisations, dates and projects that ingest tagged."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from doctally.indexing.mentions import Mention
+from doctally.indexing.places import is_place, place_type
+from doctally.records.members import Member, Series
+from doctally.records.merging import group_names
+from doctally.records.tree import Tree
+from doctally.text.dates import find_dates
+from doctally.text.kinds import EntityKind
+from doctally.text.words import sentence_around
+
+_LABELS = {
+    "projects": "project",
+    "people": "people person individual everyone everybody name",
+    "dates": "date",
+    "locations": "location place",
+    "organizations": "organisation company",
+}
+
+
+def entity_series(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> Iterator[Series]:
+    if kind == "projects":
+        mentions = _vouched_for(mentions)
+    members = _merged(tree, kind, mentions)
+    if members:
+        yield Series("entities", members, label=_LABELS[kind])
+    by_type = defaultdict(list)
+    for member in members if kind == "locations" else []:
+        by_type[place_type(member.name)].append(member)
+    yield from (Series("entities", own, label=label) for label, own in by_type.items() if label)
+
+
+def _vouched_for(mentions: Sequence[Mention]) -> list[Mention]:
+    """Where a document sets out its projects, a name in passing counts only as one of those."""
+    declared = {mention.name.casefold() for mention in mentions if mention.declared}
+    return [m for m in mentions if (m.name.casefold() in declared if declared else "Project" in m.name)]
+
+
+def _merged(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> list[Member]:
+    keys = group_names({mention.name for mention in mentions}, kind)
+    groups: dict[object, list[Member]] = defaultdict(list)
+    for mention in mentions:
+        block = tree.blocks[mention.block]
+        whole = block.kind in ("row", "heading") or (mention.declared and kind == "projects")
+        quote = None if whole else sentence_around(block.text, mention.start, mention.end)
+        names = (
+            [str(found.day) for found in find_dates(mention.name, bool(tree.convention.day_first))]
+            if kind == "dates"
+            else []
+        )
+        for name in names or [mention.name]:
+            member = Member(
+                tree, name, mention.block, tree.ends[mention.block], quote=quote, described=kind == "projects"
+            )
+            member.vouched = mention.declared or kind == "dates" or (kind == "locations" and is_place(name))
+            member.aliases = [mention.name] if len(names) == 1 and name != mention.name else []
+            groups[name if names else keys[name]].append(member)
+    if kind == "dates":
+        _give_years(groups)
+    return [_one(places) for places in groups.values()]
+
+
+def _give_years(groups: dict[object, list[Member]]) -> None:
+    """ "4 May" is "4 May 2026" where that is the only fourth of May."""
+    for short in [name for name in map(str, groups) if not name[-1].isdigit()]:
+        dated = [name for name in map(str, groups) if name.startswith(f"{short} ")]
+        if len(dated) == 1:
+            groups[dated[0]] += groups.pop(short)
+
+
+def _one(places: list[Member]) -> Member:
+    """The fullest name, at the place that says most about it."""
+    first = max(
+        places,
+        key=lambda place: (
+            not (block := place.tree.blocks[place.block]).pictured,
+            block.kind == "heading",
+            len(place.key),
+        ),
+    )
+    names = dict.fromkeys(name for place in places for name in (place.name, *place.aliases))
+    first.name = max((place.name for place in places), key=lambda name: len(name.split()))
+    first.aliases = [name for name in names if name != first.name]
+    first.vouched = any(place.vouched for place in places)
+    first.others = [place for place in places if place is not first]
+    return first

@@ -1,0 +1,110 @@
+"""One document's record sets, read from SQLite as far as one question needs them."""
+
+import sqlite3
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from doctally.answer import Citation
+from doctally.reading.blocks import FURNITURE, Block
+from doctally.records import Overview, Place, Postings, Record, RecordSet
+from doctally.store import records, sets
+from doctally.store.records import Document
+from doctally.text.terms import are_akin, line_of, near
+from doctally.text.words import sentence_around, very_words
+
+
+class Catalogue:
+    def __init__(self, db: sqlite3.Connection, document: Document) -> None:
+        self._db, self.document = db, document
+        self._sets: dict[int, RecordSet] = {}
+        self.extra_sets: dict[str, RecordSet] = {}  # found during this question
+        self._postings: dict[str, Postings] = {}
+        self._kin: dict[str, list[str]] = {}
+        self._blocks: dict[int, Block] = {}
+        self._quoted: dict[str, list[Place]] = {}
+        self._phrases: dict[str, list[int]] = {}
+
+    @cached_property
+    def overview(self) -> Overview:
+        return sets.overview(self._db, self.document.id)
+
+    def sets(self, positions: Collection[int]) -> list[RecordSet]:
+        if missing := [position for position in positions if position not in self._sets]:
+            self._sets |= {found.position: found for found in sets.at(self._db, self.document.id, missing)}
+        return [self._sets[position] for position in sorted(positions)]
+
+    def forget_sets(self) -> None:
+        self._sets.clear()
+
+    @cached_property
+    def itself(self) -> RecordSet:
+        """The set whose one record is the document."""
+        (found,) = self.sets([0])
+        found.records[0].name = self.document.name
+        return found
+
+    def postings(self, term: str) -> Postings:
+        if term not in self._postings:
+            self._postings[term] = sets.postings(self._db, self.document.id, term)
+        return self._postings[term]
+
+    def has(self, term: str) -> bool:
+        return bool(self.postings(term).blocks)
+
+    def kin_of(self, term: str) -> list[str]:
+        """The term itself, its synonyms, and the document's terms of the same root."""
+        if term not in self._kin:
+            same_start = sets.terms_starting(self._db, self.document.id, term[:4]) if len(term) > 3 else []
+            self._kin[term] = sorted({*near(term), *(other for other in same_start if are_akin(term, other))})
+        return self._kin[term]
+
+    def blocks(self, positions: Sequence[int]) -> list[Block]:
+        if missing := [position for position in positions if position not in self._blocks]:
+            self._blocks |= records.blocks_at(self._db, self.document.id, missing)
+        return [self._blocks[position] for position in positions]
+
+    def block(self, position: int) -> Block:
+        return self.blocks([position])[0]
+
+    def text_of(self, record: Record, most_blocks: int = 40) -> str:
+        place = record.places[0]
+        if not place.until:
+            block = self.block(place.block)
+            return block.text if block.kind == "row" else block.text[place.start : place.end]
+        blocks = self.blocks(range(place.block, min(place.until, place.block + most_blocks)))
+        return "\n".join(block.text for block in blocks if block.kind not in FURNITURE)
+
+    def blocks_with(self, phrase: str) -> list[int]:
+        """The positions of those that have these terms in a row."""
+        if phrase not in self._phrases:
+            first, *others = (self.postings(term).blocks for term in phrase.split())
+            found = sorted(set(first).intersection(*others))
+            if others:
+                found = [at for at, block in zip(found, self.blocks(found)) if f" {phrase} " in line_of(block.text)]
+            self._phrases[phrase] = found
+        return self._phrases[phrase]
+
+    def mentions(self, record: Record, phrase: str) -> bool:
+        """Whether the record's text has these terms in a row."""
+        found = self.blocks_with(phrase)
+        for place in record.places if found else []:
+            if bisect_left(found, place.block) < bisect_left(found, place.until or place.block + 1) and (
+                place.until or f" {phrase} " in line_of(self.block(place.block).text[place.start : place.end])
+            ):
+                return True
+        return False
+
+    def quoting(self, phrase: str) -> list[Place]:
+        """The sentence around each place that has the very words, outside running headers and contents pages."""
+        if phrase not in self._quoted:
+            self._quoted[phrase] = [
+                Place(position, *sentence_around(text, *span), 0, page)
+                for position, kind, text, page in records.texts(self._db, self.document.id)
+                for span in very_words(phrase, text)
+                if kind not in FURNITURE
+            ]
+        return self._quoted[phrase]
+
+    def cite(self, place: Place) -> Citation:
+        return records.citation(self.document, self.block(place.block), place.block, place.start, place.end)

@@ -1,0 +1,154 @@
+"""Record sets and their index, into SQLite and out of it."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from doctally.records import (
+    RECORDS_VERSION,
+    ZONES,
+    Discovery,
+    Overview,
+    Place,
+    Postings,
+    Profile,
+    Record,
+    RecordSet,
+    prominence,
+)
+from doctally.store.records import Document, as_json
+from doctally.text.values import Convention, Style
+
+EXAMPLES = 3
+_PLAIN = vars(Style())
+
+
+@dataclass(frozen=True)
+class SetSummary:
+    """What `Library.sets` tells of a set."""
+
+    id: str
+    document: str
+    title: str
+    columns: list[str]
+    count: int
+    examples: list[str]
+
+
+def insert(db: sqlite3.Connection, document: int, found: Discovery) -> None:
+    for table in ("overviews", "record_sets", "terms"):
+        db.execute(f"DELETE FROM {table} WHERE document = ?", (document,))
+    db.execute("INSERT INTO overviews VALUES (?, ?, ?)", (document, RECORDS_VERSION, as_json(vars(found.overview))))
+    db.executemany("INSERT INTO record_sets VALUES (?, ?, ?, ?, ?, ?)", (_row(document, one) for one in found.sets))
+    db.executemany(
+        "INSERT INTO terms VALUES (?, ?, ?)",
+        ((document, term, _postings_json(postings)) for term, postings in sorted(found.terms.items())),
+    )
+
+
+def add(db: sqlite3.Connection, document: int, extra: RecordSet) -> None:
+    """One that was found later, as by a language model. It has no position, so no word leads to it."""
+    if db.execute("SELECT 1 FROM documents WHERE id = ?", (document,)).fetchone():
+        row = _row(document, replace(extra, position=-1))
+        db.execute("INSERT OR REPLACE INTO record_sets VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def outdated(db: sqlite3.Connection) -> set[int]:
+    """The documents whose records have to be found again."""
+    query = "SELECT id FROM documents LEFT JOIN overviews ON document = id WHERE version IS NOT ?"
+    return {row[0] for row in db.execute(query, (RECORDS_VERSION,))}
+
+
+def overview(db: sqlite3.Connection, document: int) -> Overview:
+    stored = json.loads(db.execute("SELECT overview FROM overviews WHERE document = ?", (document,)).fetchone()[0])
+    return Overview(**stored | {"convention": Convention(*stored["convention"])})
+
+
+def at(db: sqlite3.Connection, document: int, positions: Collection[int]) -> list[RecordSet]:
+    rows = db.execute(
+        """SELECT id, position, content FROM record_sets
+        WHERE document = ? AND position IN (SELECT value FROM json_each(?)) ORDER BY position""",
+        (document, as_json(list(positions))),
+    )
+    return [_loaded(*row) for row in rows]
+
+
+def home_of(db: sqlite3.Connection, set_id: str) -> tuple[int, int] | None:
+    """Its document and position."""
+    row = db.execute("SELECT document, position FROM record_sets WHERE id = ?", (set_id,)).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def with_id(db: sqlite3.Connection, set_id: str) -> RecordSet:
+    return _loaded(*db.execute("SELECT id, position, content FROM record_sets WHERE id = ?", (set_id,)).fetchone())
+
+
+def summaries(db: sqlite3.Connection, document: Document) -> list[SetSummary]:
+    """The most prominent first."""
+    query = "SELECT id, summary FROM record_sets WHERE document = ? ORDER BY prominence DESC, position"
+    found = [SetSummary(row[0], document.name, **json.loads(row[1])) for row in db.execute(query, (document.id,))]
+    return [replace(one, examples=[name or document.name for name in one.examples]) for one in found]
+
+
+def postings(db: sqlite3.Connection, document: int, term: str) -> Postings:
+    row = db.execute("SELECT postings FROM terms WHERE document = ? AND term = ?", (document, term)).fetchone()
+    if not row:
+        return Postings()
+    blocks, positions, zones, counted_in, *flags = json.loads(row[0])
+    return Postings(blocks, {position: ZONES[zone] for position, zone in zip(positions, zones)}, counted_in, *flags)
+
+
+def terms_starting(db: sqlite3.Connection, document: int, start: str) -> list[str]:
+    query = "SELECT term FROM terms WHERE document = ? AND term >= ? AND term < ?"
+    return [row[0] for row in db.execute(query, (document, start, start + "\U0010ffff"))]
+
+
+def _postings_json(found: Postings) -> str:
+    zones = [ZONES.index(zone) for zone in found.zones.values()]
+    flags = int(found.is_in_heading), int(found.is_in_header)
+    return as_json([found.blocks, list(found.zones), zones, found.counted_in, *flags])
+
+
+def _row(document: int, found: RecordSet) -> tuple[object, ...]:
+    summary = {
+        "title": found.title,
+        "columns": list(found.columns),
+        "count": len(found.records),
+        "examples": [record.name for record in found.records[:EXAMPLES]],
+    }
+    content = {
+        **{
+            name: getattr(found, name) for name in ("shape", "title", "label", "heading", "introduction", "noun", "tag")
+        },
+        "profile": vars(found.profile),
+        "columns": {label: _changed_from_plain(style) for label, style in found.columns.items()},
+        "records": [
+            (r.name, r.places, r.fields, r.sections, r.introduction, r.aliases, r.is_mention, r.shared_cells)
+            for r in found.records
+        ],
+    }
+    packed = zlib.compress(as_json(content).encode(), 1)  # labels and titles repeat in every record
+    return found.id, document, found.position, prominence(found), as_json(summary), packed
+
+
+def _changed_from_plain(style: Style) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in vars(style).items() if value != _PLAIN[name]]
+
+
+@lru_cache(maxsize=1000)
+def _style(changes: Iterable[tuple[str, Any]]) -> Style:
+    return Style(**dict(changes))
+
+
+def _loaded(set_id: str, position: int, packed: bytes) -> RecordSet:
+    content = json.loads(zlib.decompress(packed))
+    content["profile"] = Profile(**content["profile"])
+    content["columns"] = {label: _style(tuple(map(tuple, changes))) for label, changes in content["columns"].items()}
+    content["records"] = [
+        Record(name, [*map(Place._make, places)], *rest) for name, places, *rest in content["records"]
+    ]
+    return RecordSet(**content, id=set_id, position=position)

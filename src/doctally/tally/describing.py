@@ -1,0 +1,84 @@
+"""A plan in words."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from doctally.tally import plan
+from doctally.tally.cells import Sheet
+from doctally.tally.plan import AnyOf, Condition, Plan, Where, WordTest
+from doctally.text.terms import line_of
+
+_COMPARISONS = {
+    ">": "above",
+    "<": "below",
+    ">=": "at least",
+    "<=": "at most",
+    "=": "equal to",
+    "between": "between",
+    "during": "in",
+    "after": "after",
+    "before": "before",
+    "since": "from",
+    "until": "by",
+}
+_UNNAMED = (plan.AMOUNT, plan.DATE, plan.PERIOD, plan.NUMBER)
+
+
+def counted(of: Plan, sheets: Sequence[Sheet]) -> str:
+    """What was counted: the sets and the conditions on them."""
+    described = []
+    for source, sheet in zip(of.sets, sheets):
+        title = "documents" if sheet.set.shape == "document" else sheet.set.title
+        named = f"values of “{column_name(of.name)}” in the " if of.name and of.distinct else ""
+        described.append(", ".join(["distinct " * of.distinct + named + title, *in_words((*source.where, *of.where))]))
+    return "; ".join(dict.fromkeys(described))
+
+
+def in_words(where: Where) -> list[str]:
+    return [" or ".join(map(wording, entry.any)) if isinstance(entry, AnyOf) else wording(entry) for entry in where]
+
+
+def column_name(column: str) -> str:
+    return column.removeprefix("@").capitalize() if column in plan.BUILT_IN else column
+
+
+def wording(condition: Condition) -> str:
+    if condition.note:
+        return condition.note
+    column, no = column_name(condition.column), "not " * condition.negated
+    if condition.op == "filled":
+        return f"{'without' if condition.negated else 'with'} {column}"
+    values = (condition.other_column,) if condition.other_column else condition.values
+    if condition.op in get_args(WordTest):
+        quoted = " or ".join(f"“{value}”" for value in values)
+        if condition.op == "is":
+            return f"{column} is {no}{condition.other_column or quoted}"
+        if condition.op == "starts_with":
+            return f"{no}starting with {quoted}"
+        if condition.op == "quotes":
+            return f"{'without' if condition.negated else 'with'} the very words {quoted}"
+        places = {
+            plan.SECTION: f"under {quoted}",
+            plan.NAME: f"{quoted} in the name",
+            plan.TEXT: f"mentioning {quoted}",
+        }
+        return no + places.get(condition.column, f"{quoted} in {column}")
+    if condition.column == plan.PAGE and condition.op == "=":
+        return f"{no}on page {' or '.join(values)}"
+    subject = [] if condition.column in _UNNAMED else [column]
+    edge = [f"{condition.edge}ing"] if condition.edge and not subject else []
+    bounds = (" and " if condition.op == "between" else " or ").join(values)
+    return " ".join([*subject, *no.split(), *edge, _COMPARISONS[condition.op], bounds])
+
+
+def narrowing_of(of: Plan) -> list[str]:
+    """One key for each condition. It is the same whether "Leeds" was found as a section or as a value."""
+    where = [*of.where, *(entry for source in of.sets for entry in source.where)]
+    return sorted({" or ".join(map(_key, entry.any)) if isinstance(entry, AnyOf) else _key(entry) for entry in where})
+
+
+def _key(condition: Condition) -> str:
+    if condition.op in ("is", "contains") and not condition.note and not condition.other_column:
+        phrases = (line_of(value).strip() or value.casefold() for value in condition.values)
+        return " or ".join(f"{'not ' * condition.negated}“{phrase}”" for phrase in phrases)
+    return wording(condition).casefold()

@@ -1,0 +1,114 @@
+"""Run a plan. This is the only place where anything is counted or computed."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+
+from doctally.store.corpus import Corpus
+from doctally.store.corrections import Correction
+from doctally.tally import arithmetic
+from doctally.tally.cells import Sheet
+from doctally.tally.conditions import meets
+from doctally.tally.corrections import corrected
+from doctally.tally.plan import DATE, DURATION, END, PERIOD, START, Plan, conditions_in
+from doctally.tally.rows import Conflict, Entry, Result, Row
+from doctally.tally.sources import sheets_for
+from doctally.text.values import entries_of, is_blank
+
+MAX_COMPARED = 80  # characters; two longer texts differ anyway
+
+
+def run(plan: Plan, corpus: Corpus) -> Result:
+    sheets, corrections = sheets_for(plan, corpus), corpus.corrections()
+    result = run_on(plan, sheets, corrections)
+    styles = ((column, sheet.style(column)) for sheet in sheets for column in _columns_computed_on(plan, sheets))
+    result.doubts = {column: style.doubt for column, style in styles if style.doubt}
+    if result.doubts:
+        other = run_on(
+            plan, [Sheet(one.set, one.catalogue, one.renamed, other_way=True) for one in sheets], corrections
+        )
+        result.other_way = other if _outcome(other) != _outcome(result) else None
+    return result
+
+
+def run_on(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correction] = ()) -> Result:
+    """`sheets` are those of the plan's sets, in their order."""
+    passed, undecided = _selected(plan, sheets)
+    result = Result(plan, list(sheets), _rows_of(passed, plan), [], undecided=_rows_of(undecided, plan))
+    result = corrected(result, corrections)
+    result.considered, result.conflicts = result.rows, list(_conflicts(result.rows))
+    computed_on = {plan.measured, plan.order_by, plan.group_by}
+    if any(conflict.column in computed_on for conflict in result.conflicts):
+        result.by_document = [
+            run_on(plan.changed(sets=(source,)), [sheet], corrections) for source, sheet in zip(plan.sets, sheets)
+        ]
+        return result
+    if plan.compute and plan.compute.op == "share":
+        everything = plan.changed(sets=tuple(s.model_copy(update={"where": ()}) for s in plan.sets), where=())
+        whole = run_on(everything.changed(compute=None, group_by=None, limit=None), sheets, corrections)
+        result.whole = arithmetic.size_of(whole.rows, plan.compute.column)
+    return arithmetic.computed(result)
+
+
+def _selected(plan: Plan, sheets: Sequence[Sheet]) -> tuple[list[Entry], list[Entry]]:
+    """The entries that meet the conditions, and those that they cannot judge."""
+    passed: list[Entry] = []
+    undecided: list[Entry] = []
+    for source, sheet in zip(plan.sets, sheets):
+        where = (*source.where, *plan.where)
+        for record in sheet.set.records:
+            if (verdict := meets(where, record, sheet)) is not False:
+                names = _names_in(sheet.text(record, plan.name), plan) if plan.name else [record.name]
+                (passed if verdict else undecided).extend(Entry(record, sheet, name or record.name) for name in names)
+    return passed, undecided
+
+
+def _names_in(cell: str, plan: Plan) -> list[str]:
+    """Where values are counted, a cell may hold several, or none."""
+    return [cell] if not plan.distinct else [] if is_blank(cell) else entries_of(cell)
+
+
+def _rows_of(entries: Sequence[Entry], plan: Plan) -> list[Row]:
+    """Two records of one document are two rows, however alike, unless the plan asks for distinct names."""
+    rows: dict[Hashable, Row] = {}
+    seen = Counter[Hashable]()
+    for entry in entries:
+        document = entry.sheet.document
+        seen[document, entry.key] += 1
+        is_one_anywhere = plan.join and entry.sheet.set.shape not in ("document", "mentions")
+        is_apart = not (is_one_anywhere or plan.distinct)
+        identity = entry.key, 1 if plan.distinct else seen[document, entry.key], document if is_apart else None
+        rows.setdefault(identity, Row(entry.name, [])).entries.append(entry)
+    return list(rows.values())
+
+
+def _conflicts(rows: Sequence[Row]) -> Iterator[Conflict]:
+    for row in rows:
+        first, *others = row.entries
+        for other in others if not first.record.is_mention and "merged" not in row.corrections else []:
+            if other.sheet.document == first.sheet.document or other.record.is_mention:
+                continue
+            own_names = {label: column for column, label in first.sheet.renamed.items()}
+            for column in (own_names.get(label, label) for label in first.record.fields):
+                if _differ(first, other, column):
+                    yield Conflict(row, column, (first, other))
+
+
+def _differ(one: Entry, other: Entry, column: str) -> bool:
+    ours, theirs = one.text(column), other.text(column)
+    if not theirs or len(ours) > MAX_COMPARED or ours.casefold().strip(" .") == theirs.casefold().strip(" ."):
+        return False
+    ours_typed, theirs_typed = one.value(column)[1:], other.value(column)[1:]
+    return ours_typed != theirs_typed or not any(ours_typed)
+
+
+def _columns_computed_on(plan: Plan, sheets: Sequence[Sheet]) -> set[str]:
+    where = (*plan.where, *(entry for source in plan.sets for entry in source.where))
+    compared = [column for test in conditions_in(where) for column in (test.column, test.other_column)]
+    columns = {*filter(None, [*compared, plan.measured, plan.order_by, plan.group_by])}
+    is_of_periods = columns & {DATE, PERIOD, START, END, DURATION}
+    return columns | {label for sheet in sheets for label in sheet.set.columns if is_of_periods}
+
+
+def _outcome(result: Result) -> object:
+    groups = [result.figure, *((group.name, group.figure) for group in result.groups)]
+    return [row.name for row in result.rows], groups

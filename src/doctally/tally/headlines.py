@@ -1,0 +1,97 @@
+"""The first line of a result: the thing that was asked for."""
+
+import re
+
+from doctally.answer import Headline
+from doctally.tally import plan as columns
+from doctally.tally.describing import column_name
+from doctally.tally.plan import Plan
+from doctally.tally.rows import Figure, Result
+from doctally.text.words import first_few, plural, plural_of, singular_of
+
+GROUPS_IN_TEXT = 24
+_OPERATIONS = {"sum": "Total", "average": "Average", "min": "Smallest", "max": "Largest", "range": "Difference in"}
+
+
+def headline_of(result: Result, count: Headline | None = None) -> Headline:
+    plan, count = result.plan, count or count_line(result)
+    basis = f"Of {count.before.lower()}{count.figure}{count.after}"
+    if result.by_document:
+        lines = (f"{headline_of(one).line} in {one.sheets[0].document}" for one in result.by_document)
+        return Headline("; ".join(lines), rest=basis)
+    if plan.group_by:
+        return _of_groups(result, basis)
+    if plan.compute and plan.compute.op == "share":
+        of = f" ({shown(result.part)} of {shown(result.whole)})"
+        return Headline(f"{figure_name(plan)}: ", shown(result.figure), of, basis)
+    if plan.compute:
+        return Headline(f"{figure_name(plan)}: ", shown(result.figure) or _nothing(result), rest=basis)
+    if plan.order_by and plan.limit:
+        also = [column for column in (plan.order_by, *plan.show) if column not in (columns.POSITION, plan.name)]
+        found = [(row.name, "; ".join(filter(None, (row.value(c).text for c in also)))) for row in result.rows]
+        listed = first_few([f"{name} ({values})" if values else name for name, values in found], GROUPS_IN_TEXT)
+        return Headline(f"{_extreme(result)}: ", after=listed or "none", rest=basis)
+    if len(plan.show) == 1 and len(result.rows) == 1 and (text := result.rows[0].value(plan.show[0]).text):
+        return Headline(f"{column_name(plan.show[0])} of {result.rows[0].name}: ", text, rest=basis)
+    return count
+
+
+def count_line(result: Result, before: str = "") -> Headline:
+    """ "5 projects in plan.pdf"."""
+    plan, count = result.plan, len(result.considered)
+    documents = list(dict.fromkeys(sheet.document for sheet in result.sheets))
+    where = plural(len(documents), "document") if len(documents) > 1 else documents[0]
+    if phrase := plan.sets[0].phrase:
+        return Headline(before, f"{count:,}", f" mention{'s' * (count != 1)} of “{phrase}” in {where}")
+    noun = singular_of(plural_of(plan.noun)) if count == 1 else plural_of(plan.noun)
+    are_the_documents = all(sheet.set.shape == "document" for sheet in result.sheets)
+    return Headline(before, f"{count:,}", f" {noun}" if are_the_documents else f" {noun} in {where}")
+
+
+def figure_name(plan: Plan) -> str:
+    """ "Total budget"."""
+    assert plan.compute
+    column = _in_a_sentence(column_name(plan.compute.column or ""))
+    if plan.compute.op == "share":
+        return f"Share of {column}" if column else "Share"
+    return f"{_OPERATIONS[plan.compute.op]} {column}".replace("Total total", "Total")
+
+
+def shown(figure: Figure) -> str:
+    return " and ".join(map(str, figure))
+
+
+def _nothing(result: Result) -> str:
+    """The sum of no rows is 0, but rows without amounts have no sum."""
+    is_empty_sum = not result.rows and result.plan.compute and result.plan.compute.op == "sum"
+    return "0" if is_empty_sum else "not given"
+
+
+def _of_groups(result: Result, basis: str) -> Headline:
+    plan = result.plan
+    by = plan.per or _in_a_sentence(column_name(plan.group_by or ""))
+    if plan.limit:
+        what = _in_a_sentence(figure_name(plan)) if plan.compute else plural_of(plan.noun)
+        word = ("Fewest", "Most", "Smallest", "Largest")[plan.descending + 2 * bool(plan.compute)]
+        listed = first_few([f"{group.name} ({shown(group.figure)})" for group in result.groups], GROUPS_IN_TEXT)
+        return Headline(f"{word} {what}, by {by}: ", after=listed or "none", rest=basis)
+    groups = [f"{group.name}: {shown(group.figure) or 'not given'}" for group in result.groups]
+    lead = f"{figure_name(plan)} by {by}" if plan.compute else f"By {by}"
+    return Headline(f"{lead}: ", after=first_few(groups, GROUPS_IN_TEXT) or "none", rest=basis)
+
+
+def _extreme(result: Result) -> str:
+    column, descending = result.plan.order_by or "", result.plan.descending
+    if column == columns.POSITION:
+        return ("First", "Last")[descending]
+    if column == columns.DURATION:
+        return ("Shortest", "Longest")[descending]
+    values = [row.value(column) for row in result.rows]
+    is_date = values and all(value.period for value in values) and result.sheets[0].style(column).kind != "amount"
+    word = (("Smallest", "Largest"), ("Earliest", "Latest"))[bool(is_date)][descending]
+    return f"{word} {_in_a_sentence(column_name(column))}"
+
+
+def _in_a_sentence(label: str) -> str:
+    """In lower case, but for abbreviations."""
+    return re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), label)

@@ -1,0 +1,142 @@
+"""A plan: which records to take, and what to compute from them. Anybody may write one, and only code runs it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from doctally.errors import DoctallyError
+
+WordTest = Literal["is", "contains", "quotes", "starts_with"]
+AmountTest = Literal["=", ">", ">=", "<", "<=", "between"]
+DateTest = Literal["during", "after", "before", "since", "until"]
+Operation = Literal["sum", "average", "min", "max", "range", "share"]
+
+# The columns that every record has, beside its fields.
+NAME, SECTION, TEXT, PAGE, DOCUMENT, POSITION = "@name", "@section", "@text", "@page", "@document", "@position"
+NUMBER, AMOUNT, DATE = "@number", "@amount", "@date"  # that it is numbered by, and that its text holds
+PERIOD, START, END, DURATION = "@period", "@start", "@end", "@duration"
+BUILT_IN = (NAME, SECTION, TEXT, PAGE, DOCUMENT, POSITION, NUMBER, AMOUNT, DATE, PERIOD, START, END, DURATION)
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+
+class Condition(_Part):
+    column: str
+    op: WordTest | AmountTest | DateTest | Literal["filled"] = "is"
+    value: str | tuple[str, ...] | None = None  # of several, any will do; "between" takes two
+    other_column: str | None = None  # in place of a value
+    negated: bool = False
+    edge: Literal["start", "end"] | None = None  # of a period in the column
+    note: str | None = None  # shown in place of it
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return (self.value,) if isinstance(self.value, str) else self.value or ()
+
+    @model_validator(mode="after")
+    def _has_what_it_needs(self) -> Self:
+        if self.op == "between" and len(self.values) != 2:
+            raise ValueError('"between" takes a list of two values')
+        if self.op != "filled" and (self.value is None) == (self.other_column is None):
+            raise ValueError(f'"{self.op}" takes either a value or an other_column')
+        return self
+
+
+class AnyOf(_Part):
+    any: tuple[Condition, ...] = Field(min_length=1)
+
+
+Where = tuple[Condition | AnyOf, ...]  # all of them must hold
+
+
+class Source(_Part):
+    """One set, with what holds for it alone: "Leeds" may be a section in one document and a value in another."""
+
+    id: str
+    where: Where = ()
+    columns: dict[str, str] = {}  # its own name for a column of the plan
+    phrase: str | None = None  # of a document: its records are then the places that have these words
+
+
+class Compute(_Part):
+    op: Operation
+    column: str | None = None  # only a share may go without, and is then one of the count
+
+    @model_validator(mode="after")
+    def _has_a_column(self) -> Self:
+        if not self.column and self.op != "share":
+            raise ValueError(f'"{self.op}" needs a column')
+        return self
+
+
+class Plan(_Part):
+    """The steps apply in the order of these fields."""
+
+    sets: tuple[Source, ...] = Field(min_length=1)
+    where: Where = ()
+    name: str | None = None  # the column that names the items
+    distinct: bool = False  # items of one name count once
+    join: bool = True  # an item that several documents name counts once
+    group_by: str | None = None
+    per: Literal["month", "quarter", "year"] | None = None  # to group by a date
+    compute: Compute | None = None
+    order_by: str | None = None  # groups go by their figure without it
+    descending: bool = False
+    limit: int | None = Field(default=None, ge=1)  # ties with the last one stay
+    show: tuple[str, ...] = ()
+    noun: str = "items"  # what the answer calls them
+
+    @field_validator("sets", mode="before")
+    @classmethod
+    def _ids_may_stand_alone(cls, sets: Any) -> Any:
+        listed = [sets] if isinstance(sets, str) else sets
+        return [{"id": one} if isinstance(one, str) else one for one in listed] if isinstance(listed, list) else sets
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.per and not self.group_by:
+            raise ValueError('"per" needs group_by')
+        if len({(source.id, source.phrase) for source in self.sets}) < len(self.sets):
+            raise ValueError("a set is named twice")
+        return self
+
+    @property
+    def measured(self) -> str | None:
+        """The column that is computed on."""
+        return self.compute.column if self.compute else None
+
+    @property
+    def is_of_values(self) -> bool:
+        """Whether an item is one value of a column, and so stands for all the records that have it."""
+        return self.distinct and bool(self.name)
+
+    def changed(self, **changes: Any) -> "Plan":
+        return self.model_copy(update=changes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """JSON, without what is at its default."""
+        plain = self.model_dump(mode="json", exclude_defaults=True)
+        return plain | {"sets": [source["id"] if len(source) == 1 else source for source in plain["sets"]]}
+
+
+def plan_from(given: Mapping[str, Any] | str) -> Plan:
+    """From a dictionary or its JSON."""
+    try:
+        return Plan.model_validate_json(given) if isinstance(given, str) else Plan.model_validate(given)
+    except ValidationError as error:
+        # Of the two things that an entry of `where` may be, only the one that was meant has a useful error.
+        problems = [problem for problem in error.errors() if "AnyOf" not in problem["loc"] or "any" in problem["loc"]]
+        meant = [problem for problem in problems if "AnyOf" in problem["loc"] and problem["type"] != "missing"]
+        problem = (meant or problems)[0]
+        path = ".".join(str(step) for step in problem["loc"] if isinstance(step, int) or step.isidentifier())
+        cause = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        where = f" at {path.replace('.AnyOf', '')}" if path else ""
+        raise DoctallyError(f"The plan is not valid{where}: {cause.removeprefix('Value error, ')}.") from None
+
+
+def conditions_in(where: Where) -> Iterator[Condition]:
+    for entry in where:
+        yield from entry.any if isinstance(entry, AnyOf) else [entry]

@@ -1,0 +1,54 @@
+"""Run the planner's choice, and add what only the planner knows: its confidence, its doubts and the other readings."""
+
+from collections.abc import Sequence
+
+from doctally.answer import Alternative, Answer
+from doctally.errors import DoctallyError
+from doctally.question import TallyQuestion
+from doctally.store.corpus import Corpus
+from doctally.tally.describing import counted
+from doctally.tally.executor import run, run_on
+from doctally.tally.planner.candidates import Candidate
+from doctally.tally.planner.choosing import Choice
+from doctally.tally.planner.doubts import doubts_about
+from doctally.tally.planner.plans import plan_of
+from doctally.tally.rendering import answer_from
+
+MAX_ALTERNATIVES = 3
+MIN_ALTERNATIVE_SHARE = 0.01
+
+
+def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus, reading: str | None) -> Answer:
+    choices = _with_reading(choices, reading) if reading else choices
+    answer = answer_from(run(plan_of(question, [choice.best for choice in choices]), corpus))
+    answer.alternatives = _alternatives(question, choices, corpus)
+    answer.confidence = round(min(choice.confidence for choice in choices), 3)
+    answer.warnings[:0] = doubts_about(question, choices, answer, by_hand=bool(reading))
+    return answer
+
+
+def as_alternative(question: TallyQuestion, candidate: Candidate, count: int) -> Alternative:
+    names = [record.name for record in candidate.records]
+    described = counted(plan_of(question, [candidate]), [candidate.sheet])
+    return Alternative(candidate.id, described, count, names[:1] + names[1:][-1:])
+
+
+def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
+    for at, choice in enumerate(choices):
+        for reading in (reading for reading in choice.readings if reading.candidate.id == wanted):
+            return [*choices[:at], choice.preferring(reading), *choices[at + 1 :]]
+    raise DoctallyError(f'This question has no reading "{wanted}". Ask it again to see its readings.')
+
+
+def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus) -> list[Alternative]:
+    """The runners-up in the document that is least sure of its choice."""
+    doubtful, corrections = min(choices, key=lambda choice: choice.confidence), corpus.corrections()
+
+    def count_with(candidate: Candidate) -> int:
+        candidates = [candidate if choice is doubtful else choice.best for choice in choices]
+        sheets = sorted((one.sheet for one in candidates), key=lambda sheet: sheet.catalogue.document.id)
+        return len(run_on(plan_of(question, candidates), sheets, corrections).considered)
+
+    first, *others = doubtful.readings
+    likely = [other.candidate for other in others if other.share >= MIN_ALTERNATIVE_SHARE or first.share < 0.5]
+    return [as_alternative(question, other, count_with(other)) for other in likely[:MAX_ALTERNATIVES]]

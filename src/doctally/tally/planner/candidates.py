@@ -1,0 +1,109 @@
+"""The candidates for a question in one document: each set with each way to narrow it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from doctally.features import Features
+from doctally.question import PREDICATES, TallyQuestion, Word, alternatives_at
+from doctally.records import IN_A_SENTENCE, NAMING_ZONES, OF_THE_KIND, Record, set_id
+from doctally.store.catalogue import Catalogue
+from doctally.tally.cells import Sheet
+from doctally.tally.planner import filter_features, set_features
+from doctally.tally.planner.binding import Binding, Filter, filters_for
+from doctally.tally.planner.computing import Steps, steps_for
+from doctally.tally.planner.shortlist import shortlist
+from doctally.tally.planner.stated import Stated
+from doctally.tally.planner.zones import DESCRIBING, accounts_for, holds, zones_for
+
+
+@dataclass(eq=False)
+class Candidate:
+    sheet: Sheet
+    filter: Filter
+    distinct: bool  # records of one name count once
+    steps: Steps  # what is computed from them
+    zones: list[str]  # for each of the question's words, where it was found
+    features: Features
+
+    @cached_property
+    def records(self) -> list[Record]:
+        kept = [self.sheet.set.records[index] for index in sorted(self.filter.kept)]
+        firsts = {record.key: record for record in reversed(kept)} if self.distinct else {}
+        return [record for record in kept if not self.distinct or firsts[record.key] is record]
+
+    @cached_property
+    def things(self) -> tuple[Hashable, ...]:
+        """A whole block is the same thing under any name."""
+        is_whole = self.sheet.set.shape != "headers"
+        return tuple(sorted((r.block, () if is_whole and not r.is_mention else r.key) for r in self.records))
+
+    @property
+    def id(self) -> str:
+        """By content, so that it still names the same items after a restart."""
+        return set_id(self.sheet.set.id, sorted(self.filter.kept), self.distinct)[:8]
+
+    def unused(self, question: TallyQuestion) -> list[Word]:
+        """The words that neither describe the set nor narrow it."""
+        return [
+            word
+            for index, (word, zone) in enumerate(zip(question.words, self.zones))
+            if not word.idle and not accounts_for(zone) and not self._meets_an_alternative(question, index)
+        ]
+
+    def _meets_an_alternative(self, question: TallyQuestion, index: int) -> bool:
+        """Leeds meets "Leeds or Tokyo" in full, where no record has Tokyo."""
+        phrases = alternatives_at(question.words, index)
+        is_filtered = any(self.zones[at].startswith("filter on") for phrase in phrases for at in phrase)
+        return is_filtered and not holds(self.sheet, question.words[index].term)
+
+
+def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequence[Stated]) -> Iterator[Candidate]:
+    for found in shortlist(question, catalogue):
+        sheet, kind_share = Sheet(found, catalogue), found.profile.kinds.get(str(question.kind), 0)
+        zones = zones_for(sheet, question.words, kind_share > OF_THE_KIND)
+        if found.shape in IN_A_SENTENCE and not _touches(question, zones):
+            continue
+        if (steps := steps_for(question.aggregate, sheet) if question.aggregate else {}) is None:
+            continue
+        of_set = found.profile.traits | set_features.features_of(sheet, question, zones, kind_share)
+        settled = {i for i, w in enumerate(question.words) if zones[i] in NAMING_ZONES and w.role not in PREDICATES}
+        may_merge = _may_merge(sheet, question, zones)
+        for narrowing in filters_for(sheet, question, settled):
+            bound = _with_bindings(zones, narrowing.bindings)
+            features = of_set | filter_features.features_of(sheet, question, narrowing.bindings, zones, bound)
+            size = len(narrowing.kept)
+            different = len({found.records[index].key for index in narrowing.kept}) if may_merge else size
+            for count in dict.fromkeys([size, different]):
+                of_count = filter_features.count_features(sheet, question, narrowing, count, stated)
+                if different < size:
+                    of_count |= filter_features.repeat_features(sheet, question, is_merged=count < size)
+                yield Candidate(sheet, narrowing, count < size, steps, bound, features | of_count)
+
+
+def _touches(question: TallyQuestion, zones: Sequence[str]) -> bool:
+    """A document has hundreds of lists in its sentences. Only those that share a word with the question matter."""
+    near = (*DESCRIBING, "most names", "some members", "lines before")
+    return any(zone in near and not word.idle for word, zone in zip(question.words, zones))
+
+
+def _may_merge(sheet: Sheet, question: TallyQuestion, zones: Sequence[str]) -> bool:
+    """Two rows of one company are one company, but two notices. Two tables may well list the same things."""
+    found, adds_up = sheet.set, question.aggregate and question.aggregate.operation != "compare"
+    if adds_up and found.shape in ("rows", "column") and not found.profile.parts:
+        return False  # each row has a figure of its own
+    is_named = any(
+        w.role == "head" and zone in ("label", "akin", "sort of names") for w, zone in zip(question.words, zones)
+    )
+    is_one_table = found.shape == "rows" and not found.profile.parts
+    return is_named or "distinct" in question.hints or not is_one_table
+
+
+def _with_bindings(described: Sequence[str], bindings: Sequence[Binding]) -> list[str]:
+    zones = list(described)
+    for binding in bindings:
+        for index in binding.naming:
+            zones[index] = zones[index] if zones[index] in NAMING_ZONES else "filter's field"
+        for index in binding.words:
+            zones[index] = f"filter on {binding.zone}"
+    return zones

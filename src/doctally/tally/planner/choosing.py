@@ -1,0 +1,130 @@
+"""Choose a reading of the question in each document, and the documents that take part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from doctally.events import Event, OnEvent
+from doctally.question import TallyQuestion, Word
+from doctally.store.catalogue import Catalogue
+from doctally.store.corpus import Corpus
+from doctally.tally.planner import ranking
+from doctally.tally.planner.candidates import Candidate, candidates_in
+from doctally.tally.planner.lookup_features import lookup_features
+from doctally.tally.planner.ranking import Reading
+from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, misfit_of, tiers
+from doctally.tally.planner.stated import Stated, stated_counts, states_total
+from doctally.text.terms import VAGUE_NOUNS
+from doctally.text.words import plural
+
+PLAUSIBLE = 0.1  # the probability that some set in a document is meant, below which it is passed over
+WITHOUT_THE_NOUN = 8  # documents that are tried, of which only one can answer
+_LOOSE_FOR_A_NOUN = ("akin", "columns", "every text", "filter on text", "filter on field", "filter's field")
+
+
+@dataclass
+class Choice:
+    """One document's readings of a question."""
+
+    catalogue: Catalogue
+    stated: list[Stated]
+    readings: list[Reading[Candidate]]  # best first
+    none_share: float | None  # the probability that no set is meant; None where that is no option
+    near_misses: list["Choice"] = field(default_factory=list)  # in documents that were left out of its tally
+
+    @property
+    def best(self) -> Candidate:
+        return self.readings[0].candidate
+
+    @cached_property
+    def confidence(self) -> float:
+        return ranking.confidence(self.readings, self.none_share or 0)
+
+    @property
+    def is_plausible(self) -> bool:
+        return 1 - (self.none_share or 0) > PLAUSIBLE
+
+    def is_meant(self, question: TallyQuestion) -> bool:
+        return self.none_share is None or ranking.is_meant(question.cue, self.best, self.confidence, self.none_share)
+
+    def preferring(self, reading: Reading[Candidate]) -> "Choice":
+        return replace(self, readings=sorted(self.readings, key=lambda other: other is not reading))
+
+
+def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:
+    """The documents in which something fits, the best first."""
+    if question.aggregate and any(states_total(question, corpus.catalogue(number)) for number in corpus.documents):
+        return []
+    choices: list[Choice] = []
+    for tier in (ordered := tiers(question, corpus)):
+        least = min((_misfit(question, choice) for choice in choices if choice.is_plausible), default=None)
+        # No later document can fit as well as one that was found, and one that lacks much more is no answer either.
+        if tier.misfit > (ordered[0].misfit + _slack(question) if least is None else least + LOOSE_FIT):
+            break
+        choices += _choices_in(tier, question, on_event)
+    if question.wants_all_entities or not choices:
+        return choices
+    first, *others = _best_fitting(question, choices)
+    others = [choice for choice in others if choice.is_meant(question)]
+    taken = {choice.catalogue for choice in (first, *others)}
+    near_misses = [own for own in choices if own.catalogue not in taken and _is_near_miss(question, own, first)]
+    return [replace(first, near_misses=near_misses), *others]
+
+
+def choice_in(catalogue: Catalogue, question: TallyQuestion) -> Choice | None:
+    stated = stated_counts(question, catalogue)
+    if not (candidates := list(candidates_in(catalogue, question, stated))):
+        return None
+    rival = {} if question.wants_all_entities and not stated else lookup_features(question, catalogue, stated)
+    readings, none_share = ranking.readings_of(candidates, rival, ranking.fitted()["rank"])
+    return Choice(catalogue, stated, readings, none_share if rival else None)
+
+
+def _slack(question: TallyQuestion) -> float:
+    """A question that is mostly a look-up gets no second chance in documents that have fewer of its words."""
+    return 0 if question.names_no_set else 2
+
+
+def _choices_in(tier: Tier, question: TallyQuestion, on_event: OnEvent) -> list[Choice]:
+    catalogues = tier.catalogues[:WITHOUT_THE_NOUN] if tier.lacks_noun else tier.catalogues
+    found = []
+    for done, catalogue in enumerate(catalogues):
+        if done:
+            on_event(Event(f"Scanning {plural(len(catalogues), 'document')}", done / len(catalogues)))
+        found.append(choice_in(catalogue, question))
+        catalogue.forget_sets()  # those of its readings stay with them
+    return [*filter(None, found)]
+
+
+def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Choice]:
+    """Across documents, only those that account for as much of the question as the best one."""
+    ranked = sorted(choices, key=lambda choice: choice.none_share or 0)
+    plausible = [choice for choice in ranked if choice.is_plausible] or ranked[:1]
+    least = min(_misfit(question, choice) for choice in plausible)
+    fitting = [choice for choice in plausible if _misfit(question, choice) == least]
+    return fitting[:1] if any(_lacks_noun(question, choice) for choice in fitting) else fitting
+
+
+def _is_near_miss(question: TallyQuestion, choice: Choice, best: Choice) -> bool:
+    """It accounts for the same words, only less closely, as "Objectives" does for goals."""
+    has_items = choice.is_meant(question) and bool(choice.best.records)
+    return has_items and set(choice.best.unused(question)) <= set(best.best.unused(question))
+
+
+def _misfit(question: TallyQuestion, choice: Choice) -> float:
+    """How much of the question it leaves unaccounted for."""
+    unused = sum(map(misfit_of, choice.best.unused(question)))
+    loose = LOOSE_FIT * sum(_fits_loosely(word, zone) for word, zone in zip(question.words, choice.best.zones))
+    return unused + loose + choice.best.features.get("condition not applied", 0) + _lacks_noun(question, choice)
+
+
+def _lacks_noun(question: TallyQuestion, choice: Choice) -> bool:
+    return any(word.role == "head" for word in choice.best.unused(question))
+
+
+def _fits_loosely(word: Word, zone: str) -> bool:
+    if word.role == "head":
+        return word.term not in VAGUE_NOUNS and zone in _LOOSE_FOR_A_NOUN
+    if zone == "filter on no member":
+        return True  # so that a document which has the value comes first
+    return word.role in ("section", "place") and zone in ("filter on text", "filter on field")

@@ -1,0 +1,85 @@
+"""The specific reasons why the planner's reading of a question may be wrong."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from doctally.answer import Answer, Caveat
+from doctally.question import TallyQuestion
+from doctally.tally.planner.candidates import Candidate
+from doctally.tally.planner.choosing import Choice
+from doctally.text.words import first_few
+
+SURE = 0.78  # the confidence from which a choice goes without a warning
+_STATES_A_TOTAL = re.compile(
+    r"(?i)\b(?:total|there (?:are|were)|following|below|all|lists|describes|comprises|consists|has)\b"
+)
+_RELATIVE_TIME = re.compile(r"(?i)\b(?:this|next|last) (?:year|quarter|month)\b")  # "now" is not the document's
+
+
+def doubts_about(
+    question: TallyQuestion, choices: Sequence[Choice], answer: Answer, by_hand: bool, is_narrowed: bool = False
+) -> list[Caveat]:
+    """`is_narrowed` where the answer has a condition beside those of the choices."""
+    found = [doubt for choice in choices for doubt in _doubts_in(question, choice, answer)]
+    whole = [choice for choice in choices if not choice.best.filter.bindings and not is_narrowed]
+    found += [doubt for choice in whole for doubt in _stated_otherwise(question, choice, answer)]
+    if answer.confidence < SURE and not by_hand:
+        other = answer.alternatives[0] if answer.alternatives else None
+        rival = f" Another reading gives {other.count}: {other.counted}." if other else ""
+        doubt = "These may not be the items that you mean. Check what was counted."
+        if question.wants_all_entities:
+            doubt = "Names in running text are recognised automatically, so some may be missing or be no such name."
+        found.insert(0, Caveat("uncertain_choice", doubt + rival))
+    return list({doubt.message: doubt for doubt in [*found, *_documents_left_out(choices)]}.values())
+
+
+def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer) -> Iterator[Caveat]:
+    candidate = choice.best
+    found, bindings = candidate.sheet.set, candidate.filter.bindings
+    if lacking := [question.words[index].text for one in bindings if one.zone == "no member" for index in one.words]:
+        message = f"None of the {len(found.records)} has “{lacking[0]}”. The document may use another word."
+        yield Caveat("no_match", message)
+    if left_out := _words_left_out(question, candidate, answer.confidence):
+        yield Caveat("condition_not_applied", f"“{' '.join(left_out)}” played no part in choosing these items.")
+    is_named_once = answer.count == 1 and all(len(record.places) == 1 for record in candidate.records)
+    if found.shape == "entities" and is_named_once and choice.catalogue.overview.block_count > 10:
+        yield Caveat("limited_context", "This rests on one passage. Check the source.")
+
+
+def _words_left_out(question: TallyQuestion, candidate: Candidate, confidence: float) -> list[str]:
+    """Comparisons, statuses and negations that were not applied; in a doubtful tally, any word that was not used."""
+    applied = {binding.comparison for binding in candidate.filter.bindings}
+    comparisons = [comparison.text for comparison in question.comparisons if comparison not in applied]
+    skipped = comparisons if candidate.features.get("condition not applied") else []
+    if relative := _RELATIVE_TIME.search(question.text):
+        return [relative[0], *skipped]
+    unused = [word for word in candidate.unused(question) if word.role != "head"]
+    # "About health" plainly is a condition, however sure the choice of the set is.
+    unknown = {word for word, zone in zip(question.words, candidate.zones) if zone == "nowhere"}
+    is_condition = any(word.role in ("content", "state", "value", "modifier") for word in unknown.intersection(unused))
+    matters = confidence < SURE or is_condition or any(w.negated or w.form in ("status", "quoted") for w in unused)
+    return [*dict.fromkeys(word.text for word in unused if matters), *skipped]
+
+
+def _stated_otherwise(question: TallyQuestion, choice: Choice, answer: Answer) -> Iterator[Caveat]:
+    stated = [figure for figure in choice.stated if figure.is_plain and figure.fit == 1]
+    count, name = len(choice.best.records), choice.catalogue.document.name
+    if answer.corrections and not question.aggregate:
+        count = sum(any(citation.document == name for citation in item.evidence) for item in answer.items)
+    for figure in stated if all(figure.number != count for figure in stated) else []:
+        source = choice.catalogue.cite(figure.place)
+        if _STATES_A_TOTAL.search(source.quote) and figure.number > 1:
+            yield Caveat("stated_total_differs", f"{count} were found, but {source.place} says: “{source.quote[:200]}”")
+            break
+
+
+def _documents_left_out(choices: Sequence[Choice]) -> list[Caveat]:
+    near_misses = [other for choice in choices for other in choice.near_misses]
+    known = {record.key for choice in choices for record in choice.best.records} if near_misses else set()
+    sets = [
+        f"{other.catalogue.document.name} ({len(other.best.records)}: {other.best.sheet.set.title})"
+        for other in near_misses
+        if any(record.key not in known for record in other.best.records)
+    ]
+    message = f"Left out, as they fit the question less closely: {first_few(sets, 3)}. Ask each alone to check."
+    return [Caveat("documents_left_out", message)] if sets else []

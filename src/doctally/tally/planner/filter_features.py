@@ -1,0 +1,140 @@
+"""What speaks for one way to narrow a set: where it finds the question's words, and what it keeps."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from doctally.features import Features
+from doctally.question import PREDICATES, TallyQuestion
+from doctally.records import NAMING_ZONES
+from doctally.tally.cells import Sheet
+from doctally.tally.planner.binding import Binding, Filter, is_yes_or_no
+from doctally.tally.planner.stated import Stated
+from doctally.tally.planner.zones import accounts_for, holds
+from doctally.text.terms import MEASURES, VAGUE_NOUNS, line_of
+
+
+def features_of(
+    sheet: Sheet, question: TallyQuestion, bindings: Sequence[Binding], before: Sequence[str], after: Sequence[str]
+) -> Features:
+    """`before` and `after` are the zones of the question's words, without the bindings and with them."""
+    features = _word_features(question, after)
+    applied = {binding.comparison for binding in bindings}
+    for comparison in (comparison for comparison in question.comparisons if comparison not in applied):
+        about = set(line_of(comparison.values[0]).split()).difference(sheet.catalogue.overview.subject)
+        describes = comparison.may_describe and all(holds(sheet, term) for term in about)
+        features["condition describes the set" if describes else "condition not applied"] += 1
+    features["asks for a word in the name, no filter"] = "in name" in question.hints and not bindings
+    features["filter by what describes it"] = any(before[i] in NAMING_ZONES for one in bindings for i in one.words)
+    for binding in bindings:
+        own = _comparison_features(sheet, binding) if binding.comparison else _phrase_features(sheet, question, binding)
+        for name, value in own.items():
+            features[name] += value
+    return features
+
+
+def _word_features(question: TallyQuestion, zones: Sequence[str]) -> Features:
+    """Each word counts by the part that it plays and the place where it was found."""
+    features: Features = defaultdict(float)
+    placed, roles = list(zip(question.words, zones)), Counter(word.role for word in question.words)
+    for word, zone in placed:
+        role = "vague head" if word.role == "head" and word.term in VAGUE_NOUNS else word.role
+        if word.idle:
+            names = [f"idle word in {zone}"] if zone in ("label", "title", "introduction", "filter's field") else []
+        elif word.negated:
+            names = [f"negated {'value' if word.exact else 'word'} in {zone}"]
+        else:
+            names = [f"{role} in {zone}", f"{'noun' if word.role == 'head' else 'word'} in {zone}"]
+            if not accounts_for(zone) and zone != "nowhere":
+                names += [f"unused {role}", f"unused {word.form} word"]
+            elif word.exact:
+                names += [f"{word.form} word in {zone}"]
+        for name in names:
+            features[name] += 1 / math.sqrt(roles[word.role])  # the words of one title are not independent evidence
+    features["nothing ties it to the noun"] = _is_unrelated(question, zones)
+    features["all words used"] = all(word.idle or accounts_for(zone) for word, zone in placed)
+    return features
+
+
+def _is_unrelated(question: TallyQuestion, zones: Sequence[str]) -> bool:
+    placed = list(zip(question.words, zones))
+    of_noun = {zone for word, zone in placed if word.role == "head"}
+    if question.head in MEASURES and question.cue == "count":
+        return of_noun.isdisjoint(("label", "every name", "filter on name"))
+    is_absent = of_noun <= {"nowhere"} and question.head not in VAGUE_NOUNS and question.kind != "people"
+    return is_absent and not any(accounts_for(zone) and not w.idle and w.role != "owner" for w, zone in placed)
+
+
+def _share_named(binding: Binding) -> float:
+    """Of the words in its column's label, how many the question has."""
+    return min(len(binding.naming) / (len(line_of(binding.label).split()) or 1), 1)
+
+
+def _comparison_features(sheet: Sheet, binding: Binding) -> Features:
+    size, label = len(sheet.set.records), binding.label
+    features = {
+        f"condition on {'a field' if label else 'the text'}": 1,
+        "condition's field is named": _share_named(binding) * bool(label),
+        "condition on the text of rows": not label and bool(sheet.set.columns),
+        "condition undecided": len(binding.undecided) / size,
+        "condition keeps all": len(binding.passed) == size,
+        "condition keeps none": not binding.passed,
+    }
+    if binding.comparison and binding.zone == "amount" and label:
+        amounts = (sheet.value(record, label).amount for record in sheet.set.sample[:5])
+        has_unit = any(amount and (amount.is_money or amount.unit == "%") for amount in amounts)
+        features["condition on a total"] = " total " in line_of(label)
+        features["condition's unit fits"] = binding.comparison.has_unit and has_unit
+        features["condition's unit differs"] = binding.comparison.has_unit != has_unit
+    return features
+
+
+def _phrase_features(sheet: Sheet, question: TallyQuestion, binding: Binding) -> Features:
+    found, zone, asks_name = sheet.set, binding.zone, "in name" in question.hints
+    first = found.records[min(binding.passed)] if zone == "field" and binding.passed else None
+    value = line_of(first.fields.get(binding.label, "")) if first else ""
+    return {
+        f"filter on {zone}": 1,
+        f"filter on {zone}, which is named": _share_named(binding),
+        f"filter on {zone} of whole sections": found.profile.traits.get("holds headings", 0),
+        "filter on a field of yes and no": zone == "flag" and is_yes_or_no(sheet, binding.label),
+        "filter on a field keeps none": zone == "field" and not binding.passed,
+        "filter is a field's whole value": 0 < len(value.split()) <= len(binding.words),
+        "filter is a phrase": len(binding.words) > 1,
+        "filter on the name as asked": asks_name and zone == "name",
+        "filter elsewhere than asked": asks_name and zone != "name",
+        "filter on a list in a sentence": found.shape in ("phrases", "names", "values", "headers"),
+        "filter on entities": found.shape == "entities",
+    }
+
+
+def count_features(
+    sheet: Sheet, question: TallyQuestion, narrowing: Filter, count: int, stated: Sequence[Stated]
+) -> Features:
+    sought = [question.words[index] for binding in narrowing.bindings for index in binding.words]
+    first = sheet.set.records[0].block
+    features = {
+        "tests exclude each other": count == 0 and all(binding.passed for binding in narrowing.bindings),
+        "all have what is ruled out": count == 0 and any(word.negated for word in sought),
+        "one kept by the noun or its setting": count == 1 and any(word.role not in PREDICATES for word in sought),
+        "asks how many, and the noun picks one": question.cue == "count"
+        and count < 2
+        and any(word.role == "head" for word in sought),
+        "one kept by a plain word": count == 1 and any(not word.exact for word in sought),
+        "expected count": question.expected == count,
+        "unexpected count": question.expected not in (None, count),
+        "count is stated": any(figure.number == count and figure.fit >= 0.5 for figure in stated),
+        "count is stated just before": any(s.number == count and first - 3 <= s.place.block <= first for s in stated),
+    }
+    return {name: 1 for name, is_so in features.items() if is_so}
+
+
+def repeat_features(sheet: Sheet, question: TallyQuestion, is_merged: bool) -> Features:
+    """Where several records have one name: rows all count, but a column's values count once."""
+    treatment = "repeats merged" if is_merged else "repeats kept"
+    return {
+        treatment: 1,
+        f"{treatment}, asks distinct": "distinct" in question.hints,
+        f"{treatment}, asks a list": question.cue != "count",
+        f"{treatment}, of values": sheet.set.shape in ("column", "values", "cells", "records"),
+    }

@@ -1,0 +1,40 @@
+"""From each document's chosen reading to one plan."""
+
+from collections.abc import Sequence
+
+from doctally.question import OccurrenceQuestion, TallyQuestion
+from doctally.store.corpus import Corpus
+from doctally.tally.plan import TEXT, Condition, Plan, Source
+from doctally.tally.planner.candidates import Candidate
+from doctally.tally.planner.computing import Steps
+from doctally.text.words import plural_of
+
+
+def plan_of(question: TallyQuestion, candidates: Sequence[Candidate]) -> Plan:
+    """Its columns go by their names in the first candidate's set. The documents keep the order of their adding."""
+    steps = candidates[0].steps
+    shared = candidates[0].filter.where if len({one.filter.where for one in candidates}) == 1 else ()
+    sources = [
+        Source(id=one.sheet.set.id, where=() if shared else one.filter.where, columns=_renamed(steps, one.steps))
+        for one in sorted(candidates, key=lambda one: one.sheet.catalogue.document.id)
+    ]
+    distinct = any(one.distinct for one in candidates)
+    return Plan(sets=tuple(sources), where=shared, distinct=distinct, noun=plural_of(question.noun), **steps)
+
+
+def plan_for_occurrences(question: OccurrenceQuestion, corpus: Corpus) -> Plan:
+    ids = [corpus.catalogue(number).itself.id for number in corpus.documents]
+    if not question.of_documents:
+        return Plan(sets=tuple(Source(id=one, phrase=question.phrase) for one in ids), noun="mentions")
+    mentioning = Condition(column=TEXT, op="quotes", value=question.phrase, negated=question.negated)
+    return Plan(sets=tuple(Source(id=one) for one in ids), where=(mentioning,), noun="documents")
+
+
+def _renamed(first: Steps, own: Steps) -> dict[str, str]:
+    return {ours: theirs for ours, theirs in zip(_columns_of(first), _columns_of(own)) if ours != theirs}
+
+
+def _columns_of(steps: Steps) -> list[str]:
+    compute = steps.get("compute")
+    named = [steps.get("group_by"), steps.get("order_by"), compute and compute.column]
+    return [*filter(None, named), *(steps.get("show", ()) if len(steps.get("show", ())) == 1 else ())]

@@ -1,0 +1,121 @@
+"""Where the document has a question's word, as seen from one set."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from doctally.question import Word
+from doctally.records import LOOSE_ZONES, NAMING_ZONES, NEARBY_ZONES, Record, RecordSet, is_short
+from doctally.tally.cells import Sheet
+from doctally.text.terms import line_of, terms
+
+# What people call a set by its looks, whatever it is about.
+NOUNS_OF_SHAPE = {
+    shape: set(terms(nouns))
+    for shapes, nouns in {
+        "headings labelled": "section subsection heading chapter part slide clause title topic article item",
+        "sequence": "section item point step paragraph clause part",
+        "items paragraphs lines": "item point bullet step entry paragraph clause list line thing",
+        "options": "option box checkbox item",
+        "rows": "row entry line item record table part",
+        "column cells": "column table",
+        "headers": "column heading header table",
+        "groups": "group category section table",
+        "references": "reference citation bibliography source cite work entry paper article publication",
+        "fields": "field entry",
+        "questions": "faq entry",
+    }.items()
+    for shape in shapes.split()
+}
+PLACE_NOUNS = set(terms("section table slide list heading page chart"))
+TITLE_ZONES = NAMING_ZONES[:4]
+# A word in one of these says something of all the records.
+DESCRIBING = (*NAMING_ZONES, *LOOSE_ZONES, "shape", "akin", "sort of names", "every text", "not there anyway")
+_IN_ORDER = (*NAMING_ZONES, "kind", "shape", "marks", "columns")
+_NAMING = set(terms("name title description summary id number no code"))
+
+
+def accounts_for(zone: str) -> bool:
+    """Whether a word that was found there has had its say."""
+    return zone in DESCRIBING or zone.startswith("filter")
+
+
+def zones_for(sheet: Sheet, words: Sequence[Word], is_of_the_kind: bool) -> list[str]:
+    """For each word, its most telling zone. `is_of_the_kind` where the names are, say, people for "directors"."""
+    return [_zone(sheet, words, index, is_of_the_kind) for index in range(len(words))]
+
+
+def forms_at(words: Sequence[Word], index: int) -> list[str]:
+    """The word's term, and the word run together with each neighbour, as in "workstream"."""
+    word, before = words[index], words[max(index - 1, 0)]
+    own = f"{before.term} {word.term}" if index and not word.joint and is_short(word.term) else word.term
+    return [own, *(first.term + second.term for first, second in pairwise(words[max(index - 1, 0) : index + 2]))]
+
+
+def holds(sheet: Sheet, phrase: str) -> bool:
+    """Whether some record has these terms in a row, in its name, its text or the titles over it."""
+    if phrase not in sheet.held:
+        catalogue, records = sheet.catalogue, sheet.set.records
+        sheet.held[phrase] = all(map(catalogue.has, phrase.split())) and (
+            any(f" {phrase} " in line for record in records for line in (line_of(record.name), path_line(record)))
+            or any(catalogue.mentions(record, phrase) for record in records)
+        )
+    return sheet.held[phrase]
+
+
+def path_line(record: Record) -> str:
+    return _joined_lines(record.introduction, *record.sections)
+
+
+@lru_cache(maxsize=5000)
+def _joined_lines(*texts: str) -> str:
+    return "|".join(map(line_of, texts))
+
+
+def _zone(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool) -> str:
+    word, found, catalogue = words[index], sheet.set, sheet.catalogue
+    if word.negated:
+        return _zone_of_negated(sheet, word)
+    forms = forms_at(words, index)
+    zones = [catalogue.postings(form).zones.get(found.position) for form in forms]
+    zones += ["shape"] * any(_is_called(found, form) for form in forms)
+    if zone := next((zone for zone in _IN_ORDER if zone in zones), None):
+        return "columns" if zone == "label" and word.role == "head" and _only_qualifies(word, found.label) else zone
+    if word.role != "head" and word.term in PLACE_NOUNS:
+        return "shape"
+    kin = catalogue.kin_of(word.term) if word.form != "quoted" else []
+    if any(catalogue.postings(term).zones.get(found.position) in TITLE_ZONES for term in kin):
+        return "akin"
+    if word.role == "head" and is_of_the_kind:
+        return "sort of names"
+    if not (postings := catalogue.postings(word.term)).blocks:
+        return "nowhere"
+    if zones[0] and zones[0] in ("every text", *NEARBY_ZONES):
+        return zones[0]
+    if forms[0] in catalogue.overview.subject:
+        return "subject"
+    if holds(sheet, word.term):
+        return "some members"
+    start, end = found.profile.section
+    if any(start <= block < end for block in postings.blocks):
+        return "its section"
+    return "other titles" if postings.is_in_heading else "other text"
+
+
+def _zone_of_negated(sheet: Sheet, word: Word) -> str:
+    called = line_of(f"{sheet.set.heading} {sheet.set.introduction}")
+    if any(f" {no} {word.term} " in called for no in ("not", "non", "no")):
+        return "title"
+    is_there = holds(sheet, word.term) or any(f" {word.term} " in line_of(label) for label in sheet.set.columns)
+    return "some members" if is_there else "not there anyway"
+
+
+def _is_called(found: RecordSet, term: str) -> bool:
+    return any(term in NOUNS_OF_SHAPE.get(shape, ()) for shape in (found.shape, *found.profile.found_as))
+
+
+def _only_qualifies(noun: Word, label: str) -> bool:
+    """Under "Project dates" stand dates, but under "Project name" projects."""
+    own = line_of(re.sub(r"\(.*", "", label)).split()
+    return len(own) == 2 and own[0] == noun.term and own[1] not in _NAMING

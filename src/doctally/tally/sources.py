@@ -1,0 +1,69 @@
+"""Open the sets that a plan names, and check that they have its columns."""
+
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+
+from doctally.errors import DoctallyError
+from doctally.records import Record, RecordSet
+from doctally.store.catalogue import Catalogue
+from doctally.store.corpus import Corpus
+from doctally.tally.cells import Sheet
+from doctally.tally.plan import BUILT_IN, Plan, Source, Where, conditions_in
+from doctally.text.words import first_few
+
+MAX_NAME = 190
+
+
+def sheets_for(plan: Plan, corpus: Corpus) -> list[Sheet]:
+    sheets = [_sheet_of(source, corpus) for source in plan.sets]
+    _read_by_tag(sheets, corpus)
+    shared = [plan.name, plan.group_by, plan.order_by, plan.measured, *plan.show]
+    _check([*filter(None, shared), *_columns_in(plan.where)], sheets)
+    for source, sheet in zip(plan.sets, sheets):
+        _check(_columns_in(source.where), [sheet])
+    return sheets
+
+
+def _sheet_of(source: Source, corpus: Corpus) -> Sheet:
+    if not (opened := corpus.set_with_id(source.id)):
+        raise DoctallyError(f'There is no set "{source.id}". Its document may have been removed; list the sets again.')
+    catalogue, found = opened
+    if source.phrase is not None:
+        if found.shape != "document" or not re.search(r"\w", source.phrase):
+            raise DoctallyError('"phrase" takes some words, and goes with the set "the document itself".')
+        found = _mentions(source.phrase, catalogue)
+    return Sheet(found, catalogue, source.columns)
+
+
+def _read_by_tag(sheets: list[Sheet], corpus: Corpus) -> None:
+    """Chroma's filter says which chunks are read, and an entity counts only where it stands in one of them."""
+    for tag in {sheet.set.tag for sheet in sheets} - {""}:
+        tagged = [sheet for sheet in sheets if sheet.set.tag == tag]
+        read = corpus.tagged(tag, [sheet.catalogue.document.id for sheet in tagged])
+        for sheet in tagged:
+            chunks = read.get(sheet.catalogue.document.id, {})
+            blocks = set[int]().union(*chunks.values())
+            records = [record for record in sheet.set.records if any(place.block in blocks for place in record.places)]
+            sheet.set, sheet.passages_read = replace(sheet.set, records=records), len(chunks)
+
+
+def _columns_in(where: Where) -> list[str]:
+    return [column for test in conditions_in(where) for column in (test.column, test.other_column) if column]
+
+
+def _check(columns: list[str], sheets: list[Sheet]) -> None:
+    """One set may lack a column that another has. Its records then have no value there."""
+    for column in (column for column in columns if not any(sheet.has(column) for sheet in sheets)):
+        known = list(dict.fromkeys(label for sheet in sheets for label in sheet.set.columns))
+        by_case = {label.casefold(): label for label in [*known, *BUILT_IN]}
+        hint = "".join(f' Did you mean "{by_case[near]}"?' for near in get_close_matches(column.casefold(), by_case, 1))
+        raise DoctallyError(f'There is no column "{column}".{hint} The columns are: {first_few(known, 20) or "none"}.')
+
+
+def _mentions(phrase: str, catalogue: Catalogue) -> RecordSet:
+    found = [
+        Record(catalogue.cite(place).quote[:MAX_NAME], [place], is_mention=True) for place in catalogue.quoting(phrase)
+    ]
+    title = f"the very words “{phrase}” in any case, outside running headers and contents pages"
+    return RecordSet("mentions", title, found)
