@@ -38,7 +38,7 @@ def test_any_date_reads_back(day, form):
         ("number of grants over $1.5M", "grants", ["> $1,500,000"]),
         ("Which tasks don't start before March 2026?", "tasks", ["not start before March 2026"]),
         ("List the parts with a quantity of 5 or more", "parts", [">= 5"]),
-        ("Which deadlines fall between January and March 2019?", "deadlines", ["between January March 2019"]),
+        ("Which deadlines fall between January and March 2019?", "deadlines", ["end between January 2019 March 2019"]),
         ("Which milestones come after week 7?", "milestones", ["> 7"]),
         ("How many references date from 2005 or later?", "references", ["since 2005"]),
         ("List the figures on page 6", "figures", ["= 6"]),

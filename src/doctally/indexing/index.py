@@ -1,9 +1,11 @@
 """Everything that is derived from one reading of a file."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from doctally.reading.blocks import Reading
 from doctally.text.kinds import tag_of
 
 # Raise this whenever reading or indexing would give a better result: stored documents are then read again.
-INGEST_VERSION = 2
+INGEST_VERSION = 3
 BATCH = 64  # chunks between two reports of progress
 
 
@@ -58,6 +60,7 @@ def _by_chunk(mentions: Sequence[Mention], chunks: Sequence[Chunk]) -> list[list
             starts[sentence.block].append((sentence.start, position))
     by_chunk: list[list[Mention]] = [[] for _ in chunks]
     for mention in mentions:
-        _, position = max((s for s in starts[mention.block] if s[0] <= mention.start), default=starts[mention.block][0])
+        sentences = starts[mention.block]
+        _, position = sentences[max(bisect(sentences, mention.start, key=itemgetter(0)) - 1, 0)]
         by_chunk[position].append(mention)
     return by_chunk

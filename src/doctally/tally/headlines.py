@@ -5,7 +5,7 @@ import re
 from doctally.answer import Headline
 from doctally.tally import plan as columns
 from doctally.tally.describing import column_name
-from doctally.tally.plan import Plan
+from doctally.tally.plan import Plan, conditions_in
 from doctally.tally.rows import Figure, Result
 from doctally.text.words import first_few, plural, plural_of, singular_of
 
@@ -45,7 +45,13 @@ def count_line(result: Result, before: str = "") -> Headline:
         return Headline(before, f"{count:,}", f" mention{'s' * (count != 1)} of “{phrase}” in {where}")
     noun = singular_of(plural_of(plan.noun)) if count == 1 else plural_of(plan.noun)
     are_the_documents = all(sheet.set.shape == "document" for sheet in result.sheets)
-    return Headline(before, f"{count:,}", f" {noun}" if are_the_documents else f" {noun} in {where}")
+    if not are_the_documents:
+        return Headline(before, f"{count:,}", f" {noun} in {where}")
+    quoting = [test for test in conditions_in(plan.where) if test.op == "quotes"]
+    words = "".join(
+        f" {'without' if test.negated else 'with'} “{test.values[0]}”" for test in quoting[:1] if test.values
+    )
+    return Headline(before, f"{count:,}", f" {noun}{words}")
 
 
 def figure_name(plan: Plan) -> str:
