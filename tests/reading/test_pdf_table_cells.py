@@ -119,3 +119,25 @@ def test_a_row_without_an_amount_at_the_top_of_a_page_heads_no_table(path):
 def test_a_header_repeated_in_the_middle_of_a_page_is_dropped(path):
     rows = [["Site", "Cost"], ["York", "20"], ["Site", "Cost"], ["Hull", "30"]]
     assert cells(flow(path, table(rows))) == [*rows[:2], rows[3]]
+
+
+@pytest.mark.parametrize(("height", "has_rules"), [(2, True), (3, True), (2, False), (4, False)])
+def test_a_merged_amount_in_a_table_without_a_frame(path, height, has_rules):
+    rows = [[*row[:2], "" if 2 < n < 2 + height else row[2]] for n, row in enumerate(FLEET)]
+    style = [("SPAN", (2, 2), (2, 1 + height)), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
+    style += [("LINEBELOW", (0, 0), (-1, -1), 0.5, colors.black)] * has_rules
+    blocks = read(flow(path, table(rows, ruled=False, style=style))).blocks
+    assert [block.cells for block in blocks] == [[*row[:2], row[2] or "240"] for row in rows]
+    assert [block.merged for block in blocks] == [[] if row[2] else [2] for row in rows]
+
+
+def test_borderless_tables_one_below_the_other_stay_two(path):
+    crew = [["Name", "Rank", "Ship", "Years"], ["Ann", "Mate", "Tern", "4"], ["Bo", "Cook", "Auk", "9"]]
+    assert cells(flow(path, table(FLEET, [150] * 3, ruled=False), table(crew, [112] * 4, ruled=False))) == FLEET + crew
+
+
+@pytest.mark.parametrize("cut", [4, 5])
+def test_a_row_of_one_cell_at_a_page_break_holds_its_table_together(path, cut):
+    rows = [*FLEET[:4], ["MV Skua", "", ""], *FLEET[4:]]
+    first, rest = table(rows[:cut], ruled=False), table(rows[cut:], ruled=False, header_rows=0)
+    assert cells(flow(path, first, PageBreak(), rest)) == rows

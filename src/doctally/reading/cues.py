@@ -35,7 +35,8 @@ _CAPTION = re.compile(
     r"\s?(?:[A-Z]?\d+(?:[.-]\d+)*[a-z]?|[IVX]+)(?:\s*[:.|–—-]|\s+(?=[^\Wa-z])|$)"
 )
 MAX_FIGURE_LENGTH = 40
-_DIGITS_ONLY = re.compile(r"\d[\d.,'’ ]*%?")  # also several figures, from cells that stand too close to be parted
+# The commonest figures, known at a glance. Also several in a row, from cells that stand too close to be parted.
+_PLAIN_FIGURE = re.compile(r"[$€£]?(\d[\d.,'’ ]*)%?")
 _SHORT_WITH_DIGITS = re.compile(r"(?:[^\d\s]+\s){0,2}[^\d\s]*\d\S*(?:\s\S+){0,5}")
 _AROUND_NUMBER = re.compile(r"^[\[<>~±+]\s?|(?: \[\w+\]|[\]*†‡]+|(?<=\d)p)$")  # "p" is for pence
 _TIME = re.compile(r"\d{1,2}[:.]\d\d\b.*")
@@ -135,13 +136,13 @@ def is_table_caption(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether the text is one figure, with any sign, currency and scale."""
-    return len(text) < MAX_FIGURE_LENGTH and bool(_DIGITS_ONLY.fullmatch(text) or _sole_figure(text))
+    return len(text) < MAX_FIGURE_LENGTH and bool(_PLAIN_FIGURE.fullmatch(text) or _sole_figure(text))
 
 
 def amount_of(text: str) -> Decimal | None:
     """Of a cell that is one figure, to see whether a column adds up. "1.200" and "1,200" are both thousands."""
-    if _DIGITS_ONLY.fullmatch(text):
-        return number_of(text.rstrip("%"), comma_decimal="." in text)
+    if plain := _PLAIN_FIGURE.fullmatch(text):
+        return number_of(plain[1], comma_decimal="." in text)
     figure = _sole_figure(text) if len(text) < MAX_FIGURE_LENGTH else None
     amount = figure and figure.amount(comma_decimal="." in figure.digits)
     return amount.value if amount else None

@@ -1,6 +1,6 @@
 """What a table's rows are, judged by their values: headers, group titles, totals or data."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
@@ -13,6 +13,7 @@ MAX_HEADER_ROWS = 4
 MAX_TITLE_ROWS = 3
 MAX_HEADER_WORDS = 14
 MAX_LABEL_WORDS = 7
+ROWS_TO_JUDGE_BY = 200  # enough to tell a header from data
 STANDS_OUT = 1.08  # by how many times a title outweighs its rows
 
 
@@ -95,11 +96,7 @@ def table_starts(rows: Sequence[Values]) -> Iterator[int]:
 def row_kinds(rows: Sequence[Values]) -> list[Kind]:
     """The kind of each row of a table's body, given its neighbours."""
     lone = {index for index, row in enumerate(rows) if row_kind(row) == "group"}
-    bold = {
-        index
-        for index, row in enumerate(rows)
-        if row_kind(row) != "total" and _titles(row, (rows[below] for below in range(index + 1, len(rows))))
-    }
+    bold = {index for index in range(len(rows) - 1) if _titles(rows, index)}
     kinds = _with_totals(rows, lone | bold)
     records = set(_lone_records(rows, kinds, sorted(lone - bold)))
     return _with_totals(rows, (lone | bold) - records) if records else kinds
@@ -173,7 +170,7 @@ def table_blocks(rows: Sequence[Values], header_rows: int | None = None) -> list
     titled = header_rows is None and len(rows) > 2 and row_kind(rows[0]) == "group"
     blocks, rows = ([Block("caption", _text(rows[0]))], rows[1:]) if titled else ([], rows)
     bare = [row._replace(texts=[*map(cues.without_marks, row.texts)]) for row in rows]
-    depth = header_depth(bare) if header_rows is None else header_rows
+    depth = header_depth(bare[:ROWS_TO_JUDGE_BY]) if header_rows is None else header_rows
     if not rows or (not depth and holds_fields(rows)):
         pairs = [row.without_repeats()[i : i + 2] for row in rows for i in range(0, width, 2)]
         return blocks + [_field(*pair) for pair in pairs if any(pair)]
@@ -209,11 +206,14 @@ def _filled(row: Values) -> list[str]:
     return [text for text in row.without_repeats() if text]
 
 
-def _titles(row: Values, below: Iterable[Values]) -> bool:
+def _titles(rows: Sequence[Values], index: int) -> bool:
     """Whether the row stands out as the title of those below it, though it is long or carries their subtotal."""
-    name, *figures = _filled(row) or [""]
+    row, below = rows[index], (rows[at] for at in range(index + 1, len(rows)))
     under = list(takewhile(lambda other: STANDS_OUT * other.weight < row.weight, below))
-    if not under or cues.is_number(name) or not all(map(cues.is_number, figures)):
+    if not under or row_kind(row) == "total":
+        return False
+    name, *figures = _filled(row) or [""]
+    if cues.is_number(name) or not all(map(cues.is_number, figures)):
         return False
     sparse = len(figures) + 2 < max(len(_filled(other)) for other in under)
     return sparse or (not figures and name == row.texts[0]) or is_sum_of(row.texts, [*map(Values.own_cells, under)])

@@ -97,10 +97,10 @@ def _is_labelled_total(entry: Entry, label: str, run: _Sum, wider: list[_Sum], i
     amounts = {column: amount for column, amount in amounts.items() if column > at}
     details = [text for text in (*before, *after) if _describes(text) and not _suggests_sum(text)]
     # In a row that is filled in like any other, one column in many may add up by chance.
-    needed = max(len(amounts) / 2, 1) if details else 1
+    needed = (len(amounts) + min(len(details), 2)) // 2 if details else 1
     rounding = ROUNDING if len(details) < 2 else Decimal(0)
     sums = [total for total in (run, *wider) if total.rows > bool(details)]
-    if any(sum(total.matches(amounts, rounding)) >= needed for total in sums):
+    if any(sum(total.matches(amounts, rounding)) >= max(needed, 1) for total in sums):
         return True
     if _MAY_BE_A_SUM.match(label) and not cues.is_total(label):
         return False

@@ -131,7 +131,10 @@ def _joined(
         if isinstance(element, Aside) or id(element) in notes:
             parts.append(element)  # type: ignore[arg-type]
         elif isinstance(element, PlacedGrid):
-            if not (isinstance(last, Table) and last.takes(element.grid, element.sheet, vocabulary)):
+            if isinstance(last, Paragraph) and (table := _table_across(last, parts, element, vocabulary)):
+                parts.remove(last)
+                last = table
+            elif not (isinstance(last, Table) and last.takes(element.grid, element.sheet, vocabulary)):
                 parts.append(last := Table([(element.grid, element.sheet)]))
         elif isinstance(last, Table) and len(element.lines) == 1 and _CONTINUED.search(element.text):
             parts.append(Aside("margin", element.lines[0], element.sheet))
@@ -144,6 +147,16 @@ def _joined(
     for part in parts:
         is_text = isinstance(part, Paragraph) and id(part) not in notes
         yield from split_run_in(part) if is_text else [part]  # type: ignore[arg-type]
+
+
+def _table_across(
+    last: Paragraph, parts: Sequence[Paragraph | Table | Aside], placed: PlacedGrid, vocabulary: Vocabulary
+) -> Table | None:
+    """The table before the last paragraph, if it took that as a row and went on with the grid."""
+    table = next((part for part in reversed(parts) if part is not last and not isinstance(part, Aside)), None)
+    if not isinstance(table, Table) or len(last.lines) > 1:
+        return None
+    return table if table.takes_across(last.lines[0], last.sheet, placed.grid, placed.sheet, vocabulary) else None
 
 
 def _is_rest_of(last: Paragraph, paragraph: Paragraph) -> bool:

@@ -8,6 +8,7 @@ from doctally.reading.pdf.geometry import Box, Line, Sheet, bounds
 from doctally.reading.pdf.grid import Grid, Row, filled, gather_rows
 from doctally.reading.pdf.lines import one_line, row_breaks, split_at_gaps
 from doctally.reading.pdf.rules import level_and_plumb
+from doctally.reading.pdf.tall_cells import share_tall_cells
 
 MAX_ROW_GAP = 2.6  # in font sizes
 MAX_CELL_LINES = 20
@@ -112,6 +113,7 @@ def _run_end(rows: list[TextRow], start: int) -> int:
             distance > MAX_ROW_GAP * size * (1 + has_figures + in_step)
             or index - end > MAX_LONE_ROWS
             or cues.is_caption(row[0].text)
+            or _heads_other_columns(row, rows[end - 1], model)
         ):
             break
         crossed = sum(any(_crosses(line, gap) for line in row) for gap in _gaps(model))
@@ -131,6 +133,21 @@ def _run_end(rows: list[TextRow], start: int) -> int:
         if end == index and distance < 0.7 * size and _ends_a_cell(row[0], model):
             end = index + 1
     return end
+
+
+def _heads_other_columns(row: TextRow, last: TextRow, model: TextRow) -> bool:
+    """Whether bold words, some way below a row of data, head a table with columns of its own."""
+
+    def is_header(lines: TextRow) -> bool:
+        return len(lines) > 1 and all(line.bold and cues.may_head_column(line.text) for line in lines)
+
+    if not is_header(row) or is_header(last) or row[0].top - last[0].bottom < 1.5 * row[0].style.size:
+        return False
+    return len(row) > len(model) or not all(any(_is_aligned(line, cell) for cell in model) for line in row)
+
+
+def _is_aligned(line: Line, other: Line) -> bool:
+    return min(abs(line.left - other.left), abs(line.centre - other.centre), abs(line.right - other.right)) < 2
 
 
 def _goes_on_below(below: list[TextRow], first: TextRow, last: TextRow) -> bool:
@@ -171,6 +188,7 @@ def _grid_of(rows: list[TextRow], outlines: list[TextRow], sheet: Sheet) -> Grid
     paired = [row for row in cells if len(filled(row)) > 1]
     if len(paired) < 2 or len(paired) < 0.4 * len(cells) or _is_justified_text(rows):
         return None
+    share_tall_cells(cells, columns, [rule for rule in level if rule.start < box.right and box.left < rule.end])
     return Grid(columns, cells, ruled=False)
 
 

@@ -14,7 +14,7 @@ MIN_PADDING = 6.0  # points
 MAX_ENTRY_WORDS = 5
 _OF_PEOPLE = re.compile(
     r"(?i)\b(?:(?:name|member|attendee|author|participant|owner|lead|contact|manager|director|officer|speaker|trustee"
-    r"|reviewer|investigator|assignee)(?:s|\(s\))|staff|people|present|crew)(?!\w)"
+    r"|reviewer|investigator|assignee)(?:s|\(s\))|staff|team|people|present|crew)(?!\w)"
 )
 
 
@@ -40,7 +40,7 @@ def with_entries_parted(rows: list[Row], headers: Sequence[str], frames: Sequenc
     parted: dict[int, Cell] = {}
     for index, (header, cells) in enumerate(zip(headers, columns)):
         width = _text_width(cells, frames[index].width - 2 * padding if frames else 0)
-        lists_names = bool(_OF_PEOPLE.search(header)) or _shows_lists_of_names(cells, width)
+        lists_names = bool(_OF_PEOPLE.search(header)) or _shows_lists_of_names(cells, width, index == 0)
         parted |= {id(row[index]): _parted(row[index], width, lists_names) for row in rows}
     return [[parted[id(cell)] for cell in row] for row in rows]
 
@@ -52,10 +52,12 @@ def _text_width(cells: list[Cell], framed: float) -> float:
     return longest if wraps or longest > 0.7 * framed else framed
 
 
-def _shows_lists_of_names(cells: list[Cell], width: float) -> bool:
-    """Whether the column holds only names, and some are plainly one to a line. The longest then are too."""
+def _shows_lists_of_names(cells: list[Cell], width: float, names_rows: bool) -> bool:
+    """Whether the column holds only names, one to a line. Wrapped text would not keep to two words a line."""
+    lines = [line for cell in cells for line in cell]
+    is_regular = not names_rows and sum(len(cell) > 1 for cell in cells) > 1 and all(len(li.words) == 2 for li in lines)
     is_listed = any(_ends_entry(line, below, width) for cell in cells for line, below in pairwise(cell))
-    return is_listed and all(_is_name(line) for cell in cells for line in cell)
+    return (is_regular or is_listed) and all(map(_is_name, lines))
 
 
 def _parted(cell: Cell, width: float, lists_names: bool) -> Cell:

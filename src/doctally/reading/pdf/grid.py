@@ -48,16 +48,17 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[float], scanned: bool)
     rows = [text_rows[0]]
     for index, row in enumerate(text_rows[1:], 1):
         size, above = lines[index][0].style.size, rows[-1]
+        apart = _stands_apart(above, row, max(row_gap - 1, 0.4 * size))
         if ruled[index] or (gaps[index] > 0.7 * size and (clean[index] or not cell_by_cell)):
             wraps = False
         elif cell_by_cell and not clean[index]:
-            wraps = not _stands_alone(above, row)
+            wraps = not _stands_alone(above, row) and not apart
         elif cell_by_cell and row[0] and clean[index + 1 : index + 2] == [False]:
             wraps = False  # the top of a row of wrapped cells
         elif any(_is_figure(a) and _is_figure(b) for a, b in zip(above, row)):
             wraps = False
         else:
-            crowded = gaps[index] < row_gap - 0.2 * size or index in seconds
+            crowded = (gaps[index] < row_gap - 0.2 * size and not apart) or index in seconds
             wraps = crowded or sum(ruled) > max(3, len(ruled) / 3) or _carries_on(above, row, cell_by_cell)
         if wraps:
             rows[-1] = _stacked(above, row)
@@ -88,6 +89,12 @@ def _stands_alone(above: Row, row: Row) -> bool:
     pairs = [(upper[-1].text, lower[0].text) for upper, lower in zip(above, row) if upper and lower]
     valued = any(upper == lower or (cues.is_number(upper) and cues.is_number(lower)) for upper, lower in pairs[1:])
     return valued and bool(above[0] and row[0]) and not pairs[0][1][0].islower() and not cues.ends_open(pairs[0][0])
+
+
+def _stands_apart(above: Row, row: Row, row_gap: float) -> bool:
+    """Whether several cells are as far below those above as rows are. A tall cell beside them may hide that."""
+    gaps = [lower[0].top - upper[-1].bottom for upper, lower in zip(above, row) if upper and lower]
+    return len(gaps) > 1 and min(gaps) > row_gap
 
 
 def _is_figure(cell: Cell) -> bool:

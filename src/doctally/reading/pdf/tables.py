@@ -7,7 +7,7 @@ from itertools import pairwise
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.reading.pdf.cells import with_entries_parted, without_raised_marks
-from doctally.reading.pdf.geometry import Box, Sheet, Style, bounds
+from doctally.reading.pdf.geometry import Box, Line, Sheet, Style, bounds
 from doctally.reading.pdf.grid import Cell, Grid, Row, filled
 from doctally.reading.pdf.repair import Vocabulary
 from doctally.reading.pdf.writing import CELL_SEPARATOR, write_block, write_text
@@ -61,6 +61,25 @@ class Table:
         grid.rows, grid.columns = (rows[repeats:], grid.columns if len(places) == len(last.columns) else last.columns)
         if grid.rows:
             self.parts.append((grid, sheet))
+        return True
+
+    def takes_across(self, line: Line, at: Sheet, grid: Grid, sheet: Sheet, vocabulary: Vocabulary) -> bool:
+        """Likewise for a grid overleaf, where a row of one cell, left at the page's end or start, stands between."""
+        last, last_sheet = self.parts[-1]
+        if last.ruled or grid.ruled:
+            return False
+        trails, size = at is last_sheet, line.style.size
+        near = last if trails else grid
+        gap = line.top - last.bottom if trails else grid.top - line.bottom
+        is_close = 0 <= gap < 1.5 * size and size < 1.05 * near.lines()[-1].style.size
+        in_first_column = near.left - size < line.left and line.right < near.columns[1].left
+        is_name = not (cues.ends_sentence(line.text) or cues.label_of(line.text) or cues.is_caption(line.text))
+        titles_table = not trails and all(cell[0].bold for cell in filled(grid.rows[0]))
+        if sheet is last_sheet or titles_table or not (is_close and in_first_column and is_name):
+            return False
+        if not self.takes(grid, sheet, vocabulary):
+            return False
+        near.rows.insert(len(last.rows) if trails else 0, [[line], *([] for _ in last.columns[1:])])
         return True
 
     def blocks(self, vocabulary: Vocabulary) -> Iterator[Block]:
