@@ -16,14 +16,13 @@ from statistics import mean
 from unittest.mock import patch
 
 from doctally import Library, Settings
-from doctally.answering import routing, variations
 from doctally.evaluation.marks import cites_a_labelled_page, mark
 from doctally.evaluation.questions import read_questions
 from doctally.evaluation.trials import library_for
 from doctally.events import ignore
+from doctally.lookup import hybrid, routing, variations
 from doctally.models.loading import Models
 from doctally.models.runtime import CpuRunner
-from doctally.retrieval import hybrid
 
 
 def weighted(keyword: float, dense: float):

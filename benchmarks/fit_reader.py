@@ -19,8 +19,8 @@ from reader_cases import Case, cases_of
 from scipy import special
 
 from doctally import Settings
-from doctally.answering import reader
 from doctally.features import Features, weigh
+from doctally.lookup import reader
 
 SETS = ("projects", "general", "practice", "prose")
 PENALTY = 0.8  # on the squared weights

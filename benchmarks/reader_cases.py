@@ -10,10 +10,10 @@ from unittest.mock import patch
 from fitting import FOLDS
 
 from doctally import Library, Settings
-from doctally.answering import reader
-from doctally.answering.wording import worded
 from doctally.evaluation.marks import holds_an_answer
 from doctally.features import Features
+from doctally.lookup import reader
+from doctally.lookup.wording import worded
 
 
 class Case(NamedTuple):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pdfs import flow, heading
 
 from doctally import Library, Settings
-from doctally.answering.routing import route
+from doctally.lookup.routing import route
 
 REPAIRED = ["D5_information", "R2_rewrite_query", "RE3_auto"]
 

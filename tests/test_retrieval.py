@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doctally.indexing.chunks import Chunk, Sentence, chunk_blocks
+from doctally.lookup.grading import is_relevant, keyword_grade
+from doctally.lookup.hybrid import Passage, fuse, spread, without_duplicates
+from doctally.lookup.keyword import DocumentIndex, KeywordSearch
 from doctally.reading.blocks import Block
 from doctally.reading.tree import build_tree
-from doctally.retrieval.grading import is_relevant, keyword_grade
-from doctally.retrieval.hybrid import Passage, fuse, spread, without_duplicates
-from doctally.retrieval.keyword import DocumentIndex, KeywordSearch
 from doctally.text.words import keywords, sentence_ranges
 
 

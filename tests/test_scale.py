@@ -8,9 +8,9 @@ from pdfs import PROSE, flow, heading, item, table
 
 from doctally import Library
 from doctally.answering import part
+from doctally.lookup import hybrid
 from doctally.models.neural import Reader, Reranker
 from doctally.records import building
-from doctally.retrieval import hybrid
 from doctally.store import cache, records
 from doctally.tally.planner import choosing
 from doctally.tally.planner.shortlist import Tier

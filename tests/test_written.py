@@ -12,10 +12,10 @@ from pdfs import flow, heading
 from scripted import Reply, citing
 
 from doctally.answer import Citation
-from doctally.answering.assisted.claims import unsupported
-from doctally.answering.assisted.marks import resolved
-from doctally.answering.assisted.sources import Line, Source
 from doctally.events import with_event
+from doctally.llm.claims import unsupported
+from doctally.llm.marks import resolved
+from doctally.llm.sources import Line, Source
 
 PROJECTS, POLICY = ["Project_Details.pdf"], ["Travel_Policy.pdf"]
 BUDGET = "What is the budget of the traffic project?"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
+from doctally.answering import search_the_web
 from doctally.errors import DoctallyError
 from doctally.events import ignore
-from doctally.llm import prompts
-from doctally.llm.client import LanguageModel
+from doctally.llm import LanguageModel, prompts
 from doctally.models.download import cache_folder
 from doctally.models.loading import Models
 from doctally.settings import Settings
@@ -98,14 +98,12 @@ def language_model(settings: Settings) -> Iterator[Check]:
 
 
 def _web_search(settings: Settings) -> Check:
-    from doctally.answering.web import search  # it imports LangGraph, which takes a second
-
     if not settings.searxng_url:
         return Check("Web search", "Off. DOCTALLY_SEARXNG_URL turns it on.")
     try:
         return Check(
             "Web search",
-            f"A search for “weather” gave {plural(len(search('weather', settings.searxng_url)), 'result')}.",
+            f"A search for “weather” gave {plural(len(search_the_web('weather', settings.searxng_url)), 'result')}.",
         )
     except DoctallyError as error:
         finding, _, fix = str(error).partition(". ")

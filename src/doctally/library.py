@@ -124,9 +124,8 @@ class Library:
         if web and not self._settings.searxng_url:
             raise DoctallyError("A web search needs a SearXNG server. Set DOCTALLY_SEARXNG_URL.")
         self._bring_up_to_date(_selected(documents, self.documents()), on_event)
-        from doctally.answering.graph import run_graph  # LangGraph takes a second to import
-        from doctally.answering.state import Request
-        from doctally.llm.client import LanguageModel
+        from doctally.answering import Request, run_graph  # a command that asks nothing starts sooner without
+        from doctally.llm import LanguageModel
 
         settings = self._settings
         llm = LanguageModel(settings, on_event) if settings.llm else None
@@ -146,7 +145,7 @@ class Library:
 
     def run(self, plan: Mapping[str, Any] | str) -> Answer:
         """Run a plan, given as a dictionary or as JSON."""
-        from doctally.answering.plans import answer_to_plan
+        from doctally.answering import answer_to_plan
 
         checked = plan_from(plan)
         with self._snapshot() as everything:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from doctally.answer import Answer, Caveat, Cell, Citation, Table
-from doctally.answering.assisted.marks import text_among
-from doctally.answering.grammar import YEAR
+from doctally.llm import text_among
+from doctally.question import YEAR
 from doctally.text.amounts import Amount, amounts_in
 from doctally.text.dates import find_dates
 from doctally.text.words import plural

@@ -4,9 +4,9 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.answer import Answer
-from doctally.answering.ellipsis import with_new_part
-from doctally.answering.findings import section_of
-from doctally.answering.grammar import (
+from doctally.lookup import keyword_search, section_of
+from doctally.models.loading import Models
+from doctally.question import (
     PERSONAL,
     PREPOSITIONS,
     PRONOUNS,
@@ -16,11 +16,10 @@ from doctally.answering.grammar import (
     asked_noun,
     asking_instead,
     is_attribute,
+    parse_tally,
     subject_of,
+    with_new_part,
 )
-from doctally.models.loading import Models
-from doctally.question import parse_tally
-from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
 from doctally.text.terms import DOCUMENT_NOUNS
 from doctally.text.words import is_english, keywords

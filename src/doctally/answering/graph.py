@@ -3,20 +3,16 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, reduce
-from typing import Any
-
-import langsmith
-from langgraph.graph import END, START, StateGraph
-from langgraph.runtime import Runtime
+from functools import reduce
 
 from doctally.answer import Answer, Caveat
 from doctally.answering import combining, followups, scope, splitting, web
-from doctally.answering.assisted import scans, understanding, writing
 from doctally.answering.part import ask_part
-from doctally.answering.state import Request, Turn, added, timed
+from doctally.answering.state import Request, Turn, added
+from doctally.answering.wiring import END, Graph
 from doctally.errors import DoctallyError
 from doctally.events import Event
+from doctally.llm import scans, understanding, writing
 from doctally.question import parse_tally
 from doctally.store.corpus import Corpus
 
@@ -25,9 +21,7 @@ log = logging.getLogger(__name__)
 
 def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request: Request) -> Answer:
     start: Turn = {"asked": question, "history": history, "corpus": corpus}
-    # An inherited LANGSMITH_TRACING would upload the documents' text.
-    with langsmith.tracing_context(enabled=False):
-        turn = _graph().invoke(start, context=request)
+    turn = _GRAPH.run(start, request)
     answer: Answer = turn["answer"]
     answer.question = turn["standalone"]
     del turn["seconds"]["ask_parts"]  # its steps are timed one by one
@@ -65,13 +59,15 @@ def _standalone(question: str, before: str, turn: Turn, request: Request) -> str
     # After a tally the rules write what the tally's parser reads best.
     if not request.has_model or (by_rules != question and previous.items):
         return by_rules
-    by_model, _ = scope.named_files(understanding.standalone(question, turn["history"], request) or "", request.names)
+    by_model, _ = scope.named_files(
+        understanding.standalone(question, turn["history"], request.assistant) or "", request.names
+    )
     return by_model if by_model not in ("", question) else by_rules
 
 
 def split(turn: Turn, request: Request) -> Turn:
     found = splitting.split(turn["question"], turn["corpus"], request.models)
-    parts = request.has_model and len(found.parts) == 1 and understanding.parts_of(found.parts[0], request)
+    parts = request.has_model and len(found.parts) == 1 and understanding.parts_of(found.parts[0], request.assistant)
     return {"split": splitting.Split(parts) if parts else found}
 
 
@@ -98,10 +94,10 @@ def _ask_whole(question: str, corpus: Corpus, request: Request) -> Answer:
         whole = ask_part(question, corpus, request)
         if whole.counted and whole.confidence >= 0.5:
             return whole
-        writing.take_back(whole, request)
+        writing.take_back(whole, request.on_event)
     answers, offers = {}, []
     if request.has_model and not request.scan and len(corpus.documents) > request.settings.llm_scan_limit:
-        offers = [scans.offer("answer this for each document", len(corpus.documents), request)]
+        offers = [scans.offer("answer this for each document", len(corpus.documents), request.assistant)]
         request = replace(request, llm=None)
     for done, document in enumerate(corpus.documents.values()):
         request.on_event(Event(f"Reading {document.name}", done / len(corpus.documents)))
@@ -130,7 +126,7 @@ def ask_web(turn: Turn, request: Request) -> Turn:
         answer.warnings.append(Caveat("web_failed", str(error)))
         return {}
     found.trace = answer.trace
-    found.trace["signals"] += writing.signals_of(found, request)
+    found.trace["signals"] += writing.signals_of(found, request.llm)
     return {"answer": found}
 
 
@@ -154,13 +150,8 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], **more: object) -> Ans
     return answer
 
 
-@cache
-def _graph() -> Any:
-    graph = StateGraph(Turn, context_schema=Request)
-    graph.add_sequence([(step.__name__, timed(step)) for step in (rewrite, split, ask_parts)])
-    graph.add_node("ask_web", timed(ask_web)).add_conditional_edges("ask_parts", _after_parts)
-    return graph.add_edge(START, "rewrite").add_edge("ask_web", END).compile()
+def _after_parts(turn: Turn, request: Request) -> str:
+    return "ask_web" if request.settings.searxng_url and web.may_serve(turn["answer"]) else END
 
 
-def _after_parts(turn: Turn, runtime: Runtime[Request]) -> str:
-    return "ask_web" if runtime.context.settings.searxng_url and web.may_serve(turn["answer"]) else END
+_GRAPH = Graph(Turn, {rewrite: "split", split: "ask_parts", ask_parts: _after_parts, ask_web: END})

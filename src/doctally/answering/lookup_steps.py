@@ -3,14 +3,24 @@
 import re
 
 from doctally.answer import Answer
-from doctally.answering import findings, foreign, overview, reader, variations
-from doctally.answering.assisted import understanding
-from doctally.answering.query import Query, parse_query
+from doctally.answering import topics
 from doctally.answering.state import Request, State
 from doctally.events import Event
-from doctally.retrieval import cascade, grading, hybrid
-from doctally.retrieval.keyword import keyword_search
-from doctally.retrieval.vocabulary import Vocabulary
+from doctally.llm import understanding
+from doctally.lookup import (
+    Query,
+    Vocabulary,
+    cascade,
+    findings,
+    foreign,
+    grading,
+    hybrid,
+    keyword_search,
+    parse_query,
+    reader,
+    summary,
+    variations,
+)
 from doctally.text.words import is_english, keywords
 
 
@@ -51,7 +61,7 @@ def grade(state: State, request: Request) -> State:
         p for p, g in zip(found, grades) if drops_none or grading.is_relevant(p, g, found[0].score, settings.min_grade)
     ]
     if request.has_model and settings.llm_grading and settings.grading:
-        by_model = understanding.relevant(chosen.question, found, corpus, request)
+        by_model = understanding.relevant(chosen.question, found, corpus, request.assistant)
         relevant = by_model or relevant  # where it keeps none, the reader and the writer can still decline
     context = hybrid.spread(
         {p: findings.promise(query, p, corpus, chosen.page) for p in relevant}, settings.final_context_docs
@@ -81,7 +91,7 @@ def read(state: State, request: Request) -> State:
         return {"answer": foreign.closest_sentence(chosen.question, context, corpus)}
     if chosen.form == "overview":
         is_known = all(map(keyword_search(corpus).holders, query.vital))
-        answer = overview.of_topic(chosen, context, corpus, request) if is_known else None
+        answer = topics.of_topic(chosen, context, corpus, request) if is_known else None
         return {"answer": answer, "signals": [] if answer else ["D5_information"]}
     shortlists = findings.shortlists(query, context, corpus, request.models, chosen.page)
     verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.standing)
@@ -95,6 +105,11 @@ def read(state: State, request: Request) -> State:
         "nearest": answer.citations,
         "signals": ["D1_instruction" if is_unsupported else "D5_information"],
     }
+
+
+def summarise(state: State, request: Request) -> State:
+    page, corpus = state["route"].page, state["corpus"]
+    return {"answer": summary.of_documents(corpus) if page is None else summary.of_page(page, corpus)}
 
 
 def decline(state: State, request: Request) -> State:

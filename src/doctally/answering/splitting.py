@@ -3,18 +3,25 @@
 import re
 from typing import NamedTuple
 
-from doctally.answering.comparing import comparison_in
-from doctally.answering.ellipsis import with_new_part
-from doctally.answering.grammar import AUXILIARIES, QUESTION, WH, YEAR, is_attribute, singular
 from doctally.errors import DoctallyError
+from doctally.lookup import keyword_search
 from doctally.models.loading import Models
-from doctally.question import parse_tally
+from doctally.question import (
+    AUXILIARIES,
+    MAX_PARTS,
+    QUESTION,
+    WH,
+    YEAR,
+    comparison_in,
+    is_attribute,
+    parse_tally,
+    singular,
+    with_new_part,
+)
 from doctally.reading.blocks import ROWS
-from doctally.retrieval.keyword import keyword_search
 from doctally.store.corpus import Corpus
 from doctally.text.words import keywords
 
-MAX_PARTS = 10
 _AUX = "|".join(AUXILIARIES)
 _NEXT_QUESTION = re.compile(
     rf"(?i)(?<=\?) *(?:and )?(?:(?:also |please )*tell me )?(?=\w)|[,;]? and (?=(?:{WH})\b)|; (?=(?:{WH})\b)"

@@ -1,22 +1,18 @@
 """What the steps of the question graph are given, and what they hand on."""
 
 import operator
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Any, NamedTuple, TypedDict
-
-from langgraph.runtime import Runtime
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, TypedDict
 
 from doctally.answer import Answer, Caveat, Citation, Offer
-from doctally.answering.routing import Route
 from doctally.answering.splitting import Split
 from doctally.events import OnEvent
-from doctally.llm.client import LanguageModel
-from doctally.llm.prompts import Intent, Prompt
+from doctally.llm import Assistant, LanguageModel, prompts
+from doctally.lookup import Passage, Route, repairs
 from doctally.models.loading import Models
 from doctally.question import TallyQuestion
-from doctally.retrieval.hybrid import Passage
 from doctally.settings import Settings
 from doctally.store.corpus import Corpus
 from doctally.tally import (
@@ -38,16 +34,15 @@ class Request:
     llm: LanguageModel | None = None
     scan: bool = False  # the user has agreed to a long scan
     web: bool = False  # and to a web search
-    scanned: list[Prompt] = field(default_factory=list)  # by all of its scans, which share one limit
 
     @property
     def has_model(self) -> bool:
         return self.llm is not None and not self.llm.is_down
 
-    @property
-    def model(self) -> LanguageModel:
+    @cached_property
+    def assistant(self) -> Assistant:
         assert self.llm
-        return self.llm
+        return Assistant(self.llm, self.models, self.on_event, None if self.scan else self.settings.llm_scan_limit)
 
 
 def added(before: Seconds, more: Seconds) -> Seconds:
@@ -68,13 +63,6 @@ class Turn(TypedDict, total=False):
     seconds: Annotated[Seconds, added]
 
 
-class Attempt(NamedTuple):
-    """A repair to try."""
-
-    question: str
-    relaxed: str | None  # the words to search for instead of it
-
-
 class State(TypedDict, total=False):
     """One part of a question. There is no place here for the chat's history."""
 
@@ -84,7 +72,7 @@ class State(TypedDict, total=False):
     compares: bool  # it is one side of a comparison
     corpus: Corpus
     route: Route
-    intent: Intent | None  # the language model's, where the rules cannot tell
+    intent: prompts.Intent | None  # the language model's, where the rules cannot tell
     misspelt: bool
     tally: TallyQuestion | None
     choices: list[Choice]
@@ -94,7 +82,7 @@ class State(TypedDict, total=False):
     found: list[Passage]  # by every search for `question`, best first
     is_cut_short: bool  # the last search left candidates unranked
     context: list[Passage]
-    attempts: Callable[[], list[Attempt]]  # worked out on first use, since that may read every document
+    attempts: Callable[[], list[repairs.Attempt]]  # worked out on first use, since that may read every document
     retries: int
     nearest: list[Citation]
     answer: Answer | None
@@ -104,14 +92,3 @@ class State(TypedDict, total=False):
     signals: Annotated[list[str], operator.add]
     trace: Annotated[dict[str, Any], operator.or_]
     seconds: Annotated[Seconds, added]
-
-
-def timed(step: Callable[[Any, Request], Any]) -> Any:
-    """The step as a node of a graph."""
-
-    def node(state: Any, runtime: Runtime[Request]) -> Any:
-        started = time.perf_counter()
-        update = step(state, runtime.context)
-        return update | {"seconds": {step.__name__: round(time.perf_counter() - started, 3)}}
-
-    return node

@@ -2,9 +2,9 @@
 
 from doctally.answer import Answer
 from doctally.answering import lookup_steps
-from doctally.answering.reader import LIKELY_ANSWER, SURE_ANSWER
 from doctally.answering.state import Request, State
 from doctally.events import Event
+from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER
 from doctally.question import TallyQuestion, parse_occurrences
 from doctally.tally import answer_from, choose, plan_for_occurrences, run, tally_answer
 from doctally.text.terms import terms

@@ -6,7 +6,7 @@ from doctally.answer import Answer, Caveat
 from doctally.answering.gaps import warn_of_unread_parts
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
-from doctally.retrieval.hybrid import Passage
+from doctally.lookup import Passage
 from doctally.store.corpus import Corpus
 
 ENOUGH_PASSAGES = 3

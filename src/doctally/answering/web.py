@@ -9,12 +9,11 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from doctally.answer import Answer, Caveat, Citation, Offer
-from doctally.answering.assisted import writing
-from doctally.answering.assisted.sources import Line, Source
 from doctally.answering.state import Request
 from doctally.errors import DoctallyError
 from doctally.events import Event
-from doctally.llm.endpoint import is_loopback
+from doctally.llm import Line, Source, writing
+from doctally.network import is_loopback
 
 TIMEOUT = 20  # seconds
 MAX_RESULTS = 5
@@ -49,7 +48,7 @@ def answer_from_web(question: str, request: Request) -> Answer:
     request.on_event(Event("Searching the web"))
     results = search(question, request.settings.searxng_url)
     sources = [Source(own.document, own.quote, [Line(own.quote, partial(replace, own))]) for own in results]
-    answer = writing.answer_from(question, sources, request) if request.llm and results else None
+    answer = writing.answer_from(question, sources, request.assistant) if request.llm and results else None
     if not results or (answer and answer.status == "not_found"):
         return Answer("not_found", "Neither the documents nor the web seem to answer this.", "web", citations=results)
     if not answer:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from doctally.evaluation.marks import stated
 from doctally.evaluation.trials import Trial
 from doctally.events import Event, OnEvent
-from doctally.llm import prompts
-from doctally.llm.client import LanguageModel
+from doctally.llm import LanguageModel, prompts
 from doctally.settings import Settings
 
 

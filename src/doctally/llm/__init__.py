@@ -1,1 +1,28 @@
-"""The user's own language model: where it is, what it is asked, and what can go wrong."""
+"""The user's own language model: where it is, what it is asked, and the steps that use it."""
+
+from doctally.llm import claims, extracting, judging, picking, prompts, scans, summarising, understanding, writing
+from doctally.llm.assistant import Assistant
+from doctally.llm.client import LanguageModel
+from doctally.llm.endpoint import Endpoint, endpoint_of
+from doctally.llm.marks import text_among
+from doctally.llm.sources import Line, Source, source_of
+
+__all__ = [
+    "Assistant",
+    "Endpoint",
+    "LanguageModel",
+    "Line",
+    "Source",
+    "claims",
+    "endpoint_of",
+    "extracting",
+    "judging",
+    "picking",
+    "prompts",
+    "scans",
+    "source_of",
+    "summarising",
+    "text_among",
+    "understanding",
+    "writing",
+]

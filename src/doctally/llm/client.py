@@ -10,7 +10,6 @@ from contextlib import closing, suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
-import langsmith
 from pydantic import BaseModel
 
 from doctally.answer import Caveat
@@ -116,6 +115,8 @@ class LanguageModel:
         return self._reply(prompt, schema, on_text)
 
     def _reply(self, prompt: Prompt, schema: dict[str, Any] | None, on_text: OnText) -> str:
+        import langsmith  # slow to import
+
         raw, ending, tokens_read, thought = "", None, 0, False
         # An inherited LANGSMITH_TRACING would upload the prompt.
         with langsmith.tracing_context(enabled=False), closing(self._chunks(prompt, schema)) as chunks:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 from pydantic import BaseModel, SecretStr
 
+from doctally.network import is_loopback
 from doctally.settings import USUAL_URLS, Settings, server_of
 
 DESCRIPTION_TIMEOUT = 5  # seconds
@@ -115,11 +115,3 @@ def endpoint_of(settings: Settings) -> Endpoint:
     providers_keys = {"openai": settings.openai_api_key, "anthropic": settings.anthropic_api_key}
     usual_key = providers_keys.get(provider) if url == USUAL_URLS[provider] else None
     return Endpoint(provider, model, url, settings.llm_key or usual_key)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -2,13 +2,40 @@
 
 from doctally.question.comparisons import Comparison
 from doctally.question.computation import SMALL_NUMBER, Aggregate, whole_number
+from doctally.question.ellipsis import with_new_part
+from doctally.question.grammar import (
+    AUXILIARIES,
+    CHANGE,
+    MAX_PARTS,
+    PERSONAL,
+    PREPOSITIONS,
+    PRONOUNS,
+    QUESTION,
+    WH,
+    YEAR,
+    asked_noun,
+    asking_instead,
+    is_attribute,
+    singular,
+    subject_of,
+)
 from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
 from doctally.question.roles import PREDICATES, Word, alternatives_at
+from doctally.question.sides import comparison_in
 from doctally.question.tallies import Cue, TallyQuestion, parse_tally
 
 __all__ = [
+    "AUXILIARIES",
+    "CHANGE",
+    "MAX_PARTS",
+    "PERSONAL",
     "PREDICATES",
+    "PREPOSITIONS",
+    "PRONOUNS",
+    "QUESTION",
     "SMALL_NUMBER",
+    "WH",
+    "YEAR",
     "Aggregate",
     "Comparison",
     "Cue",
@@ -16,7 +43,14 @@ __all__ = [
     "TallyQuestion",
     "Word",
     "alternatives_at",
+    "asked_noun",
+    "asking_instead",
+    "comparison_in",
+    "is_attribute",
     "parse_occurrences",
     "parse_tally",
+    "singular",
+    "subject_of",
     "whole_number",
+    "with_new_part",
 ]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from doctally.errors import DoctallyError
-from doctally.llm.endpoint import is_loopback
+from doctally.network import is_loopback
 
 if TYPE_CHECKING:
     import httpx

@@ -6,7 +6,7 @@ import streamlit as st
 
 from doctally import diagnosis
 from doctally.errors import DoctallyError
-from doctally.llm.endpoint import Endpoint, endpoint_of
+from doctally.llm import Endpoint, endpoint_of
 from doctally.settings import USUAL_URLS, Settings, server_of
 from doctally.ui.forms import SAVED, Form
 from doctally.ui.shared import shared

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from doctally.answering.scope import named_files
+from doctally.answering import named_files
 from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.workspace.correcting import is_outdated

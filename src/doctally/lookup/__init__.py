@@ -1,0 +1,46 @@
+"""Look an answer up: search, grade, read, repair and summarise."""
+
+from doctally.lookup import (
+    cascade,
+    findings,
+    foreign,
+    grading,
+    hybrid,
+    overview,
+    reader,
+    repairs,
+    routing,
+    summary,
+    variations,
+)
+from doctally.lookup.findings import section_of
+from doctally.lookup.hybrid import Passage
+from doctally.lookup.keyword import keyword_search
+from doctally.lookup.query import Query, parse_query
+from doctally.lookup.reader import LIKELY_ANSWER, SURE_ANSWER, WARNED_BELOW
+from doctally.lookup.routing import Route
+from doctally.lookup.vocabulary import Vocabulary
+
+__all__ = [
+    "LIKELY_ANSWER",
+    "SURE_ANSWER",
+    "WARNED_BELOW",
+    "Passage",
+    "Query",
+    "Route",
+    "Vocabulary",
+    "cascade",
+    "findings",
+    "foreign",
+    "grading",
+    "hybrid",
+    "keyword_search",
+    "overview",
+    "parse_query",
+    "reader",
+    "repairs",
+    "routing",
+    "section_of",
+    "summary",
+    "variations",
+]

@@ -1,0 +1,82 @@
+"""The cell of a table row that a question asks for, and its unit."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from doctally.lookup.query import Query, match
+from doctally.reading.blocks import Block, enclosing, table_of
+from doctally.text.terms import terms
+
+_SCALE = re.compile(
+    r"(?i)\b(thousand|million|billion|lakh|crore)s\b( of (?:\S+ )?(?:dollars|euros|pounds|yen|francs|rupees)\b)?"
+    r"|(?:\bin |[$£€(] ?)['’]?000(?:['’]?s)?\b"
+)
+_UNIT_IN_HEADER = re.compile(
+    r"[(\[](?:in )?([^\W\d]{2,3}(?:/\w{1,3})?|[mgslVWh%]|[$£€¥₹][km]?|°[CF]|hours|days|weeks|months|years)[)\]]"
+    r"|([%$£€¥₹][km]?)\W*$"
+)
+_UNSCALED = r"(?i)\bper\b|number of|%|percent|margin|ratio|\b(?:rate|headcount|employees|staff|stores|sites|days)\b"
+_SERIAL = re.compile(r"(?i)#|(?:sr?l?\W{0,2})?no?\.?")  # "No.", "S/N"
+_FIGURE = re.compile(r"[-−(]?([$£€¥₹]?) ?[-−(]?\d[\d,. ]*\)?")
+_SIGN = re.compile("[$£€¥₹]")
+LINES_ABOVE = 3  # of a table, in which its scale may be given
+
+
+class Cell(NamedTuple):
+    column: int
+    value: str
+    header_fit: float  # the question's weight that only its header accounts for
+    row_fit: float  # the share of the best other cell's words that the question has
+    is_clear: bool  # no other cell comes close
+    is_tied: bool  # the question names two columns by their numbers
+    is_blank: bool  # the column that the question names has no value in this row
+
+
+def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -> Cell | None:
+    """`extract` is the reader's choice, which settles what the headers leave open."""
+    headers = table_of(blocks, row).cells
+    contents = [set(terms(value)) for value in row.cells]
+    given = [sum(match(term, query.weights.keys()) for term in own) / (len(own) + 0.3) for own in contents]
+    naming = max(range(len(given)), key=lambda at: (query.share_in(contents[at]) * given[at], -at), default=0)
+    fits, scores = {}, {}
+    for column, (header, value) in enumerate(zip(headers, row.cells)):
+        if (column == naming and given[column] > 0.3) or (value and query.repeats(value)):
+            continue
+        heads = set(terms(header))
+        fits[column] = query.share_in(heads | contents[naming]) - query.share_in(contents[naming])
+        unasked = sum(not match(term, query.weights.keys()) for term in heads) / (len(heads) or 1)
+        if _SERIAL.fullmatch(header) and not fits[column]:
+            continue
+        is_read = bool(extract and value) and (extract in value or value in extract)
+        scores[column] = 6 * fits[column] - 0.3 * unasked + 0.5 * is_read + 0.7 * query.could_be(value)
+    filled = sorted((column for column in scores if re.search(r"\w|[✓✔]", row.cells[column])), key=lambda c: -scores[c])
+    if not filled:
+        return None
+    best = filled[0]
+    is_clear = len(filled) == 1 or scores[best] - scores[filled[1]] > 0.55
+    named = [set(terms(headers[column])) & query.numbers for column in filled]
+    is_tied = any(own and named[0] and not own & named[0] for own in named[1:])
+    is_blank = max(fits.values()) > fits[best] + 0.1
+    return Cell(best, row.cells[best], fits[best], given[naming], is_clear, is_tied, is_blank)
+
+
+def with_unit(cell: Cell, blocks: Sequence[Block], position: int) -> str:
+    """A bare figure with what its table says once for all: the currency, the scale or the header's unit."""
+    row = blocks[position]
+    table, figure = table_of(blocks, row), _FIGURE.fullmatch(cell.value)
+    if not figure:
+        return cell.value
+    start = next(at for at in enclosing(blocks, row) if blocks[at] is table)
+    header, value = table.cells[cell.column], re.sub(r"(?<=[$£€¥₹]) ", "", cell.value)
+    own = _UNIT_IN_HEADER.search(row.cells[0]) or _UNIT_IN_HEADER.search(header)
+    unit = (own[1] or own[2]) if own else ""
+    if unit and not _SIGN.match(unit):
+        return f"{value}{'' if unit == '%' else ' '}{unit}"
+    if unit and not figure[1]:
+        value = f"{unit[0]}{value}{unit[1:]}"
+    if re.search(_UNSCALED, f"{row.cells[0]} {header}"):
+        return value  # "in millions, except per share data"
+    above = [b.text for b in blocks[max(start - LINES_ABOVE, 0) : start] if b.page == table.page and not b.cells]
+    scale = _SCALE.search(" ".join([header, *table.cells, table.label, *reversed(above)]))
+    return f"{value} (in {(scale[1] or 'thousand').lower()}s{scale[2] or ''})" if scale else value

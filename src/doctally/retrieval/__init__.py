@@ -1,1 +1,0 @@
-"""Question -> the passages most likely to answer it."""
