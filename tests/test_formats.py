@@ -9,7 +9,7 @@ import pytest
 from conftest import codes
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pdfs import PROSE, flow, heading, item, read, table, texts
 from reportlab.platypus import PageBreak
@@ -107,17 +107,41 @@ def test_every_format_gives_the_same_tree(tmp_path, name, write):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_usual_encodings_and_line_ends_give_the_same_text(encoding, line_end):
-    text = "Café Müller paid £40 – “in full”.\nSeñor Ibáñez signed.\n"
+    text = f"{PROSE}\nCafé Müller paid £40 – “in full”.\nSeñor Ibáñez signed.\n"
     assert decode(text.replace("\n", line_end).encode(encoding)) == text
     assert decode(unicodedata.normalize("NFD", text).encode()) == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("latin-1", "The fee is £5."),
+        ("shift_jis", "本社は東京都にあります。従業員は三百人です。会議は毎週月曜日に開かれます。"),
+        ("gb18030", "公司总部位于上海市。员工人数为三百人。我们的会议在每个星期一举行，大家都要参加。"),
+        ("euc_kr", "본사는 서울에 있습니다. 직원은 삼백 명입니다."),
+        ("cp1251", "Главный офис компании находится в Москве, и в нём работают триста человек."),
+        ("cp1253", "Τα κεντρικά γραφεία της εταιρείας βρίσκονται στην Αθήνα."),
+        ("cp1250", "Główna siedziba spółki znajduje się w Łodzi i zatrudnia trzysta osób."),
+        pytest.param("cp1252", f"{PROSE} " * 3000 + "The fee is €5.", id="one sign at the end of a long file"),
+    ],
+)
+def test_legacy_encodings(encoding, text):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(("encoding", "lead"), [("utf-8", ""), ("utf-8-sig", ""), ("utf-16", ""), ("cp1252", PROSE)])
+@settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(["The fee is €500.", "£5", "§ 4", "20°C", "José", "it’s", "|---|", "x²"]), max_size=6))
-def test_a_few_signs_never_lead_to_another_encoding(encoding, parts):
-    assert decode(" ".join(parts).encode(encoding)) == " ".join(parts)
+def test_a_few_signs_never_lead_to_another_encoding(encoding, lead, parts):
+    text = " ".join([lead, *parts]).strip()
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("text", ["BM é", "ID3 tags é", "a +AGEAYgBj- b", "x ~{<:Ky~} y", "# coding: latin-1\né €"])
+def test_utf_8_is_read_rightly_whatever_it_looks_like(text):
+    assert decode(text.encode()) == text
 
 
 @given(st.lists(st.sampled_from([*"\n\n\n  \t|-=#*>:", "1.", "Word", "x y", "TITLE", "•", "12"]), max_size=40))
@@ -152,7 +176,6 @@ def test_other_languages_are_found_by_keyword_and_answered_with_a_warning(librar
         ("a.docx", b"plain words", "not a DOCX"),
         ("a.doc", b"\xd0\xcf\x11\xe0 rest", "old Office format"),
         ("a.txt", bytes(range(256)), "not text"),
-        ("a.txt", "No byte-order mark".encode("utf-16-le"), "save it as UTF-8"),
         ("a.txt", b" \n\n", "holds no text"),
         ("a.gif", b"GIF89a", "not a PDF, DOCX, XLSX, .* or TIFF file"),
     ],

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
+import chardet
 
 from doctally.errors import DoctallyError
 from doctally.reading import cues
@@ -13,7 +13,12 @@ from doctally.reading.lines import WRAPPED_WIDTH, unwrapped
 from doctally.reading.rows import Values, table_blocks
 from doctally.reading.tree import heading_block, item_block, text_block
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+# With DOS and Mac code pages among them, "£" and "¥" in Windows-1252 would often be taken for something else.
+_ENCODINGS = [
+    *["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
+    *["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "iso8859-7"],
+    *["cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"],
+]
 _NOT_TEXT = "it is not text, or its encoding is unknown; save it as UTF-8"
 _RULE = re.compile(r"\s*([-=~_*+|]\s?){3,}")
 _CELL_GAP = re.compile(r"\t| {2,}(?=\S)| ?\| ?")
@@ -21,11 +26,8 @@ _CELL_GAP = re.compile(r"\t| {2,}(?=\S)| ?\| ?")
 
 def decode(data: bytes) -> str:
     """With plain line ends and composed accents."""
-    # With no sample to judge by, the first encoding that fits is taken. Statistics misread a lone "€" or "£".
-    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise DoctallyError(_NOT_TEXT)
-    text = str(match).replace("\ufeff", "").rstrip("\x1a\x00")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    text = data.decode(found["encoding"] or "utf-8", "replace").replace("\ufeff", "").rstrip("\x1a\x00")
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) > max(len(text) / 100, 3):
         raise DoctallyError(_NOT_TEXT)
     text = re.sub(r"\r*\n|[\r\x0b\x0c\x85\u2028\u2029]", "\n", text).replace("\xa0", " ")
