@@ -1,10 +1,14 @@
-"""The chat page."""
+"""The web app. Streamlit imports this file for the server, and then runs it for each view of the chat page."""
 
 import streamlit as st
 
-from doctally.ui import chat, frame, history, progress, uploads
+from doctally.settings import Settings
+from doctally.ui import access, chat, frame, history, progress, uploads
+from doctally.ui.server import keep_replies_over_reruns
+from doctally.workspace.workspace import Workspace
 
-with frame.page("Chat") as workspace:
+
+def show_chat_page(workspace: Workspace) -> None:
     documents, current = workspace.documents(), history.current()
     names = [document.name for document in documents]
     # The box of a first upload stays on the page until a question is asked, and with it what it reports.
@@ -33,3 +37,11 @@ with frame.page("Chat") as workspace:
     if names and not current:
         st.caption("Try one of these")
         chat.show_suggestions()
+
+
+if __name__ == "__main__":
+    with frame.page("Chat") as workspace:
+        show_chat_page(workspace)
+else:
+    keep_replies_over_reruns()
+    app = st.App("app.py", middleware=access.guards(Settings()))

@@ -1,9 +1,10 @@
 """Who gets in: the server's own pages, from this machine or with the password, for as long as a sign-in lasts."""
 
+import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import httpx
 import pytest
@@ -130,15 +131,18 @@ def sign_in(page):
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH")
-def test_a_sign_in_outlasts_a_reload_and_its_end_leads_back_to_the_form(samples_home, monkeypatch):
+def test_a_sign_in_outlasts_a_reload_and_its_end_leads_back_to_the_form(samples_home, home, monkeypatch):
     monkeypatch.setenv("DOCTALLY_PASSWORD", "open sesame")
-    with serving(samples_home) as app:
+    with serving(shutil.copytree(samples_home, home, dirs_exist_ok=True)) as app:
         page = app("/documents")
         for path in ("/", "/documents", "/explore", "/settings", "/media/a.pdf", "/_stcore/upload_file/a/b"):
             assert httpx.get(app.address + path, cookies={gate.COOKIE: "guess"}).status_code == 401
         sign_in(page)
         page.reload()
         expect(page.get_by_text("Travel_Policy.pdf")).to_be_visible()
+        upload = {"name": "gate.txt", "mimeType": "text/plain", "buffer": b"The gate is green."}
+        page.locator("input[type=file]").set_input_files(upload)
+        expect(page.get_by_text("Added gate.txt")).to_be_visible()
         cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
         click(page, "Sign out")
         expect(page.get_by_role("alert")).to_have_text(gate.ENDED)
@@ -191,6 +195,6 @@ def test_it_serves_on_the_loopback_address_of_ipv6(home):
 def test_streamlit_run_shows_nothing_to_a_page_on_another_port(home, monkeypatch):
     monkeypatch.setenv("DOCTALLY_HOME", str(home))
     with started("streamlit", "run", WEB_FOLDER / "app.py", "--server.port", free_port()) as address:
-        with suppress(InvalidStatus):
-            assert "Load the samples" not in first_page(address, "http://localhost:3000")
+        with pytest.raises(InvalidStatus):
+            first_page(address, "http://localhost:3000")
         assert "Load the samples" in first_page(address, address)

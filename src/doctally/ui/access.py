@@ -3,12 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from doctally.errors import DoctallyError
 from doctally.settings import Settings
 from doctally.ui.gate import COOKIE, Gate
-from doctally.ui.origins import LOCALHOST, OwnPagesOnly, refusal
-from doctally.ui.shared import shared
-from doctally.ui.text import show
+from doctally.ui.origins import OwnPagesOnly
 
 # The gate closes the socket of a sign-in that has ended. The tab then finds that out, and loads the form.
 _RETURN_TO_FORM = """<script>
@@ -30,21 +27,6 @@ def guards(settings: Settings) -> list[Middleware]:
     if not settings.password:
         return [own_pages_only]
     return [own_pages_only, Middleware(Gate, settings.password.get_secret_value())]
-
-
-def stop_unless_allowed() -> None:
-    """A page that is started with `streamlit run` has no guards in front of it."""
-    try:
-        if Gate.running:
-            return
-        if shared().given.password or st.get_option("server.address") not in (None, *LOCALHOST):
-            raise DoctallyError("Start Doctally with `doctally serve`. Any host but localhost needs DOCTALLY_PASSWORD.")
-        client = st.context.ip_address or "localhost"  # Streamlit gives none for this machine
-        if st.context.headers and (reason := refusal(st.context.headers, client, has_password=False)):
-            raise DoctallyError(reason)
-    except DoctallyError as error:
-        show(("error", str(error)))
-        st.stop()
 
 
 def show_sign_out() -> None:

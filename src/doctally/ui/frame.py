@@ -32,7 +32,11 @@ def page(title: str) -> Iterator[Workspace]:
     st.set_page_config(f"{title} · Doctally", _ICON, initial_sidebar_state=256)
     st.html(f"<style>{files(__package__).joinpath('style.css').read_text(encoding='utf-8')}</style>")
     st.logo(_LOGO)
-    access.stop_unless_allowed()
+    try:
+        shared()
+    except DoctallyError as error:  # the library cannot be opened
+        show(("error", str(error)))
+        st.stop()
     if st.session_state.get("page") != title:
         st.session_state.update(page=title, outcomes={})
         evidence.close()

@@ -33,9 +33,8 @@ def run_server(settings: Settings, host: str, port: int) -> None:
     ]
     from streamlit.web import cli
 
-    keep_replies_over_reruns()
     print(f"Doctally is at http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
-    sys.argv = ["streamlit", "run", str(WEB_FOLDER / "serve.py"), *flags]
+    sys.argv = ["streamlit", "run", str(WEB_FOLDER / "app.py"), *flags]
     cli.main()
 
 
