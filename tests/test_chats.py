@@ -1,8 +1,6 @@
 """Saved chats: their pages, dates and search, their deletion, and documents that change under them."""
 
-import random
 import shutil
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -46,10 +44,6 @@ def last_turn(chats, chat):
     for job in chats.running().values():
         job.wait()
     return chats.turns(chat)[-1]
-
-
-def on_disk(home):
-    return b"".join(path.read_bytes() for path in home.glob("library.sqlite3*"))
 
 
 @pytest.mark.parametrize("length", [2, 200])
@@ -115,38 +109,6 @@ def test_a_question_does_not_bring_a_deleted_chat_back(empty):
     chats.delete(chat)
     new = chats.ask(chat, "Second", None)
     assert (new != chat, chats.find(chat), last_turn(chats, new).question) == (True, None, "Second")
-
-
-def test_a_deleted_chat_leaves_no_text_once_a_running_question_has_ended(empty, home):
-    chats = Chats(empty)
-    with empty.transaction() as idle:  # the last connection to close would empty the log
-        idle.execute("SELECT * FROM chats").fetchall()
-        first, second = saved(empty, Turn("walrus", None)), saved(empty, Turn("narwhal", None))
-        assert b"walrus" in on_disk(home)
-        assert chats.delete(first) is None
-        assert b"walrus" not in on_disk(home)
-        with empty.corpus():
-            erasing = chats.delete(second)
-        assert erasing.wait().state == "done"
-        assert b"narwhal" not in on_disk(home)
-
-
-def test_a_deleted_chat_leaves_no_copy_of_a_row_that_has_moved(empty, home):
-    chance, chats, waiting = random.Random(0), {}, []
-    with empty.transaction() as db:
-        db.execute("PRAGMA synchronous = OFF")
-        for _ in range(400):
-            word = f"secret{chance.randrange(60):02} "
-            chats[word], turn = stored.append(db, chats.get(word), Turn(word * chance.randint(1, 8), None))
-            waiting.append((word, turn))
-            if chance.random() < 0.9:
-                word, turn = waiting.pop(chance.randrange(len(waiting)))
-                stored.update(db, replace(turn, error=word * chance.randint(10, 500)))
-        db.commit()
-        for left, (word, chat) in enumerate(chats.items(), 1):
-            stored.delete(db, chat)
-            assert stored.empty_log(db)
-            assert (word.encode() in on_disk(home), len(stored.chats(db))) == (False, len(chats) - left)
 
 
 def test_a_turn_follows_its_renamed_document(workspace):

@@ -1,6 +1,5 @@
 """Put labelled questions to a library."""
 
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from doctally.library import Library
 from doctally.models.loading import Models
 from doctally.reading.files import SUFFIXES
 from doctally.settings import Settings
+from doctally.store.store import scratch_in
 
 
 @dataclass
@@ -51,9 +51,9 @@ def library_for(
         raise DoctallyError(f"{documents} is not a folder.")
     paths = sorted(path for path in documents.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] not in ".~")
     _check_present(questions, [path.name for path in paths], str(documents))
-    with tempfile.TemporaryDirectory(prefix="doctally-", ignore_cleanup_errors=True) as folder:
+    with scratch_in(settings.home.expanduser().resolve()) as folder:
         # It would leave its vectors behind on a Chroma server.
-        settings = settings.model_copy(update={"home": Path(folder), "chroma_url": None})
+        settings = settings.model_copy(update={"home": folder, "chroma_url": None})
         with Library(folder, settings) as library:
             for done, path in enumerate(paths):
                 on_event(Event(f"Adding {path.name}", done / len(paths)))

@@ -102,23 +102,4 @@ def rename(db: sqlite3.Connection, chat: str, title: str) -> None:
 
 
 def delete(db: sqlite3.Connection, chat: str) -> None:
-    """In a transaction of its own, which writes the other chats anew.
-
-    `secure_delete` misses the copies that a row leaves when it moves between pages, but it wipes an emptied table.
-    """
-    db.execute("PRAGMA foreign_keys = OFF")  # or the tables would be emptied row by row
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        for table, column in ("chats", "id"), ("turns", "chat"):
-            db.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table} WHERE {column} != ?", (chat,))
-            db.execute(f"DELETE FROM {table}")
-            db.execute(f"INSERT INTO {table} SELECT * FROM kept")
-            db.execute("DROP TABLE kept")
-    db.execute("PRAGMA foreign_keys = ON")
-
-
-def empty_log(db: sqlite3.Connection) -> bool:
-    """The write-ahead log keeps deleted text. It cannot be emptied while a question reads an older snapshot."""
-    db.execute("PRAGMA busy_timeout = 100")  # nobody can write while this waits
-    is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    return not is_blocked
+    db.execute("DELETE FROM chats WHERE id = ?", (chat,))

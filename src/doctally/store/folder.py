@@ -10,7 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 DATABASE = "library.sqlite3"
-_OWN_ENTRIES = ("originals", "names", "chroma", "scratch", "uploads", "lock")
+UNERASED = "unerased"  # is there while the database's files may hold deleted text
+_OWN_ENTRIES = ("originals", "names", "chroma", "chroma-collection.txt", "scratch", "uploads", "lock", UNERASED)
 
 
 def make_private(folder: Path) -> None:

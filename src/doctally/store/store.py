@@ -12,8 +12,9 @@ from filelock import FileLock
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
 from doctally.records import Discovery, find_records
-from doctally.store import corrections, database, records, schema, sets, versions
+from doctally.store import chats, corrections, database, records, schema, sets, versions
 from doctally.store.chroma import Embedded, Remote
+from doctally.store.erasing import Eraser
 from doctally.store.folder import DATABASE, make_private, scratch_folder, sweep_scratch
 from doctally.store.originals import Originals
 from doctally.store.records import Document
@@ -25,7 +26,7 @@ _opening = threading.Lock()
 class Store:
     def __init__(self, folder: Path, embedder: str, chroma_url: str | None = None) -> None:
         self.folder, self.embedder = folder.expanduser().resolve(), embedder
-        self.originals = Originals(self.folder)
+        self.originals, self._eraser = Originals(self.folder), Eraser(self.folder)
         with _opening:
             self._vectors = vectors_in(
                 Remote(chroma_url, self.folder) if chroma_url else Embedded(self.folder / "chroma")
@@ -35,8 +36,11 @@ class Store:
             self._bring_up_to_date()
             self._tidy_up()
 
-    def connect(self) -> AbstractContextManager[sqlite3.Connection]:
-        return database.connect(self.folder)
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        with database.connect(self.folder) as db:
+            yield db
+        self._eraser.erase_in_background()  # this connection may have kept another process from it
 
     @contextmanager
     def vectors(self) -> Iterator[Vectors]:
@@ -45,13 +49,8 @@ class Store:
             self._vectors.sync(db, self.embedder)
             yield self._vectors
 
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
-        with ExitStack() as stack:
-            with database.explained(self.folder):
-                sweep_scratch(self.folder)
-                folder = stack.enter_context(scratch_folder(self.folder))
-            yield folder
+    def scratch(self) -> AbstractContextManager[Path]:
+        return scratch_in(self.folder)
 
     def documents(self) -> list[Document]:
         with self.connect() as db:
@@ -123,7 +122,15 @@ class Store:
                 if current.digest == document.digest:
                     self._forget(db, current)
 
+    def delete_chat(self, chat: str) -> None:
+        with self.connect() as db:
+            with self._lock(), db:
+                self._eraser.mark()
+                chats.delete(db, chat)
+            self._eraser.erase_soon()
+
     def close(self) -> None:
+        self._eraser.erase()
         if self.folder.is_dir():
             with self._lock():
                 self._vectors.close()
@@ -140,6 +147,8 @@ class Store:
                 raise database.lost(self.folder)
             for original in originals:
                 self.originals.set_unlocked_apart(original)
+            if database.stored_format(self.folder):
+                self._eraser.mark()  # earlier versions left text of what they deleted
             database.create_or_migrate(self.folder / DATABASE)
 
     def _tidy_up(self) -> None:
@@ -150,9 +159,10 @@ class Store:
                 with self._lock():
                     self._delete_discarded(db)
                     self.originals.note_names(records.documents(db))
+            self._eraser.erase_soon()
 
-    @staticmethod
-    def _forget(db: sqlite3.Connection, document: Document) -> None:
+    def _forget(self, db: sqlite3.Connection, document: Document) -> None:
+        self._eraser.mark()
         records.delete(db, document)
         records.discard(db, document.original)
         corrections.forget(db, document.digest)
@@ -161,21 +171,20 @@ class Store:
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
         """After a change to the database, the files and Chroma follow it."""
-        with self.connect() as db, self._lock():
-            try:
-                yield db
-            finally:
-                has_discarded = bool(records.discarded(db))
-                self._delete_discarded(db)
-            # The change stands even if Chroma cannot follow now: the next question tries again, and reports.
-            with suppress(DoctallyError):
-                if has_discarded:  # filling it again can wait, so that many removals in a row cost that once
-                    self._vectors.erase(db)
-                else:
-                    self._vectors.sync(db, self.embedder)
-        if has_discarded:
-            with self.connect() as db:
-                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds the deleted text
+        with self.connect() as db:
+            with self._lock():
+                try:
+                    yield db
+                finally:
+                    has_discarded = bool(records.discarded(db))
+                    self._delete_discarded(db)
+                # The change stands even if Chroma cannot follow now: the next question tries again, and reports.
+                with suppress(DoctallyError):
+                    if has_discarded:  # filling it again can wait, so that many removals in a row cost that once
+                        self._vectors.erase(db)
+                    else:
+                        self._vectors.sync(db, self.embedder)
+            self._eraser.erase_soon()
 
     def _delete_discarded(self, db: sqlite3.Connection) -> None:
         """The one place where an original is deleted. That the database lacks its document is never a reason."""
@@ -183,6 +192,17 @@ class Store:
             self.originals.delete(original)
             with db:
                 db.execute("DELETE FROM discarded WHERE original = ?", (original,))
+
+
+@contextmanager
+def scratch_in(library: Path) -> Iterator[Path]:
+    """Room for copies of documents, even where the library has not been made yet."""
+    with ExitStack() as stack:
+        with database.explained(library):
+            make_private(library)
+            sweep_scratch(library)
+            folder = stack.enter_context(scratch_folder(library))
+        yield folder
 
 
 def _records_in(index: Index, document: Document) -> Discovery:

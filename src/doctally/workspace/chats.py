@@ -1,7 +1,6 @@
 """Saved conversations. A question is stored before it is answered, and is answered once, whatever the browser does."""
 
 import sqlite3
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -90,15 +89,13 @@ class Chats:
         with self._writing() as db:
             chats.rename(db, chat, " ".join(title.split()))
 
-    def delete(self, chat: str) -> Job | None:
-        """Where a running question keeps its text in SQLite's log, the job that empties the log after it."""
-        with self._workspace.transaction() as db:
+    def delete(self, chat: str) -> None:
+        with self._reading() as db:
             deleted = chats.turn_ids(db, chat)
-            chats.delete(db, chat)
+        self._workspace.delete_chat(chat)
         self.revision += 1
         for turn in deleted:  # afterwards, so that whoever waits for one finds the chat gone
             self.stop(turn)
-        return None if self._empty_log() else Job("Erasing a chat", self._empty_log_when_free)
 
     def running(self) -> dict[int, Job]:
         """Call it before reading turns: a job that is gone by then has stored its answer."""
@@ -165,14 +162,6 @@ class Chats:
     def _store(self, turn: Turn) -> None:
         with self._writing() as db:
             chats.update(db, turn)
-
-    def _empty_log(self) -> bool:
-        with self._workspace.transaction() as db:
-            return chats.empty_log(db)
-
-    def _empty_log_when_free(self, _: OnEvent) -> None:
-        while not self._empty_log():
-            time.sleep(0.5)
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:

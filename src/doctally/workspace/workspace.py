@@ -41,6 +41,9 @@ class Workspace(Library):
         with self._store.connect() as db, db:
             yield db
 
+    def delete_chat(self, chat: str) -> None:
+        self._store.delete_chat(chat)
+
     def with_digest(self, digest: str) -> Document | None:
         return next((document for document in self.documents() if document.digest == digest), None)
 
