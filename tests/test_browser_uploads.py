@@ -84,7 +84,7 @@ def test_a_file_that_is_refused_or_cut_off_says_why(app):
     page.route(TRANSFERS, lambda route: route.abort(), times=1)
     upload(page, ("<b>a.exe", OLD), ("big.pdf", b"x" * 3 * 2**19), ("cut.txt", OLD))
     sees(page, "<b>a.exe was not added: Doctally reads only .pdf")
-    sees(page, "big.pdf was not added: it is 1.5 MB, and the limit is 1 MB.")
+    sees(page, "big.pdf was not added: it is 1.5 MB, and the limit is 1 MB. See Settings › Files.")
     sees(page, "cut.txt was not added: the connection was cut off.")
     click(page, "Try again")
     sees(page, "Added cut.txt")
@@ -209,3 +209,13 @@ def test_the_samples_load_and_an_upload_works_after_the_session_has_expired_offl
     page.locator(".dt-drop").dispatch_event("drop", {"dataTransfer": dropped})
     sees(page, "Added after.txt")
     assert len(sessions) == 2
+
+
+def test_a_known_file_restores_its_lost_copy(app, home, workspace):
+    page = app("/documents")
+    upload(page, ("plan.txt", OLD))
+    sees(page, "Added plan.txt")
+    next(home.glob("originals/*")).unlink()
+    upload(page, ("again.txt", OLD))
+    sees(page, "Restored")
+    assert contents(workspace) == {"plan.txt": OLD}

@@ -47,6 +47,14 @@ def test_every_format_says_at_least_and_has_the_warnings_and_corrections(samples
         assert all(part in text for part in ("t least 4 projects", "Page 9", "It is outdated.", "Excluded “Tunnel”"))
 
 
+def test_a_warning_names_the_field_and_not_the_variable(samples):
+    answer = samples.ask("How many projects are there?", ["Project_Details.pdf"])
+    answer.warnings.append(Caveat("incomplete_scan", "Raise DOCTALLY_MAX_PAGES."))
+    turns = [Turn("Which?", None, answer), Turn("Who?", None, error="Raise DOCTALLY_MAX_PAGES.")]
+    for text in (*map(str, sheets.of_answer(answer).values()), as_markdown("Chat", turns, lambda _: [])):
+        assert "See Settings › Files." in text and "DOCTALLY" not in text
+
+
 def test_a_table_without_rows_keeps_its_warning():
     assert csv_rows(Sheet(["Name"], [], ["Nothing was read."])) == [["Name", "Caveats"], ["", "Nothing was read."]]
 

@@ -101,7 +101,7 @@ def test_text_stays_text_in_an_exported_chat(text):
     [
         ("How many projects are there?", "4", "", ["Items", "About"]),
         ("What is the total budget of all projects?", "$6,000,000", "Of 4 projects", ["Items", "About"]),
-        ("How many projects per location?", "4", "By location", ["Table", "Items", "About"]),
+        ("How many projects per location?", "", "Of 4 projects", ["Table", "Items", "About"]),
     ],
 )
 def test_a_tallys_figure_is_set_off_and_its_answer_is_exported_first(workspace, question, figure, under_it, exported):
@@ -175,7 +175,7 @@ def test_names_lists_and_tables_are_found_unasked(workspace):
 def test_a_citations_box_has_ink_on_the_rendered_page(workspace):
     citation = workspace.ask("Who is the owner?", ["Travel_Policy.pdf"]).citations[0]
     document = next(own for own in workspace.documents() if own.name == citation.document)
-    image = Image.open(io.BytesIO(page_image(workspace.original(document), citation.page)[0])).convert("L")
+    image = Image.open(io.BytesIO(page_image(workspace.readable_copy(document), citation.page)[0])).convert("L")
     left, top, right, bottom = (side * size for side, size in zip(citation.boxes[0], image.size * 2))
     darkest = [
         ImageStat.Stat(image.crop((left + x, top, right + x, bottom))).extrema[0][0] for x in (0, image.width / 2)

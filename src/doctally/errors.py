@@ -1,6 +1,6 @@
 """Errors whose message is one line, written for the user."""
 
-UNLOCKED_COPY = "The password is never stored. The library keeps an unlocked copy of the file."
+UNLOCKED_COPY = "The password is never stored. The library keeps an unlocked copy, which it never hands out."
 
 
 class DoctallyError(Exception):

@@ -14,7 +14,7 @@ from doctally.ui import charts, correcting, evidence, tables, times
 from doctally.ui.shared import shared
 from doctally.ui.text import label, shortened, show, show_headline, show_link
 from doctally.ui.trace import show_trace
-from doctally.workspace import sheets
+from doctally.workspace import preferences, sheets
 from doctally.workspace.changes import changes_since, later_warnings
 from doctally.workspace.headline import headline_of
 
@@ -26,6 +26,7 @@ _WHAT_TO_DO = {
     "missing_values": "Check those in the document.",
     "mixed_units": "Export the table to convert them.",
     "ambiguous_dates": "Check a row's page to see whether that is right.",
+    "ambiguous_amounts": "Check a row's page to see whether that is right.",
     "stated_total_differs": "Check the items, and correct what is missing or extra.",
     "conflicting_values": "Choose one document above the question box to get its own values.",
     "unread_pages": "Look at those pages under Documents.",
@@ -43,10 +44,9 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
-    can_correct = "set" in answer.trace and not changes.removed
-    correcting.show_applied(chat, turn, can_correct, changes.is_outdated)
+    correcting.show_applied(chat, turn, changes.can_correct, changes.is_outdated)
     if answer.counted or answer.table:
-        _show_tables(chat, turn, answer, can_correct)
+        _show_tables(chat, turn, answer, changes.can_correct)
     if not changes.removed:
         _show_readings(chat, turn, answer)
     if not answer.items:
@@ -66,7 +66,7 @@ def _show_text(answer: Answer) -> None:
 
 
 def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> None:
-    workspace = shared().workspace
+    workspace, fixed = shared().workspace, preferences.fixed(shared().given)
     groups, items = sheets.of_table(answer), sheets.items_in(answer)
     # With other rows it is another table, which must not inherit a selection.
     key_prefix = f"items-{turn.id}-"
@@ -87,7 +87,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
         if can_correct:
             correcting.show_button(chat, turn)
         tables.show_exports(
-            answer.question, lambda: sheets.of_answer(answer, later_warnings(workspace, turn)), str(turn.id)
+            answer.question, lambda: sheets.of_answer(answer, later_warnings(workspace, turn), fixed), str(turn.id)
         )
     if answer.table:
         charts.show_timeline(answer.table)

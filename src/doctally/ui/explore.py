@@ -1,6 +1,7 @@
 """What was found in the documents, to browse without a question."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -21,6 +22,7 @@ KINDS: dict[str, findings.Kind] = {
     "Lists": "lists",
     "Tables": "tables",
 }
+NAMES_CAVEAT = "Names are recognised automatically, so some may be missing or wrong."
 
 
 def first_kind(documents: Sequence[Document]) -> str:
@@ -35,15 +37,15 @@ def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
     if not items:
         st.caption(f"None of the {len(every):,} matches your search." if every else f"No {kind.lower()} were found.")
         return
-    caution = (
-        "" if kind in ("Lists", "Tables") else " Names are recognised automatically, so some may be missing or wrong."
-    )
-    st.caption(f"{len(items):,} found. Select a row to see its pages.{caution}")
+    caveats = [] if kind in ("Lists", "Tables") else [NAMES_CAVEAT]
+    st.caption(" ".join([f"{len(items):,} found. Select a row to see its pages.", *caveats]))
     digests = {own.name: own.digest for own in corpus.documents.values()}
     key = f"found-{hash((kind, search, *corpus.documents))}"
     tables.show_items(evidence.Listing(items, digests, key), rows_shown=12)
     with st.container(horizontal=True):
-        tables.show_exports(kind, lambda: {kind: sheets.of_items(items, for_export=True)}, "found")
+        tables.show_exports(
+            kind, lambda: {kind: replace(sheets.of_items(items, for_export=True), caveats=caveats)}, "found"
+        )
 
 
 def _gathered(kind: str, corpus: Corpus) -> list[Item]:

@@ -9,6 +9,7 @@ from doctally.store.chats import Chat
 from doctally.ui import dialogs, evidence, times
 from doctally.ui.shared import Shared, shared
 from doctally.ui.text import label, run_script, show
+from doctally.workspace import preferences
 from doctally.workspace.changes import later_warnings
 from doctally.workspace.chats import Match
 from doctally.workspace.exports import file_name
@@ -159,7 +160,7 @@ def _found(search: str) -> list[Match]:
 def _transcript(app: Shared, chat: Chat) -> str:
     if not (turns := app.chats.turns(chat.id)):
         return "This chat was deleted, by somebody else or in another tab, before it could be exported.\n"
-    return as_markdown(chat.title, turns, partial(later_warnings, app.workspace))
+    return as_markdown(chat.title, turns, partial(later_warnings, app.workspace), preferences.fixed(app.given))
 
 
 def _rename(chat: Chat) -> None:

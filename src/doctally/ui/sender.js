@@ -40,7 +40,7 @@ function accept(files) {
     if (!suffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix))) {
       cause = `Doctally reads only ${suffixes.join(", ")} files`;
     } else if (file.size > max_mb * 2 ** 20) {
-      cause = `it is ${Math.ceil((file.size / 2 ** 20) * 10) / 10} MB, and the limit is ${max_mb} MB`;
+      cause = `it is ${Math.ceil((file.size / 2 ** 20) * 10) / 10} MB, and the limit is ${max_mb} MB. See Settings › Files`;
     }
     tab.transfers.push({ file, cause, state: cause ? "refused" : "waiting" });
   }

@@ -17,6 +17,7 @@ class Changes:
     removed: list[str] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)  # the new names, by the old
     is_outdated: bool = False
+    can_correct: bool = False
 
     @property
     def removal(self) -> str:
@@ -35,8 +36,9 @@ def changes_since(turn: Turn, workspace: Workspace, documents: Sequence[Document
     digests = {name: digest for name, digest in turn.digests.items() if name in names}
     present = {document.digest for document in documents}
     removed = [name for name, digest in digests.items() if digest not in present]
-    is_correctable = "set" in turn.answer.trace and not removed
-    return Changes(removed, new_names(digests, documents), is_correctable and is_outdated(workspace, turn))
+    is_tally = bool(turn.answer.plan) or "set" in turn.answer.trace  # a chat saved by an earlier version has no plan
+    can_correct = is_tally and not removed
+    return Changes(removed, new_names(digests, documents), can_correct and is_outdated(workspace, turn), can_correct)
 
 
 def later_warnings(workspace: Workspace, turn: Turn) -> list[str]:

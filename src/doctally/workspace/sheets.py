@@ -1,11 +1,12 @@
 """An answer's tables with real numbers and dates, to sort on the page and to export."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from doctally.answer import Answer, Item
 from doctally.workspace.columns import Cell, is_long, typed, with_unit
+from doctally.workspace.fields import in_page_words
 
 
 @dataclass
@@ -75,9 +76,14 @@ def of_table(answer: Answer) -> Sheet | None:
     return _sheet([first, *(typed(label, cells) for label, cells in others)])
 
 
-def of_answer(answer: Answer, later_warnings: Sequence[str] = ()) -> dict[str, Sheet]:
+def warnings_of(answer: Answer, later_warnings: Sequence[str], fixed: Set[str]) -> list[str]:
+    """As the page words them. `fixed` are the settings that the environment gives."""
+    return [in_page_words(message, fixed) for message in (*later_warnings, *(own.message for own in answer.warnings))]
+
+
+def of_answer(answer: Answer, later_warnings: Sequence[str] = (), fixed: Set[str] = frozenset()) -> dict[str, Sheet]:
     """For an export, by title. The first is the one that answers the question."""
-    warnings = [*later_warnings, *(own.message for own in answer.warnings)]
+    warnings = warnings_of(answer, later_warnings, fixed)
     minimum = [f"{answer.summary.splitlines()[-1]}."] if answer.complete is False and answer.counted else []
     caveats = [*minimum, *warnings, *(f"Correction: {own.message}." for own in answer.corrections)]
     groups = of_table(answer)

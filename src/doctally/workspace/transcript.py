@@ -1,31 +1,33 @@
 """A chat as Markdown, with its sources. What users and documents wrote stays text in it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from doctally.answer import Answer
 from doctally.store.chats import Turn
 from doctally.workspace import sheets
 from doctally.workspace.columns import Cell
+from doctally.workspace.fields import in_page_words
 from doctally.workspace.sheets import Sheet
 
 
-def as_markdown(title: str, turns: Sequence[Turn], later_warnings: Callable[[Turn], Sequence[str]]) -> str:
+def as_markdown(
+    title: str, turns: Sequence[Turn], later_warnings: Callable[[Turn], Sequence[str]], fixed: Set[str] = frozenset()
+) -> str:
     parts = [f"# {_inert(title)}"]
     for turn in turns:
         parts.append(f"## {_inert(turn.question)}")
         if turn.answer:
-            parts += _answer(turn, turn.answer, later_warnings(turn))
+            parts += _answer(turn, turn.answer, sheets.warnings_of(turn.answer, later_warnings(turn), fixed))
         else:
-            parts.append(_inert(turn.error or "Not answered."))
+            parts.append(_inert(in_page_words(turn.error, fixed) or "Not answered."))
         if turn.asked:
             parts.append(f"Asked on: {turn.asked:%Y-%m-%d %H:%M %Z}")
     return "\n\n".join(parts) + "\n"
 
 
-def _answer(turn: Turn, answer: Answer, later_warnings: Sequence[str]) -> Iterator[str]:
+def _answer(turn: Turn, answer: Answer, warnings: Sequence[str]) -> Iterator[str]:
     yield from (_inert(line) for line in answer.summary.splitlines() if line.strip())
-    warnings = [*later_warnings, *(own.message for own in answer.warnings)]
     yield from (f"**Warning:** {_inert(message)}" for message in warnings)
     if groups := sheets.of_table(answer):
         yield _table(groups)
