@@ -174,6 +174,7 @@ def test_explore_leads_from_a_name_to_its_page(page):
     expect(page.get_by_text("1 found.")).to_be_visible()
     select_row(page, 0)
     expect(page.locator(".st-key-evidence").get_by_alt_text("Page 2")).to_be_visible()
+    assert b"Names are recognised automatically" in download(page, page, "CSV")
 
 
 def saved_chat(home, title, turns):

@@ -111,6 +111,15 @@ def test_a_question_does_not_bring_a_deleted_chat_back(empty):
     assert (new != chat, chats.find(chat), last_turn(chats, new).question) == (True, None, "Second")
 
 
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [(PROJECTS, True), ('How many times is "project" mentioned?', False), ("Who leads the traffic project?", False)],
+)
+def test_only_counted_items_can_be_corrected(workspace, question, expected):
+    turn = Turn(question, None, workspace.ask(question, ["Project_Details.pdf"]))
+    assert changes_since(turn, workspace, workspace.documents()).can_correct == expected
+
+
 def test_a_turn_follows_its_renamed_document(workspace):
     chats = Chats(workspace)
     chat = chats.ask(None, PROJECTS, ["Project_Details.pdf"])

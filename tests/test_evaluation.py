@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scripted import Reply
 
-from doctally import Answer
+from doctally import Answer, Settings
 from doctally.answer import Item
 from doctally.evaluation.figures import figures
 from doctally.evaluation.marks import item_f1, mark
 from doctally.evaluation.questions import Labelled
-from doctally.evaluation.trials import Trial
+from doctally.evaluation.trials import Trial, library_for
+from doctally.events import ignore
 
 FACT = {"kind": "fact", "question": "What is the hotel limit in Paris?", "answers": ["190"]}
 
@@ -24,9 +25,15 @@ def test_the_samples_are_evaluated_without_touching_the_library(run, home):
     code, out, _ = run("evaluate", "--json", "--home", home)
     report = json.loads(out)
     values = {name: figure["value"] for name, figure in report["figures"].items()}
-    assert code == 0 and not home.exists() and len(report["questions"]) == 20
+    assert code == 0 and list(home.rglob("*")) == [home / "scratch"] and len(report["questions"]) == 20
     assert values["accuracy"] >= 0.9 and values["page_hit"] == 1
     assert values["first_try_success"] < values["after_repair_success"] and values["repair_gain_per_s"] > 0
+
+
+def test_the_copies_for_an_evaluation_are_made_inside_the_library(home, tmp_path):
+    (tmp_path / "note.txt").write_text("The gate is green.")
+    with library_for([], tmp_path, Settings(home=home), ignore):
+        assert [path.read_text() for path in home.glob("scratch/*/originals/*")] == ["The gate is green."]
 
 
 def test_own_questions_are_put_to_the_library(run, samples_home, tmp_path):

@@ -5,9 +5,12 @@ The write-ahead log holds old pages too, and cannot be emptied while a question 
 """
 
 import logging
+import secrets
 import sqlite3
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from doctally.errors import DoctallyError
@@ -24,14 +27,14 @@ logger = logging.getLogger(__name__)
 class Eraser:
     def __init__(self, folder: Path) -> None:
         self._folder, self._mark = folder, folder / UNERASED
-        self._in_background = threading.Lock()
+        self._working, self._in_background = threading.Lock(), threading.Lock()
 
     def mark(self) -> None:
-        """Under the library's lock and before the deletion is committed, so that a kill cannot come between them."""
-        self._mark.touch(0o600)
+        """Between a deletion and its commit, so that a kill cannot part them. Each mark differs from the last."""
+        self._mark.write_text(secrets.token_hex(8))
 
     def erase_soon(self) -> None:
-        """At once in a small library. The caller holds no lock."""
+        """At once in a small library."""
         if self._mark.exists() and (self._folder / DATABASE).stat().st_size <= SMALL_BYTES:
             self.erase()
         self.erase_in_background()
@@ -45,14 +48,25 @@ class Eraser:
         if not self._mark.exists():
             return 0
         try:
-            with database.connect(self._folder) as db, database.lock(self._folder):
+            with self._working, database.connect(self._folder) as db:
                 started = time.monotonic()
-                if self._mark.exists() and _rewrite(db):
-                    self._mark.unlink()
+                self._rewrite_if_marked(db)
                 return REST * (time.monotonic() - started)
         except DoctallyError as error:  # such as a full disk; the deletion stands
             logger.warning("Deleted text is still in the database's file, and will be erased later. %s", error)
             return REST_AFTER_FAILURE
+
+    def _rewrite_if_marked(self, db: sqlite3.Connection) -> None:
+        """The mark stays where something more was deleted meanwhile."""
+        with _no_other_writer(db):
+            mark = self._read_mark()
+        if mark is not None and _rewrite(db):
+            with _no_other_writer(db):
+                if self._read_mark() == mark:
+                    self._mark.unlink()
+
+    def _read_mark(self) -> bytes | None:
+        return self._mark.read_bytes() if self._mark.exists() else None
 
     def _keep_erasing(self) -> None:
         """The end of the program cuts a rest short, for one last try."""
@@ -63,16 +77,24 @@ class Eraser:
         self._in_background.release()
 
 
+@contextmanager
+def _no_other_writer(db: sqlite3.Connection) -> Iterator[None]:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
+
+
 def _rewrite(db: sqlite3.Connection) -> bool:
     """False where a question is in the way."""
     if not _empty_log(db):
         return False
-    db.execute("PRAGMA busy_timeout = 60000")
     db.execute("VACUUM")
     return _empty_log(db)
 
 
 def _empty_log(db: sqlite3.Connection) -> bool:
+    (usual,) = db.execute("PRAGMA busy_timeout").fetchone()
     db.execute("PRAGMA busy_timeout = 100")  # nobody can write while this waits
     is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    db.execute(f"PRAGMA busy_timeout = {usual}")
     return not is_blocked

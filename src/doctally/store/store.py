@@ -124,9 +124,9 @@ class Store:
 
     def delete_chat(self, chat: str) -> None:
         with self.connect() as db:
-            with self._lock(), db:
-                self._eraser.mark()
+            with db:
                 chats.delete(db, chat)
+                self._eraser.mark()
             self._eraser.erase_soon()
 
     def close(self) -> None:
@@ -162,8 +162,8 @@ class Store:
             self._eraser.erase_soon()
 
     def _forget(self, db: sqlite3.Connection, document: Document) -> None:
-        self._eraser.mark()
         records.delete(db, document)
+        self._eraser.mark()
         records.discard(db, document.original)
         corrections.forget(db, document.digest)
         mark_for_erasing(db)

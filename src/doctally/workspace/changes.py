@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from doctally.answer import Answer
 from doctally.answering import named_files
 from doctally.store.chats import Turn
 from doctally.store.records import Document
+from doctally.tally import plan_from
 from doctally.workspace.correcting import is_outdated
 from doctally.workspace.workspace import Workspace
 
@@ -36,9 +38,15 @@ def changes_since(turn: Turn, workspace: Workspace, documents: Sequence[Document
     digests = {name: digest for name, digest in turn.digests.items() if name in names}
     present = {document.digest for document in documents}
     removed = [name for name, digest in digests.items() if digest not in present]
-    is_tally = bool(turn.answer.plan) or "set" in turn.answer.trace  # a chat saved by an earlier version has no plan
-    can_correct = is_tally and not removed
+    can_correct = _counts_items(turn.answer) and not removed
     return Changes(removed, new_names(digests, documents), can_correct and is_outdated(workspace, turn), can_correct)
+
+
+def _counts_items(answer: Answer) -> bool:
+    """Mentions of a phrase are no items."""
+    if not answer.plan:
+        return "set" in answer.trace  # in a chat that an earlier version saved
+    return not any(source.phrase for source in plan_from(answer.plan).sets)
 
 
 def later_warnings(workspace: Workspace, turn: Turn) -> list[str]:
