@@ -8,7 +8,6 @@ from pdfs import flow, heading, item, table
 from reportlab.platypus import PageBreak
 
 from doctally import DoctallyError, Library
-from doctally.events import ignore
 from doctally.store.chats import Turn
 from doctally.workspace import correcting
 from doctally.workspace.workspace import Workspace
@@ -116,7 +115,7 @@ def test_a_bad_addition_is_refused(workspace, name, page, cause):
 def test_corrections_survive_reindexing_and_leave_with_their_document(workspace, built):
     turn, items = turn_of(workspace, ALL)
     correcting.exclude(workspace, turn, items[:2])
-    workspace.reindex(workspace.documents()[0], ignore)
+    workspace.reindex("works.pdf")
     assert names(workspace, ALL) == ["Bridge", "Bridge", "Quay"]
     workspace.remove("works.pdf")
     with pytest.raises(DoctallyError, match="has been removed"):

@@ -7,6 +7,7 @@ from registers import LAYOUTS, questions_on, write_register
 from reportlab.platypus import PageBreak
 
 from doctally import DoctallyError, Library
+from doctally.store import records
 
 WORKS = [
     ["Project", "Lead", "Budget", "Start", "End", "Insured"],
@@ -76,7 +77,8 @@ def test_currencies_are_never_added_and_missing_values_are_named(works):
     assert answer.text.startswith("Total budget: $1,500,000 and €450,000.50\n")
     assert {"missing_values", "mixed_units"} <= set(codes(answer))
     assert "West Bridge" in " ".join(warning.message for warning in answer.warnings)
-    assert [row[0] for row in answer.table.rows] == names(answer) == ["Harbour Wall", "Old Mill", "East Bridge"]
+    assert [row[0] for row in answer.table.rows] == names(answer)
+    assert [row[1] for row in answer.table.rows if row[0] == "West Bridge"] == [None]
 
 
 def test_a_count_per_group(works):
@@ -159,7 +161,7 @@ def test_a_name_is_marked_in_its_own_cell(library, tmp_path):
     rows = [["Project", "Location"], ["Leeds Bridge", "Leeds"], ["Old Mill", "York"]]
     library.add(flow(tmp_path / "a.pdf", PROSE, table(rows)))
     with library._snapshot() as corpus:
-        mentions = corpus.mentions_in(*corpus.documents, "locations")
+        mentions = [one for one in records.mentions(corpus._db, *corpus.documents) if one.kind == "locations"]
     assert [(own.name, own.start) for own in mentions if own.declared] == [("Leeds", 15), ("York", 11)]
 
 

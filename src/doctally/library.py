@@ -6,13 +6,14 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
-from doctally.answer import Answer
+from doctally.answer import Answer, Corrected
+from doctally.answering import readings
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION, Index, build_index
@@ -110,11 +111,13 @@ class Library:
         reading: str | None = None,
         scan: bool = False,
         web: bool = False,
+        remember: bool = False,
         on_event: OnEvent | None = None,
     ) -> Answer:
         """Answer from the named documents, or from all. `history` only serves to understand a follow-up.
 
         `scan` and `web` take up an answer's offers: a long scan by the language model, and a web search.
+        With `remember`, the `reading` holds whenever the question is asked again.
         """
         question, on_event = _printable(question), on_event or ignore
         if not re.search(r"\w", question):
@@ -132,8 +135,20 @@ class Library:
         with self._snapshot() as everything:
             present = list(everything.documents.values())
             names = [document.name for document in present]
+            corpus = everything.narrowed(_selected(documents, present))
             request = Request(names, reading, self._models(on_event), settings, on_event, llm, scan, web)
-            return run_graph(question, history or [], everything.narrowed(_selected(documents, present)), request)
+            if not reading and (chosen := readings.chosen_for(question, corpus.corrections())):
+                with suppress(DoctallyError):  # it may have no such reading in this scope, or in a new version
+                    answer = run_graph(
+                        question, history or [], corpus, dataclasses.replace(request, reading=chosen.name)
+                    )
+                    answer.corrections.append(Corrected(chosen.id, chosen.message))
+                    return answer
+            answer = run_graph(question, history or [], corpus, request)
+        if reading and remember:
+            with self._store.connect() as db, db:
+                readings.remember(db, answer, reading, list(corpus.documents.values()))
+        return answer
 
     def sets(self, documents: Sequence[str] | None = None) -> list[SetSummary]:
         """What can be counted in the named documents, or in all. In each, the most prominent sets come first."""

@@ -156,7 +156,7 @@ def ask(
     question: str,
     doc: Annotated[list[str] | None, typer.Option(help="Ask only this document. May be repeated.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole answer as JSON.")] = False,
-    reading: Annotated[str | None, typer.Option(help="The id of another reading of a tally.")] = None,
+    reading: Annotated[str | None, typer.Option(help="The id of another reading of a tally. It is remembered.")] = None,
     scan: Annotated[bool, typer.Option("--scan", help="Allow a long scan by the language model.")] = False,
     web: Annotated[bool, typer.Option("--web", help="Search the web if the documents have no answer.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Print the log.")] = False,
@@ -166,7 +166,7 @@ def ask(
     if verbose:
         log_to_terminal()
     settings = _settings(context, home)
-    with Library(settings.home, settings) as library:
+    with Workspace(settings.home, settings) as library:
         while True:
             with output.progress() as on_event:
                 answer = library.ask(question, doc or None, reading=reading, scan=scan, web=web, on_event=on_event)

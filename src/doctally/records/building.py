@@ -9,7 +9,7 @@ from doctally.reading.blocks import Block
 from doctally.records.columns import column_styles
 from doctally.records.description import zones_of
 from doctally.records.discovery import find_series, identity_of
-from doctally.records.document import document_set
+from doctally.records.document import document_set, opening_of
 from doctally.records.entities import entity_series
 from doctally.records.members import Member, Series
 from doctally.records.model import IN_A_SENTENCE, Discovery, Overview, Place, Postings, Profile, Record, RecordSet
@@ -18,6 +18,7 @@ from doctally.records.titles import title_of
 from doctally.records.traits import traits_of
 from doctally.records.tree import Tree
 from doctally.text.kinds import ENTITY_KINDS, tag_of
+from doctally.text.terms import line_of
 
 # Raise this whenever other records would be found. They are then found again from the stored blocks.
 RECORDS_VERSION = 1
@@ -53,7 +54,7 @@ def find_records(blocks: Sequence[Block], mentions: Sequence[Mention], digest: s
             )
         )
     _give_ids(sets, digest)
-    return Discovery(_overview(tree, sets), sets, _index(tree, found))
+    return Discovery(_overview(tree, sets), sets, _index(tree, found, sets[0]))
 
 
 def record_of(member: Member) -> Record:
@@ -131,7 +132,8 @@ def _overview(tree: Tree, sets: Sequence[RecordSet]) -> Overview:
             of_shape[str(shape)].append(found.position)
     structural = [found for found in sets[1:] if found.shape not in IN_A_SENTENCE]
     main = [found.position for found in sorted(structural, key=prominence, reverse=True)[:MAIN_SETS]]
-    return Overview(tree.convention, sorted(tree.subject), tree.star_notes, len(tree.blocks), main, of_kind, of_shape)
+    subject, opening = sorted(tree.subject), opening_of(tree, sets[0])
+    return Overview(tree.convention, subject, opening, tree.star_notes, len(tree.blocks), main, of_kind, of_shape)
 
 
 def prominence(found: RecordSet) -> float:
@@ -142,7 +144,7 @@ def prominence(found: RecordSet) -> float:
     return traits.get("covers the document", 0) + traits.get("size", 0) / 6 - flaws / 2
 
 
-def _index(tree: Tree, found: Sequence[Series]) -> dict[str, Postings]:
+def _index(tree: Tree, found: Sequence[Series], itself: RecordSet) -> dict[str, Postings]:
     index: dict[str, Postings] = defaultdict(Postings)
     for position, (block, line) in enumerate(zip(tree.blocks, tree.lines)):
         for term in set(line.split()):
@@ -155,4 +157,6 @@ def _index(tree: Tree, found: Sequence[Series]) -> dict[str, Postings]:
     for position, series in enumerate(found, 1):
         for term, zone in zones_of(series).items():
             index[term].zones[position] = zone
+    for term in (term for label in itself.columns for term in line_of(label).split()):
+        index[term].is_own_label = True
     return index

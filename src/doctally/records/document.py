@@ -2,12 +2,23 @@
 
 from collections import defaultdict
 
-from doctally.records.members import value_in
+from doctally.reading.blocks import FURNITURE
+from doctally.records.members import row_fields, value_in
 from doctally.records.model import Place, Record, RecordSet
 from doctally.records.tree import Tree
+from doctally.text.terms import line_of
 from doctally.text.values import Convention, style_of
 
 MAX_FIELDS = 200
+OPENING_BLOCKS = 4
+SHORT_LINE = 100  # characters
+
+
+def opening_of(tree: Tree, itself: RecordSet) -> str:
+    """The terms of the short lines that it starts with, and of its first date."""
+    lines = [block.text for block in tree.blocks if block.kind not in FURNITURE][:OPENING_BLOCKS]
+    dates = [itself.records[0].fields[label] for label, style in itself.columns.items() if style.kind == "date"]
+    return "|".join(line_of(text) for text in [*lines, *dates[:1]] if len(text) < SHORT_LINE)
 
 
 def document_set(tree: Tree, convention: Convention) -> RecordSet:
@@ -18,6 +29,10 @@ def document_set(tree: Tree, convention: Convention) -> RecordSet:
             values[tree.usual_spelling(block.label)].append(value_in(block.value))
         elif block.kind == "total" and len(cells := [*filter(None, block.cells)]) == 2:
             values[cells[0].rstrip(":")].append(cells[1])
+    for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and all(block.cells)):
+        if len(rows := tree.children.get(table, [])) == 1 and tree.blocks[rows[0]].kind == "row":  # labels over values
+            for label, value in row_fields(tree.blocks, tree.blocks[rows[0]]).items():
+                values[label].append(value)
     # A label that has several values belongs to the records inside the document.
     fields = dict([(label, found[0]) for label, found in values.items() if len(set(found)) == 1][:MAX_FIELDS])
     first = next(iter(tree.headings[:1]), next(at for at, block in enumerate(tree.blocks) if block.text))

@@ -98,6 +98,7 @@ class Postings:
     counted_in: list[int] = field(default_factory=list)  # the blocks in which a figure stands before it
     is_in_heading: bool = False
     is_in_header: bool = False  # of a table
+    is_own_label: bool = False  # of one of the fields of the document itself
 
 
 @dataclass
@@ -106,6 +107,7 @@ class Overview:
 
     convention: Convention
     subject: list[str]  # the terms of its title
+    opening: str  # the terms of its first lines, which say what it is
     star_notes: str  # the terms of the notes that say what a star after a name means
     block_count: int
     main_sets: list[int]  # the most prominent first

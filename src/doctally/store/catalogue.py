@@ -44,6 +44,11 @@ class Catalogue:
         found.records[0].name = self.document.name
         return found
 
+    @cached_property
+    def identity(self) -> str:
+        """The terms that say which document this is: those of its name and its first lines."""
+        return f"{line_of(self.document.name.rpartition('.')[0] or self.document.name)}|{self.overview.opening}"
+
     def postings(self, term: str) -> Postings:
         if term not in self._postings:
             self._postings[term] = sets.postings(self._db, self.document.id, term)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from doctally.answer import Citation
 
-Action = Literal["exclude", "merge", "rename", "add"]
+Action = Literal["exclude", "merge", "rename", "add", "choose"]  # the last is of a reading, whose id is its `name`
 
 
 @dataclass(frozen=True)

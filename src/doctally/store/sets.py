@@ -109,7 +109,7 @@ def terms_starting(db: sqlite3.Connection, document: int, start: str) -> list[st
 
 def _postings_json(found: Postings) -> str:
     zones = [ZONES.index(zone) for zone in found.zones.values()]
-    flags = int(found.is_in_heading), int(found.is_in_header)
+    flags = int(found.is_in_heading), int(found.is_in_header), int(found.is_own_label)
     return as_json([found.blocks, list(found.zones), zones, found.counted_in, *flags])
 
 

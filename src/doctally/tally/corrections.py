@@ -63,7 +63,7 @@ def noun_of(plan: Plan) -> str:
 
 def corrected(result: Result, corrections: Sequence[Correction]) -> Result:
     subject = Subject(result.plan, result.sheets)
-    for correction in corrections:
+    for correction in (one for one in corrections if one.action in _ACTIONS):
         is_related = subject.is_the_set_of(correction) or correction.noun == subject.noun
         if is_related and _ACTIONS[correction.action](correction, result, subject):
             result.corrections.append(Corrected(correction.id, correction.message))

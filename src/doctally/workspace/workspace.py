@@ -4,7 +4,9 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from doctally.answer import Answer
 from doctally.errors import DoctallyError
 from doctally.library import Library
 from doctally.reading.blocks import Block
@@ -21,6 +23,10 @@ class Workspace(Library):
     @property
     def folder(self) -> Path:
         return self._store.folder
+
+    def ask(self, *args: Any, remember: bool = True, **options: Any) -> Answer:
+        """A reading that the user picks here is their choice."""
+        return super().ask(*args, remember=remember, **options)
 
     def use(self, settings: Settings) -> None:
         """From the next question on. The folder and the embedder stay."""

@@ -52,6 +52,11 @@ class Filter(NamedTuple):
     bindings: tuple[Binding, ...]
     kept: frozenset[int]
 
+    @classmethod
+    def of(cls, bindings: Sequence[Binding], size: int) -> "Filter":
+        passing = (frozenset().union(*(one.passed for one in group)) for group in _alternatives(bindings))
+        return cls(tuple(bindings), frozenset(range(size)).intersection(*passing))
+
     @property
     def where(self) -> Where:
         groups = [tuple(binding.condition for binding in group) for group in _alternatives(self.bindings)]
@@ -60,7 +65,6 @@ class Filter(NamedTuple):
 
 def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Iterator[Filter]:
     """`settled` are the words that the set's own description accounts for."""
-    everyone = frozenset(range(len(sheet.set.records)))
     comparisons = [_ways_to_compare(sheet, question, comparison) for comparison in question.comparisons]
     phrases = _phrase_bindings(sheet, question, settled)
     if flags := [*_flag_bindings(sheet, question), *_star_bindings(sheet, question)]:
@@ -75,8 +79,7 @@ def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Ite
         # Words that name one condition's column are no condition of their own.
         claimed = {index for binding in bindings if binding.zone not in _WORD_ZONES for index in binding.naming}
         if not any(binding.words and binding.words <= claimed for binding in bindings):
-            passing = (frozenset().union(*(one.passed for one in group)) for group in _alternatives(bindings))
-            yield Filter(bindings, everyone.intersection(*passing))
+            yield Filter.of(bindings, len(sheet.set.records))
 
 
 def words_naming(label: str, question: TallyQuestion) -> frozenset[int]:
@@ -101,7 +104,7 @@ def _alternatives(bindings: Sequence[Binding]) -> list[list[Binding]]:
     return groups
 
 
-def _bound(condition: Condition, zone: str, sheet: Sheet) -> Binding:
+def bound(condition: Condition, zone: str, sheet: Sheet) -> Binding:
     verdicts = [verdict(condition, record, sheet) for record in sheet.set.records]
     passed = frozenset(index for index, found in enumerate(verdicts) if found)
     return Binding(condition, zone, passed, frozenset(index for index, found in enumerate(verdicts) if found is None))
@@ -171,7 +174,7 @@ def _in_each_zone(sheet: Sheet, question: TallyQuestion, span: range) -> Iterato
         # "Not started" may be a section's very name, or a column's value.
         denial = next((no for no in ("not", "non") if any(f" {no}{phrase}" in lines[i] for i in holding)), "")
         value, negated = (f"{denial} {typed}", False) if first.negated and denial else (typed, first.negated)
-        binding = _bound(Condition(column=column, op="contains", value=value, negated=negated), zone, sheet)
+        binding = bound(Condition(column=column, op="contains", value=value, negated=negated), zone, sheet)
         if len(binding.passed) < len(records) and (binding.passed or zone != "path"):
             is_alternative = (first.joint == "or" and not first.negated) or (first.joint == "and" and zone == "path")
             yield binding._replace(words=frozenset(span), naming=naming, is_alternative=is_alternative)
@@ -184,7 +187,7 @@ def _flag_bindings(sheet: Sheet, question: TallyQuestion) -> Iterator[Binding]:
         naming = frozenset(i for i in words_naming(names, question) if question.words[i].role != "head")
         if any(not question.words[index].idle for index in naming):
             negated = any(question.words[index].negated for index in naming)
-            binding = _bound(Condition(column=label, op="filled", negated=negated), "flag", sheet)
+            binding = bound(Condition(column=label, op="filled", negated=negated), "flag", sheet)
             if len(binding.passed) < len(sheet.set.records) and (binding.passed or is_yes_or_no(sheet, label)):
                 yield binding._replace(naming=naming)
 
@@ -199,7 +202,7 @@ def _star_bindings(sheet: Sheet, question: TallyQuestion) -> Iterator[Binding]:
     if naming:
         negated = any(question.words[index].negated for index in naming)
         note = f"{'not ' * negated}marked with a star"
-        binding = _bound(
+        binding = bound(
             Condition(column=plan.NAME, op="contains", value="*", negated=negated, note=note), "star", sheet
         )
         if 0 < len(binding.passed) < len(sheet.set.records):
@@ -230,7 +233,7 @@ def _compared(sheet: Sheet, question: TallyQuestion, comparison: Comparison, col
     )
     edge = comparison.edge if has_edges else None
     condition = Condition(column=column, op=comparison.op, value=value, negated=comparison.negated, edge=edge)
-    binding = _bound(condition, comparison.about, sheet)
+    binding = bound(condition, comparison.about, sheet)
     if len(binding.undecided) > MOSTLY_UNDECIDED * len(sheet.set.records):
         return None
     names = binding.label or ("cost" if comparison.about == "amount" else comparison.edge or "")

@@ -6,18 +6,23 @@ from functools import cached_property
 
 from doctally.events import Event, OnEvent
 from doctally.question import TallyQuestion, Word
+from doctally.records import IN_A_SENTENCE
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
 from doctally.tally.planner import ranking
 from doctally.tally.planner.candidates import Candidate, candidates_in
+from doctally.tally.planner.computing import is_named_exactly
+from doctally.tally.planner.documents import document_candidates, is_one_of_the_things, naming_label
 from doctally.tally.planner.lookup_features import lookup_features
 from doctally.tally.planner.ranking import Reading
 from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, misfit_of, tiers
 from doctally.tally.planner.stated import Stated, stated_counts, states_total
-from doctally.text.terms import VAGUE_NOUNS
-from doctally.text.words import plural
+from doctally.text.files import FILE_KINDS, FILE_NOUNS
+from doctally.text.terms import VAGUE_NOUNS, line_of
+from doctally.text.words import plural, plural_of
 
 PLAUSIBLE = 0.1  # the probability that some set in a document is meant, below which it is passed over
+SURE_OF_DOCUMENTS, UNSURE_OF_DOCUMENTS = 0.9, 0.6
 WITHOUT_THE_NOUN = 8  # documents that are tried, of which only one can answer
 _LOOSE_FOR_A_NOUN = ("akin", "columns", "every text", "filter on text", "filter on field", "filter's field")
 
@@ -31,6 +36,7 @@ class Choice:
     readings: list[Reading[Candidate]]  # best first
     none_share: float | None  # the probability that no set is meant; None where that is no option
     near_misses: list["Choice"] = field(default_factory=list)  # in documents that were left out of its tally
+    by_rule: float | None = None  # the confidence, where the ranker had no say
 
     @property
     def best(self) -> Candidate:
@@ -38,7 +44,7 @@ class Choice:
 
     @cached_property
     def confidence(self) -> float:
-        return ranking.confidence(self.readings, self.none_share or 0)
+        return self.by_rule or ranking.confidence(self.readings, self.none_share or 0)
 
     @property
     def is_plausible(self) -> bool:
@@ -53,6 +59,54 @@ class Choice:
 
 def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:
     """The documents in which something fits, the best first."""
+    as_things = _documents_as_things(question, corpus)
+    if as_things and question.head in FILE_NOUNS | FILE_KINDS:
+        return as_things  # that another document speaks of invoices makes no more of them
+    taken = {choice.catalogue.document.id for choice in as_things}
+    others = _sets_inside(
+        question, corpus.narrowed([d for d in corpus.documents.values() if d.id not in taken]), on_event
+    )
+    if not as_things:
+        return others
+    return [*as_things, *(one for one in others if one.is_meant(question) and not _misfit(question, one))]
+
+
+def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice]:
+    """The documents that are each one of the things asked for, and do not set out several of them."""
+    if question.names_no_set or question.wants_all_entities:
+        return []
+    catalogues = [one for one in map(corpus.catalogue, corpus.documents) if is_one_of_the_things(question, one)]
+    if question.head not in FILE_NOUNS or len(corpus.documents) == 1:
+        catalogues = [one for one in catalogues if not _sets_out_several(question, one)]
+    # Asked of one document, "How many meetings?" is about those that it speaks of.
+    is_evident = len(catalogues) > 1 or (catalogues and naming_label(question, catalogues[0]))
+    is_of_files = question.head in FILE_KINDS and len(corpus.documents) > 1 and not question.telling
+    if not catalogues or not (is_evident or is_of_files or (question.head in FILE_NOUNS and not question.telling)):
+        return []
+    choices = []
+    for candidate in document_candidates(question, catalogues):
+        is_sure = not candidate.unused(question) and all(one.zone != "text" for one in candidate.filter.bindings)
+        confidence = (
+            SURE_OF_DOCUMENTS if is_sure and (is_evident or question.head in FILE_NOUNS) else UNSURE_OF_DOCUMENTS
+        )
+        choices.append(Choice(candidate.sheet.catalogue, [], [Reading(candidate, 1)], None, by_rule=confidence))
+    return choices
+
+
+def _sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
+    """A register of invoices is no invoice."""
+    zones = catalogue.postings(question.head).zones
+    named = catalogue.sets([position for position, zone in zones.items() if zone in ("label", "title", "introduction")])
+    several, label = plural_of(question.noun.split()[-1].lower()), f" {question.head} "
+    return any(
+        len(found.records) > 1
+        and found.shape not in (*IN_A_SENTENCE, "fields", "values", "headers", "cells")
+        and (line_of(found.label).startswith(label) or found.heading.lower().endswith(several))
+        for found in named
+    )
+
+
+def _sets_inside(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:
     if question.aggregate and any(states_total(question, corpus.catalogue(number)) for number in corpus.documents):
         return []
     choices: list[Choice] = []
@@ -115,6 +169,7 @@ def _misfit(question: TallyQuestion, choice: Choice) -> float:
     """How much of the question it leaves unaccounted for."""
     unused = sum(map(misfit_of, choice.best.unused(question)))
     loose = LOOSE_FIT * sum(_fits_loosely(word, zone) for word, zone in zip(question.words, choice.best.zones))
+    loose += LOOSE_FIT * bool(question.aggregate and not is_named_exactly(question.aggregate, choice.best.steps))
     return unused + loose + choice.best.features.get("condition not applied", 0) + _lacks_noun(question, choice)
 
 

@@ -35,6 +35,18 @@ def steps_for(aggregate: Aggregate, sheet: Sheet) -> Steps | None:
     return grouping | {"compute": Compute(op="sum" if aggregate.operation == "total" else "average", column=column)}
 
 
+def is_named_exactly(aggregate: Aggregate, steps: Steps) -> bool:
+    """Whether a column has one of the very words that were asked for, and not only a like one."""
+    compute = steps.get("compute")
+    columns = [*filter(None, [compute and compute.column, steps.get("order_by"), *steps.get("show", ())])]
+    is_timeline = not {plan.START, plan.END, plan.DURATION}.isdisjoint(columns)
+    return (
+        is_timeline
+        or not columns
+        or not set(terms(aggregate.subject)).isdisjoint(terms(" ".join(columns).replace("@", "")))
+    )
+
+
 def labels_for(words: str, sheet: Sheet) -> list[str]:
     """The columns that the words name, the closest first. One that is typed exactly beats all like ones."""
     asked = terms(words)

@@ -7,6 +7,7 @@ from doctally.store.corpus import Corpus
 from doctally.tally.plan import TEXT, Condition, Plan, Source
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.computing import Steps
+from doctally.text.files import BILLS
 from doctally.text.words import plural_of
 
 
@@ -19,7 +20,10 @@ def plan_of(question: TallyQuestion, candidates: Sequence[Candidate]) -> Plan:
         for one in sorted(candidates, key=lambda one: one.sheet.catalogue.document.id)
     ]
     distinct = any(one.distinct for one in candidates)
-    return Plan(sets=tuple(sources), where=shared, distinct=distinct, noun=plural_of(question.noun), **steps)
+    # A line of one bill is never the line of another, though both say "Window cleaning".
+    are_bills = all(not BILLS.isdisjoint(one.sheet.catalogue.identity.split()) for one in candidates)
+    join = not (are_bills and len(candidates) > 1)
+    return Plan(sets=tuple(sources), where=shared, distinct=distinct, join=join, noun=plural_of(question.noun), **steps)
 
 
 def plan_for_occurrences(question: OccurrenceQuestion, corpus: Corpus) -> Plan:
@@ -31,10 +35,11 @@ def plan_for_occurrences(question: OccurrenceQuestion, corpus: Corpus) -> Plan:
 
 
 def _renamed(first: Steps, own: Steps) -> dict[str, str]:
-    return {ours: theirs for ours, theirs in zip(_columns_of(first), _columns_of(own)) if ours != theirs}
+    pairs = zip(_columns_of(first), _columns_of(own))
+    return {ours: theirs for ours, theirs in pairs if ours and theirs and ours != theirs}
 
 
-def _columns_of(steps: Steps) -> list[str]:
-    compute = steps.get("compute")
-    named = [steps.get("group_by"), steps.get("order_by"), compute and compute.column]
-    return [*filter(None, named), *(steps.get("show", ()) if len(steps.get("show", ())) == 1 else ())]
+def _columns_of(steps: Steps) -> list[str | None]:
+    compute, shown = steps.get("compute"), steps.get("show", ())
+    named = [steps.get("group_by"), steps.get("order_by"), compute and compute.column, steps.get("name")]
+    return [*named, *(shown if len(shown) == 1 else ())]

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from doctally.question import Word
 from doctally.records import LOOSE_ZONES, NAMING_ZONES, NEARBY_ZONES, Record, RecordSet, is_short
 from doctally.tally.cells import Sheet
+from doctally.text.files import FILE_KINDS
 from doctally.text.terms import line_of, terms
 
 # What people call a set by its looks, whatever it is about.
@@ -82,6 +83,8 @@ def _zone(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool)
     zones += ["shape"] * any(_is_called(found, form) for form in forms)
     if zone := next((zone for zone in _IN_ORDER if zone in zones), None):
         return "columns" if zone == "label" and word.role == "head" and _only_qualifies(word, found.label) else zone
+    if word.role in ("place", "owner") and _describes_the_document(sheet, words, index):
+        return "titles above"
     if word.role != "head" and word.term in PLACE_NOUNS:
         return "shape"
     kin = catalogue.kin_of(word.term) if word.form != "quoted" else []
@@ -101,6 +104,12 @@ def _zone(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool)
     if any(start <= block < end for block in postings.blocks):
         return "its section"
     return "other titles" if postings.is_in_heading else "other text"
+
+
+def _describes_the_document(sheet: Sheet, words: Sequence[Word], index: int) -> bool:
+    """As "Q1" does in "the Q1 report"."""
+    phrase = [words[index], *takewhile(lambda word: not word.joint, words[index + 1 :])]
+    return phrase[-1].term in FILE_KINDS and f" {words[index].term} " in sheet.catalogue.identity
 
 
 def _zone_of_negated(sheet: Sheet, word: Word) -> str:

@@ -1,0 +1,12 @@
+"""The words by which people speak of whole documents."""
+
+from doctally.text.terms import DOCUMENT_NOUNS, terms
+
+FILE_NOUNS = frozenset(terms("document file pdf"))
+FILE_KINDS = frozenset(DOCUMENT_NOUNS).union(
+    terms("""policy lease letter memo statement receipt resume tender quote quotation proposal meeting form certificate
+        order review handbook newsletter presentation spreadsheet""")
+)
+BILLS = frozenset(terms("invoice receipt bill timesheet payslip"))
+_SYNONYMS = [terms(words) for words in ("meeting minutes", "contract agreement", "cv resume", "quote quotation")]
+SAME_KIND = {kind: next((same for same in _SYNONYMS if kind in same), [kind]) for kind in FILE_KINDS}
