@@ -247,7 +247,7 @@ def club(tmp_path_factory):
     [
         ("Who was present?", "Ann Lee, Bo Chen, Cy Park, Di Shaw"),
         ("Who sent apologies?", "Ed Wong, Flo Grey"),
-        ("Which countries have ratified the treaty?", "Fiji*, Qatar*"),
+        ("Which countries have ratified the treaty?", "Fiji, Qatar"),
         ("What is on the consent agenda?", "Approve the accounts, Renew the lease, Order new chairs"),
         ("Which departments get federal money?", "Parks, Schools"),
         ("List the recommendations to the staff", "Answer letters sooner, Keep a diary"),

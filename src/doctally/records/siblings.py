@@ -117,7 +117,11 @@ def _selections(tree: Tree, shape: Shape, members: list[Member]) -> Iterator[tup
         yield "without recurring ones", [member for member in members if repeats[member.key] == 1]
         yield "with text of their own", [member for member in members if member.end > member.block + 1]
     if shape in ("headings", "fields", "items"):
-        yield "without totals", [member for member in members if not cues.is_total(member.name)]
+        yield "without totals", [member for member in members if not _is_total(member.name)]
+
+
+def _is_total(name: str) -> bool:
+    return cues.is_total(name) and not cues.ends_as_company(name)
 
 
 def _every_other(members: Sequence[Member]) -> list[Member]:

@@ -202,8 +202,9 @@ def _star_bindings(sheet: Sheet, question: TallyQuestion) -> Iterator[Binding]:
     if naming:
         negated = any(question.words[index].negated for index in naming)
         note = f"{'not ' * negated}marked with a star"
+        column = plan.TEXT if sheet.set.is_of_rows else plan.NAME  # a row has its marks in its text alone
         binding = bound(
-            Condition(column=plan.NAME, op="contains", value="*", negated=negated, note=note), "star", sheet
+            Condition(column=column, op="contains", value="*", negated=negated, note=note), "star", sheet
         )
         if 0 < len(binding.passed) < len(sheet.set.records):
             yield binding._replace(naming=naming)
