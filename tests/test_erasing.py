@@ -57,18 +57,20 @@ def save_chat(store, question):
 
 
 def test_no_removed_or_replaced_document_leaves_text(store, home):
-    chance, present = random.Random(0), {}
-    for number in range(100):
-        name, word = f"{chance.randrange(30)}.txt", f"secret{number:03} "
-        old, old_word = present.pop(name, (None, None))
-        if old and chance.random() < 0.5:
-            store.remove(old)
+    chance, present = random.Random(4), []  # with this seed, `secure_delete` alone leaves a block
+    for number in range(60):
+        word = f"secret{number:02} "
+        texts = [word * chance.randint(1, 30) for _ in range(chance.randint(1, 20))]
+        present.append((add(store, f"{number}.txt", texts), word.encode()))
+    chance.shuffle(present)
+    for number, (document, word) in enumerate(present[:40]):
+        if number < 30:
+            store.remove(document)
         else:
-            texts = [word * chance.randint(1, 40) for _ in range(chance.randint(1, 12))]
-            present[name] = add(store, name, texts), word
-        assert not old or old_word.encode() not in on_disk(home)
-    assert {document.name for document in store.documents()} == set(present)
-    assert all(word.encode() in on_disk(home) for _, word in present.values())
+            add(store, document.name, [f"Version {number}"])
+        assert word not in on_disk(home)
+    left = on_disk(home)
+    assert len(store.documents()) == 30 and all(word in left for _, word in present[40:])
 
 
 def test_a_deleted_chat_leaves_no_copy_of_a_row_that_has_moved(store, home):

@@ -40,7 +40,8 @@ function accept(files) {
     if (!suffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix))) {
       cause = `Doctally reads only ${suffixes.join(", ")} files`;
     } else if (file.size > max_mb * 2 ** 20) {
-      cause = `it is ${Math.ceil((file.size / 2 ** 20) * 10) / 10} MB, and the limit is ${max_mb} MB. See Settings › Files`;
+      const megabytes = Math.ceil((file.size / 2 ** 20) * 10) / 10;
+      cause = `it is ${megabytes} MB, and the limit is ${max_mb} MB. See Settings › Files`;
     }
     tab.transfers.push({ file, cause, state: cause ? "refused" : "waiting" });
   }
@@ -94,8 +95,7 @@ function dropBox({ suffixes, max_mb }) {
     accept([...input.files]);
     input.value = ""; // so that choosing the same file again is a change
   };
-  const kinds = suffixes.map((suffix) => suffix.slice(1).toUpperCase()).join(", ");
-  const hint = element("span", "dt-note", `or drop them here: ${kinds}, up to ${max_mb} MB each`);
+  const hint = element("span", "dt-note", `or drop PDF, Office, text or picture files here, up to ${max_mb} MB each`);
   const box = element("div", "dt-drop", input, button("Add documents", () => input.click()), hint);
   box.ondragover = box.ondragleave = box.ondrop = (event) => {
     event.preventDefault();
