@@ -1,5 +1,6 @@
 """What a library keeps, with its vectors in its folder and on a Chroma server alike."""
 
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -9,14 +10,17 @@ from contextlib import closing
 import numpy as np
 import pytest
 from conftest import SAMPLES
+from pdfs import read
 from stores import QUESTION, ChromaServer, document_of, names, note
 
 from doctally import DoctallyError, Library, Settings
+from doctally.events import ignore
 from doctally.indexing.chunks import Chunk, Sentence
-from doctally.indexing.index import Index
+from doctally.indexing.index import Index, build_index
 from doctally.reading.blocks import Block, Reading
 from doctally.settings import EMBEDDER
 from doctally.store import records
+from doctally.store.originals import digest_of
 from doctally.store.store import Store
 
 
@@ -85,16 +89,25 @@ def test_an_add_that_fails_half_way_leaves_the_library_as_it_was(library, home, 
     assert len(list((home / "originals").iterdir())) == 1
 
 
-def test_an_open_library_sees_what_another_process_adds_and_removes(library, home, tmp_path):
-    def command(*args):
-        subprocess.run([sys.executable, "-m", "doctally", "--home", home, *args], check=True)
+def test_an_open_library_sees_what_another_process_adds_and_removes(library, home, tmp_path, models):
+    def elsewhere(method, *args):
+        """It is given a finished index, as loading the models would take most of the time."""
+        program = """import pickle, sys
+from doctally.store.store import Store
+opening, method, args = pickle.load(sys.stdin.buffer)
+getattr(Store(*opening), method)(*args)"""
+        call = (home, EMBEDDER, Settings().chroma_url), method, args
+        subprocess.run([sys.executable, "-c", program], input=pickle.dumps(call), check=True)
 
+    path = note(tmp_path / "a.pdf")
+    index = build_index(read(path), models, ignore)
+    document = library._described(document_of(path.name, digest_of(path)), index)
     library.add(SAMPLES / "Travel_Policy.pdf")
     assert library.ask(QUESTION).status == "not_found"
-    command("add", note(tmp_path / "a.pdf"))
+    elsewhere("add", document, index, path, False)
     assert "Quillfeather" in library.ask(QUESTION, ["a.pdf"]).text
     assert "Plymouth" in [item.name for item in library.ask("List all locations").items]
-    command("remove", "a.pdf")
+    elsewhere("remove", document)
     assert library.ask(QUESTION).status == "not_found"
 
 
