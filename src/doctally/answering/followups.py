@@ -16,24 +16,20 @@ from doctally.question import (
     asked_noun,
     asking_instead,
     is_attribute,
+    naming_the_items,
     parse_tally,
     subject_of,
     with_new_part,
 )
 from doctally.store.corpus import Corpus
 from doctally.text.terms import DOCUMENT_NOUNS
-from doctally.text.words import is_english, keywords
+from doctally.text.words import capitalised, is_english, keywords
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 MAX_REFERENT_WORDS = 8  # a longer answer is no name for anything
 _OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?:what|how) about\s+)?")
-_THOSE = re.compile(r"(?i)\bof (?:those|these|them)\b|(?<=^list )(?:them|those)\b")
-_OF_THESE_THINGS = re.compile(r"(?i)\bof (?:these|those) (?:documents|files|pdfs)\b")
-_ASKING = re.compile(
-    r"(?i)^(?:[^,]*, )?(?:how many|list|name|which|what|who)(?: are| all| every| of| the)*\s+|(?: are there)?[?.]*$"
-)
 _BARE = re.compile(rf"(?i)(?:\w+ )??(?:{WH})(?: (?:much|many|long|often|one|time|year|date|not|exactly))?")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(_ORDINALS)}
@@ -53,18 +49,22 @@ class Earlier(NamedTuple):
     subject: str
     answer: str  # where it is short
     items: list[str]  # where it is a list
+    things: str  # what they are: "the projects whose status is Red"
 
 
-def standalone(question: str, before: str, previous: Answer, corpus: Corpus, models: Models) -> str:
-    """`before` is the previous question. One that needs no context comes back unchanged."""
+def standalone(question: str, before: str, previous: Answer, things: str, corpus: Corpus, models: Models) -> str:
+    """A question that needs no context comes back unchanged.
+
+    `before` is the previous question, and `things` says in words what its plan took, where it had one.
+    """
     question = _with_year(question, f"{before} {previous.trace.get('extract', '')}")
     rest = _OPENER.sub("", question)
     is_continued, part = rest != question, rest.rstrip("?. ")
     if not part or not is_english(question):
         return question if part else before  # "and in b.pdf?" changes only the file
-    if _THOSE.search(rest) and not _OF_THESE_THINGS.search(rest):
-        return _of_those(rest, before)
-    earlier = _earlier(models.nlp(before), previous)
+    earlier = _earlier(models.nlp(before), previous, things)
+    if earlier.things and (named := naming_the_items(question, earlier.things)):
+        return capitalised(named)
     if _BARE.fullmatch(part):
         return asking_instead(part.capitalize().removesuffix(" one"), earlier.question, earlier.answer)
     if len(earlier.items) == 2 and re.fullmatch(r"(?i)which(?: one)? (?:is|has|costs) (?:\w+ ){0,2}\w+", part):
@@ -98,21 +98,16 @@ def _with_year(question: str, before: str) -> str:
     return _RELATIVE_YEAR.sub(year, question) if years and not re.search(YEAR, question) else question
 
 
-def _earlier(question: "Doc", previous: Answer) -> Earlier:
+def _earlier(question: "Doc", previous: Answer, things: str) -> Earlier:
     extract = previous.trace.get("extract") or ""
     listed = [name.strip() for name in re.split(r"[,;](?: and)? | and ", extract)]
     items = [item.name for item in previous.items] or previous.trace.get("sides") or (listed if len(listed) > 1 else [])
     short = extract if len(extract.split()) <= MAX_REFERENT_WORDS else ""
     answer = items[0] if len(items) == 1 else re.split(r";| \(", short)[0].rstrip(".")
-    return Earlier(question, subject_of(question), answer, items)
-
-
-def _of_those(rest: str, before: str) -> str:
-    things = _ASKING.sub("", re.sub(r"(?i)\bevery (\w+)(?= (?:in|on|of|under|with)\b|\W*$)", r"\1s", before))
-    things = re.sub(r"(?<=s) (?=(?:are|is|were|have|has|cost|start|end)\b)", " that ", things, count=1)
-    if " that " in things and not rest.rstrip("?. ").endswith(("those", "them", "these")):
-        things += " and"  # a second condition follows
-    return _THOSE.sub(lambda found: ("of the " if found[0].startswith("of") else "the ") + things, rest, 1)
+    subject = subject_of(question)
+    if not things and (items or previous.trace.get("lists_a_set")) and (tally := parse_tally(question.text)):
+        things = f"the {tally.noun}" if not tally.telling and not tally.comparisons else ""
+    return Earlier(question, subject, answer, items, things or subject * bool(previous.trace.get("lists_a_set")))
 
 
 def _nth_item(question: str, earlier: Earlier) -> tuple[str, str] | None:
@@ -173,6 +168,8 @@ def _referent(word: str, earlier: Earlier) -> str:
     )
     if is_answer and is_name:
         return earlier.answer
+    if word in ("they", "them", "their", "those") and earlier.things:
+        return earlier.things
     plurals = [phrase.text for phrase in earlier.question.noun_chunks if phrase.root.tag_ == "NNS"]
     if word in ("they", "them", "their") and plurals and not earlier.subject.endswith("s"):
         return plurals[-1]

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from doctally.answer import Answer, Caveat
-from doctally.answering import combining, followups, scope, splitting, web
+from doctally.answering import combining, continuing, followups, scope, splitting, web
 from doctally.answering.part import ask_part
 from doctally.answering.state import Request, Turn, added
 from doctally.answering.wiring import END, Graph
@@ -24,7 +24,7 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
     turn = _GRAPH.run(start, request)
     answer: Answer = turn["answer"]
     answer.question = turn["standalone"]
-    del turn["seconds"]["ask_parts"]  # its steps are timed one by one
+    turn["seconds"].pop("ask_parts", None)  # its steps are timed one by one
     answer.trace |= {
         "mode": answer.mode,
         "filter": [document.name for document in turn["corpus"].documents.values()],
@@ -38,31 +38,57 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
 
 
 def rewrite(turn: Turn, request: Request) -> Turn:
+    """Makes a follow-up stand alone. One that changes the last plan is answered here."""
     question, named = scope.named_files(turn["asked"], request.names)
-    standalone, history = turn["asked"], turn["history"]
+    standalone, history, selected = turn["asked"], turn["history"], turn["corpus"]
     if history and history[-1].question:
         before, named_before = scope.named_files(history[-1].question, request.names)
-        rewritten = _standalone(question, before, turn, request)
-        if rewritten != question:
-            selected = {document.name for document in turn["corpus"].documents.values()}
-            question, named = rewritten, named or [name for name in named_before if name in selected]
-            standalone = f"{question.rstrip('?')} in {' and '.join(named)}?" if named else question
-    corpus = scope.narrow(question, named, turn["corpus"])
+        files = named or _files_inherited(question, before, named_before, selected)
+        corpus = scope.narrow(question, files, selected)
+        followed = _followed(question, before, history, corpus, request)
+        if isinstance(followed, Answer):
+            return {"standalone": _in_files(followed.question, files), "corpus": corpus, "answer": followed}
+        if followed != question:
+            question, named = followed, named or _files_inherited(followed, before, named_before, selected)
+            standalone = _in_files(question, named)
+    corpus = scope.narrow(question, named, selected)
     if not any(map(str.isalnum, question)):
         question = "Describe the document"
     return {"standalone": standalone, "question": question, "corpus": corpus, "history": []}
 
 
-def _standalone(question: str, before: str, turn: Turn, request: Request) -> str:
-    previous = turn["history"][-1]
-    by_rules = followups.standalone(question, before, previous, turn["corpus"], request.models)
+def _files_inherited(question: str, before: str, named_before: Sequence[str], selected: Corpus) -> list[str]:
+    """The selected files that the last question named or described, unless this one describes its own."""
+    if scope.described(question, selected):
+        return []
+    names = {document.name for document in selected.documents.values()}
+    return [name for name in named_before if name in names] or [one.name for one in scope.described(before, selected)]
+
+
+def _in_files(question: str, names: Sequence[str]) -> str:
+    return f"{question.rstrip('?')} in {' and '.join(names)}?" if names else question
+
+
+def _followed(question: str, before: str, history: Sequence[Answer], corpus: Corpus, request: Request) -> Answer | str:
+    """The answer, where the question changes the last plan. Otherwise the question in words that stand alone."""
+    previous = history[-1]
+    by_rules = _by_rules(question, before, previous, corpus, request)
     # After a tally the rules write what the tally's parser reads best.
-    if not request.has_model or (by_rules != question and previous.items):
+    if isinstance(by_rules, Answer) or not request.has_model or (by_rules != question and previous.items):
         return by_rules
-    by_model, _ = scope.named_files(
-        understanding.standalone(question, turn["history"], request.assistant) or "", request.names
-    )
+    by_model, _ = scope.named_files(understanding.standalone(question, history, request.assistant) or "", request.names)
     return by_model if by_model not in ("", question) else by_rules
+
+
+def _by_rules(question: str, before: str, previous: Answer, corpus: Corpus, request: Request) -> Answer | str:
+    things = ""
+    if continuing.may_continue(question, before, previous):
+        ask_again = partial(ask_part, before, corpus, replace(request, reading=None, llm=None))
+        if last := continuing.last_tally(previous, corpus, ask_again):
+            if answer := continuing.answer_to_change(question, before, last, corpus, request):
+                return answer
+            things = continuing.items_in_words(last, corpus)
+    return followups.standalone(question, before, previous, things, corpus, request.models)
 
 
 def split(turn: Turn, request: Request) -> Turn:
@@ -77,9 +103,9 @@ def ask_parts(turn: Turn, request: Request) -> Turn:
         return {"answer": _ask_whole(parts[0], corpus, request)}
     answers: list[Answer] = []
     for part in parts:
-        if answers and not sides:  # "…, and what is its budget?"
-            part = followups.standalone(part, answers[-1].question, answers[-1], corpus, request.models)
-        answers.append(ask_part(part, corpus, request, compares=bool(sides)))
+        follows = answers and not sides  # "…, and what is its budget?"
+        asked = _by_rules(part, answers[-1].question, answers[-1], corpus, request) if follows else part
+        answers.append(asked if isinstance(asked, Answer) else ask_part(asked, corpus, request, compares=bool(sides)))
         _end_paragraph(answers[-1], request)
     answer = combining.of_sides(sides, answers) if sides else combining.of_parts(answers)
     return {"answer": _with_traces(answer, answers, sides=list(sides))}
@@ -150,8 +176,12 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], **more: object) -> Ans
     return answer
 
 
+def _after_rewrite(turn: Turn, request: Request) -> str:
+    return END if "answer" in turn else "split"
+
+
 def _after_parts(turn: Turn, request: Request) -> str:
     return "ask_web" if request.settings.searxng_url and web.may_serve(turn["answer"]) else END
 
 
-_GRAPH = Graph(Turn, {rewrite: "split", split: "ask_parts", ask_parts: _after_parts, ask_web: END})
+_GRAPH = Graph(Turn, {rewrite: _after_rewrite, split: "ask_parts", ask_parts: _after_parts, ask_web: END})

@@ -55,10 +55,10 @@ def narrow(question: str, named: Sequence[str], corpus: Corpus) -> Corpus:
         # A document may itself speak of a file; any other name is a slip, and must not mean "all".
         if not any(name.lower() in b.text.lower() for number in corpus.documents for b in corpus.blocks(number)):
             raise DoctallyError(f'There is no document named "{name}" in the library.')
-    return corpus.narrowed([selected[name] for name in named] or _described(question, corpus) or [*selected.values()])
+    return corpus.narrowed([selected[name] for name in named] or described(question, corpus) or [*selected.values()])
 
 
-def _described(question: str, corpus: Corpus) -> list[Document]:
+def described(question: str, corpus: Corpus) -> list[Document]:
     """The documents that "the Q1 report" or "the 2025 invoice" means: by their names, or else by their first lines."""
     found: list[Document] = []
     for phrase in _DESCRIPTION.finditer(question) if len(corpus.documents) > 1 else ():

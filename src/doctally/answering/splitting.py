@@ -14,6 +14,7 @@ from doctally.question import (
     YEAR,
     comparison_in,
     is_attribute,
+    parse_change,
     parse_tally,
     singular,
     with_new_part,
@@ -26,6 +27,7 @@ _AUX = "|".join(AUXILIARIES)
 _NEXT_QUESTION = re.compile(
     rf"(?i)(?<=\?) *(?:and )?(?:(?:also |please )*tell me )?(?=\w)|[,;]? and (?=(?:{WH})\b)|; (?=(?:{WH})\b)"
 )
+_RELATIVE_CLAUSES = re.compile(r"(?i)\w (?:whose|that) .* and whose ")  # two conditions, and no second question
 _ASKS_FOR_NAMES = re.compile(r"(?i)(?:what|who|which) (?:are|were) they\W*|which(?: ones)?\W*")
 _TWO_WH = re.compile(rf"(?i)({WH}) and ({WH})(?: \w+)?? (?=(?:{_AUX}) )")
 _AND = re.compile(r",? and |, ")
@@ -91,11 +93,14 @@ def _clauses(question: str) -> list[str]:
     if both := _TWO_WH.match(question):
         rest = question[both.end(2) :]
         return [f"{both[1]} {question[both.end() :]}", f"{both[2].capitalize()}{rest}"]
+    if _RELATIVE_CLAUSES.search(question):
+        return []
     clauses = [clause.rstrip("?,;. ") for clause in _NEXT_QUESTION.split(question)]
     # "Answer in millions" is no question, and "which ones?" is what a count answers anyway.
     asking = [c for c in clauses[1:] if re.match(rf"(?i)(?:{WH}|{_AUX})\b", c) and not _ASKS_FOR_NAMES.fullmatch(c)]
     is_whole = not QUESTION.match(clauses[0]) or not keywords(clauses[0]) or re.search(r"(?i)\bbetween\b", clauses[0])
-    is_of_each = parse_tally(clauses[0]) and re.search(r"(?i)\b(?:they|them|their|each)\b", " ".join(asking))
+    of_each = (clause for clause in asking if not (change := parse_change(clause)) or change.step == "show")
+    is_of_each = parse_tally(clauses[0]) and re.search(r"(?i)\b(?:they|them|their|each)\b", " ".join(of_each))
     return [] if is_whole or is_of_each else [f"{clause[0].upper()}{clause[1:]}?" for clause in (clauses[0], *asking)]
 
 

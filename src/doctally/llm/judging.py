@@ -28,7 +28,6 @@ from doctally.tally import (
 from doctally.text.words import first_few, plural
 
 ITEMS_AT_ONCE = 10
-_LITERAL = re.compile(r"(?i)\b(?:mention|contain|words?\b|titled|called|named)")
 
 
 def needing_meaning(question: TallyQuestion, choice: Choice) -> list[Word]:
@@ -38,8 +37,7 @@ def needing_meaning(question: TallyQuestion, choice: Choice) -> list[Word]:
         if word.idle or word.form == "quoted" or word.role not in (*PREDICATES, "modifier"):
             return False
         if zone in ("filter on text", "filter on no record", "filter on name", "not there anyway"):
-            is_literal = _LITERAL.search(question.text) or "in name" in question.hints
-            return (word.form != "name" or zone == "filter on no record") and not is_literal
+            return (word.form != "name" or zone == "filter on no record") and not question.is_literal
         is_unknown = word.role != "verb" and zone in ("nowhere", "some records")
         return not accounts_for(zone) and (is_unknown or choice.confidence < SURE or word.exact or word.negated)
 

@@ -1,5 +1,6 @@
 """Text -> `Question`: the one parse. It binds to no document."""
 
+from doctally.question.changes import Change, naming_the_items, parse_change
 from doctally.question.comparisons import Comparison
 from doctally.question.computation import SMALL_NUMBER, Aggregate, whole_number
 from doctally.question.ellipsis import with_new_part
@@ -22,7 +23,7 @@ from doctally.question.grammar import (
 from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
 from doctally.question.roles import PREDICATES, Word, alternatives_at
 from doctally.question.sides import comparison_in
-from doctally.question.tallies import Cue, TallyQuestion, parse_tally
+from doctally.question.tallies import Cue, TallyQuestion, parse_conditions, parse_tally
 
 __all__ = [
     "AUXILIARIES",
@@ -37,6 +38,7 @@ __all__ = [
     "WH",
     "YEAR",
     "Aggregate",
+    "Change",
     "Comparison",
     "Cue",
     "OccurrenceQuestion",
@@ -47,6 +49,9 @@ __all__ = [
     "asking_instead",
     "comparison_in",
     "is_attribute",
+    "naming_the_items",
+    "parse_change",
+    "parse_conditions",
     "parse_occurrences",
     "parse_tally",
     "singular",

@@ -18,7 +18,7 @@ class Aggregate(NamedTuple):
 
 COUNT = re.compile(r"(?i)\bhow many\b|\b(?:total )?(?:number|count|no\.) of\b|^count\b(?: up)?")
 _OF_EACH = r"(?:of|for|across|in) (?:all|each|every|the)(?: of)?(?: the)?"
-_SUPERLATIVES: dict[str, tuple[Operation, str]] = {
+SUPERLATIVES: dict[str, tuple[Operation, str]] = {
     **dict.fromkeys(["largest", "biggest", "highest", "greatest", "maximum", "most", "top"], ("largest", "")),
     **dict.fromkeys(["smallest", "lowest", "minimum", "least", "fewest", "bottom"], ("smallest", "")),
     **dict.fromkeys(["most expensive", "costliest", "costs the most", "cost the most"], ("largest", "cost")),
@@ -30,7 +30,7 @@ _SUPERLATIVES: dict[str, tuple[Operation, str]] = {
 }
 SMALL_NUMBER = rf"\d{{1,3}}|{'|'.join(NUMBER_WORDS)}"
 _SUPERLATIVE = re.compile(
-    rf"(?i)(?<!at )\b(?:(?P<before>{SMALL_NUMBER}) )?(?P<word>{'|'.join(sorted(_SUPERLATIVES, key=len, reverse=True))})"
+    rf"(?i)(?<!at )\b(?:(?P<before>{SMALL_NUMBER}) )?(?P<word>{'|'.join(sorted(SUPERLATIVES, key=len, reverse=True))})"
     rf"\b(?!-| level)(?: (?P<after>{SMALL_NUMBER})\b)?"
 )
 _GROUP = re.compile(
@@ -98,7 +98,7 @@ def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
 
 def _ranking(text: str, best: re.Match[str]) -> tuple[str, Aggregate] | None:
     word, number = best["word"].lower(), best["before"] or best["after"]
-    operation, implied = _SUPERLATIVES[word]
+    operation, implied = SUPERLATIVES[word]
     before, after = text[: best.start()], text[best.end() :].strip(" ?.")
     limit = whole_number(number) if number else 1
     has_condition = word in ("maximum", "minimum") and re.search(r"\d", after)

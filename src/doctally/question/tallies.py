@@ -46,6 +46,13 @@ class TallyQuestion:
         return self.cue == "open"
 
     @property
+    def is_literal(self) -> bool:
+        """It asks for words, whatever they mean."""
+        return "in name" in self.hints or bool(
+            re.search(r"(?i)\b(?:mention|contain|words?\b|titled|called|named)", self.text)
+        )
+
+    @property
     def wants_all_entities(self) -> bool:
         """ "List all people" means everybody who is named anywhere."""
         bare = not (self.telling or self.comparisons or self.aggregate) and self.cue != "open"
@@ -117,9 +124,22 @@ def parse_tally(text: str) -> TallyQuestion | None:
         comparisons,
         any_comparison,
         aggregate,
-        {hint for hint, pattern in _HINTS.items() if re.search(rf"(?i)\b(?:{pattern})\b", plain)},
+        _hints_in(plain),
         whole_number(expected[1]) if expected else None,
     )
+
+
+def parse_conditions(text: str) -> TallyQuestion:
+    """Conditions without a noun, as a follow-up has them: "are in York and end in 2026"."""
+    rest, comparisons, any_comparison = take_comparisons(text)
+    _, (_, *words) = read_words(f"items that {rest}")
+    return TallyQuestion(
+        text, "list", "items", "item", None, words, comparisons, any_comparison, None, _hints_in(text), None
+    )
+
+
+def _hints_in(text: str) -> set[str]:
+    return {hint for hint, pattern in _HINTS.items() if re.search(rf"(?i)\b(?:{pattern})\b", text)}
 
 
 def _take_cue(text: str, insists: bool) -> tuple[Cue, str] | None:

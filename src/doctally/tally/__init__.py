@@ -3,6 +3,8 @@
 from doctally.tally.cells import Sheet
 from doctally.tally.corrections import Subject, noun_of
 from doctally.tally.executor import run
+from doctally.tally.followups.changing import Changed, changed, with_plain_noun
+from doctally.tally.followups.wording import items_of, question_for
 from doctally.tally.plan import POSITION, Condition, Plan, Source, plan_from
 from doctally.tally.planner.answers import MAX_ALTERNATIVES, as_alternative, tally_answer
 from doctally.tally.planner.candidates import Candidate
@@ -19,6 +21,7 @@ __all__ = [
     "POSITION",
     "SURE",
     "Candidate",
+    "Changed",
     "Choice",
     "Condition",
     "Plan",
@@ -29,14 +32,18 @@ __all__ = [
     "accounts_for",
     "answer_from",
     "as_alternative",
+    "changed",
     "choose",
     "doubts_about",
     "item_of",
+    "items_of",
     "noun_of",
     "plan_for_occurrences",
     "plan_from",
     "plan_of",
+    "question_for",
     "run",
     "sheets_for",
     "tally_answer",
+    "with_plain_noun",
 ]

@@ -130,22 +130,17 @@ class Chats:
         before = self._workspace.documents()
         selected = _selected(turn, before)
         if turn.answer:  # its question stands alone already
-            question, earlier = with_new_names(turn.answer.question, turn.digests, before), []
+            question = with_new_names(turn.answer.question, turn.digests, before)
+            earlier = [turn] if turn.answer.trace.get("changed_plan") else []  # which is then run again
         else:
             question, earlier = turn.question, self._answered_before(chat, turn)
-        history = [
-            replace(own.answer, question=with_new_names(own.answer.question, own.digests, before))
-            for own in earlier
-            if own.answer
-        ]
+        history = [_as_now_named(one.answer, one.digests, before) for one in earlier if one.answer]
         with self._reading() as db:
             turn = replace(turn, latest_correction=corrections.latest(db))
-        ask = partial(self._workspace.ask, scan=scan, web=web, on_event=on_event)
         try:
-            answer = ask(question, selected, history, reading=turn.reading)
-            is_follow_up = earlier and turn.is_rewritten_in(answer)
-            if is_follow_up and (reading := _same_reading(earlier[-1], answer)):
-                turn, answer = replace(turn, reading=reading), ask(answer.question, selected, reading=reading)
+            answer = self._workspace.ask(
+                question, selected, history, reading=turn.reading, scan=scan, web=web, on_event=on_event
+            )
         except Exception as error:
             return self._store(replace(turn, error=explained(error)))
         known = [*self._workspace.documents(), *before]  # documents may have come and gone since
@@ -183,14 +178,7 @@ def _selected(turn: Turn, documents: Sequence[Document]) -> list[str] | None:
     return turn.documents and [renamed.get(name, name) for name in turn.documents]
 
 
-def _same_reading(before: Turn, answer: Answer) -> str | None:
-    """The alternative that is, or narrows, the set which the user has just chosen."""
-    if not before.reading or not before.answer or (answer.counted or "").startswith(f"{before.answer.counted},"):
-        return None
-    is_narrowed = answer.plan and "where" in answer.plan
-    alike = [
-        own.id
-        for own in answer.alternatives
-        if (own.counted.startswith(f"{before.answer.counted},") if is_narrowed else own.id == before.reading)
-    ]
-    return alike[0] if len(alike) == 1 else None
+def _as_now_named(answer: Answer, digests: dict[str, str], documents: Sequence[Document]) -> Answer:
+    renamed, trace = new_names(digests, documents), answer.trace.copy()
+    trace["filter"] = [renamed.get(name, name) for name in trace["filter"]]
+    return replace(answer, question=with_new_names(answer.question, digests, documents), trace=trace)

@@ -203,9 +203,7 @@ def _star_bindings(sheet: Sheet, question: TallyQuestion) -> Iterator[Binding]:
         negated = any(question.words[index].negated for index in naming)
         note = f"{'not ' * negated}marked with a star"
         column = plan.TEXT if sheet.set.is_of_rows else plan.NAME  # a row has its marks in its text alone
-        binding = bound(
-            Condition(column=column, op="contains", value="*", negated=negated, note=note), "star", sheet
-        )
+        binding = bound(Condition(column=column, op="contains", value="*", negated=negated, note=note), "star", sheet)
         if 0 < len(binding.passed) < len(sheet.set.records):
             yield binding._replace(naming=naming)
 
