@@ -145,6 +145,7 @@ def test_a_new_question_is_answered_as_if_it_came_first(portfolio, question):
         ("which of those were audited in 2026?", "condition_not_applied"),
         ("break that down by colour", "condition_not_applied"),
         ("sort by weight > list them", "condition_not_applied"),
+        ("which of those were audited in 2026? > what are their goals?", "condition_not_applied"),
         ("what about Tokyo?", "no_match"),
     ],
 )

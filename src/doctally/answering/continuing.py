@@ -24,10 +24,14 @@ class LastTally(NamedTuple):
 
 def may_continue(text: str, before: str, previous: Answer) -> bool:
     """`before` is the last question, which may be asked again."""
-    points_back = (
-        parse_change(text) or naming_the_items(text, "") or re.search(r"(?i)\b(?:they|them|their|those)\b", text)
-    )
-    return bool(previous.plan and (points_back or text == before))
+    return bool(previous.plan and (parse_change(text) or _points_back(text) or text == before))
+
+
+def keep_doubts(answer: Answer, asked: str, previous: Answer) -> None:
+    """Words that played no part in the last plan are also missing from a question that was worded from that plan."""
+    if previous.plan and answer.question != asked and _points_back(asked):
+        dropped = [warning for warning in previous.warnings if warning.code == "condition_not_applied"]
+        answer.warnings += [warning for warning in dropped if warning not in answer.warnings]
 
 
 def last_tally(previous: Answer, corpus: Corpus, ask_again: Callable[[], Answer]) -> LastTally | None:
@@ -53,6 +57,10 @@ def answer_to_change(text: str, before: str, last: LastTally, corpus: Corpus, re
 def items_in_words(last: LastTally, corpus: Corpus) -> str:
     """ "the projects whose status is Amber"; "" for the mentions of a phrase, which are no things."""
     return "" if last.plan.sets[0].phrase else items_of(with_plain_noun(last.plan), sheets_for(last.plan, corpus))
+
+
+def _points_back(text: str) -> bool:
+    return bool(naming_the_items(text, "") or re.search(r"(?i)\b(?:they|them|their|those)\b", text))
 
 
 def _in_scope(previous: Answer, corpus: Corpus) -> Plan | None:

@@ -24,6 +24,8 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
     turn = _GRAPH.run(start, request)
     answer: Answer = turn["answer"]
     answer.question = turn["standalone"]
+    if history:
+        continuing.keep_doubts(answer, question, history[-1])
     turn["seconds"].pop("ask_parts", None)  # its steps are timed one by one
     answer.trace |= {
         "mode": answer.mode,

@@ -110,7 +110,7 @@ def _figures(claim: str, evidence: str) -> Iterator[str]:
 
     for figure in find_figures(claim):
         if (readings := _readings(figure)) and not any(map(is_known, readings)):
-            yield claim[figure.start : figure.end].strip("()")
+            yield claim[figure.start : figure.end].strip("()").removesuffix(".")
     digits = {int(digits) for digits in re.findall(r"\d{1,30}", evidence)}
     for code in re.findall(r"[\w./]*\d[\w./]*", _without_figures(claim)):  # "Q3", "v2"
         if not digits.issuperset(map(int, re.findall(r"\d{1,30}", code))):

@@ -1,5 +1,6 @@
 """A plan as an English question."""
 
+import re
 from collections.abc import Sequence
 
 from doctally.tally import plan as columns
@@ -146,6 +147,8 @@ def _of_words(condition: Condition, sheets: Sequence[Sheet]) -> str:
 def _of_comparison(condition: Condition) -> str:
     bounds = (" and " if condition.op == "between" else " or ").join(condition.values)
     relation, no = f"{_RELATIONS[condition.op]} {bounds}", "not " * condition.negated
+    if condition.op == "during" and re.match(r"\d\d? [A-Z]", bounds):  # one day
+        relation = f"on {bounds}"
     if condition.edge:
         return f"that {'do not ' * condition.negated}{condition.edge} {relation}"
     if condition.column == columns.PAGE and condition.op == "=":
