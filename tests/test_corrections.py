@@ -1,6 +1,7 @@
 """What a user excludes, merges, renames or adds holds for later questions."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from conftest import codes
@@ -10,8 +11,10 @@ from reportlab.platypus import PageBreak
 from doctally import DoctallyError, Library
 from doctally.store.chats import Turn
 from doctally.workspace import correcting
+from doctally.workspace.chats import Chats
 from doctally.workspace.workspace import Workspace
 
+FIXTURES = Path(__file__).with_name("fixtures")
 ROWS = [["Site", "City", "Budget"], ["Wall", "Leeds", "$100"], ["Mill", "York", "$20"], ["Bridge", "Leeds", "$3"]]
 ROWS += [["Bridge", "York", "$4,000"], ["Quay", "Hull", "$50,000"]]
 ALL, IN_LEEDS, TOTAL = "List all projects", "Which projects are in Leeds?", "What is the total budget of all projects?"
@@ -155,3 +158,60 @@ def test_an_item_of_several_rows_and_documents_is_excluded_in_each(library, home
         correcting.exclude(workspace, turn, [own for own in items if own.name == "Bridge"])
     assert library.ask(TOTAL, ["a.pdf"]).text.startswith("Total budget: $50,120")
     assert [own.name for own in library.ask(ALL, ["b.pdf"]).items] == ["Park", "Pool"]
+
+
+@pytest.fixture
+def staged(home, tmp_path):
+    story = [
+        heading("Finished projects"),
+        item("Wall"),
+        item("Mill"),
+        heading("Planned projects"),
+        item("Quay"),
+        item("Dock"),
+    ]
+    with Workspace(home) as workspace:
+        workspace.add(flow(tmp_path / "staged.pdf", *story, "The old tower may be rebuilt."))
+        yield workspace
+
+
+def test_an_exclusion_from_one_section_leaves_the_count_of_all_alone(staged):
+    turn, items = turn_of(staged, "List the finished projects")
+    correcting.exclude(staged, turn, items[:1])
+    assert names(staged, "List the finished projects") == ["Mill"]
+    assert names(staged, ALL) == ["Wall", "Mill", "Quay", "Dock"]
+
+
+def test_an_added_item_appears_only_with_its_list(staged):
+    correcting.add(staged, turn_of(staged, "List the planned projects")[0], "old tower", "staged.pdf", None)
+    assert names(staged, "List the finished projects") == ["Wall", "Mill"]
+    assert names(staged, ALL)[-1] == "old tower"
+
+
+def test_a_chosen_reading_holds_until_it_is_undone(staged, home):
+    first = staged.ask(ALL)
+    other = first.alternatives[0]
+    with Library(home) as program:
+        program.ask(ALL, reading=other.id)
+        assert program.ask(ALL).text == first.text
+    staged.ask(ALL, reading=other.id)
+    again = staged.ask("How many projects are there?")
+    assert (again.counted, again.count) == (other.counted, other.count) and again.counted != first.counted
+    correcting.undo(staged, again.corrections[0].id)
+    assert staged.ask(ALL).text == first.text
+
+
+@pytest.mark.parametrize("archive", sorted(FIXTURES.glob("used-format-*.zip")), ids=lambda path: path.stem)
+def test_a_library_of_an_earlier_release_keeps_its_chats_and_corrections(home, archive):
+    shutil.unpack_archive(archive, home)
+    with Workspace(home) as workspace:
+        assert names(workspace, ALL) == ["Wall", "Old Mill", "Bridge", "Quay", "old tower"]
+        assert workspace.ask(TOTAL).text.startswith("Total budget: $54,120\n")
+        assert names(workspace, IN_LEEDS) == []
+        (chat,) = Chats(workspace).all()
+        turns = Chats(workspace).turns(chat.id)
+        assert [turn.answer.summary.partition("\n")[0] for turn in turns[:2]] == [
+            "5 projects in works.pdf",
+            "Total budget: $54,120",
+        ]
+        assert not any(correcting.is_outdated(workspace, turn) for turn in turns[:3])

@@ -7,6 +7,7 @@ from doctally.records.merging import Key, group_names, name_key
 from doctally.records.model import (
     IN_A_SENTENCE,
     Discovery,
+    Outline,
     Overview,
     Place,
     Postings,
@@ -28,6 +29,7 @@ __all__ = [
     "ZONES",
     "Discovery",
     "Key",
+    "Outline",
     "Overview",
     "Place",
     "Postings",

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from doctally.features import planner_weights, weigh
 from doctally.indexing.mentions import Mention
 from doctally.reading.blocks import Block
 from doctally.records.columns import column_styles
@@ -12,7 +13,17 @@ from doctally.records.discovery import find_series, identity_of
 from doctally.records.document import document_set, opening_of
 from doctally.records.entities import entity_series
 from doctally.records.members import Member, Series
-from doctally.records.model import IN_A_SENTENCE, Discovery, Overview, Place, Postings, Profile, Record, RecordSet
+from doctally.records.model import (
+    IN_A_SENTENCE,
+    Discovery,
+    Outline,
+    Overview,
+    Place,
+    Postings,
+    Profile,
+    Record,
+    RecordSet,
+)
 from doctally.records.stated import counts_in
 from doctally.records.titles import title_of
 from doctally.records.traits import traits_of
@@ -23,7 +34,6 @@ from doctally.text.terms import line_of
 # Raise this whenever other records would be found. They are then found again from the stored blocks.
 RECORDS_VERSION = 1
 OF_THE_KIND = 0.6  # the share of its names from which a set is one of people, of places or the like
-MAIN_SETS = 10
 MAX_PARTS = 50  # that a set is compared with
 SMALL_SECTION = 0.4  # of the document
 
@@ -130,10 +140,9 @@ def _overview(tree: Tree, sets: Sequence[RecordSet]) -> Overview:
             of_kind[kind].append(found.position)
         for shape in {found.shape, *found.profile.found_as}:
             of_shape[str(shape)].append(found.position)
-    structural = [found for found in sets[1:] if found.shape not in IN_A_SENTENCE]
-    main = [found.position for found in sorted(structural, key=prominence, reverse=True)[:MAIN_SETS]]
+    outline = [*map(_outline_of, sets)]
     subject, opening = sorted(tree.subject), opening_of(tree, sets[0])
-    return Overview(tree.convention, subject, opening, tree.star_notes, len(tree.blocks), main, of_kind, of_shape)
+    return Overview(tree.convention, subject, opening, tree.star_notes, len(tree.blocks), outline, of_kind, of_shape)
 
 
 def prominence(found: RecordSet) -> float:
@@ -141,7 +150,19 @@ def prominence(found: RecordSet) -> float:
     traits = found.profile.traits
     is_a_view = found.shape in ("column", "cells", "headers", "values") or found.shape in IN_A_SENTENCE
     flaws = is_a_view + traits.get("alone", 0) + traits.get("repeated names", 0) + traits.get("uneven styles", 0) / 2
-    return traits.get("covers the document", 0) + traits.get("size", 0) / 6 - flaws / 2
+    extent = traits.get("covers the document", 0) + traits.get("size", 0) / 6 - flaws / 2
+    return round(0.7 * extent + 0.3 * weigh(traits, planner_weights()["rank"]), 2)
+
+
+def _outline_of(found: RecordSet) -> Outline:
+    places = [place for record in found.records for place in record.places]
+    return Outline(
+        prominence(found),
+        min(place.block for place in places),
+        max(place.until or place.block + 1 for place in places),
+        any(style.kind in ("amount", "date") for style in found.columns.values()),
+        found.tag or found.noun or "*" * (found.shape in IN_A_SENTENCE),
+    )
 
 
 def _index(tree: Tree, found: Sequence[Series], itself: RecordSet) -> dict[str, Postings]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from doctally.text.kinds import EntityKind
 from doctally.text.words import words
@@ -11,6 +12,7 @@ Key = tuple[str, ...]
 _LEGAL_FORMS = {"inc", "ltd", "llc", "llp", "plc", "corp", "corporation", "co", "gmbh", "limited", "pte", "pty"}
 
 
+@lru_cache(maxsize=100_000)  # one name stands in many sets
 def name_key(name: str) -> Key:
     """Equal for names that differ only in case, accents, punctuation or a leading "the"."""
     parts = words(name.replace("&", " and ").replace("+", " plus ").replace("#", " sharp "))

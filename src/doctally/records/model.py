@@ -101,6 +101,16 @@ class Postings:
     is_own_label: bool = False  # of one of the fields of the document itself
 
 
+class Outline(NamedTuple):
+    """Enough of a set to tell whether it is worth loading."""
+
+    prominence: float
+    first: int  # the blocks that it spreads over
+    until: int
+    has_figures: bool  # a column of amounts or dates
+    only_for: str  # the tag or the noun that a question must have, if any; "*" for any word of its sentence
+
+
 @dataclass
 class Overview:
     """What holds for a document as a whole."""
@@ -110,7 +120,7 @@ class Overview:
     opening: str  # the terms of its first lines, which say what it is
     star_notes: str  # the terms of the notes that say what a star after a name means
     block_count: int
-    main_sets: list[int]  # the most prominent first
+    outline: list[Outline]  # of each set
     sets_of_kind: dict[str, list[int]]  # whose names are mostly people, places and so on
     sets_of_shape: dict[str, list[int]]
 

@@ -12,6 +12,7 @@ from doctally.records import (
     RECORDS_VERSION,
     ZONES,
     Discovery,
+    Outline,
     Overview,
     Place,
     Postings,
@@ -65,7 +66,8 @@ def outdated(db: sqlite3.Connection) -> set[int]:
 
 def overview(db: sqlite3.Connection, document: int) -> Overview:
     stored = json.loads(db.execute("SELECT overview FROM overviews WHERE document = ?", (document,)).fetchone()[0])
-    return Overview(**stored | {"convention": Convention(*stored["convention"])})
+    stored |= {"convention": Convention(*stored["convention"]), "outline": [*map(Outline._make, stored["outline"])]}
+    return Overview(**stored)
 
 
 def at(db: sqlite3.Connection, document: int, positions: Collection[int]) -> list[RecordSet]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from doctally.events import Event, OnEvent
+from doctally.features import planner_weights
 from doctally.question import TallyQuestion, Word
 from doctally.records import IN_A_SENTENCE
 from doctally.store.catalogue import Catalogue
@@ -130,7 +131,7 @@ def choice_in(catalogue: Catalogue, question: TallyQuestion) -> Choice | None:
     if not (candidates := list(candidates_in(catalogue, question, stated))):
         return None
     rival = {} if question.wants_all_entities and not stated else lookup_features(question, catalogue, stated)
-    readings, none_share = ranking.readings_of(candidates, rival, ranking.fitted()["rank"])
+    readings, none_share = ranking.readings_of(candidates, rival, planner_weights()["rank"])
     return Choice(catalogue, stated, readings, none_share if rival else None)
 
 

@@ -16,7 +16,7 @@ from doctally.tally.planner.binding import Binding, Filter, bound, words_naming
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.computing import Steps, steps_for
 from doctally.text.files import FILE_KINDS, FILE_NOUNS, SAME_KIND
-from doctally.text.terms import line_of
+from doctally.text.terms import is_plural, line_of
 from doctally.text.values import Value
 
 _IDENTIFYING = re.compile(r" (?:name|titl|number|no|id|ref|refer|code|date) $")
@@ -37,7 +37,9 @@ def naming_label(question: TallyQuestion, catalogue: Catalogue) -> str | None:
     if not catalogue.postings(question.head).is_own_label:
         return None
     wanted = [f" {question.head} {ending}" for ending in ("", "name ", "titl ")]
-    return next((label for label in catalogue.itself.columns if line_of(label) in wanted), None)
+    return next(
+        (label for label in catalogue.itself.columns if line_of(label) in wanted and not is_plural(label)), None
+    )
 
 
 def is_one_of_the_things(question: TallyQuestion, catalogue: Catalogue) -> bool:
@@ -71,7 +73,8 @@ def document_candidates(question: TallyQuestion, catalogues: Sequence[Catalogue]
     for sheet in sheets.values():
         passing = [one._replace(passed=bound(one.condition, one.zone, sheet).passed) for one in bindings]
         name = {"name": label} if (label := naming_label(question, sheet.catalogue)) else {}
-        candidates.append(Candidate(sheet, Filter.of(passing, size=1), False, steps | name, zones, unapplied))
+        is_distinct = bool(name) and not question.aggregate  # two invoices for one customer name one customer
+        candidates.append(Candidate(sheet, Filter.of(passing, size=1), is_distinct, steps | name, zones, unapplied))
     return candidates
 
 

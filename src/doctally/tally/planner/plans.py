@@ -1,10 +1,11 @@
 """From each document's chosen reading to one plan."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from doctally.question import OccurrenceQuestion, TallyQuestion
 from doctally.store.corpus import Corpus
-from doctally.tally.plan import TEXT, Condition, Plan, Source
+from doctally.tally.plan import NAME, TEXT, Condition, Plan, Source
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.computing import Steps
 from doctally.text.files import BILLS
@@ -14,6 +15,9 @@ from doctally.text.words import plural_of
 def plan_of(question: TallyQuestion, candidates: Sequence[Candidate]) -> Plan:
     """Its columns go by their names in the first candidate's set. The documents keep the order of their adding."""
     steps = candidates[0].steps
+    if len({"name" in one.steps for one in candidates}) > 1:  # sheets about one thing each, beside a list of them
+        steps = next(one.steps for one in candidates if "name" in one.steps)
+        candidates = [replace(one, steps={"name": NAME} | one.steps, distinct=False) for one in candidates]
     shared = candidates[0].filter.where if len({one.filter.where for one in candidates}) == 1 else ()
     sources = [
         Source(id=one.sheet.set.id, where=() if shared else one.filter.where, columns=_renamed(steps, one.steps))

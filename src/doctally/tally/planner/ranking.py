@@ -3,15 +3,12 @@
 The weights are fitted by benchmarks/fit_tallies.py.
 """
 
-import json
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Generic, Protocol, TypeVar
 
-from doctally.features import Features, weigh
+from doctally.features import Features, planner_weights, weigh
 from doctally.question import Cue
 
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
@@ -38,11 +35,6 @@ class Reading(Generic[C]):
 
     candidate: C  # the best of them
     share: float
-
-
-@cache
-def fitted() -> dict[str, Features]:
-    return json.loads(files("doctally.tally.planner").joinpath("weights.json").read_text(encoding="utf-8"))
 
 
 def readings_of(candidates: Sequence[C], none: Features, weights: Features) -> tuple[list[Reading[C]], float]:
@@ -81,7 +73,7 @@ def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
 
 
 def confidence(readings: Sequence[Reading[C]], none_share: float) -> float:
-    return 1 / (1 + math.exp(-weigh(doubts(readings, none_share), fitted()["confidence"])))
+    return 1 / (1 + math.exp(-weigh(doubts(readings, none_share), planner_weights()["confidence"])))
 
 
 def is_meant(cue: Cue, best: Rankable, confidence: float, none_share: float) -> bool:
