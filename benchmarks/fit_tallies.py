@@ -1,4 +1,4 @@
-"""Fit the weights that choose a tally's series, and report them cross-validated by document.
+"""Fit the weights that choose a tally's set, and report them cross-validated by document.
 
 usage: python benchmarks/fit_tallies.py EVAL_FOLDER DOCUMENTS_FOLDER
 
@@ -6,6 +6,7 @@ EVAL_FOLDER holds score.py and the sets `projects`, `general` and `practice`. DO
 labels/manifest.json names; those that are missing are left out. Generated registers are added.
 
 The present weights pick the rivals that each right candidate is fitted against, so run it twice after new features.
+Then raise RECORDS_VERSION, as the prominence of each stored set rests on them.
 """
 
 import json
@@ -21,12 +22,12 @@ from scipy import special
 
 sys.path[:0] = [sys.argv[1], str(Path(__file__).parents[1] / "tests")]
 import registers
-from doctally.tally.doubts import SURE
 from fitting import Group, by_fold
 from tally_cases import Case, Row, by_document, cases_on, read_labels
 
-from doctally.features import Features
-from doctally.tally import ranking
+from doctally.features import Features, weigh
+from doctally.tally import SURE
+from doctally.tally.planner import ranking
 
 SETS = ("projects", "general", "practice")
 PENALTY = 1.0  # on the squared weights
@@ -114,7 +115,7 @@ def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outc
     sure = fitted_on(ranked, confidence_group, EXPECTED_DOUBTS, CONFIDENCE_PENALTY)
     outcomes = dict.fromkeys(cases, Outcome([], 0, is_given=False))
     for case, (own, none_share) in readings.items():
-        confidence = special.expit(ranking.weigh(ranking.doubts(own, none_share), sure[case.fold]))
+        confidence = special.expit(weigh(ranking.doubts(own, none_share), sure[case.fold]))
         outcomes[case] = Outcome(own, confidence, ranking.is_meant(case.cue, own[0].candidate, confidence, none_share))
     return {"rank": rank[-1], "confidence": sure[-1]}, outcomes
 

@@ -72,13 +72,34 @@ def measure(home, paths, facts):
         figures["ingest of a page"] /= sum(document.pages or 1 for document in added)
         for document in added:
             library.remove(document.name)
+        figures["first question after a removal"] = seconds(library.ask, facts[0]["question"], facts[0]["documents"])
         figures["question of one document"] = median(seconds(library.ask, q["question"], q["documents"]) for q in facts)
-        for name, questions in (("question", [fact["question"] for fact in facts]), ("tally", TALLIES)):
-            times = [seconds(library.ask, question) for question in questions]
-            figures[f"first {name} of all documents"] = times[0]
-            figures[f"{name} of all documents"] = median(times)
-            figures[f"slowest later {name}"] = max(times[1:])
-    return figures | {"peak memory in GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20}
+        figures |= timed("question", [seconds(library.ask, fact["question"]) for fact in facts])
+    return figures | {"peak memory in GB": peak_memory()}
+
+
+def measure_tallies(home):
+    """In a process that has asked nothing else, so the first one also pays for the imports."""
+    with Library(home) as library:
+        figures = timed("tally", [seconds(library.ask, question) for question in TALLIES])
+    return figures | {"peak memory of tallies in GB": peak_memory()}
+
+
+def timed(name, times):
+    return {
+        f"first {name} of all documents": times[0],
+        f"{name} of all documents": median(times),
+        f"slowest later {name}": max(times[1:]),
+    }
+
+
+def peak_memory():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def in_a_new_process(work, *args):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *args).result()
 
 
 def main():
@@ -96,11 +117,10 @@ def main():
             files = indexed(paths)
             for pages in missing:
                 fill(homes[pages], files, pages)
-        results = []
-        for home in homes.values():
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                results.append(process.submit(measure, home, paths, facts).result())
-    small, large = results
+        small, large = (
+            in_a_new_process(measure, home, paths, facts) | in_a_new_process(measure_tallies, home)
+            for home in homes.values()
+        )
     print(f"{'Seconds':32}{SIZES[0]:>8,}{SIZES[1]:>8,}   ratio")
     for name in small:
         print(f"{name:32}{small[name]:8.2f}{large[name]:8.2f}{large[name] / small[name]:8.2f}")

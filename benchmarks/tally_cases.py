@@ -2,6 +2,7 @@
 
 import json
 import random
+import tempfile
 import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -10,24 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import score
-from doctally.tally.candidates import Candidate
-from doctally.tally.report import counted
-from doctally.tally.search import search_in
 from fitting import FOLDS
 
-from doctally import Settings
-from doctally.events import ignore
-from doctally.features import Features
-from doctally.indexing.entities import find_mentions
-from doctally.indexing.mentions import Mention
-from doctally.models.loading import Models
+from doctally.features import Features, planner_weights, weigh
 from doctally.question import Cue, parse_tally
-from doctally.reading.blocks import Block
-from doctally.reading.files import read_file
-from doctally.records.discovery import find_series
-from doctally.records.entities import entity_series
-from doctally.records.tree import Tree
-from doctally.tally import ranking
+from doctally.tally.planner.candidates import Candidate, candidates_in
+from doctally.tally.planner.lookup_features import lookup_features
+from doctally.tally.planner.stated import stated_counts
+from doctally.workspace.workspace import Workspace
 
 RIVALS = 45  # wrong candidates kept for a question: the best under the present weights, and a sample of the rest
 ELSEWHERE = 0.15  # the share of questions that are also put to another document, to show what an unrelated list is
@@ -81,46 +72,42 @@ def by_document(labelled: Sequence[Labels]) -> dict[str, list[Labels]]:
     return questions
 
 
-def read(path: Path) -> tuple[list[Block], list[Mention]]:
-    blocks = read_file(path, None, Settings().max_pages, ignore).blocks
-    return blocks, find_mentions(blocks, Models(Settings(), ignore), ignore)
-
-
 def cases_on(path: Path, questions: Sequence[Labels]) -> list[Case]:
-    blocks, mentions = read(path)
-    tree = Tree(blocks)
-    series, cases = find_series(tree), []
-    for labels in questions:
-        if question := parse_tally(labels["question"]):
-            named = [mention for mention in mentions if mention.kind == question.kind]
-            entities = entity_series(tree, question.kind, named) if question.kind else []
-            search, candidates = search_in(0, question, tree, [*series, *entities], named)
-            cases.append(Case(labels, list(_rows(labels, candidates)), search.none, question.cue))
-        else:
-            cases.append(Case(labels, [], {}))
+    cases = []
+    with tempfile.TemporaryDirectory() as home, Workspace(home) as library:
+        document = library.add(path)
+        with library.corpus() as corpus:
+            catalogue = corpus.catalogue(document.id)
+            for labels in questions:
+                if question := parse_tally(labels["question"]):
+                    stated = stated_counts(question, catalogue)
+                    rows = list(_rows(labels, list(candidates_in(catalogue, question, stated))))
+                    cases.append(Case(labels, rows, lookup_features(question, catalogue, stated), question.cue))
+                else:
+                    cases.append(Case(labels, [], {}))
     return cases
 
 
 def _rows(labels: Labels, candidates: Sequence[Candidate]) -> Iterator[Row]:
-    weights = ranking.fitted()["rank"]
+    weights = planner_weights()["rank"]
     marks: dict[tuple[str, ...], float] = {}
-    for place, candidate in enumerate(sorted(candidates, key=lambda c: -ranking.weigh(c.features, weights))):
-        names = tuple(member.name for member in candidate.members)
+    for place, candidate in enumerate(sorted(candidates, key=lambda c: -weigh(c.features, weights))):
+        names = tuple(record.name for record in candidate.records)
         if not names or names not in marks:
             marks[names] = mark(labels, candidate)
         if place < RIVALS or place % 25 == 0 or marks[names] >= 0.6:
             features = {name: float(value) for name, value in candidate.features.items() if value}
-            summary = f"{len(names)} {counted(candidate)}: {'; '.join(name[:30] for name in names[:3])}"
+            summary = f"{len(names)} {candidate.sheet.set.title}: {'; '.join(name[:30] for name in names[:3])}"
             yield Row(features, candidate.things, marks[names], summary)
 
 
 def mark(labels: Labels, candidate: Candidate) -> float:
     """As the scorer would, except that a count by other items than the labelled ones earns less."""
-    names = [member.name for member in candidate.members]
+    names = [record.name for record in candidate.records]
     if labels["kind"] not in ("count", "list") or not 0.4 * labels["count"] <= len(names) <= 2.5 * labels["count"]:
         return 0.0
-    if not names:  # any series can be filtered down to nothing
-        members = " ".join(member.name for member in candidate.series.members)
+    if not names:  # any set can be filtered down to nothing
+        members = " ".join(record.name for record in candidate.sheet.set.records)
         return float(all(name in members for name in labels.get("among", [])))
     exact = len(names) == labels["count"]
     if not labels.get("items"):

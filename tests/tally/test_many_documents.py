@@ -117,6 +117,14 @@ def test_a_description_narrows_the_scope(many, question, start):
     assert answer.text.startswith(start) and "condition_not_applied" not in codes(answer)
 
 
+def test_registers_of_invoices_are_no_invoices(library, tmp_path):
+    for year in (2024, 2025):
+        rows = "".join(f"\nCustomer {year}-{n},{100 * n}" for n in range(1, 4))
+        (tmp_path / f"invoices-{year}.csv").write_text(f"Customer,Amount{rows}")
+        library.add(tmp_path / f"invoices-{year}.csv")
+    assert library.ask("How many invoices are there?").count == 6
+
+
 def test_no_total_mixes_two_values_of_one_item(many):
     assert many.ask("How many initiatives are there?", REPORTS).count == 3
     answer = many.ask("What is the total cost of all initiatives?", REPORTS)

@@ -11,6 +11,7 @@ from doctally.lookup.findings import Finding
 from doctally.question import CHANGE
 from doctally.reading.blocks import FURNITURE, ROWS, Block, table_of
 from doctally.text.terms import terms
+from doctally.text.ticks import chosen, options_in
 from doctally.text.words import sentence_ranges
 
 TRUSTED_MARGIN = -5.0  # below it the reader's extract is no better than its sentence
@@ -57,6 +58,13 @@ def worded(finding: Finding) -> Worded:
 
 
 def lead_of(finding: Finding) -> str:
+    """The words that answer. Of several check boxes, those are the ticked ones."""
+    lead, block = _words_asked_for(finding), finding.block
+    boxes = next((text for text in block.cells or [block.text] if lead and lead in text and "☐" in text), "")
+    return "; ".join(chosen(boxes)) or lead if len(options_in(boxes)) > 1 else lead
+
+
+def _words_asked_for(finding: Finding) -> str:
     query, block, cell, extract = finding.query, finding.block, finding.cell, finding.extract
     if query.form != "fact":
         return ""

@@ -22,6 +22,18 @@ def _key_conditions_by_their_terms(db: sqlite3.Connection) -> None:
         db.execute("UPDATE corrections SET correction = ? WHERE id = ?", (json.dumps(correction), number))
 
 
+def _take_saved_tallies_apart(db: sqlite3.Connection) -> None:
+    """A tally's headline stood only in its text, and the last correction that it knew of in its trace."""
+    for number, text in db.execute("SELECT id, turn FROM turns").fetchall():
+        turn = json.loads(text)
+        if (answer := turn.get("answer")) and answer.get("counted"):
+            lead, _, rest = answer["text"].partition("\n")
+            answer["headline"] = {"before": lead, "rest": rest if rest.startswith("Of ") else ""}
+            turn["latest_correction"] = answer["trace"].pop("set", {}).get("latest_correction", 0)
+            compact = json.dumps(turn, ensure_ascii=False, separators=(",", ":"))
+            db.execute("UPDATE turns SET turn = ? WHERE id = ?", (compact, number))
+
+
 MIGRATIONS: Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]] = (
     (
         # AUTOINCREMENT never gives an id twice, so whatever is cached under one stays true.
@@ -116,6 +128,7 @@ MIGRATIONS: Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]] = (
             PRIMARY KEY (document, term)
         ) WITHOUT ROWID""",
         _key_conditions_by_their_terms,
+        _take_saved_tallies_apart,
     ),
 )
 

@@ -11,6 +11,7 @@ from doctally.tally.executor import run, run_on
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice
 from doctally.tally.planner.doubts import doubts_about
+from doctally.tally.planner.garbage import collecting_seldom
 from doctally.tally.planner.plans import plan_of
 from doctally.tally.rendering import answer_from
 
@@ -18,6 +19,7 @@ MAX_ALTERNATIVES = 3
 MIN_ALTERNATIVE_SHARE = 0.01
 
 
+@collecting_seldom()
 def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus, reading: str | None) -> Answer:
     choices = _with_reading(choices, reading) if reading else choices
     answer = answer_from(run(plan_of(question, [choice.best for choice in choices]), corpus))

@@ -7,20 +7,20 @@ from functools import cached_property
 from doctally.events import Event, OnEvent
 from doctally.features import planner_weights
 from doctally.question import TallyQuestion, Word
-from doctally.records import IN_A_SENTENCE
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
 from doctally.tally.planner import ranking
 from doctally.tally.planner.candidates import Candidate, candidates_in
 from doctally.tally.planner.computing import is_named_exactly
-from doctally.tally.planner.documents import document_candidates, is_one_of_the_things, naming_label
+from doctally.tally.planner.documents import document_candidates, is_one_of_the_things, naming_label, sets_out_several
+from doctally.tally.planner.garbage import collecting_seldom
 from doctally.tally.planner.lookup_features import lookup_features
 from doctally.tally.planner.ranking import Reading
 from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, misfit_of, tiers
 from doctally.tally.planner.stated import Stated, stated_counts, states_total
 from doctally.text.files import FILE_KINDS, FILE_NOUNS
-from doctally.text.terms import VAGUE_NOUNS, line_of
-from doctally.text.words import plural, plural_of
+from doctally.text.terms import VAGUE_NOUNS
+from doctally.text.words import plural
 
 PLAUSIBLE = 0.1  # the probability that some set in a document is meant, below which it is passed over
 SURE_OF_DOCUMENTS, UNSURE_OF_DOCUMENTS = 0.9, 0.6
@@ -58,6 +58,7 @@ class Choice:
         return replace(self, readings=sorted(self.readings, key=lambda other: other is not reading))
 
 
+@collecting_seldom()
 def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:
     """The documents in which something fits, the best first."""
     as_things = _documents_as_things(question, corpus)
@@ -78,7 +79,7 @@ def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice
         return []
     catalogues = [one for one in map(corpus.catalogue, corpus.documents) if is_one_of_the_things(question, one)]
     if question.head not in FILE_NOUNS or len(corpus.documents) == 1:
-        catalogues = [one for one in catalogues if not _sets_out_several(question, one)]
+        catalogues = [one for one in catalogues if not sets_out_several(question, one)]
     # Asked of one document, "How many meetings?" is about those that it speaks of.
     is_evident = len(catalogues) > 1 or (catalogues and naming_label(question, catalogues[0]))
     is_of_files = question.head in FILE_KINDS and len(corpus.documents) > 1 and not question.telling
@@ -92,19 +93,6 @@ def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice
         )
         choices.append(Choice(candidate.sheet.catalogue, [], [Reading(candidate, 1)], None, by_rule=confidence))
     return choices
-
-
-def _sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
-    """A register of invoices is no invoice."""
-    zones = catalogue.postings(question.head).zones
-    named = catalogue.sets([position for position, zone in zones.items() if zone in ("label", "title", "introduction")])
-    several, label = plural_of(question.noun.split()[-1].lower()), f" {question.head} "
-    return any(
-        len(found.records) > 1
-        and found.shape not in (*IN_A_SENTENCE, "fields", "values", "headers", "cells")
-        and (line_of(found.label).startswith(label) or found.heading.lower().endswith(several))
-        for found in named
-    )
 
 
 def _sets_inside(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:

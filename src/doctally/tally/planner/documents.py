@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from doctally.question import Comparison, TallyQuestion, Word
-from doctally.records import Record, RecordSet
+from doctally.records import IN_A_SENTENCE, Record, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.tally import plan
 from doctally.tally.cells import Sheet
@@ -18,6 +18,7 @@ from doctally.tally.planner.computing import Steps, steps_for
 from doctally.text.files import FILE_KINDS, FILE_NOUNS, SAME_KIND
 from doctally.text.terms import is_plural, line_of
 from doctally.text.values import Value
+from doctally.text.words import plural_of
 
 _IDENTIFYING = re.compile(r" (?:name|titl|number|no|id|ref|refer|code|date) $")
 
@@ -50,6 +51,22 @@ def is_one_of_the_things(question: TallyQuestion, catalogue: Catalogue) -> bool:
         return True
     labels = map(line_of, catalogue.itself.columns) if catalogue.postings(question.head).is_own_label else ()
     return any(_IDENTIFYING.fullmatch(label.removeprefix(f" {question.head}")) for label in labels)
+
+
+def sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
+    """A register of invoices is no invoice: its name, its title or one of its sets says that it has several."""
+    several, label = plural_of(question.noun.split()[-1].lower()), f" {question.head} "
+    called = re.findall(r"[a-z]+", f"{catalogue.document.name} {catalogue.itself.heading}".lower())
+    if several in called and several != "minutes":
+        return True
+    zones = catalogue.postings(question.head).zones
+    named = catalogue.sets([position for position, zone in zones.items() if zone in ("label", "title", "introduction")])
+    return any(
+        len(found.records) > 1
+        and found.shape not in (*IN_A_SENTENCE, "fields", "values", "headers", "cells")
+        and (line_of(found.label).startswith(label) or found.heading.lower().endswith(several))
+        for found in named
+    )
 
 
 def document_candidates(question: TallyQuestion, catalogues: Sequence[Catalogue]) -> list[Candidate]:

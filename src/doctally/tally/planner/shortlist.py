@@ -11,7 +11,7 @@ from doctally.records import LOOSE_ZONES, NAMING_ZONES, Outline, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
 from doctally.tally.planner.zones import NOUNS_OF_SHAPE, PLACE_NOUNS, TITLE_ZONES, forms_at
-from doctally.text.terms import VAGUE_NOUNS, terms
+from doctally.text.terms import VAGUE_NOUNS, line_of, terms
 
 LACKS_NOUN = 2  # of misfit
 LOOSE_FIT = 0.5
@@ -104,7 +104,7 @@ def misfit_of(unused: Word) -> int:
 
 def _misfit_of_noun(question: TallyQuestion, catalogue: Catalogue) -> float:
     heads = [index for index, word in enumerate(question.words) if word.role == "head"]
-    if not heads:
+    if not heads or f" {question.head} " in line_of(catalogue.document.name):
         return 0
     if catalogue.document.entities.get(str(question.kind)) and catalogue.overview.sets_of_kind.get(str(question.kind)):
         return 0

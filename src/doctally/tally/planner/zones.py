@@ -85,6 +85,8 @@ def _zone(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool)
         return "columns" if zone == "label" and word.role == "head" and _only_qualifies(word, found.label) else zone
     if word.role in ("place", "owner") and _describes_the_document(sheet, words, index):
         return "titles above"
+    if word.role == "head" and _is_named_by_the_file(sheet, word):
+        return "title"
     if word.role != "head" and word.term in PLACE_NOUNS:
         return "shape"
     kin = catalogue.kin_of(word.term) if word.form != "quoted" else []
@@ -110,6 +112,12 @@ def _describes_the_document(sheet: Sheet, words: Sequence[Word], index: int) -> 
     """As "Q1" does in "the Q1 report"."""
     phrase = [words[index], *takewhile(lambda word: not word.joint, words[index + 1 :])]
     return phrase[-1].term in FILE_KINDS and f" {words[index].term} " in sheet.catalogue.identity
+
+
+def _is_named_by_the_file(sheet: Sheet, noun: Word) -> bool:
+    """A table without a title, as in invoices.csv, has the file's name for one."""
+    is_bare = sheet.set.shape == "rows" and not sheet.set.heading and not sheet.set.introduction
+    return is_bare and f" {noun.term} " in line_of(sheet.catalogue.document.name)
 
 
 def _zone_of_negated(sheet: Sheet, word: Word) -> str:
