@@ -112,7 +112,7 @@ def _profile_of(series: Series, positions: dict[object, int]) -> Profile:
         traits_of(series),
         found_as=sorted(series.found_as),
         section=sections[-1] if sections else (0, 0),
-        is_under_the_title=[at for at in series.holders if tree.title(at)] == [tree.own_title],
+        is_under_the_title=not series.named_titles,
         parts=positions_of(parts),
         has_unlike_parts=len({tuple(part.labels) for part in parts}) > 1,
         fellow_parts=positions_of(fellows) if series.wholes else None,

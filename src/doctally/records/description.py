@@ -23,9 +23,7 @@ def zones_of(series: Series) -> dict[str, str]:
 
 
 def _over(series: Series) -> dict[str, Set[str]]:
-    tree, titles = series.tree, list(series.titles)
-    if [holder for holder in series.holders if tree.title(holder)][-1:] == [tree.own_title]:
-        titles.pop()
+    tree, titles = series.tree, series.named_titles
     of_parts = [grams_of(f"{part.title} | {part.introduction}") for part in series.parts]
     paths = dict.fromkeys(member.path_line for member in series.members)
     return {

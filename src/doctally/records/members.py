@@ -142,6 +142,14 @@ class Series:
         return "".join(self.titles[:1])
 
     @cached_property
+    def named_titles(self) -> list[str]:
+        """Without the document's own title, unless this is the table that makes up the document, as on a sheet."""
+        tree, titled = self.tree, [holder for holder in self.holders if self.tree.title(holder)]
+        share = tree.share(self.members[0].block, self.members[-1].end)
+        is_the_document = self.shape == "rows" and not self.selection and share > 0.7
+        return self.titles[:-1] if titled[-1:] == [tree.own_title] and not is_the_document else self.titles
+
+    @cached_property
     def sample(self) -> list[Member]:
         return self.members[:: max(len(self.members) // 30, 1)]
 
