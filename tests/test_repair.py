@@ -5,6 +5,7 @@ from pdfs import flow, heading
 
 from doctally import Library, Settings
 from doctally.lookup.routing import route
+from doctally.question import parse
 
 REPAIRED = ["D5_information", "R2_rewrite_query", "RE3_auto"]
 
@@ -107,7 +108,7 @@ def test_grading_drops_irrelevant_passages_unless_it_is_off(ask):
     ],
 )
 def test_intent_sets_the_weights_unless_routing_is_off(question, intent, k, weights):
-    routed, plain = route(question, Settings()), route(question, Settings(intent_routing=False))
+    routed, plain = route(parse(question), Settings()), route(parse(question), Settings(intent_routing=False))
     assert (routed.intent, routed.k, routed.weights) == (intent, k, weights)
     assert (plain.k, plain.weights) == (20, (0.5, 0.5))
 

@@ -1,11 +1,15 @@
 """What `Library.ask` returns."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import GetPydanticSchema
 
 from doctally.text.words import plural
+from doctally.trace import Trace
 
 Cell = str | int | float | None
+_AS_IT_IS = GetPydanticSchema(lambda _, schema_of: schema_of(dict[str, Any]))  # a saved chat may have other keys
 
 
 @dataclass
@@ -104,13 +108,18 @@ class Answer:
     citations: list[Citation] = field(default_factory=list)
     warnings: list[Caveat] = field(default_factory=list)
     confidence: float = 0.0
-    trace: dict[str, Any] = field(default_factory=dict)
+    trace: Annotated[Trace, _AS_IT_IS] = field(default_factory=Trace)
     searched_for: str | None = None  # where the question had to be repaired
     written_by: str | None = None  # a language model; then [1] in the text stands for the first citation
     offers: list[Offer] = field(default_factory=list)
     corrections: list[Corrected] = field(default_factory=list)
     plan: dict[str, Any] | None = None  # of a tally; `Library.run` gives the same answer for it
     headline: Headline | None = None
+
+    @property
+    def extract(self) -> str:
+        """The very words that answer, where the built-in reader found some."""
+        return self.trace.get("extract", "")
 
     @property
     def summary(self) -> str:
@@ -123,8 +132,8 @@ class Answer:
     def method(self) -> str:
         """The mode and its reach, in words."""
         if self.mode == "exhaustive":
-            read = self.trace.get("read", {})
-            if read.get("tags"):
+            read = self.trace.get("read")
+            if read and read["tags"]:
                 return f"exhaustive scan of {plural(read['tagged_passages'], 'passage')} tagged {read['tags'][0]}"
             return f"exhaustive scan of {plural(read['records'], 'record')}" if read else "exhaustive scan"
         search = f"semantic search, k={self.trace['k']}" if self.trace["k"] else "semantic, section by section"

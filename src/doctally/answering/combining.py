@@ -6,9 +6,9 @@ from itertools import zip_longest
 
 from doctally.answer import Answer, Caveat, Cell, Citation, Table
 from doctally.llm import text_among
-from doctally.question import YEAR
 from doctally.text.amounts import Amount, amounts_in
 from doctally.text.dates import find_dates
+from doctally.text.lexicon import YEAR
 from doctally.text.words import plural
 
 
@@ -21,7 +21,7 @@ def of_parts(answers: Sequence[Answer]) -> Answer:
 
 def of_sides(sides: Sequence[str], answers: Sequence[Answer]) -> Answer:
     by_side = {side[0].upper() + side[1:]: answer for side, answer in zip(sides, answers)}
-    if not any("extract" in answer.trace for answer in answers):
+    if not any(answer.extract for answer in answers):
         text = "\n\n".join(f"{side}\n{text_among(answer, _citations(answers))}" for side, answer in by_side.items())
         return _warned(_together(text, by_side), answers)
     lead = "; ".join(f"{side}: {_short(answer)}" for side, answer in by_side.items())
@@ -52,7 +52,9 @@ def _together(text: str, answers: Mapping[str, Answer], table: Table | None = No
         confidence=min((answer.confidence for answer in found), default=0.0),
         searched_for=" ".join(dict.fromkeys(repairs)) or None,
         written_by=next((answer.written_by for answer in found if answer.written_by), None),
-        corrections=list({own.id: own for answer in answers.values() for own in answer.corrections}.values()),
+        corrections=list(
+            {correction.id: correction for answer in answers.values() for correction in answer.corrections}.values()
+        ),
         offers=[offer for answer in answers.values() for offer in answer.offers],
     )
 
@@ -83,8 +85,8 @@ def _table(heading: str, answers: Mapping[str, Answer]) -> Table:
 def _short(answer: Answer) -> str:
     if answer.status != "answered":
         return "not found"
-    is_single = "extract" in answer.trace and not any(w.code == "conflicting_values" for w in answer.warnings)
-    return answer.trace["extract"] if is_single else " ".join(text_among(answer, []).split())
+    is_single = answer.extract and not any(w.code == "conflicting_values" for w in answer.warnings)
+    return answer.extract if is_single else " ".join(text_among(answer, []).split())
 
 
 def _difference(by_side: Mapping[str, Answer]) -> str:

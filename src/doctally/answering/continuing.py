@@ -8,7 +8,7 @@ from doctally.answer import Answer, Caveat
 from doctally.answering.plans import answer_to_plan
 from doctally.answering.state import Request
 from doctally.errors import DoctallyError
-from doctally.question import Change, naming_the_items, parse_change, parse_tally
+from doctally.question import Change, naming_the_items, parse, parse_change
 from doctally.store.corpus import Corpus
 from doctally.tally import Changed, Plan, changed, items_of, plan_from, question_for, sheets_for, with_plain_noun
 from doctally.text.words import first_few
@@ -76,7 +76,7 @@ def _in_scope(previous: Answer, corpus: Corpus) -> Plan | None:
 
 
 def _asks_for_a_count(question: str) -> bool:
-    return (tally := parse_tally(question)) is not None and tally.cue == "count"
+    return (tally := parse(question).tally) is not None and tally.cue == "count"
 
 
 def _needs_meaning(change: Change, outcome: Changed) -> bool:

@@ -12,16 +12,16 @@ from doctally.question import (
     PRONOUNS,
     QUESTION,
     WH,
-    YEAR,
     asked_noun,
     asking_instead,
     is_attribute,
     naming_the_items,
-    parse_tally,
+    parse,
     subject_of,
     with_new_part,
 )
 from doctally.store.corpus import Corpus
+from doctally.text.lexicon import FILE_WORDS, ORDINALS, YEAR
 from doctally.text.terms import DOCUMENT_NOUNS
 from doctally.text.words import capitalised, is_english, keywords
 
@@ -31,15 +31,14 @@ if TYPE_CHECKING:
 MAX_REFERENT_WORDS = 8  # a longer answer is no name for anything
 _OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?:what|how) about\s+)?")
 _BARE = re.compile(rf"(?i)(?:\w+ )??(?:{WH})(?: (?:much|many|long|often|one|time|year|date|not|exactly))?")
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(_ORDINALS)}
+_PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(ORDINALS)}
 _ORDINAL = re.compile(rf"(?i)\bthe ({'|'.join(_PLACES)})\b(?: (\w+))?")
 _RELATIVE_YEAR = re.compile(
     r"\b((?:in|for|of|during) )?"
     r"(?:(?:that|the (?:same|previous|prior|next|following)) year|the year (?:before|after))\b"
 )
 _DUMMY_IT = re.compile(r"(?i)\bit (?:takes?|costs?) to \w|\b(?:is|was) it \w+ (?:to|that) \w+ \w|\bit possible\b")
-_THE_FILE = DOCUMENT_NOUNS | set(keywords("document file pdf text page year month week study work"))
+_THE_FILE = DOCUMENT_NOUNS | set(keywords(f"{FILE_WORDS} text page year month week study work"))
 
 
 class Earlier(NamedTuple):
@@ -57,7 +56,7 @@ def standalone(question: str, before: str, previous: Answer, things: str, corpus
 
     `before` is the previous question, and `things` says in words what its plan took, where it had one.
     """
-    question = _with_year(question, f"{before} {previous.trace.get('extract', '')}")
+    question = _with_year(question, f"{before} {previous.extract}")
     rest = _OPENER.sub("", question)
     is_continued, part = rest != question, rest.rstrip("?. ")
     if not part or not is_english(question):
@@ -99,13 +98,13 @@ def _with_year(question: str, before: str) -> str:
 
 
 def _earlier(question: "Doc", previous: Answer, things: str) -> Earlier:
-    extract = previous.trace.get("extract") or ""
+    extract = previous.extract
     listed = [name.strip() for name in re.split(r"[,;](?: and)? | and ", extract)]
     items = [item.name for item in previous.items] or previous.trace.get("sides") or (listed if len(listed) > 1 else [])
     short = extract if len(extract.split()) <= MAX_REFERENT_WORDS else ""
     answer = items[0] if len(items) == 1 else re.split(r";| \(", short)[0].rstrip(".")
     subject = subject_of(question)
-    if not things and (items or previous.trace.get("lists_a_set")) and (tally := parse_tally(question.text)):
+    if not things and (items or previous.trace.get("lists_a_set")) and (tally := parse(question.text).tally):
         things = f"the {tally.noun}" if not tally.telling and not tally.comparisons else ""
     return Earlier(question, subject, answer, items, things or subject * bool(previous.trace.get("lists_a_set")))
 
@@ -205,15 +204,15 @@ def _replaced(pronoun: "Token", referent: str) -> str:
 
 def _leans_on(subject: str, question: str, is_continued: bool, corpus: Corpus) -> bool:
     """Whether "Who is the speaker?" still means the last subject: it names nothing, and could mean several things."""
-    own, about = set(keywords(question)), set(keywords(subject))
-    if re.search(r"(?<=.)[A-Z\d]", question.replace(" I ", " ")) or own & _THE_FILE or len(own) > 3:
+    asked, about = set(keywords(question)), set(keywords(subject))
+    if re.search(r"(?<=.)[A-Z\d]", question.replace(" I ", " ")) or asked & _THE_FILE or len(asked) > 3:
         return False
-    if len(own) <= 1 and (is_continued or is_attribute(question.lower())):
+    if len(asked) <= 1 and (is_continued or is_attribute(question.lower())):
         return True
-    if parse_tally(question) or not own or 2 * len(own & about) >= len(about):
+    if parse(question).tally or not asked or 2 * len(asked & about) >= len(about):
         return False
     index = keyword_search(corpus)
-    held = {term for term in own if index.holders(term)}
+    held = {term for term in asked if index.holders(term)}
     if not held:
         return is_attribute(question.lower())
     holders = [

@@ -3,18 +3,19 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 
 from doctally.answer import Answer, Caveat
 from doctally.answering import combining, continuing, followups, scope, splitting, web
 from doctally.answering.part import ask_part
-from doctally.answering.state import Request, Turn, added
+from doctally.answering.state import Request, Turn
 from doctally.answering.wiring import END, Graph
 from doctally.errors import DoctallyError
 from doctally.events import Event
 from doctally.llm import scans, understanding, writing
-from doctally.question import parse_tally
+from doctally.question import Question, parse
 from doctally.store.corpus import Corpus
+from doctally.trace import merged, of_parts
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +27,9 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
     answer.question = turn["standalone"]
     if history:
         continuing.keep_doubts(answer, question, history[-1])
-    turn["seconds"].pop("ask_parts", None)  # its steps are timed one by one
-    answer.trace |= {
-        "mode": answer.mode,
-        "filter": [document.name for document in turn["corpus"].documents.values()],
-        "seconds": added(turn["seconds"], answer.trace["seconds"]),
-    }
+    turn["trace"]["seconds"].pop("ask_parts", None)  # its steps are timed one by one
+    answer.trace = merged(turn["trace"], answer.trace)
+    answer.trace |= {"mode": answer.mode, "filter": [document.name for document in turn["corpus"].documents.values()]}
     if request.llm:
         answer.warnings += request.llm.warnings
         answer.trace["llm"] = {"model": request.llm.endpoint.name, "calls": request.llm.calls}
@@ -85,7 +83,7 @@ def _followed(question: str, before: str, history: Sequence[Answer], corpus: Cor
 def _by_rules(question: str, before: str, previous: Answer, corpus: Corpus, request: Request) -> Answer | str:
     things = ""
     if continuing.may_continue(question, before, previous):
-        ask_again = partial(ask_part, before, corpus, replace(request, reading=None, llm=None))
+        ask_again = partial(ask_part, parse(before), corpus, replace(request, reading=None, llm=None))
         if last := continuing.last_tally(previous, corpus, ask_again):
             if answer := continuing.answer_to_change(question, before, last, corpus, request):
                 return answer
@@ -94,9 +92,9 @@ def _by_rules(question: str, before: str, previous: Answer, corpus: Corpus, requ
 
 
 def split(turn: Turn, request: Request) -> Turn:
-    found = splitting.split(turn["question"], turn["corpus"], request.models)
+    found = splitting.split(parse(turn["question"]), turn["corpus"], request.models)
     parts = request.has_model and len(found.parts) == 1 and understanding.parts_of(found.parts[0], request.assistant)
-    return {"split": splitting.Split(parts) if parts else found}
+    return {"split": splitting.Split([*map(parse, parts)]) if parts else found}
 
 
 def ask_parts(turn: Turn, request: Request) -> Turn:
@@ -105,20 +103,22 @@ def ask_parts(turn: Turn, request: Request) -> Turn:
         return {"answer": _ask_whole(parts[0], corpus, request)}
     answers: list[Answer] = []
     for part in parts:
-        follows = answers and not sides  # "…, and what is its budget?"
-        asked = _by_rules(part, answers[-1].question, answers[-1], corpus, request) if follows else part
-        answers.append(asked if isinstance(asked, Answer) else ask_part(asked, corpus, request, compares=bool(sides)))
+        if answers and not sides:  # "…, and what is its budget?"
+            followed = _by_rules(part.text, answers[-1].question, answers[-1], corpus, request)
+            answers.append(followed if isinstance(followed, Answer) else ask_part(parse(followed), corpus, request))
+        else:
+            answers.append(ask_part(part, corpus, request, compares=bool(sides)))
         _end_paragraph(answers[-1], request)
     answer = combining.of_sides(sides, answers) if sides else combining.of_parts(answers)
-    return {"answer": _with_traces(answer, answers, sides=list(sides))}
+    return {"answer": _with_traces(answer, answers, sides)}
 
 
-def _ask_whole(question: str, corpus: Corpus, request: Request) -> Answer:
-    single = splitting.for_one_document(question) if len(corpus.documents) > 1 else None
+def _ask_whole(question: Question, corpus: Corpus, request: Request) -> Answer:
+    single = splitting.for_one_document(question.text) if len(corpus.documents) > 1 else None
     if not single:
         return ask_part(question, corpus, request)
     # "Each contract" means the rows of a register where there is one, and otherwise the files.
-    if parse_tally(question):
+    if question.tally:
         whole = ask_part(question, corpus, request)
         if whole.counted and whole.confidence >= 0.5:
             return whole
@@ -153,28 +153,15 @@ def ask_web(turn: Turn, request: Request) -> Turn:
     except DoctallyError as error:
         answer.warnings.append(Caveat("web_failed", str(error)))
         return {}
-    found.trace = answer.trace
-    found.trace["signals"] += writing.signals_of(found, request.llm)
+    found.trace = merged(answer.trace, {"signals": writing.signals_of(found, request.llm)})
     return {"answer": found}
 
 
-def _with_traces(answer: Answer, parts: Sequence[Answer], **more: object) -> Answer:
-    traces = [part.trace for part in parts]
-    signals = dict.fromkeys(signal for trace in traces for signal in trace["signals"] if signal != "D0_none")
+def _with_traces(answer: Answer, parts: Sequence[Answer], sides: Sequence[str] = ()) -> Answer:
     if all(part.mode == "exhaustive" for part in parts):
         answer.mode = "exhaustive"
-    answer.trace = {
-        "intent": traces[0]["intent"],
-        "k": max((trace["k"] for trace in traces if trace["k"]), default=None),
-        "is_tally": any(trace["is_tally"] for trace in traces),
-        "parts": [part.question for part in parts],
-        "queries": [query for trace in traces for query in trace["queries"]],
-        "grades": [grade for trace in traces for grade in trace["grades"]],
-        "signals": list(signals) or ["D0_none"],
-        "retries": sum(trace["retries"] for trace in traces),
-        "seconds": reduce(added, (trace["seconds"] for trace in traces)),
-        **more,
-    }
+    answer.trace = of_parts([part.trace for part in parts])
+    answer.trace |= {"parts": [part.question for part in parts], "sides": list(sides)}
     return answer
 
 

@@ -22,6 +22,7 @@ from doctally.lookup import (
     variations,
 )
 from doctally.text.words import is_english, keywords
+from doctally.trace import Grade, Signal
 
 
 def search(state: State, request: Request) -> State:
@@ -69,11 +70,11 @@ def grade(state: State, request: Request) -> State:
     if query.is_about_the_document and len(corpus.documents) == 1 and not chosen.page and can_be_declined:
         context += _opening(context, state, request)
     nearest = state["nearest"] or reader.nearest_citations(query, context or found, corpus)
-    signals = [] if context else ["D5_information"]
+    signals: list[Signal] = [] if context else ["D5_information"]
     if state["relaxed"] and all(passage.is_weighed for passage in context):  # the retry brought nothing new
         context, signals = [], ["D3_flow"]
-    graded = [{"keywords": round(own, 2), "reranker": round(p.score, 2)} for p, own in zip(found, grades)]
-    return {"context": context, "nearest": nearest, "signals": signals, "trace": {"grades": graded}}
+    graded = [Grade(keywords=round(grade, 2), reranker=round(p.score, 2)) for p, grade in zip(found, grades)]
+    return {"context": context, "nearest": nearest, "trace": {"grades": graded, "signals": signals}}
 
 
 def _opening(context: list[hybrid.Passage], state: State, request: Request) -> list[hybrid.Passage]:
@@ -92,9 +93,11 @@ def read(state: State, request: Request) -> State:
     if chosen.form == "overview":
         is_known = all(map(keyword_search(corpus).holders, query.vital))
         answer = topics.of_topic(chosen, context, corpus, request) if is_known else None
-        return {"answer": answer, "signals": [] if answer else ["D5_information"]}
+        return {"answer": answer, "trace": {"signals": [] if answer else ["D5_information"]}}
     shortlists = findings.shortlists(query, context, corpus, request.models, chosen.page)
-    verdicts = sorted((reader.verdict_on(own, corpus) for own in shortlists), key=lambda verdict: -verdict.standing)
+    verdicts = sorted(
+        (reader.verdict_on(shortlist, corpus) for shortlist in shortlists), key=lambda verdict: -verdict.standing
+    )
     answer = reader.answer_from(verdicts, corpus, wants_several=state.get("uncounted", False))
     if answer.confidence >= request.settings.min_confidence:
         return {"answer": answer}
@@ -103,7 +106,7 @@ def read(state: State, request: Request) -> State:
     return {
         "answer": None,
         "nearest": answer.citations,
-        "signals": ["D1_instruction" if is_unsupported else "D5_information"],
+        "trace": {"signals": ["D1_instruction" if is_unsupported else "D5_information"]},
     }
 
 

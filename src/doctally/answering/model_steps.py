@@ -32,23 +32,25 @@ def _asking_first(step: Step) -> Step:
 
 def write(state: State, request: Request) -> State:
     built_in, corpus, tally = state["answer"], state["corpus"], state["tally"]
-    if state["compares"] and built_in and "extract" in built_in.trace and built_in.confidence >= SURE_ANSWER:
+    if state["compares"] and built_in and built_in.extract and built_in.confidence >= SURE_ANSWER:
         return {}  # a table's cell needs no sentence
     sources = [source_of(passage.chunk, corpus, " ".join(state["queries"])) for passage in state["context"]]
     answer = writing.answer_from(state["route"].question, sources, request.assistant)
     signals = writing.signals_of(answer, request.llm)
     if not answer:
-        return {"signals": signals}
+        return {"trace": {"signals": signals}}
     # A figure that the model counted itself comes from a few passages, and is the very fault that tallies avoid.
     wants_count = tally and tally.cue == "count" and not tally.aggregate
-    is_own_count = wants_count and not any(claims.states_count(answer.text, own.quote) for own in answer.citations)
+    is_own_count = wants_count and not any(
+        claims.states_count(answer.text, citation.quote) for citation in answer.citations
+    )
     if answer.status == "not_found" or is_own_count:
         writing.take_back(answer, request.on_event)
         caveats = [warning for warning in answer.warnings if warning.code == "context_cut"]
         kept = built_in and _without_model(built_in, has_declined=answer.status == "not_found")
         if not kept and not signals:
             signals = ["D5_information"]
-        return {"answer": kept, "signals": signals, "caveats": caveats}
+        return {"answer": kept, "caveats": caveats, "trace": {"signals": signals}}
     if absent := absent_names(state, request):
         message = f"The documents do not mention {absent}, so this may be about something else."
         if not signals:  # or else it is warned of already
@@ -56,12 +58,12 @@ def write(state: State, request: Request) -> State:
         answer.confidence, signals = writing.DOUBTED, ["D1_instruction"]
     if built_in:
         _compare(answer, built_in, request)
-    return {"answer": answer, "signals": signals}
+    return {"answer": answer, "trace": {"signals": signals}}
 
 
 def _without_model(built_in: Answer, has_declined: bool) -> Answer | None:
     """The built-in answer, where it is good enough to stand against a model that gave none."""
-    if built_in.counted or (not has_declined and claims.has_figure(built_in.trace.get("extract", ""))):
+    if built_in.counted or (not has_declined and claims.has_figure(built_in.extract)):
         return built_in
     message = "The language model found no answer, so this is the built-in reader's. Check the source."
     built_in.warnings.append(Caveat("model_disagrees", message))
@@ -70,7 +72,7 @@ def _without_model(built_in: Answer, has_declined: bool) -> Answer | None:
 
 def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
     """The built-in reader is a second witness."""
-    extract, text = built_in.trace.get("extract", ""), text_among(answer, [])
+    extract, text = built_in.extract, text_among(answer, [])
     terms = set(keywords(extract))
     if claims.has_figure(extract):
         agrees = not claims.unsupported(extract, text, request.models) or terms <= set(keywords(text))
@@ -78,7 +80,9 @@ def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
         agrees = len(terms & set(keywords(text))) > len(terms) / 2
     differing = [warning for warning in built_in.warnings if warning.code == "conflicting_values"]
     if differing:
-        uncited = [c for c in built_in.citations if c.document not in {own.document for own in answer.citations}]
+        uncited = [
+            c for c in built_in.citations if c.document not in {citation.document for citation in answer.citations}
+        ]
         answer.citations += uncited
         answer.warnings += differing if uncited else []
     elif extract and agrees:
@@ -87,7 +91,7 @@ def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
     elif extract and built_in.confidence >= LIKELY_ANSWER and claims.is_comparable(extract, text):
         message = f"The built-in reader finds “{extract}” instead ({built_in.citations[0].place}). Check the sources."
         answer.warnings.append(Caveat("model_disagrees", message))
-        answer.citations += [own for own in built_in.citations[:1] if own not in answer.citations]
+        answer.citations += [citation for citation in built_in.citations[:1] if citation not in answer.citations]
         answer.confidence = writing.DOUBTED
 
 
@@ -96,7 +100,7 @@ def write_summary(state: State, request: Request) -> State:
     corpus, page = state["corpus"], state["route"].page
     chunks = corpus.chunks_on(page) if page else [c for number in corpus.documents for c in corpus.chunks_of(number)]
     answer = summarising.summary_of(state["question"], chunks, corpus, request.assistant)
-    return {"answer": answer or state["answer"], "signals": writing.signals_of(answer, request.llm)}
+    return {"answer": answer or state["answer"], "trace": {"signals": writing.signals_of(answer, request.llm)}}
 
 
 @_asking_first
@@ -114,7 +118,7 @@ def help_tally(state: State, request: Request) -> State:
     is_stated = not built_in and not state["uncounted"]
     if not is_stated and (picked := picking.picked(question, choices, corpus, request.assistant)):
         answer = tally_answer(question, picked, corpus, None)
-        if not built_in or any(own.best is not choice.best for own, choice in zip(picked, choices)):
+        if not built_in or any(pick.best is not choice.best for pick, choice in zip(picked, choices)):
             answer.counted = f"{answer.counted}, as chosen by the language model"
             doubt = Caveat("uncertain_choice", "These may not be the items that you mean. Check what was counted.")
             if all(warning.code != doubt.code for warning in answer.warnings):

@@ -7,72 +7,62 @@ route -> scan -> second_opinion -> [help_tally] -> [extract] -+-> validate
 """
 
 from dataclasses import replace
-from functools import cache, partial
 
 from doctally.answer import Answer
 from doctally.answering import lookup_steps, model_steps, repair_steps, tally_steps, validation
 from doctally.answering.state import Request, State
 from doctally.answering.wiring import END, Graph
 from doctally.llm import understanding
-from doctally.lookup import WARNED_BELOW, repairs, routing
-from doctally.question import parse_occurrences, parse_tally
+from doctally.lookup import WARNED_BELOW, Repairs, routing
+from doctally.question import Question, parse
 from doctally.store.corpus import Corpus
+from doctally.trace import Signal, completed, merged
 
 
-def ask_part(question: str, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
+def ask_part(question: Question, corpus: Corpus, request: Request, compares: bool = False) -> Answer:
     start: State = {
-        "original": question,
-        "question": question,
+        "parsed": question,
         "compares": compares,
         "corpus": corpus,
-        "attempts": cache(partial(repairs.attempts_at, question, corpus, request.models, request.settings)),
+        "repairs": Repairs(question, corpus, request.models),
         "relaxed": None,
-        "retries": 0,
         "found": [],
         "context": [],
         "nearest": [],
         "wants_scan": False,
         "scanned": False,
+        "trace": completed(),
     }
     state = _GRAPH.run(start, request)
     answer: Answer = state["answer"]
-    answer.question = question
-    answer.trace = {
-        "grades": [],
-        **state["trace"],
-        **answer.trace,
-        "is_tally": _is_tally(state) or bool(parse_occurrences(question)),
-        "queries": list(dict.fromkeys(state["queries"])),
-        "signals": list(dict.fromkeys(state["signals"])) or ["D0_none"],
-        "retries": state["retries"],
-        "seconds": state["seconds"],
-    }
+    answer.question, answer.trace = question.text, merged(state["trace"], answer.trace)
+    answer.trace["is_tally"] = _is_tally(state) or bool(question.occurrences)
+    answer.trace["queries"] = list(dict.fromkeys(state["queries"]))
     return answer
 
 
 def route(state: State, request: Request) -> State:
-    question = state["question"]
+    question = state["parsed"]
     chosen = routing.route(question, request.settings, state["compares"])
-    misspelt = repair_steps.is_misspelt(state, request)
-    asks_model = request.has_model and "intent" not in state and routing.is_open(question)
-    intent = understanding.intent_of(question, request.assistant) if asks_model else state.get("intent")
+    asks_model = request.has_model and "intent" not in state and question.is_unfamiliar
+    intent = understanding.intent_of(question.text, request.assistant) if asks_model else state.get("intent")
     if intent:
         chosen = routing.reclassified(chosen, intent.intent, request.settings)
-    tally = parse_tally(question) if chosen.form != "summary" else None
-    if intent and intent.intent in ("count", "list") and (english := parse_tally(intent.english)):
-        tally = replace(english, text=question)
+    tally = question.tally if chosen.form != "summary" else None
+    if intent and intent.intent in ("count", "list") and (english := parse(intent.english).tally):
+        tally = replace(english, text=question.text)
+    signals: list[Signal] = ["D5_information"] if repair_steps.is_misspelt(state, request) else []
     return {
+        "question": question.text,
         "route": chosen,
         "intent": intent,
         "tally": tally,
-        "misspelt": misspelt,
-        "signals": ["D5_information"] if misspelt else [],
-        "trace": {"intent": chosen.intent, "k": None},
+        "trace": {"intent": chosen.intent, "k": None, "signals": signals},
     }
 
 
 def _after_route(state: State, request: Request) -> str:
-    if state["misspelt"]:
+    if repair_steps.is_misspelt(state, request):
         return "repair"
     return "summarise" if state["route"].form == "summary" else "scan"
 
@@ -83,7 +73,7 @@ def _after_scan(state: State, request: Request) -> str:
 
 def _after_counting(state: State, request: Request) -> str:
     answer = state["answer"]
-    if request.has_model and not request.reading and not parse_occurrences(state["question"]):
+    if request.has_model and not request.reading and not state["parsed"].occurrences:
         if state["context"] and state["tally"]:  # the second opinion looked it up
             return "write"
         if _is_tally(state) and not state["scanned"]:

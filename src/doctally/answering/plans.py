@@ -6,6 +6,7 @@ from doctally.answer import Answer
 from doctally.answering.gaps import warn_of_unread_parts
 from doctally.store.corpus import Corpus
 from doctally.tally import Plan, answer_from, run
+from doctally.trace import completed
 
 
 def answer_to_plan(plan: Plan, corpus: Corpus, is_minimum: bool = False) -> Answer:
@@ -16,16 +17,8 @@ def answer_to_plan(plan: Plan, corpus: Corpus, is_minimum: bool = False) -> Answ
         {sheet.document: sheet.catalogue.document for sheet in result.sheets},
     )
     warn_of_unread_parts(answer, documents.values())
-    answer.trace |= {
-        "mode": answer.mode,
-        "intent": "FACT",
-        "k": None,
-        "filter": list(documents),
-        "queries": [],
-        "grades": [],
-        "signals": ["D0_none"],
-        "retries": 0,
-        "is_tally": True,
-        "seconds": {"run": round(time.perf_counter() - started, 3)},
-    }
+    seconds = {"run": time.perf_counter() - started}
+    answer.trace = completed(
+        answer.trace, {"mode": answer.mode, "filter": [*documents], "seconds": seconds, "is_tally": True}
+    )
     return answer

@@ -3,43 +3,39 @@
 from doctally.answering.state import Request, State
 from doctally.events import Event
 from doctally.llm import understanding
-from doctally.lookup import repairs
+from doctally.lookup import Attempt
+from doctally.question import parse
 from doctally.text.words import is_english
 
 
 def is_misspelt(state: State, request: Request) -> bool:
-    may_mend = request.settings.max_retries > 0 and not state["retries"]
-    return may_mend and repairs.is_misspelt(state["original"], state["corpus"], request.models)
+    return request.settings.max_retries > 0 and not state["trace"]["retries"] and state["repairs"].is_misspelt
 
 
 def can_repair(state: State, request: Request) -> bool:
-    may_retry = state["retries"] < request.settings.max_retries and "D3_flow" not in state["signals"]
-    return may_retry and (_asks_model(state, request) or state["retries"] < len(state["attempts"]()))
+    retries = state["trace"]["retries"]
+    may_retry = retries < request.settings.max_retries and "D3_flow" not in state["trace"]["signals"]
+    return may_retry and (_asks_model(state, request) or retries < len(state["repairs"].attempts))
 
 
 def repair(state: State, request: Request) -> State:
-    rewritten = _asks_model(state, request) and understanding.better_search(
-        state["original"], state["corpus"], request.assistant
-    )
-    if rewritten:
-        attempt = repairs.Attempt(state["question"], rewritten)
-    elif untried := state["attempts"]()[state["retries"] :]:
-        attempt = untried[0]
-    else:  # the language model was the last hope, and gave nothing
-        attempt = repairs.Attempt(state["question"], state["question"])
-    question, relaxed = attempt
+    repairs, retries, last = state["repairs"], state["trace"]["retries"], state["parsed"]
+    asks_model = _asks_model(state, request)
+    rewritten = asks_model and understanding.better_search(repairs.original.text, state["corpus"], request.assistant)
+    # Where the language model was the last hope and gave nothing, the same search ends the retries.
+    untried = [Attempt(last.text, rewritten)] if rewritten else repairs.attempts[retries:]
+    question, relaxed = untried[0] if untried else Attempt(last.text, last.text)
     request.on_event(Event(f"Trying a better search: “{relaxed or question}”"))
-    is_ranked_alike = question == state["question"] and (is_english(question) or not rewritten)
+    is_ranked_alike = question == last.text and (is_english(question) or not rewritten)
     return {
-        "question": question,
+        "parsed": last if question == last.text else parse(question),
         "relaxed": relaxed,
-        "retries": state["retries"] + 1,
         "found": state["found"] if is_ranked_alike else [],
         "context": [],
-        "signals": ["R2_rewrite_query", "RE3_auto"],
+        "trace": {"retries": retries + 1, "signals": ["R2_rewrite_query", "RE3_auto"]},
     }
 
 
 def _asks_model(state: State, request: Request) -> bool:
     """Once, and not for a slip of the keyboard, which the documents' own words mend."""
-    return request.has_model and not state["misspelt"] and not state["relaxed"]
+    return request.has_model and not state["relaxed"] and not is_misspelt(state, request)

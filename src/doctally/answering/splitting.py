@@ -11,16 +11,17 @@ from doctally.question import (
     MAX_PARTS,
     QUESTION,
     WH,
-    YEAR,
+    Question,
     comparison_in,
     is_attribute,
+    parse,
     parse_change,
-    parse_tally,
     singular,
     with_new_part,
 )
 from doctally.reading.blocks import ROWS
 from doctally.store.corpus import Corpus
+from doctally.text.lexicon import FILE_WORDS, YEAR
 from doctally.text.words import keywords
 
 _AUX = "|".join(AUXILIARIES)
@@ -51,42 +52,43 @@ _ACROSS = re.compile(
 
 
 class Split(NamedTuple):
-    parts: list[str]  # one, where the question stays whole
+    parts: list[Question]  # one, where the question stays whole
     sides: tuple[str, ...] = ()  # what a comparison is between
 
 
-def split(question: str, corpus: Corpus, models: Models) -> Split:
-    found = _split(question, corpus, models)
-    if len(found.parts) > MAX_PARTS:
-        raise DoctallyError(f"The question has {len(found.parts)} parts or pages. Ask for up to {MAX_PARTS} at a time.")
-    return found
-
-
-def _split(question: str, corpus: Corpus, models: Models) -> Split:
-    question = _GREETING.sub("", question) or question
+def split(question: Question, corpus: Corpus, models: Models) -> Split:
+    text = _GREETING.sub("", question.text) or question.text
     if len(corpus.documents) == 1 and (last := next(iter(corpus.documents.values())).pages):
-        question = re.sub(r"(?i)\bthe (?:last|final) page\b", f"page {last}", question)
-    text = question.rstrip("?. ")
-    if len(clauses := _clauses(question)) > 1:
-        return Split(clauses)
-    tally = parse_tally(question)
+        text = re.sub(r"(?i)\bthe (?:last|final) page\b", f"page {last}", text)
+    whole = question if text == question.text else parse(text)
+    parts, sides = _parts(whole, corpus, models)
+    if len(parts) > MAX_PARTS:
+        raise DoctallyError(f"The question has {len(parts)} parts or pages. Ask for up to {MAX_PARTS} at a time.")
+    return Split([*map(parse, parts)], tuple(sides)) if len(parts) > 1 else Split([whole])
+
+
+def _parts(question: Question, corpus: Corpus, models: Models) -> tuple[list[str], list[str]]:
+    """Also the sides, where the parts are those of a comparison."""
+    text, tally = question.text.rstrip("?. "), question.tally
+    if len(clauses := _clauses(question.text)) > 1:
+        return clauses, []
     is_of_a_set = tally and tally.aggregate and re.search(r"(?i)\b(?:all|each|every)\b| by .+ and ", text)
     if not is_of_a_set and (comparison := comparison_in(text, models)):
-        return Split(comparison.questions, tuple(comparison.sides))
+        return comparison.questions, comparison.sides
     parts = _pages(text) if not tally or tally.cue == "open" else []
     if not tally or (tally.cue == "which" and not tally.aggregate and is_attribute(tally.noun)):
         parts = parts or _attributes(text, corpus) or _owners(text, corpus, models)
-    return Split(parts if len(parts) > 1 else [question])
+    return parts, []
 
 
-def for_one_document(question: str) -> str | None:
+def for_one_document(question: str) -> Question | None:
     """ "When does the contract end?" for "When does each contract end?"; None for any other question."""
     single, found = _EACH.subn(r"the \1", question, count=1)
     if across := _ACROSS.fullmatch(question.rstrip("?. ")):
         what = _FOR_EACH.sub("", across["what"] or across["how"])
-        is_whole = set(keywords(what)) <= set(keywords("two document file pdf"))
-        return None if is_whole else f"What is {singular(what)}?"
-    return _FOR_EACH.sub("", single) if found and not re.match(r"(?i)list|name|summari", question) else None
+        is_whole = set(keywords(what)) <= set(keywords(f"two {FILE_WORDS}"))
+        return None if is_whole else parse(f"What is {singular(what)}?")
+    return parse(_FOR_EACH.sub("", single)) if found and not re.match(r"(?i)list|name|summari", question) else None
 
 
 def _clauses(question: str) -> list[str]:
@@ -100,7 +102,7 @@ def _clauses(question: str) -> list[str]:
     asking = [c for c in clauses[1:] if re.match(rf"(?i)(?:{WH}|{_AUX})\b", c) and not _ASKS_FOR_NAMES.fullmatch(c)]
     is_whole = not QUESTION.match(clauses[0]) or not keywords(clauses[0]) or re.search(r"(?i)\bbetween\b", clauses[0])
     of_each = (clause for clause in asking if not (change := parse_change(clause)) or change.step == "show")
-    is_of_each = parse_tally(clauses[0]) and re.search(r"(?i)\b(?:they|them|their|each)\b", " ".join(of_each))
+    is_of_each = re.search(r"(?i)\b(?:they|them|their|each)\b", " ".join(of_each)) and parse(clauses[0]).tally
     return [] if is_whole or is_of_each else [f"{clause[0].upper()}{clause[1:]}?" for clause in (clauses[0], *asking)]
 
 

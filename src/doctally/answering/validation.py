@@ -27,7 +27,7 @@ def validate(state: State, request: Request) -> State:
             answer.warnings.append(caveat)
     answer.offers = state["offers"][-1:]
     tried = state["relaxed"] or state["question"]
-    answer.searched_for = tried if tried != state["original"] else None
+    answer.searched_for = tried if tried != state["repairs"].original.text else None
     return {"answer": answer}
 
 

@@ -47,13 +47,17 @@ def answer_from_web(question: str, request: Request) -> Answer:
     assert request.settings.searxng_url
     request.on_event(Event("Searching the web"))
     results = search(question, request.settings.searxng_url)
-    sources = [Source(own.document, own.quote, [Line(own.quote, partial(replace, own))]) for own in results]
+    sources = [
+        Source(result.document, result.quote, [Line(result.quote, partial(replace, result))]) for result in results
+    ]
     answer = writing.answer_from(question, sources, request.assistant) if request.llm and results else None
     if not results or (answer and answer.status == "not_found"):
         return Answer("not_found", "Neither the documents nor the web seem to answer this.", "web", citations=results)
     if not answer:
         quoted = results[:QUOTED_RESULTS]
-        answer = Answer("answered", "\n".join(f"• {own.quote} ({own.document})" for own in quoted), citations=quoted)
+        answer = Answer(
+            "answered", "\n".join(f"• {result.quote} ({result.document})" for result in quoted), citations=quoted
+        )
     answer.mode, answer.text, answer.confidence = "web", f"From the web: {answer.text}", writing.DOUBTED
     answer.warnings.insert(0, Caveat("from_web", "This comes from search results, and not from your documents."))
     return answer
@@ -77,9 +81,9 @@ def search(question: str, address: str) -> list[Citation]:
         cause = "sent no search results" if isinstance(error, ValidationError) else "did not answer"
         raise DoctallyError(f"The SearXNG server at {host} {cause}. Check DOCTALLY_SEARXNG_URL.") from None
     return [
-        Citation(" ".join((own.title or own.url).split())[:120], None, snippet[:MAX_SNIPPET], url=own.url)
-        for own in results
-        if own.url
-        and re.fullmatch(r"https?://[^\s\x00-\x1f]+", own.url)
-        and (snippet := " ".join((own.content or "").split()))
+        Citation(" ".join((result.title or result.url).split())[:120], None, snippet[:MAX_SNIPPET], url=result.url)
+        for result in results
+        if result.url
+        and re.fullmatch(r"https?://[^\s\x00-\x1f]+", result.url)
+        and (snippet := " ".join((result.content or "").split()))
     ][:MAX_RESULTS]

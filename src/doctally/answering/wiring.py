@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from doctally.answering.state import Request
+from doctally.trace import Trace, merged
 
 END = "__end__"
 MAX_STEPS = 50  # three retries take up to 42
@@ -44,7 +45,8 @@ def _timed(step: Step) -> Any:
     def node(state: Any, runtime: Any) -> Any:
         started = time.perf_counter()
         update = step(state, runtime.context)
-        return update | {"seconds": {step.__name__: round(time.perf_counter() - started, 3)}}
+        took: Trace = {"seconds": {step.__name__: time.perf_counter() - started}}
+        return update | {"trace": merged(update.get("trace", {}), took)}
 
     return node
 

@@ -52,7 +52,12 @@ def figures(trials: Sequence[Trial]) -> dict[str, Figure]:
 def model_warning(trials: Sequence[Trial]) -> str | None:
     """Where the language model failed, the figures would otherwise pass for its own."""
     failures = [
-        [own.message for answer in (*t.history, t.answer) for own in answer.warnings if own.code == "model_failed"]
+        [
+            warning.message
+            for answer in (*t.history, t.answer)
+            for warning in answer.warnings
+            if warning.code == "model_failed"
+        ]
         for t in trials
     ]
     if not (failed := [messages for messages in failures if messages]):

@@ -17,5 +17,8 @@ def judge(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> Non
         answer = trial.answer
         given = "\n".join([stated(answer), *(f"- {item.name}" for item in answer.items)])
         quotes = "\n".join(citation.quote for citation in answer.citations)
-        scores = model.decide(prompts.score(answer.question, trial.labelled.expected, given, quotes), prompts.Scores)
+        count = "" if trial.labelled.count is None else f"The count is {trial.labelled.count}.\n"
+        scores = model.decide(
+            prompts.score(answer.question, count + trial.labelled.expected, given, quotes), prompts.Scores
+        )
         trial.scores, trial.unjudged = (scores.model_dump(), None) if scores else (None, model.failures[-1][1].cause)

@@ -59,9 +59,9 @@ def _in_other_units(claim: str, evidence: str) -> list[str]:
     """ "30 weeks" for "30 days"."""
     known = {(figure, unit.lower()) for figure, unit in _MEASURE.findall(_in_digits(evidence))}
     return [
-        own[0]
-        for own in _MEASURE.finditer(_in_digits(claim))
-        if (own[1], own[2].lower()) not in known and any(figure == own[1] for figure, _ in known)
+        measure[0]
+        for measure in _MEASURE.finditer(_in_digits(claim))
+        if (measure[1], measure[2].lower()) not in known and any(figure == measure[1] for figure, _ in known)
     ]
 
 
@@ -105,8 +105,10 @@ def _figures(claim: str, evidence: str) -> Iterator[str]:
 
     def is_known(claimed: Amount) -> bool:
         """A table may give its unit and scale only once, at its head."""
-        alike = (own for own in known if not (own.unit and claimed.unit) or own.unit[-1] == claimed.unit[-1])
-        return any(abs(own.value) * scale == abs(claimed.value) for own in alike for scale in (1, *scales))
+        alike = (
+            amount for amount in known if not (amount.unit and claimed.unit) or amount.unit[-1] == claimed.unit[-1]
+        )
+        return any(abs(amount.value) * scale == abs(claimed.value) for amount in alike for scale in (1, *scales))
 
     for figure in find_figures(claim):
         if (readings := _readings(figure)) and not any(map(is_known, readings)):
@@ -152,7 +154,9 @@ def _names(claim: str, evidence: str, models: Models, english: bool) -> Iterator
         absent = [w for w, t in zip(run, terms) if t not in held and not (w.lower() in _CALENDAR and t[:3] in held)]
         # One person's first name and another's last are both there, and name nobody.
         is_person = len(run) in (2, 3) and not any(word.lower() in models.common_words for word in run)
-        near = (held[max(at - NAME_SPREAD, 0) : at + NAME_SPREAD + 1] for at, own in enumerate(held) if own == terms[0])
+        near = (
+            held[max(at - NAME_SPREAD, 0) : at + NAME_SPREAD + 1] for at, term in enumerate(held) if term == terms[0]
+        )
         if absent or (is_person and not any(terms[-1] in others for others in near)):
             yield " ".join(run)
 

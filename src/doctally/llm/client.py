@@ -21,6 +21,7 @@ from doctally.llm.failures import Failure, Refusal
 from doctally.llm.prompts import Prompt
 from doctally.llm.providers import Connection, connect
 from doctally.settings import Settings
+from doctally.trace import Call
 
 log = logging.getLogger(__name__)
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -37,7 +38,7 @@ class LanguageModel:
 
     def __init__(self, settings: Settings, on_event: OnEvent) -> None:
         self.endpoint = endpoint_of(settings)
-        self.calls: list[dict[str, Any]] = []
+        self.calls: list[Call] = []
         self.failures: list[tuple[str, Failure]] = []  # each with its task
         self._settings, self._on_event = settings, on_event
         self._plain = False  # once the server has refused a request's options
@@ -56,9 +57,9 @@ class LanguageModel:
         return [
             Caveat(
                 "model_failed",
-                f"The language model failed to {task}: {own.cause}. Doctally went on without it. {own.advice}".strip(),
+                f"The language model failed to {task}: {one.cause}. Doctally went on without it. {one.advice}".strip(),
             )
-            for task, own in reversed(firsts.values())
+            for task, one in reversed(firsts.values())
         ]
 
     def room_beside(self, prompt: Prompt) -> int:

@@ -138,13 +138,17 @@ def _sightings(items: Sequence[prompts.Found], piece: Sequence[Chunk], corpus: C
 
 def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[list[Sighting]]:
     """Only a proper name is one thing wherever it stands: "a flood" in two places may be two floods."""
-    keys = group_names({own.name for own in sightings}, question.kind)
+    keys = group_names({sighting.name for sighting in sightings}, question.kind)
     groups: dict[object, list[Sighting]] = {}
-    proper = {keys[own.name] for own in sightings if question.kind or "distinct" in question.hints or _is_proper(own)}
-    for own in sightings:
-        is_one = keys[own.name] in proper and question.head not in _EVENTS
-        place = None if is_one else repr(own.citation)
-        groups.setdefault((keys[own.name], place), []).append(own)
+    proper = {
+        keys[sighting.name]
+        for sighting in sightings
+        if question.kind or "distinct" in question.hints or _is_proper(sighting)
+    }
+    for sighting in sightings:
+        is_one = keys[sighting.name] in proper and question.head not in _EVENTS
+        place = None if is_one else repr(sighting.citation)
+        groups.setdefault((keys[sighting.name], place), []).append(sighting)
     return list(groups.values())
 
 
@@ -164,9 +168,9 @@ def _tally(things: list[list[Sighting]], question: TallyQuestion, corpus: Corpus
             places = list(dict.fromkeys(one.place for one in thing if one.document == document))
             records[document].append(Record(name, places, aliases=aliases, is_mention=True))
     title, sources = f"{question.noun} that the language model found in the text, each with a quote", []
-    for document, own in records.items():
-        identity = set_id(corpus.documents[document].digest, title, [(record.name, record.places) for record in own])
-        corpus.keep_set(document, RecordSet("extracted", title, own, id=identity))
+    for document, found in records.items():
+        identity = set_id(corpus.documents[document].digest, title, [(record.name, record.places) for record in found])
+        corpus.keep_set(document, RecordSet("extracted", title, found, id=identity))
         sources.append(Source(id=identity))
     answer = answer_from(run(Plan(sets=tuple(sources), noun=question.noun), corpus), is_minimum)
     message = "The language model found these in running text, and may have erred or missed some. Check the quotes."

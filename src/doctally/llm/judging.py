@@ -108,14 +108,14 @@ def _verdicts(
     scans.agree_on(jobs, f"judge which of {plural(len(texts), 'item')} are “{condition}”", corpus, assistant)
     verdicts: dict[Record, str] = {}
     for (_, batch), reply in zip(groups, scans.replies(jobs, prompts.Verdicts, "Judging the items", corpus, assistant)):
-        for own in (own for own in (reply.verdicts if reply else []) if 0 < own.id <= len(batch)):
-            record = batch[own.id - 1]
-            verdicts[record] = own.verdict if verdicts.get(record, own.verdict) == own.verdict else "unclear"
+        for given in (given for given in (reply.verdicts if reply else []) if 0 < given.id <= len(batch)):
+            record = batch[given.id - 1]
+            verdicts[record] = given.verdict if verdicts.get(record, given.verdict) == given.verdict else "unclear"
     return verdicts, [record for record in texts if texts[record] != whole[record]]
 
 
 def _covers(count: int, reply: prompts.Verdicts) -> bool:
-    return {own.id for own in reply.verdicts} >= set(range(1, count + 1))
+    return {given.id for given in reply.verdicts} >= set(range(1, count + 1))
 
 
 def _described(record: Record, choice: Choice) -> str:

@@ -57,8 +57,8 @@ def resolved(reply: str, sources: Sequence[Source]) -> Cited:
         for quote in quotes:
             if quote not in cited.citations:
                 cited.citations.append(quote)
-        own = "".join(f"[{number}]" for number in sorted({cited.citations.index(quote) + 1 for quote in quotes}))
-        cited.text += bare[done:offset] + (f" {own}" if own else "")
+        marks = "".join(f"[{number}]" for number in sorted({cited.citations.index(quote) + 1 for quote in quotes}))
+        cited.text += bare[done:offset] + (f" {marks}" if marks else "")
         done = offset
     cited.text = (cited.text + bare[done:]).strip()
     return cited
@@ -85,10 +85,10 @@ def text_among(answer: Answer, citations: Sequence[Citation]) -> str:
     """Its text as part of a larger answer, which has these citations."""
 
     def renumbered(mark: re.Match[str]) -> str:
-        own = answer.citations[int(mark[1]) - 1 : int(mark[1])]
-        if not own:
+        cited = answer.citations[int(mark[1]) - 1 : int(mark[1])]
+        if not cited:
             return mark[0]  # a year
-        return mark[0].replace(mark[1], str(citations.index(own[0]) + 1)) if own[0] in citations else ""
+        return mark[0].replace(mark[1], str(citations.index(cited[0]) + 1)) if cited[0] in citations else ""
 
     return _OWN_MARK.sub(renumbered, answer.text) if answer.written_by else answer.text
 
@@ -97,7 +97,7 @@ def _plain(reply: str) -> str:
     for pattern, instead in _TIDYING:
         reply = re.sub(pattern, instead, reply)
     # Marks on a line of their own are for each line of the list above.
-    return _UNDER_A_LIST.sub(lambda own: re.sub(r"(?m)(?<=\S)$", f" {own[2]}", own[1].rstrip()), reply.strip())
+    return _UNDER_A_LIST.sub(lambda found: re.sub(r"(?m)(?<=\S)$", f" {found[2]}", found[1].rstrip()), reply.strip())
 
 
 def _taken_apart(text: str) -> tuple[str, list[tuple[int, list[int]]]]:

@@ -46,7 +46,9 @@ class Source:
         found: list[Citation] = []
         weights = {term: WORTH_A_QUOTE if term[0].isdigit() else 0.1 if term in titled else 1 for term in wanted}
         while len(found) < MAX_QUOTES:
-            gains = [(sum(weights[term] for term in own & wanted), len(own & sought), len(own)) for own in self._terms]
+            gains = [
+                (sum(weights[term] for term in line & wanted), len(line & sought), len(line)) for line in self._terms
+            ]
             best = gains.index(max(gains))
             if found and gains[best][0] < WORTH_A_QUOTE:
                 break

@@ -36,8 +36,10 @@ def summary_of(question: str, chunks: Sequence[Chunk], corpus: Corpus, assistant
 def _fewer(notes: Sequence[Note], work: str, corpus: Corpus, assistant: Assistant) -> list[Note]:
     room = assistant.model.room_beside(prompts.notes([]))
     is_first_round = notes[0].text == notes[0].source.whole
-    groups = [list(own) for _, own in groupby(notes, lambda note: note.document if is_first_round else 0)]
-    pieces = [piece for own in groups for piece in batches(own, lambda n: prompts.tagged("passage", n.text, 100), room)]
+    groups = [list(group) for _, group in groupby(notes, lambda note: note.document if is_first_round else 0)]
+    pieces = [
+        piece for group in groups for piece in batches(group, lambda n: prompts.tagged("passage", n.text, 100), room)
+    ]
     jobs = [
         scans.Job(_only_document(piece), prompts.notes(_passages(piece)), prompts.Notes.are_given) for piece in pieces
     ]

@@ -11,7 +11,7 @@ from doctally.llm.budget import batches, shortened
 from doctally.llm.marks import text_among
 from doctally.llm.sources import as_passages, source_of
 from doctally.lookup import Passage
-from doctally.question import MAX_PARTS, WH, parse_tally
+from doctally.question import MAX_PARTS, WH, Question
 from doctally.store.corpus import Corpus
 from doctally.text.words import FOREIGN_WORDS, is_english, keywords, stem, words
 
@@ -32,9 +32,9 @@ def standalone(question: str, history: Sequence[Answer], assistant: Assistant) -
     reply = assistant.model.decide(prompts.follow_up(question, turns), prompts.Question)
     if not reply or not re.search(r"\w", reply.question):
         return None
-    own, new = set(keywords(question)) - _POINTING, set(keywords(reply.question))
+    asked, new = set(keywords(question)) - _POINTING, set(keywords(reply.question))
     known = set(keywords(" ".join([question, *(text for turn in turns for text in turn)])))
-    keeps_the_question = _particulars(question) - _POINTING <= new and len(own & new) >= len(own) / 2
+    keeps_the_question = _particulars(question) - _POINTING <= new and len(asked & new) >= len(asked) / 2
     invents = any(not term.isdigit() for term in _particulars(reply.question) - known)  # a year may be worked out
     asks_more = len(_ASKING.findall(reply.question)) > max(len(_ASKING.findall(question)), 1)
     lists_the_set = sum(item.name in reply.question for item in history[-1].items) > 2  # they would become filters
@@ -43,15 +43,15 @@ def standalone(question: str, history: Sequence[Answer], assistant: Assistant) -
     return " ".join(reply.question.split())
 
 
-def parts_of(question: str, assistant: Assistant) -> list[str] | None:
-    tally = parse_tally(question)
+def parts_of(parsed: Question, assistant: Assistant) -> list[str] | None:
+    question, tally = parsed.text, parsed.tally
     if not _JOINS.search(question) or len(words(question)) < 7 or (tally and tally.cue != "open"):
         return None
     reply = assistant.model.decide(prompts.split(question), prompts.Parts)
     parts = list(dict.fromkeys(" ".join(part.split()) for part in reply.questions)) if reply else []
-    own, theirs = set(keywords(question)), [set(keywords(part)) for part in parts]
-    are_its_own = all(terms and not own <= terms and len(terms - own) <= 1 for terms in theirs)
-    is_all = _particulars(question) <= set().union(*theirs) and len(own.difference(*theirs)) <= 2
+    asked, theirs = set(keywords(question)), [set(keywords(part)) for part in parts]
+    are_its_own = all(terms and not asked <= terms and len(terms - asked) <= 1 for terms in theirs)
+    is_all = _particulars(question) <= set().union(*theirs) and len(asked.difference(*theirs)) <= 2
     return parts if 1 < len(parts) <= MAX_PARTS and are_its_own and is_all else None
 
 

@@ -14,6 +14,7 @@ from doctally.llm.client import LanguageModel
 from doctally.llm.prompts import NOT_FOUND, Prompt
 from doctally.llm.sources import Source, as_passages
 from doctally.text.words import is_english, keywords
+from doctally.trace import Signal
 
 CHECKED = 0.7  # confidences; neither is fitted
 DOUBTED = 0.3
@@ -56,10 +57,10 @@ def take_back(answer: Answer, on_event: OnEvent) -> None:
         on_event(Event("", kind="discard"))
 
 
-def signals_of(answer: Answer | None, model: LanguageModel | None) -> list[str]:
+def signals_of(answer: Answer | None, model: LanguageModel | None) -> list[Signal]:
     """Of what `written` has just returned."""
     if answer:
-        has_strayed = any(own.code in ("unsupported_claim", "invented_citation") for own in answer.warnings)
+        has_strayed = any(warning.code in ("unsupported_claim", "invented_citation") for warning in answer.warnings)
     else:
         has_strayed = model is not None and any(failure.cause == UNFOUNDED for _, failure in model.failures[-1:])
     return ["D1_instruction"] if has_strayed else []

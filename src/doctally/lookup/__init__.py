@@ -8,7 +8,6 @@ from doctally.lookup import (
     hybrid,
     overview,
     reader,
-    repairs,
     routing,
     summary,
     variations,
@@ -18,6 +17,7 @@ from doctally.lookup.hybrid import Passage
 from doctally.lookup.keyword import keyword_search
 from doctally.lookup.query import Query, parse_query
 from doctally.lookup.reader import LIKELY_ANSWER, SURE_ANSWER, WARNED_BELOW
+from doctally.lookup.repairs import Attempt, Repairs
 from doctally.lookup.routing import Route
 from doctally.lookup.vocabulary import Vocabulary
 
@@ -25,8 +25,10 @@ __all__ = [
     "LIKELY_ANSWER",
     "SURE_ANSWER",
     "WARNED_BELOW",
+    "Attempt",
     "Passage",
     "Query",
+    "Repairs",
     "Route",
     "Vocabulary",
     "cascade",
@@ -38,7 +40,6 @@ __all__ = [
     "overview",
     "parse_query",
     "reader",
-    "repairs",
     "routing",
     "section_of",
     "summary",

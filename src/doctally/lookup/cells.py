@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from doctally.lookup.query import Query, match
 from doctally.reading.blocks import Block, enclosing, table_of
+from doctally.text.lexicon import CURRENCY_SIGN
 from doctally.text.terms import terms
 
 _SCALE = re.compile(
@@ -18,8 +19,7 @@ _UNIT_IN_HEADER = re.compile(
 )
 _UNSCALED = r"(?i)\bper\b|number of|%|percent|margin|ratio|\b(?:rate|headcount|employees|staff|stores|sites|days)\b"
 _SERIAL = re.compile(r"(?i)#|(?:sr?l?\W{0,2})?no?\.?")  # "No.", "S/N"
-_FIGURE = re.compile(r"[-−(]?([$£€¥₹]?) ?[-−(]?\d[\d,. ]*\)?")
-_SIGN = re.compile("[$£€¥₹]")
+_FIGURE = re.compile(rf"[-−(]?({CURRENCY_SIGN}?) ?[-−(]?\d[\d,. ]*\)?")
 LINES_ABOVE = 3  # of a table, in which its scale may be given
 
 
@@ -37,7 +37,7 @@ def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -
     """`extract` is the reader's choice, which settles what the headers leave open."""
     headers = table_of(blocks, row).cells
     contents = [set(terms(value)) for value in row.cells]
-    given = [sum(match(term, query.weights.keys()) for term in own) / (len(own) + 0.3) for own in contents]
+    given = [sum(match(term, query.weights.keys()) for term in content) / (len(content) + 0.3) for content in contents]
     naming = max(range(len(given)), key=lambda at: (query.share_in(contents[at]) * given[at], -at), default=0)
     fits, scores = {}, {}
     for column, (header, value) in enumerate(zip(headers, row.cells)):
@@ -56,7 +56,7 @@ def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -
     best = filled[0]
     is_clear = len(filled) == 1 or scores[best] - scores[filled[1]] > 0.55
     named = [set(terms(headers[column])) & query.numbers for column in filled]
-    is_tied = any(own and named[0] and not own & named[0] for own in named[1:])
+    is_tied = any(numbers and named[0] and not numbers & named[0] for numbers in named[1:])
     is_blank = max(fits.values()) > fits[best] + 0.1
     return Cell(best, row.cells[best], fits[best], given[naming], is_clear, is_tied, is_blank)
 
@@ -68,10 +68,10 @@ def with_unit(cell: Cell, blocks: Sequence[Block], position: int) -> str:
     if not figure:
         return cell.value
     start = next(at for at in enclosing(blocks, row) if blocks[at] is table)
-    header, value = table.cells[cell.column], re.sub(r"(?<=[$£€¥₹]) ", "", cell.value)
-    own = _UNIT_IN_HEADER.search(row.cells[0]) or _UNIT_IN_HEADER.search(header)
-    unit = (own[1] or own[2]) if own else ""
-    if unit and not _SIGN.match(unit):
+    header, value = table.cells[cell.column], re.sub(rf"(?<={CURRENCY_SIGN}) ", "", cell.value)
+    stated = _UNIT_IN_HEADER.search(row.cells[0]) or _UNIT_IN_HEADER.search(header)
+    unit = (stated[1] or stated[2]) if stated else ""
+    if unit and not re.match(CURRENCY_SIGN, unit):
         return f"{value}{'' if unit == '%' else ' '}{unit}"
     if unit and not figure[1]:
         value = f"{unit[0]}{value}{unit[1:]}"

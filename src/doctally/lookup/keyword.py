@@ -64,4 +64,6 @@ def keyword_search(corpus: Corpus) -> KeywordSearch:
         return DocumentIndex(corpus.chunk_keywords(document))
 
     documents = corpus.documents.values()
-    return KeywordSearch([corpus.cache.lasting(own, "bm25", partial(build, own.id)) for own in documents])
+    return KeywordSearch(
+        [corpus.cache.lasting(document, "bm25", partial(build, document.id)) for document in documents]
+    )

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from doctally.lookup.keyword import KeywordSearch
-from doctally.lookup.routing import Form
 from doctally.models.loading import Models
-from doctally.question import YEAR
+from doctally.question import Form
 from doctally.text.dates import MONTHS, find_dates
+from doctally.text.lexicon import CURRENCY_SIGN, YEAR
 from doctally.text.terms import DOCUMENT_NOUNS, are_akin, terms
 from doctally.text.words import STOP_WORDS, keywords
 
@@ -100,7 +100,7 @@ def is_about_the_document(question: str) -> bool:
 def parse_query(question: str, form: Form, index: KeywordSearch, models: Models) -> Query:
     text = question[0].upper() + question[1:].rstrip("?. ") + "?"  # the reader is cased, and knows tidy questions
     # The amount in "Do I need a receipt for €30?" is an example, which no rule repeats.
-    general = re.sub(r"[$£€¥₹][\d,.]+", "", text) if form == "yes or no" else text
+    general = re.sub(rf"{CURRENCY_SIGN}[\d,.]+", "", text) if form == "yes or no" else text
     ordered = [term for term in terms(general) if term not in _IDLE] or terms(text)
     # A word that no passage holds is mostly a paraphrase, so it weighs less than the rarest word that one does.
     weights = {term: 0.5 + index.idf(term) * (1 if index.holders(term) else 0.5) for term in ordered}

@@ -77,10 +77,10 @@ def described(findings: Sequence[Finding], corpus: Corpus) -> tuple[Features, li
 def verdict_on(findings: Sequence[Finding], corpus: Corpus) -> Verdict:
     none, each = described(findings, corpus)
     odds = [weigh(features, fitted()) - weigh(none, fitted()) for features in each]
-    odds = [own - RULED_OUT * is_anothers(finding) for own, finding in zip(odds, findings)]
+    odds = [value - RULED_OUT * is_anothers(finding) for value, finding in zip(odds, findings)]
     ranked = sorted(zip(odds, findings), key=lambda pair: -pair[0])
     total = 1 + sum(map(math.exp, odds))
-    return Verdict([finding for _, finding in ranked], [math.exp(own) / total for own, _ in ranked], max(odds))
+    return Verdict([finding for _, finding in ranked], [math.exp(value) / total for value, _ in ranked], max(odds))
 
 
 def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool) -> Answer:
@@ -116,15 +116,17 @@ def _citations(verdicts: Sequence[Verdict], corpus: Corpus) -> list[Citation]:
 def nearest_citations(query: Query, passages: Sequence[Passage], corpus: Corpus) -> list[Citation]:
     """For passages that were never read."""
     sentences = (sentences_in(query, passage, corpus, None) for passage in passages[:MAX_CITATIONS])
-    return [_cite(max(own, key=lambda finding: query.share_in(finding.own_terms)), corpus) for own in sentences]
+    return [
+        _cite(max(findings, key=lambda finding: query.share_in(finding.own_terms)), corpus) for findings in sentences
+    ]
 
 
 def _rivals(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Whole sentences always differ in wording, so they are rivals only where they contradict each other."""
     shown = [verdicts[0]]
     for verdict in verdicts[1:]:
-        own, is_close = verdict.wording, verdict.standing > verdicts[0].standing - RIVAL_WITHIN and verdict.odds > 0
-        differs = all(not agree(own, v.wording) if own.lead else _contradict(own, v.wording) for v in shown)
+        wording, is_close = verdict.wording, verdict.standing > verdicts[0].standing - RIVAL_WITHIN and verdict.odds > 0
+        differs = all(not agree(wording, v.wording) if wording.lead else _contradict(wording, v.wording) for v in shown)
         if is_close and differs:
             shown.append(verdict)
     return shown[1:]
@@ -152,5 +154,5 @@ def _contradict(one: Worded, other: Worded) -> bool:
 
 def _cite(finding: Finding, corpus: Corpus) -> Citation:
     """All of the support that stands in the finding's own block."""
-    own = [sentence for sentence in worded(finding).support if sentence.block == finding.sentence.block]
-    return corpus.cite(finding.document, finding.sentence.block, own[0].start, own[-1].end)
+    support = [sentence for sentence in worded(finding).support if sentence.block == finding.sentence.block]
+    return corpus.cite(finding.document, finding.sentence.block, support[0].start, support[-1].end)

@@ -33,7 +33,7 @@ def of_page(page: int, corpus: Corpus) -> Answer:
     points: dict[int, list[Point]] = {}
     for chunk, sentence in _points(corpus.chunks_on(page), corpus, page):
         points.setdefault(chunk.document, []).append((chunk, sentence))
-    shown = {number: _evenly(own, MAX_LINES) for number, own in list(points.items())[:MAX_DOCUMENTS]}
+    shown = {number: _evenly(on_page, MAX_LINES) for number, on_page in list(points.items())[:MAX_DOCUMENTS]}
     if answer := _by_document(shown, corpus):
         return answer
     longest = max(document.pages or 0 for document in corpus.documents.values())
@@ -53,12 +53,14 @@ def _points(chunks: Sequence[Chunk], corpus: Corpus, page: int | None = None) ->
 def _telling(points: Sequence[Point], limit: int, corpus: Corpus) -> list[Point]:
     """One for each section, or for each stretch of the document where it has too many sections or too few."""
     blocks = corpus.blocks(points[0][0].document) if points else []
-    groups = sections = [list(own) for _, own in groupby(points, lambda point: section_of(blocks, point[1].block))]
+    groups = sections = [
+        list(section) for _, section in groupby(points, lambda point: section_of(blocks, point[1].block))
+    ]
     if not MIN_POINTS <= len(groups) <= limit:
         count = min(limit if len(groups) > limit else max(limit // 2, MIN_POINTS), len(points))
         groups = [list(points[len(points) * at // count : len(points) * (at + 1) // count]) for at in range(count)]
     frequency = Counter(term for _, sentence in points for term in set(keywords(sentence.text)))
-    openers = {own[0][1] for own in sections}
+    openers = {section[0][1] for section in sections}
 
     def weight(point: Point) -> float:
         """A whole sentence that opens a section, in the words that the document keeps using."""
@@ -79,7 +81,7 @@ def _evenly(items: Sequence[T], limit: int) -> list[T]:
 
 
 def _by_document(points: dict[int, list[Point]], corpus: Corpus) -> Answer | None:
-    answers = {corpus.documents[number].name: as_points(own, corpus) for number, own in points.items()}
+    answers = {corpus.documents[number].name: as_points(chosen, corpus) for number, chosen in points.items()}
     found = {name: answer for name, answer in answers.items() if answer}
     if len(corpus.documents) == 1 or not found:
         return next(iter(found.values()), None)

@@ -111,11 +111,11 @@ def _explanation(finding: Finding) -> list[Sentence]:
         return [finding.sentence]
     if not finding.query.text.startswith("Why") and (steps := _steps_around(blocks, position)):
         return [sentence for at in steps for sentence in _sentences(blocks, at)[:2]]
-    own = _sentences(blocks, position)
-    at = next((i for i, sentence in enumerate(own) if sentence.end > finding.sentence.start), 0)
-    start = at - 1 if at and _LEANS_BACK.match(own[at].text) else at
-    shown = own[start : start + 3]
-    if shown[-1] != own[-1] or not (finding.block.kind == "heading" or own[-1].text.endswith((":", "?"))):
+    sentences = _sentences(blocks, position)
+    at = next((i for i, sentence in enumerate(sentences) if sentence.end > finding.sentence.start), 0)
+    start = at - 1 if at and _LEANS_BACK.match(sentences[at].text) else at
+    shown = sentences[start : start + 3]
+    if shown[-1] != sentences[-1] or not (finding.block.kind == "heading" or sentences[-1].text.endswith((":", "?"))):
         return shown
     following = _following(blocks, position)
     opening = [sentence for first in following[:1] for sentence in _sentences(blocks, first)[:3]]

@@ -13,7 +13,6 @@ from doctally.question.grammar import (
     PRONOUNS,
     QUESTION,
     WH,
-    YEAR,
     asked_noun,
     asking_instead,
     is_attribute,
@@ -21,6 +20,7 @@ from doctally.question.grammar import (
     subject_of,
 )
 from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
+from doctally.question.parsing import Form, Question, parse
 from doctally.question.roles import PREDICATES, Word, alternatives_at
 from doctally.question.sides import comparison_in
 from doctally.question.tallies import Cue, TallyQuestion, parse_conditions, parse_tally
@@ -36,12 +36,13 @@ __all__ = [
     "QUESTION",
     "SMALL_NUMBER",
     "WH",
-    "YEAR",
     "Aggregate",
     "Change",
     "Comparison",
     "Cue",
+    "Form",
     "OccurrenceQuestion",
+    "Question",
     "TallyQuestion",
     "Word",
     "alternatives_at",
@@ -50,6 +51,7 @@ __all__ = [
     "comparison_in",
     "is_attribute",
     "naming_the_items",
+    "parse",
     "parse_change",
     "parse_conditions",
     "parse_occurrences",

@@ -7,6 +7,7 @@ from typing import Literal
 from doctally.question.computation import SMALL_NUMBER, SUPERLATIVES, whole_number
 from doctally.question.grammar import AUXILIARIES, PREPOSITIONS, WH
 from doctally.question.tallies import TallyQuestion, parse_conditions
+from doctally.text.lexicon import REQUESTS
 
 Step = Literal["count", "list", "show", "total", "average", "share", "rank", "sort"]
 Stance = Literal[
@@ -42,7 +43,7 @@ _PREDICATE = (
     rf"(?:(?:{'|'.join(sorted(AUXILIARIES))})(?:n['’]t)?\b(?! (?:the|there|all|you|we|I)\b)|not\b|{_PREPOSITION}\b"
     rf"|(?:{_VERBS}s?|\w+ed)(?=$| (?:{_PREPOSITION}|the|an?|more|less|longer|(?-i:[A-Z\d\W])\S*)(?!\S))|mention\b)"
 )
-_OPENER = re.compile(r"(?i)(?:(?:and|so|then|ok|okay|now|also|but|please|thanks|can you|could you|tell me)\b[ ,.]*)*")
+_OPENER = re.compile(rf"(?i)(?:(?:{REQUESTS}|and|so|then|ok|okay|now|also|but|thanks|tell me)\b[ ,.]*)*")
 _MEANT = re.compile(r"(?i)(?:(?:no|sorry|actually)\b[ ,.–-]*)*(?:I meant?|make (?:it|that)) |(?:no|sorry|actually), ")
 _INSTEAD = re.compile(r"(?i)^(?:what|how) about |^(?:the )?same (?:thing )?(?=for |in )| instead$")
 _REFERENCE = re.compile(rf"(?i)\b(?:{_THOSE}|they|their)\b|^(?:only|just|break|split|group|sort|order|rank)\b")

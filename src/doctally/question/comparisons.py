@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from doctally.text.amounts import NUMBER_WORDS, Amount, Figure, find_figures
 from doctally.text.dates import MONTHS, Day, Period, find_dates, month_of
+from doctally.text.lexicon import ORDINALS, YEAR
 from doctally.text.terms import edge_of
 
 _COMPARISONS = {
@@ -38,11 +39,10 @@ _OR_MORE = re.compile(
 _OR_LATER = re.compile(r"(?i) (?:(or later|or after|onwards?)|or earlier|or before)\b")
 _NEGATED = re.compile(r"(?i)(?:\bnot|n['’]t|\bnever)\b((?: [a-z]+){0,4} ?)$")
 _MONTH = re.compile("|".join(MONTHS))
-_YEAR = re.compile(r"(?:19|20)\d\d\b(?![-–/]\d|[.,]\d)")
-_ORDINALS = ("first", "second", "third", "fourth")
+_YEAR = re.compile(rf"{YEAR}\b(?![-–/]\d|[.,]\d)")
 _QUARTER = re.compile(
-    rf"""(?ix) \b(?: (?:the\ )?(?P<ordinal>{"|".join(_ORDINALS)})\ (?P<half>quarter|half)
-    | (?P<letter>[QH])(?P<digit>[1-4]) ) (?:\ of)?\ (?P<year>(?:19|20)\d\d)\b"""
+    rf"""(?ix) \b(?: (?:the\ )?(?P<ordinal>{"|".join(ORDINALS[:4])})\ (?P<half>quarter|half)
+    | (?P<letter>[QH])(?P<digit>[1-4]) ) (?:\ of)?\ (?P<year>{YEAR})\b"""
 )
 _DURATION = re.compile(r" (day|week|month|year)s?\b")
 
@@ -197,7 +197,7 @@ def _quarters(text: str) -> Iterator[_Dated]:
     """Only with a year: a bare "Q1" may as well be a column's value or a file."""
     for found in _QUARTER.finditer(text):
         months = 6 if (found["half"] or found["letter"] or "").lower() in ("half", "h") else 3
-        part = int(found["digit"] or _ORDINALS.index(found["ordinal"].lower()) + 1)
+        part = int(found["digit"] or ORDINALS.index(found["ordinal"].lower()) + 1)
         if (last := months * part) <= 12:
             year = int(found["year"])
             yield _Dated(*found.span(), Period(Day(year, last - months + 1, 0), Day(year, last, 0)))

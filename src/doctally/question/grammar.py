@@ -15,7 +15,6 @@ BE = {"is", "are", "was", "were", "'s", "’s"}
 AUXILIARIES = BE | {"do", "does", "did", "has", "have", "had", "can", "could", "will", "would", "should", "must", "may"}
 PREPOSITIONS = {"of", "for", "in", "on", "at", "to", "from", "with", "by", "during", "under", "about", "behind"}
 CHANGE = "grow|growth|increase|decrease|rise|fall|drop|decline|change"
-YEAR = r"(?:19|20)\d\d"
 PERSONAL = {"he", "she", "him", "his", "her"}
 PRONOUNS = {"it", "its", "they", "them", "their", *PERSONAL}
 QUESTION = re.compile(

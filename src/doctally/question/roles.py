@@ -227,14 +227,14 @@ def _role_after(key: str, current: Role) -> Role:
 def _words(tokens: Sequence[_Token], roles: Sequence[Role]) -> Iterator[Word]:
     negated, joint = False, " "
     for token, role in zip(tokens, roles):
-        own = [] if token.is_functional else terms(f"x {token.text}")[1:]  # after a word, "A" is a name
+        its_terms = [] if token.is_functional else terms(f"x {token.text}")[1:]  # after a word, "A" is a name
         if token.key in _NEGATION:
             negated, joint = True, joint or " "
-        elif not own:
+        elif not its_terms:
             inside_phrase = token.key in ("of", "the")
             joint = token.key if token.key in ("and", "or") else joint or ("" if inside_phrase else " ")
             negated = negated and token.key not in ("and", "but", ",", "that", "which")
-        for term in own:
+        for term in its_terms:
             yield Word(token.text, term, role, _form(token, term), negated, joint)
             joint = joint or " " if role == "light" else ""
         negated = negated and role != "modifier"  # "non-profit partners" are partners

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from doctally.models.loading import Models
 from doctally.question.ellipsis import with_new_part
-from doctally.question.grammar import CHANGE, WH, YEAR, singular
+from doctally.question.grammar import CHANGE, WH, singular
+from doctally.text.lexicon import YEAR
 
 _MEASURES = {
     adjective: measure

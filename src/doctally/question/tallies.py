@@ -9,6 +9,7 @@ from doctally.question.comparisons import Comparison, take_comparisons
 from doctally.question.computation import COUNT, SMALL_NUMBER, Aggregate, take_aggregate, whole_number
 from doctally.question.roles import Word, read_words
 from doctally.text.kinds import EntityKind
+from doctally.text.lexicon import REQUESTS
 from doctally.text.terms import GENERAL_NOUNS, is_plural, kind_of, terms
 
 # How plainly a question asks for a tally. "Who wrote it?" and "What is on the agenda?" may have one answer or many.
@@ -59,9 +60,7 @@ class TallyQuestion:
         return bare and self.head in GENERAL_NOUNS and self.kind != "projects"
 
 
-_POLITE = re.compile(
-    r"(?i)^(?:(?:please|can you|could you|would you|i want|i need|i'd like|to know|tell me|and|so)\b,? ?)+"
-)
+_POLITE = re.compile(rf"(?i)^(?:(?:{REQUESTS}|i want|i need|i'd like|to know|tell me|and|so)\b,? ?)+")
 _AGAIN = re.compile(
     r"(?i)(?<=[?.]) +(?:please )?(?:list|name|give)\b.*|,? and (?:list|name) them\b.*|,? and (?:what|who) are they"
 )

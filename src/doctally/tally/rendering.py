@@ -11,6 +11,7 @@ from doctally.tally.describing import column_name, counted
 from doctally.tally.headlines import count_line, figure_name, headline_of, shown
 from doctally.tally.rows import Result, Row
 from doctally.text.words import first_few
+from doctally.trace import Read
 
 NAMES_IN_TEXT = 12
 
@@ -37,7 +38,7 @@ def answer_from(result: Result, is_minimum: bool = False) -> Answer:
     )
 
 
-def _what_was_read(result: Result) -> dict[str, object]:
+def _what_was_read(result: Result) -> Read:
     sheets = result.sheets
     return {
         "sets": len(sheets),

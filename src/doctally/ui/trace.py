@@ -17,8 +17,8 @@ _SIGNALS = {
 
 def show_trace(answer: Answer) -> None:
     trace = answer.trace
-    calls = trace.get("llm", {}).get("calls", [])
-    grades = (f"keywords {own['keywords']:.0%}, reranker {own['reranker']:.1f}" for own in trace["grades"][:5])
+    calls = trace["llm"]["calls"] if "llm" in trace else []
+    grades = (f"keywords {grade['keywords']:.0%}, reranker {grade['reranker']:.1f}" for grade in trace["grades"][:5])
     show_facts(
         {
             "Understood as": "\n".join(trace.get("parts") or [answer.question]),
@@ -34,6 +34,6 @@ def show_trace(answer: Answer) -> None:
                 for call in calls[:20]
             ),
             "Confidence": f"{answer.confidence:.0%}" if answer.status == "answered" else None,
-            "Seconds": ", ".join(f"{step.replace('_', ' ')} {own:.2f}" for step, own in trace["seconds"].items()),
+            "Seconds": ", ".join(f"{step.replace('_', ' ')} {took:.2f}" for step, took in trace["seconds"].items()),
         }
     )

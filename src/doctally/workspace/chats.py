@@ -76,7 +76,9 @@ class Chats:
             start = max(end - TURNS_PER_PAGE, 0)
             shown = ids[start:end]
             whole = [opened, shown[-1]] if opened in shown[:-1] else shown[-2:]
-            turns = {own: chats.turn(db, own) if own in whole else chats.preview(db, own) for own in shown}
+            turns = {
+                number: chats.turn(db, number) if number in whole else chats.preview(db, number) for number in shown
+            }
         return Page(turns, ids[:start], ids[end:])
 
     def scope(self, chat: str) -> list[str]:
@@ -103,7 +105,11 @@ class Chats:
 
     def ask(self, chat: str | None, question: str, documents: list[str] | None) -> str:
         """The id of the chat, which is a new one where none is given or it has been deleted."""
-        digests = {own.name: own.digest for own in self._workspace.documents() if own.name in (documents or [])}
+        digests = {
+            document.name: document.digest
+            for document in self._workspace.documents()
+            if document.name in (documents or [])
+        }
         with self._writing() as db:
             chat, turn = chats.append(db, chat, Turn(question, documents, digests=digests, asked=datetime.now(UTC)))
         self.ask_again(chat, turn)
@@ -117,7 +123,7 @@ class Chats:
         with self._reading() as db:
             ids = chats.turn_ids(db, chat)
         if turn.id in ids:  # or nothing would show its answer
-            earlier = [running[own] for own in ids if own < turn.id and own in running]
+            earlier = [running[number] for number in ids if number < turn.id and number in running]
             self._jobs[turn.id] = Job(
                 turn.question, partial(self._answer, chat, turn, scan, web), after=earlier[-1] if earlier else None
             )
@@ -145,14 +151,14 @@ class Chats:
             return self._store(replace(turn, error=explained(error)))
         known = [*self._workspace.documents(), *before]  # documents may have come and gone since
         asked = {*answer.trace["filter"], *(selected or [])}
-        digests = {own.name: own.digest for own in known if own.name in asked}
+        digests = {document.name: document.digest for document in known if document.name in asked}
         on_event(Event("Saving"))  # which raises if it was stopped meanwhile
         return self._store(replace(turn, documents=selected, answer=answer, error="", digests=digests))
 
     def _answered_before(self, chat: str, turn: Turn) -> list[Turn]:
         with self._reading() as db:
-            backwards = (chats.turn(db, own) for own in reversed(chats.turn_ids(db, chat)) if own < turn.id)
-            return list(islice((own for own in backwards if own.answer), ANSWERS_REMEMBERED))[::-1]
+            backwards = (chats.turn(db, number) for number in reversed(chats.turn_ids(db, chat)) if number < turn.id)
+            return list(islice((one for one in backwards if one.answer), ANSWERS_REMEMBERED))[::-1]
 
     def _store(self, turn: Turn) -> None:
         with self._writing() as db:

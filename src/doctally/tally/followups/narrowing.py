@@ -34,7 +34,8 @@ class _Bound(NamedTuple):
 def narrowing_for(question: TallyQuestion, sheets: Sequence[Sheet], favoured: Collection[str]) -> Narrowing:
     """`favoured` are the columns that have a condition already."""
     on_columns = [_on_columns(question, sheet) for sheet in sheets]
-    compared, unbound = [], []
+    compared: list[_Bound] = []
+    unbound: list[str] = []
     for comparison in question.comparisons:
         best = [_best([one for one in found if one.comparison == comparison], favoured) for found in on_columns]
         if any(best):

@@ -1,0 +1,8 @@
+"""Words and signs that several steps look for."""
+
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+FILE_WORDS = "document file pdf"
+# Pieces of patterns
+YEAR = r"(?:19|20)\d\d"
+CURRENCY_SIGN = "[$£€¥₹]"
+REQUESTS = "please|can you|could you|would you"
