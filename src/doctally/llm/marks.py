@@ -57,8 +57,8 @@ def resolved(reply: str, sources: Sequence[Source]) -> Cited:
         for quote in quotes:
             if quote not in cited.citations:
                 cited.citations.append(quote)
-        marks = "".join(f"[{number}]" for number in sorted({cited.citations.index(quote) + 1 for quote in quotes}))
-        cited.text += bare[done:offset] + (f" {marks}" if marks else "")
+        shown = "".join(f"[{number}]" for number in sorted({cited.citations.index(quote) + 1 for quote in quotes}))
+        cited.text += bare[done:offset] + (f" {shown}" if shown else "")
         done = offset
     cited.text = (cited.text + bare[done:]).strip()
     return cited
