@@ -8,6 +8,7 @@ from doctally.question.computation import SMALL_NUMBER, SUPERLATIVES, whole_numb
 from doctally.question.grammar import AUXILIARIES, PREPOSITIONS, WH
 from doctally.question.tallies import TallyQuestion, parse_conditions
 from doctally.text.lexicon import REQUESTS
+from doctally.text.terms import terms
 
 Step = Literal["count", "list", "show", "total", "average", "share", "rank", "sort"]
 Stance = Literal[
@@ -115,7 +116,7 @@ def parse_change(text: str) -> Change | None:
         return replace(change, stance=stance)
     if _REFERENCE.search(rest):
         return replace(change, stance="within")
-    if re.match(rf"(?i){_ASK} the ", text) and not re.search(r"(?i) ones?\b", text):
+    if re.match(rf"(?i){_ASK} the |(?:total|average) ", text) and not re.search(r"(?i) ones?\b", text):
         return None if change.conditions else replace(change, stance="alone")
     return change
 
@@ -124,7 +125,8 @@ def naming_the_items(text: str, items: str) -> str | None:
     """The follow-up with `items`, such as "the red projects", where it points back to them or leaves them out."""
     _, rest = _without_opener(text)
     ending = "?" if re.match(rf"(?i)(?:{WH}|{'|'.join(AUXILIARIES)})\b", rest) else ""
-    if found := _ELIDED.match(rest):
+    has_their_noun = not set(terms(rest)).isdisjoint(terms(items)[:1])
+    if (found := _ELIDED.match(rest)) and not has_their_noun:
         return f"{found[1]} of {items} {rest[found.end() :]}?"
     if found := re.search(rf"(?i)(?:(?<=\bof )|(?<=^list )){_THOSE}\b", rest):
         noun, _, after_noun = (after := rest[found.end() :]).lstrip().partition(" ")

@@ -112,12 +112,16 @@ def _others(plan: Plan) -> Changed | None:
 def _with_conditions(plan: Plan, change: Change, sheets: Sequence[Sheet]) -> Changed | None:
     question, olds, replaces = change.conditions, _wheres(plan), change.stance in ("instead", "meant")
     assert question
-    if replaces and not change.step and (other := steps.with_column(plan, question.text, sheets)):
+    noun = terms(plan.noun)
+    if any(word.term in noun[-1:] for word in question.words) and change.stance == "again":
+        return None  # with its own noun it is a whole question
+    question = replace(question, words=[word for word in question.words if word.term not in noun])
+    if replaces and not question.telling and not question.comparisons and re.search(r"(?i)\ball\b", question.text):
+        return _replacing(plan, [() for _ in olds])  # "and of all projects?"
+    if replaces and not change.step and question.telling and (other := steps.with_column(plan, question.text, sheets)):
         return Changed(other)
     if replaces and (moved := _with_new_bound(olds, question)):
         return _replacing(plan, moved)
-    if change.stance == "within":  # "which of those projects"
-        question = replace(question, words=[word for word in question.words if word.term not in terms(plan.noun)])
     tested = {test.column for where in olds for test in conditions_in(where)}
     news, unbound, is_by_wording = narrowing_for(question, sheets, tested)
     if not any(news):
