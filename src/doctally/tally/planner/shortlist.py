@@ -13,8 +13,8 @@ from doctally.store.corpus import Corpus
 from doctally.tally.planner.zones import NOUNS_OF_SHAPE, PLACE_NOUNS, TITLE_ZONES, forms_at
 from doctally.text.terms import VAGUE_NOUNS, line_of, terms
 
-LACKS_NOUN = 2  # of misfit
-LOOSE_FIT = 0.5
+# A misfit is how much of the question is left unaccounted for.
+LOOSE_FIT, NOUN_IN_PASSING, LACKS_NOUN = 0.5, 1, 2
 FOR_A_BARE_NOUN, FOR_A_LONGER_QUESTION = 8, 30  # sets that are ranked in each document
 # What a set's promise is made of, beside its prominence.
 OF_THE_NOUN, OF_THE_KIND, HAS_FIGURES = 1.5, 0.8, 0.7
@@ -25,7 +25,7 @@ _CLOSENESS = {
     "every text": 0.2,
 }
 _NEED_NOT_BE_WRITTEN = PLACE_NOUNS.union(*NOUNS_OF_SHAPE.values())
-_NAMED = {*NAMING_ZONES, *LOOSE_ZONES, "most names", "some names"} - {"columns"}
+_NAMED = {*NAMING_ZONES, *LOOSE_ZONES, "most names"} - {"columns"}
 
 
 class Tier(NamedTuple):
@@ -113,9 +113,10 @@ def _misfit_of_noun(question: TallyQuestion, catalogue: Catalogue) -> float:
     forms = [form for index in heads for form in forms_at(question.words, index)]
     if any(not _NAMED.isdisjoint(catalogue.postings(form).zones.values()) for form in forms):
         return 0
-    if any(map(catalogue.has, catalogue.kin_of(question.head))):
+    kin = [catalogue.postings(term) for term in catalogue.kin_of(question.head)]
+    if any(zone in TITLE_ZONES for postings in kin for zone in postings.zones.values()):
         return LOOSE_FIT * (question.head not in VAGUE_NOUNS)
-    return LACKS_NOUN
+    return NOUN_IN_PASSING if any(postings.blocks for postings in kin) else LACKS_NOUN
 
 
 def _is_lacking(question: TallyQuestion, index: int, catalogue: Catalogue) -> bool:
