@@ -125,6 +125,17 @@ def test_registers_of_invoices_are_no_invoices(library, tmp_path):
     assert library.ask("How many invoices are there?").count == 6
 
 
+def test_tables_under_like_titles_are_counted_together(library, tmp_path):
+    titles = ["Bidders for lot 1", "Bidders", "Bidders"]
+    tables = [
+        f"# Lot {n}\n\n## {title}\n\n| Bidder | Price |\n|---|---|\n| Ash {n} | $1 |\n| Elm {n} | $2 |"
+        for n, title in enumerate(titles, 1)
+    ]
+    (tmp_path / "tender.md").write_text("\n\n".join(tables))
+    library.add(tmp_path / "tender.md")
+    assert library.ask("How many bidders are there?").count == 6
+
+
 def test_no_total_mixes_two_values_of_one_item(many):
     assert many.ask("How many initiatives are there?", REPORTS).count == 3
     answer = many.ask("What is the total cost of all initiatives?", REPORTS)

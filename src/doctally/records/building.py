@@ -107,6 +107,9 @@ def _profile_of(series: Series, positions: dict[object, int]) -> Profile:
 
     tree, parts = series.tree, series.parts[:MAX_PARTS]
     fellows = [part for whole in series.wholes for part in whole.parts[:MAX_PARTS] if part is not series]
+    if series.shape == "rows" and series.parts:  # tables of one title may be only some of those with these columns
+        wider = [whole for whole in series.parts[0].wholes if set(series.parts) < set(whole.parts)]
+        fellows = [part for whole in wider for part in whole.parts[:MAX_PARTS] if part not in series.parts]
     sections = [(at, tree.ends[at]) for at in series.holders if tree.share(at, tree.ends[at]) < SMALL_SECTION]
     return Profile(
         traits_of(series),
@@ -115,7 +118,7 @@ def _profile_of(series: Series, positions: dict[object, int]) -> Profile:
         is_under_the_title=not series.named_titles,
         parts=positions_of(parts),
         has_unlike_parts=len({tuple(part.labels) for part in parts}) > 1,
-        fellow_parts=positions_of(fellows) if series.wholes else None,
+        fellow_parts=positions_of(fellows) if series.wholes or fellows else None,
         wider_labels=sorted(series.wider_labels),
     )
 

@@ -37,8 +37,12 @@ def title_of(series: Series) -> str:
     if series.shape == "entities":
         label = _ENTITIES.get(label.split()[0], "places")
     title = _SHAPES[series.shape].format(label) + f" ({series.selection})" * bool(series.selection)
+    if (tables := len(series.parts)) and title.count("the table") == 1:
+        title = title.replace("the table", f"{tables} tables")
     if series.introduction.endswith(":"):
         return f"{title} after “{' '.join(series.introduction.split()[-10:])}”"
     if series.shape in ("phrases", "names"):
         return f"{title} that begins “{' '.join(series.members[0].text.split()[:8])} …”"
-    return f"{title} under “{series.title[:70]}”" if series.title else title
+    titles = {part.title for part in series.parts}
+    heading = titles.pop() if len(titles) == 1 else series.title
+    return f"{title} under “{heading[:70]}”" if heading else title
