@@ -1,12 +1,28 @@
 """The steps that count or list, and that check a doubtful tally against a look-up."""
 
+from collections.abc import Sequence
+
 from doctally.answer import Answer
 from doctally.answering import lookup_steps
 from doctally.answering.state import Request, State
 from doctally.events import Event
 from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER
 from doctally.question import TallyQuestion, parse_occurrences
-from doctally.tally import answer_from, choose, plan_for_occurrences, run, tally_answer
+from doctally.store.corpus import Corpus
+from doctally.tally import (
+    MAX_ALTERNATIVES,
+    SURE,
+    Choice,
+    TableChoice,
+    answer_from,
+    as_alternative,
+    choose,
+    choose_in_tables,
+    plan_for_occurrences,
+    run,
+    table_answer,
+    tally_answer,
+)
 from doctally.text.terms import terms
 from doctally.text.words import plural
 
@@ -15,9 +31,52 @@ DOUBTFUL_TALLY = 0.55  # a confidence
 
 
 def scan(state: State, request: Request) -> State:
-    corpus, tally = state["corpus"], state["tally"]
+    """Of the planner for sets and the one for tables, the surer one answers. Without either, it is looked up."""
+    corpus, reading = state["corpus"], request.reading
     if occurrences := parse_occurrences(state["question"]):
         return {"answer": answer_from(run(plan_for_occurrences(occurrences, corpus), corpus))}
+    table = _table_choice(state, request)
+    if table and reading and table.has(reading):
+        return {"answer": table_answer(table, corpus, reading), "choices": []}
+    by_sets = _scan_sets(state, request)
+    other = by_sets["answer"]
+    if reading or not table or (other and not _is_surer(table, other, by_sets["choices"])):
+        return by_sets
+    answer = table_answer(table, corpus, None)
+    if other and state["tally"]:
+        if not other.warnings and _gist(other) == _gist(answer):
+            return by_sets
+        if other.count != answer.count:
+            offered = as_alternative(state["tally"], by_sets["choices"][0].best, len(other.items))
+            answer.alternatives[MAX_ALTERNATIVES - 1 :] = [offered]
+    return {"answer": answer, "choices": [], "scanned": True}
+
+
+def _table_choice(state: State, request: Request) -> TableChoice | None:
+    """A language model is better at a doubtful question, and as good at one cell."""
+    route = state["route"]
+    table = choose_in_tables(route.question, state["corpus"]) if route.form == "fact" and not route.page else None
+    if not table or request.reading:
+        return table
+    if table.is_a_lookup and (request.has_model or state["compares"]):
+        return None
+    return table if table.confidence >= (SURE if request.has_model else table.confidence_needed) else None
+
+
+def _is_surer(table: TableChoice, by_sets: Answer, choices: Sequence[Choice]) -> bool:
+    """A table stands in neither for the documents themselves, nor for more documents than it is from."""
+    sheets = [choice.best.sheet for choice in choices]
+    if any(sheet.set.shape == "document" or sheet.document not in table.documents for sheet in sheets):
+        return False
+    return table.outweighs(by_sets.confidence)
+
+
+def _gist(answer: Answer) -> object:
+    return [item.name for item in answer.items], answer.headline and answer.headline.figure, answer.table
+
+
+def _scan_sets(state: State, request: Request) -> State:
+    corpus, tally = state["corpus"], state["tally"]
     if not tally:
         return {"answer": None, "choices": []}
     request.on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}"))
@@ -31,8 +90,10 @@ def scan(state: State, request: Request) -> State:
 
 def is_doubtful(state: State, request: Request) -> bool:
     tally, answer = state["tally"], state["answer"]
-    if not tally or not answer or request.reading or parse_occurrences(state["question"]):
+    if not answer or request.reading or parse_occurrences(state["question"]):
         return False
+    if not tally or not state["choices"]:  # the planner for tables answered
+        return answer.confidence < SURE or answer.trace["is_a_lookup"]
     # No one passage knows how many there are in several documents.
     is_of_the_library = len(state["choices"]) > 2 and not (tally.telling or tally.aggregate or tally.names_no_set)
     may_be_a_fact = (tally.cue != "list" or tally.aggregate is not None) and not is_of_the_library
@@ -42,11 +103,13 @@ def is_doubtful(state: State, request: Request) -> bool:
 def second_opinion(state: State, request: Request) -> State:
     """A doubtful tally gives way to an answer that the reader is sure of, such as a figure that the text states."""
     tally, counted = state["tally"], state["answer"]
-    assert tally and counted
+    assert counted
     lookup = state | lookup_steps.search(state, request)
     lookup |= lookup_steps.grade(lookup, request)
     found = lookup_steps.read(lookup, request)["answer"] if lookup["context"] else None
     update: State = {"queries": lookup["queries"], "trace": {"k": state["route"].k}}
+    if not tally or not state["choices"]:
+        return update | {"answer": found} if found and _is_as_good(found, counted, state["corpus"]) else {}
     if request.has_model:  # which then writes the answer
         update |= {"context": lookup["context"], "nearest": lookup["nearest"]}
         if lookup["context"] and _is_loose(tally, counted):
@@ -59,6 +122,22 @@ def second_opinion(state: State, request: Request) -> State:
     else:
         uncounted = tally.cue != "open" and (counted.count or 0) > 1
     return update | {"answer": found, "uncounted": uncounted}
+
+
+def _is_as_good(found: Answer, from_table: Answer, corpus: Corpus) -> bool:
+    """Where both give one cell, the reader's answer has its unit too. Otherwise it is trusted most in prose."""
+    assert from_table.headline
+    asked_for = terms(from_table.headline.figure or from_table.headline.after)
+    if from_table.trace["is_a_lookup"] and set(asked_for) <= set(terms(found.text.partition("\n")[0])):
+        return True
+    needed = DOUBTFUL_TALLY if _is_from_a_table(found, corpus) else SURE
+    return from_table.confidence < needed and found.confidence >= LIKELY_ANSWER
+
+
+def _is_from_a_table(found: Answer, corpus: Corpus) -> bool:
+    numbers = {document.name: number for number, document in corpus.documents.items()}
+    cited = [(numbers[own.document], own.position) for own in found.citations[:1]]
+    return any(at is not None and corpus.catalogue(number).block(at).cells for number, at in cited)
 
 
 def _outweighs(found: Answer, counted: Answer, tally: TallyQuestion) -> bool:

@@ -23,6 +23,7 @@ from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
 from doctally.question.parsing import Form, Question, parse
 from doctally.question.roles import PREDICATES, Word, alternatives_at
 from doctally.question.sides import comparison_in
+from doctally.question.tables import Bound, TableQuestion, parse_table_question, term_of
 from doctally.question.tallies import Cue, TallyQuestion, parse_conditions, parse_tally
 
 __all__ = [
@@ -37,12 +38,14 @@ __all__ = [
     "SMALL_NUMBER",
     "WH",
     "Aggregate",
+    "Bound",
     "Change",
     "Comparison",
     "Cue",
     "Form",
     "OccurrenceQuestion",
     "Question",
+    "TableQuestion",
     "TallyQuestion",
     "Word",
     "alternatives_at",
@@ -55,9 +58,11 @@ __all__ = [
     "parse_change",
     "parse_conditions",
     "parse_occurrences",
+    "parse_table_question",
     "parse_tally",
     "singular",
     "subject_of",
+    "term_of",
     "whole_number",
     "with_new_part",
 ]

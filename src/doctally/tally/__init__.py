@@ -15,6 +15,7 @@ from doctally.tally.planner.zones import accounts_for
 from doctally.tally.rendering import answer_from, item_of
 from doctally.tally.rows import Result
 from doctally.tally.sources import sheets_for
+from doctally.tally.tables.answers import TableChoice, choose_in_tables, table_answer
 
 __all__ = [
     "MAX_ALTERNATIVES",
@@ -29,11 +30,13 @@ __all__ = [
     "Sheet",
     "Source",
     "Subject",
+    "TableChoice",
     "accounts_for",
     "answer_from",
     "as_alternative",
     "changed",
     "choose",
+    "choose_in_tables",
     "doubts_about",
     "item_of",
     "items_of",
@@ -44,6 +47,7 @@ __all__ = [
     "question_for",
     "run",
     "sheets_for",
+    "table_answer",
     "tally_answer",
     "with_plain_noun",
 ]

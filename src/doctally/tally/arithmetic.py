@@ -1,5 +1,6 @@
 """Figures, groups and order, over the rows that a plan has selected. All of it is in decimals."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
@@ -136,7 +137,14 @@ def _sort_keys(rows: Sequence[Row], column: str, descending: bool) -> dict[Row, 
     }
     by_amount: dict[Row, SortKey] = {row: _by_size(value.amount) for row, value in values.items() if value.amount}
     typed = by_date if len(by_date) > len(by_amount) else by_amount
-    return typed if 2 * len(typed) >= len(values) else {row: ("", fold(value.text)) for row, value in values.items()}
+    return typed if 2 * len(typed) >= len(values) else {row: _by_text(value.text) for row, value in values.items()}
+
+
+def _by_text(text: str) -> SortKey:
+    """With its numbers in their own order, so that "9:40" comes before "10:05"."""
+    return "", re.sub(
+        r"(?<![\d.])\d+", lambda number: number[0].zfill(20), re.sub(r"(?<=\d),(?=\d{3})", "", fold(text))
+    )
 
 
 def _by_size(amount: Amount) -> SortKey:

@@ -1,6 +1,6 @@
 """A plan in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from doctally.tally import plan
@@ -21,17 +21,33 @@ _COMPARISONS = {
     "since": "from",
     "until": "by",
 }
+_FIGURES = {"min": "smallest", "max": "largest"}
 _UNNAMED = (plan.AMOUNT, plan.DATE, plan.PERIOD, plan.NUMBER)
 
 
 def counted(of: Plan, sheets: Sequence[Sheet]) -> str:
-    """What was counted: the sets and the conditions on them."""
+    """What was counted: the sets, the conditions on them, and what was done with their records."""
     described = []
     for source, sheet in zip(of.sets, sheets):
         title = "documents" if sheet.set.shape == "document" else sheet.set.title
         named = f"values of “{column_name(of.name)}” in the " if of.name and of.distinct else ""
         described.append(", ".join(["distinct " * of.distinct + named + title, *in_words((*source.where, *of.where))]))
-    return "; ".join(dict.fromkeys(described))
+    return ", ".join(["; ".join(dict.fromkeys(described)), *_steps_in_words(of)])
+
+
+def _steps_in_words(of: Plan) -> Iterator[str]:
+    if of.name and not of.distinct:
+        yield f"named by {column_name(of.name)}"
+    if of.group_by:
+        yield f"grouped by {f'the {of.per} of ' if of.per else ''}{column_name(of.group_by)}"
+    if of.compute:
+        yield f"the {_FIGURES.get(of.compute.op, of.compute.op)} of {column_name(of.compute.column or 'their number')}"
+    if of.limit:
+        several = f" {of.limit}" * (of.limit > 1)
+        by = f" by {column_name(of.order_by)}" if of.order_by else ""
+        yield f"the{several} {'highest' if of.descending else 'lowest'}{by}"
+    if shown := [column_name(column) for column in of.show if column != of.name]:
+        yield f"showing {' and '.join(shown)}"
 
 
 def in_words(where: Where) -> list[str]:

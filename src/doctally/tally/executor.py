@@ -18,7 +18,12 @@ MAX_COMPARED = 80  # characters; two longer texts differ anyway
 
 
 def run(plan: Plan, corpus: Corpus) -> Result:
-    sheets, corrections = sheets_for(plan, corpus), corpus.corrections()
+    return run_in(plan, sheets_for(plan, corpus), corpus)
+
+
+def run_in(plan: Plan, sheets: Sequence[Sheet], corpus: Corpus) -> Result:
+    """For a planner that has the plan's sets open already."""
+    corrections = corpus.corrections()
     result = run_on(plan, sheets, corrections)
     styles = ((column, sheet.style(column)) for sheet in sheets for column in _columns_computed_on(plan, sheets))
     result.doubts = {column: style.doubt for column, style in styles if style.doubt}
@@ -73,10 +78,11 @@ def _rows_of(entries: Sequence[Entry], plan: Plan) -> list[Row]:
     seen = Counter[Hashable]()
     for entry in entries:
         document = entry.sheet.document
-        seen[document, entry.key] += 1
+        key = entry.key if plan.distinct else entry.record.key  # two orders from Leeds are not one order
+        seen[document, key] += 1
         is_one_anywhere = plan.join and entry.sheet.set.shape not in ("document", "mentions")
         is_apart = not (is_one_anywhere or plan.distinct)
-        identity = entry.key, 1 if plan.distinct else seen[document, entry.key], document if is_apart else None
+        identity = key, 1 if plan.distinct else seen[document, key], document if is_apart else None
         rows.setdefault(identity, Row(entry.name, [])).entries.append(entry)
     return list(rows.values())
 

@@ -7,7 +7,8 @@ from doctally.tally import plan as columns
 from doctally.tally.describing import column_name
 from doctally.tally.plan import Plan, conditions_in
 from doctally.tally.rows import Figure, Result
-from doctally.text.words import first_few, plural, plural_of, singular_of
+from doctally.text.values import Value
+from doctally.text.words import capitalised, first_few, plural, plural_of, singular_of
 
 GROUPS_IN_TEXT = 24
 _OPERATIONS = {"sum": "Total", "average": "Average", "min": "Smallest", "max": "Largest", "range": "Difference in"}
@@ -28,9 +29,12 @@ def headline_of(result: Result, count: Headline | None = None) -> Headline:
         return Headline(f"{figure_name(plan)}: ", shown(result.figure) or _nothing(result), rest=basis)
     if plan.order_by and plan.limit:
         also = [column for column in (plan.order_by, *plan.show) if column not in (columns.POSITION, plan.name)]
-        found = [(row.name, "; ".join(filter(None, (row.value(c).text for c in also)))) for row in result.rows]
+        found = [(row.name, "; ".join(filter(None, (_in_brackets(row.value(c)) for c in also)))) for row in result.rows]
         listed = first_few([f"{name} ({values})" if values else name for name, values in found], GROUPS_IN_TEXT)
         return Headline(f"{_extreme(result)}: ", after=listed or "none", rest=basis)
+    if plan.name and plan.show == (plan.name,):
+        names = first_few([row.name for row in result.rows], GROUPS_IN_TEXT)
+        return Headline(f"{column_name(plan.name)}: ", after=names or "none", rest=basis)
     if len(plan.show) == 1 and len(result.rows) == 1 and (text := result.rows[0].value(plan.show[0]).text):
         return Headline(f"{column_name(plan.show[0])} of {result.rows[0].name}: ", text, rest=basis)
     return count
@@ -67,6 +71,11 @@ def shown(figure: Figure) -> str:
     return " and ".join(map(str, figure))
 
 
+def _in_brackets(value: Value) -> str:
+    """A loss that is printed in brackets would lose its sign among more of them."""
+    return str(value.amount) if value.amount and value.text.startswith("(") else value.text
+
+
 def _nothing(result: Result) -> str:
     """The sum of no rows is 0, but rows without amounts have no sum."""
     is_empty_sum = not result.rows and result.plan.compute and result.plan.compute.op == "sum"
@@ -78,9 +87,13 @@ def _of_groups(result: Result, basis: str) -> Headline:
     by = plan.per or _in_a_sentence(column_name(plan.group_by or ""))
     if plan.limit:
         what = _in_a_sentence(figure_name(plan)) if plan.compute else plural_of(plan.noun)
-        word = ("Fewest", "Most", "Smallest", "Largest")[plan.descending + 2 * bool(plan.compute)]
+        word = ("fewest", "most", "smallest", "largest")[plan.descending + 2 * bool(plan.compute)]
         listed = first_few([f"{group.name} ({shown(group.figure)})" for group in result.groups], GROUPS_IN_TEXT)
-        return Headline(f"{word} {what}, by {by}: ", after=listed or "none", rest=basis)
+        return Headline(
+            f"{capitalised(plural_of(by) if plan.limit > 1 else by)} with the {word} {what}: ",
+            after=listed or "none",
+            rest=basis,
+        )
     groups = [f"{group.name}: {shown(group.figure) or 'not given'}" for group in result.groups]
     lead = f"{figure_name(plan)} by {by}" if plan.compute else f"By {by}"
     return Headline(f"{lead}: ", after=first_few(groups, GROUPS_IN_TEXT) or "none", rest=basis)

@@ -1,0 +1,197 @@
+"""A question as it is put to a table: its words, and the cues to what it wants computed."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from doctally.question.comparisons import Comparison, take_comparisons
+from doctally.question.computation import SMALL_NUMBER, whole_number
+from doctally.text.terms import is_plural, terms
+from doctally.text.words import STOP_WORDS, words
+
+# A cue only allows a kind of plan. Whether it is meant depends on the table, where "Total" may be a header.
+_CUES = {
+    "count": r"how many|(?:number|count|amount) of|^count|how often|(?:what|total) number",
+    "total": r"totals?|sum|combined|altogether|overall|add up|together|in all|how much",
+    "average": r"average|mean|avg",
+    "distinct": r"different|distinct|unique|separate|(?:kinds|types|sorts) of",
+    "share": r"(?:percentage|percent|per cent|share|proportion|fraction|portion)(?= of| is| are| was| were| comes?| d)",
+    "difference": r"difference|(?<=how many )(?:more|fewer|less)|(?<=how much )(?:more|less|\w+er)|range|gap",
+    "most": r"most|largest|biggest|greatest|maximum|max|longest|tallest|heaviest|latest|commonest|busiest|costliest"
+    r"|widest|deepest|(?:more|larger|bigger|greater|longer|taller|later)(?=.* or )",
+    "least": r"least|fewest|smallest|minimum|min|shortest|lightest|earliest|rarest|cheapest|soonest"
+    r"|(?:less|fewer|smaller|shorter|earlier|cheaper)(?=.* or )",
+    "extreme": r"highest|lowest|top|bottom|best|worst|oldest|youngest|newest|fastest|slowest|quickest|first|last"
+    r"|(?:higher|lower|better|older|younger|faster)(?=.* or )",
+    "group": r"per|by|each|every|monthly|quarterly|yearly|annual|breakdown",
+    "period": r"month(?:ly|s)?|quarter(?:ly|s)?|year(?:ly|s)?|annual",
+    "not": r"not|no|non|t|never|without|except|excluding|other than|besides|outside|aside|apart from|zero|missing",
+    "above": r"(?:more|higher|greater|larger|bigger|better|later|longer)(?=.* than)|over|above|exceed\w*|after",
+    "below": r"(?:less|fewer|lower|smaller|worse|earlier|shorter)(?=.* than)|under|below|before|prior|within",
+    "same": r"same|equal\w*",
+    "negative": r"negative|loss|losses|deficit|lost money|lose money|unprofitable|overdrawn",
+    "positive": r"positive|profitable|(?<=made a )profit|(?<=make a )profit|surplus",
+    "list": r"^(?:list|name|show|give|tell|find)|which|what|who|whose|when|where",
+}
+_CUE_PATTERNS = {cue: re.compile(rf"\b(?:{pattern})\b") for cue, pattern in _CUES.items()}
+_COMPUTING = {"count", "total", "average", "share", "difference", "most", "least", "extreme"}
+_OPENING = re.compile(
+    r"\b(?:how (?:many|much|long|often)|which|whose|who|when|where)\b|\b(?:number|count) of\b"
+    r"|\bwhat\b(?!.* (?:number|count) of)|^(?:list|name|show|count|give|tell|find)\b(?!.* (?:number|count) of)"
+)
+_FOR_THE_READER = re.compile(
+    r"(?i)\W*(?:why|how (?!many|much|long|often)|explain|describe|compare|tell me about|is|are|was|were|do|does|did"
+    r"|has|have|can|could|will|should)\b(?! you\b)"
+)
+_FILLERS = """table chart list listed shown there number time times amount only name named all one ones according total
+    other row rows entry entries appear appears this s t didn doesn don isn aren wasn weren hasn haven get got up out
+    made make went"""
+_IDLE = STOP_WORDS | set(_FILLERS.split())
+_BEFORE_CONDITIONS = ("is", "are", "was", "were", "in", "at", "for", "from", "to", "with", "by")
+_LIMIT = re.compile(
+    rf"\b(?:top|bottom|first|last|which|(?:list|name|show|are) the) ({SMALL_NUMBER})\b"
+    rf"|\b({SMALL_NUMBER}) (?:most|least|best|worst|\w+est)\b"
+)
+_IRREGULAR = {"won": "win", "winner": "win", "victori": "win", "lost": "loss", "lose": "loss", "spent": "spend"}
+_IRREGULAR |= {"sell": "sold", "paid": "pay", "drew": "draw", "drawn": "draw", "qty": "quantiti"}
+
+
+class Bound(NamedTuple):
+    """A comparison, and the positions of its words."""
+
+    comparison: Comparison
+    span: frozenset[int]
+
+
+@dataclass
+class TableQuestion:
+    text: str
+    words: list[str]
+    terms: list[str]  # one for each word
+    cues: dict[str, list[int]]  # where the words of each stand
+    opening: str  # "how many", "which"
+    noun: list[int]  # the words that say what is asked for
+    bounds: list[Bound]
+    limit: int  # of "the top 3"
+
+    @cached_property
+    def content(self) -> list[int]:
+        """The words that a table has to account for."""
+        cued = {at for cue, places in self.cues.items() if cue not in ("period", "negative") for at in places}
+        return [at for at, word in enumerate(self.words) if word not in _IDLE and at not in cued]
+
+    @cached_property
+    def names(self) -> list[int]:
+        """The words that are typed with a capital, in a question that does not capitalise everything."""
+        typed = set(words(" ".join(re.findall(r"(?<![.?!] )(?<=\W)[A-Z]\w+", self.text))))
+        found = [at for at in self.content if at and self.words[at] in typed]
+        return found if re.search(r"\b[a-z]", self.text) else []
+
+    @property
+    def computes(self) -> bool:
+        return not _COMPUTING.isdisjoint(self.cues)
+
+    @property
+    def wants_several(self) -> bool:
+        return any(is_plural(self.words[at]) for at in self.noun) or self.opening == "list"
+
+    @cached_property
+    def conditions(self) -> list[int]:
+        """The words that stand where a condition would: "from Leeds", "are urgent"."""
+
+        def lead(at: int) -> str:
+            return next((word for word in reversed(self.words[:at]) if word not in ("the", "a", "an", "not")), "")
+
+        later = [at for at in self.content if at > max(self.noun, default=0) and not self.words[at].endswith("ed")]
+        return [at for at in later if lead(at) in _BEFORE_CONDITIONS]
+
+    def after(self, *cues: str) -> list[int]:
+        """The noun that follows each of these cues."""
+        return [at for cue in cues for place in self.cues.get(cue, []) for at in _noun_from(self.words, place + 1)]
+
+    def typed(self, positions: list[int]) -> str:
+        """These words, in their own case."""
+        phrase = " ".join(self.words[at] for at in positions)
+        found = re.search(r"(?i)\b" + r"\W*".join(map(re.escape, phrase.split())), self.text)
+        return found[0] if found else phrase
+
+
+def parse_table_question(text: str) -> TableQuestion | None:
+    """None where no table can be the answer: it asks why, how, or whether."""
+    if _FOR_THE_READER.match(text):
+        return None
+    own = words(text)
+    line, own_terms = " ".join(own), [*map(term_of, own)]
+    bounds = [Bound(one, _span_of(one.text, own_terms)) for one in (*take_comparisons(text)[1], *_ranges_in(text))]
+    compared = {at for bound in bounds for at in bound.span if not bound.comparison.text.startswith("top")}
+    cues = {}
+    for cue, pattern in _CUE_PATTERNS.items():
+        taken = set() if cue in ("above", "below") else compared  # "over 2024 budget" may name a column
+        if places := [at for found in pattern.finditer(line) for at in _positions(found) if at not in taken]:
+            cues[cue] = places
+    opening, limit = _OPENING.search(line), _LIMIT.search(line)
+    if not opening and _COMPUTING.isdisjoint(cues) and "group" not in cues:
+        return None
+    noun = _noun_from(own, _positions(opening)[-1] + 1 if opening else 0)
+    is_of_one = opening and opening[0] in ("which", "who") and noun and not is_plural(own[noun[-1]])
+    return TableQuestion(
+        text,
+        own,
+        own_terms,
+        cues,
+        opening[0] if opening else "",
+        noun,
+        bounds,
+        max(whole_number(limit[1] or limit[2]), 1) if limit and not is_of_one else 1,
+    )
+
+
+@lru_cache(maxsize=100_000)
+def term_of(word: str) -> str:
+    """Unlike `terms`, it keeps the commonest words, which may be all that a cell says."""
+    (term, *_) = terms(word) or [word]
+    return _IRREGULAR.get(term, term)
+
+
+def _positions(found: re.Match[str]) -> range:
+    first = found.string.count(" ", 0, found.start())
+    return range(first, first + found[0].count(" ") + 1)
+
+
+def _span_of(phrase: str, among: list[str]) -> frozenset[int]:
+    own = [*map(term_of, words(phrase))]
+    start = next((at for at in range(len(among)) if among[at : at + len(own)] == own), None)
+    return frozenset(() if start is None else range(start, start + len(own)))
+
+
+def _noun_from(own: list[str], start: int) -> list[int]:
+    """Up to three words in a row, of which only the last may be a plural."""
+    found: list[int] = []
+    for at in range(start, min(start + 7, len(own))):
+        word = own[at]
+        if word in _IDLE - {"times", "name", "amount"} or word in ("different", "distinct", "unique", "most", "least"):
+            if found:
+                break
+        elif len(found) < 3 and not (term_of(word).isdigit() and len(term_of(word)) < 3):
+            found.append(at)
+            if is_plural(word):
+                break
+    return found
+
+
+def _ranges_in(text: str) -> list[Comparison]:
+    """Decades, early years, and "in the top 10"."""
+    years = [
+        Comparison("amount", ">" if found[1] == "after" else "<", (found[2],), text=found[0])
+        for found in re.finditer(r"\b(after|before) (1[0-8]\d\d)\b", text.lower())
+    ]
+    decades = [
+        Comparison("date", "between", (f"{found[1]}0", f"{found[1]}9"), text=found[0])
+        for found in re.finditer(r"\b((?:1[6-9][1-9]|20\d))0['’]?s\b", text)
+    ]
+    tops = [
+        Comparison("amount", "<=", (str(whole_number(found[1])),), text=found[0])
+        for found in re.finditer(rf"\btop ({SMALL_NUMBER})\b", text.lower())
+    ]
+    return years + decades + tops

@@ -1,0 +1,141 @@
+"""The table planner's choice, and its answer with the doubts and the other readings."""
+
+import re
+from dataclasses import dataclass
+
+from doctally.answer import Alternative, Answer, Caveat
+from doctally.question import parse_table_question
+from doctally.records import set_id
+from doctally.store.corpus import Corpus
+from doctally.tally.describing import counted
+from doctally.tally.executor import run_in, run_on
+from doctally.tally.rendering import answer_from
+from doctally.tally.tables import ranking
+from doctally.tally.tables.finding import tables_for
+from doctally.tally.tables.ranking import Option
+
+SURE = 0.8  # the confidence from which a plan goes without a warning
+LIKELY = 0.6
+WORTH_SHOWING = 0.1
+CLEAR_LEAD = 0.15
+MAX_ALTERNATIVES = 3
+MIN_ALTERNATIVE_SHARE = 0.02
+
+
+@dataclass
+class TableChoice:
+    readings: list[ranking.Reading]  # best first
+    confidence: float  # that the first is right
+
+    @property
+    def best(self) -> Option:
+        return self.readings[0].option
+
+    @property
+    def is_a_lookup(self) -> bool:
+        return self.best.is_a_lookup
+
+    @property
+    def documents(self) -> set[str]:
+        return {sheet.document for sheet in self.best.table.sheets}
+
+    @property
+    def is_exact(self) -> bool:
+        """It goes by whole cells under real headers, as a spreadsheet would, and searches no text."""
+        tests, labels = self.best.plan.where, [column.label for column in self.best.step.columns]
+        are_unnamed = (re.fullmatch(r"Column \d+|@section", label) for label in (*labels, *(t.column for t in tests)))
+        return not any(are_unnamed) and all(test.op != "contains" for test in tests)
+
+    @property
+    def uses_every_word(self) -> bool:
+        return not _unused(self.best)
+
+    @property
+    def lacks_its_measure(self) -> bool:
+        """The question names something to compute on, and no header is like it."""
+        best = self.best
+        is_guessed = any(column.has_amounts and not column.hinted_by for column in best.step.columns)
+        subject = best.table.question.after("total", "average", "most", "least", "extreme")
+        return is_guessed and bool(subject) and set(subject) <= set(_unused(best))
+
+    @property
+    def is_the_document(self) -> bool:
+        return self.best.table.is_the_document
+
+    @property
+    def confidence_needed(self) -> float:
+        """For it to be an answer at all. Beside a table there may be prose, which only the reader can judge."""
+        if not self.is_the_document and not (self.is_exact and self.uses_every_word):
+            return SURE
+        return LIKELY if self.is_a_lookup or self.lacks_its_measure else WORTH_SHOWING
+
+    def outweighs(self, confidence: float) -> bool:
+        """Against the planner for sets, which is better in running text, but knows fewer kinds of question."""
+        plan = self.best.plan
+        does_more = bool(plan.where or plan.compute or plan.group_by or plan.limit)
+        if does_more and self.is_exact and self.uses_every_word and self.confidence >= LIKELY:
+            return True
+        is_at_home = self.is_the_document or (self.is_exact and (does_more or plan.distinct))
+        return is_at_home and self.confidence > min(confidence + CLEAR_LEAD, SURE)
+
+    def has(self, reading: str) -> bool:
+        return any(_id_of(own.option) == reading for own in self.readings)
+
+
+def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
+    if not (question := parse_table_question(text)):
+        return None
+    tables, weights = tables_for(question, [*map(corpus.catalogue, corpus.documents)]), ranking.fitted()
+    readings = ranking.readings_of(tables, weights["rank"])
+    return (
+        TableChoice(readings, ranking.confidence(ranking.doubts(readings), weights["confidence"])) if readings else None
+    )
+
+
+def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> Answer:
+    first, *others = sorted(choice.readings, key=lambda own: _id_of(own.option) != reading)
+    answer = answer_from(run_in(first.option.plan, first.option.table.sheets, corpus))
+    likely = others[:1] + [other for other in others[1:] if other.share >= MIN_ALTERNATIVE_SHARE]
+    answer.alternatives = [_alternative(other.option, corpus) for other in likely[:MAX_ALTERNATIVES]]
+    answer.confidence = round(choice.confidence if first is choice.readings[0] else first.share, 3)
+    answer.trace["is_a_lookup"] = first.option.is_a_lookup
+    answer.warnings[:0] = _unapplied(first.option)
+    if answer.confidence < SURE and not reading:
+        rival = f" Another reading is: {answer.alternatives[0].counted}." if answer.alternatives else ""
+        doubt = "This may not be what you mean. Check what was counted."
+        answer.warnings.insert(0, Caveat("uncertain_choice", doubt + rival))
+    return answer
+
+
+def _id_of(option: Option) -> str:
+    return set_id(option.plan.to_dict())
+
+
+def _alternative(option: Option, corpus: Corpus) -> Alternative:
+    names = [row.name for row in run_on(option.plan, option.table.sheets, corpus.corrections()).rows]
+    return Alternative(
+        _id_of(option), counted(option.plan, option.table.sheets), len(names), names[:1] + names[1:][-1:]
+    )
+
+
+def _unapplied(option: Option) -> list[Caveat]:
+    """Comparisons and conditions that the plan has no use for, and that do not describe the table either."""
+    table, question = option.table, option.table.question
+    bounds = [(comparison, span) for comparison, span in table.bounds if option.used.isdisjoint(span)]
+    left_out = [
+        comparison.text
+        for comparison, span in bounds
+        if not (option.plan.limit and comparison.text.startswith("top"))
+        if not comparison.may_describe or table.whereabouts(max(span)) == "nowhere"
+    ]
+    compared = {at for _, span in bounds for at in span}
+    left_out += [question.typed([at]) for at in _unused(option) if at in question.conditions and at not in compared]
+    message = f"“{'”, “'.join(left_out)}” played no part in choosing these items."
+    return [Caveat("condition_not_applied", message)] if left_out else []
+
+
+def _unused(option: Option) -> list[int]:
+    """The words that are neither in the plan, nor a header, nor in a title over the table."""
+    table = option.table
+    explained = option.used.union(*(column.hinted_by for column in table.columns))
+    return [at for at in table.question.content if at not in explained and "title" not in table.whereabouts(at)]

@@ -1,0 +1,175 @@
+"""Pair each filter with each step, rank the plans, and say how sure the first is.
+
+The weights are fitted by benchmarks/fit_tables.py.
+"""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+
+from doctally.features import Features, weigh
+from doctally.tally.executor import run_on
+from doctally.tally.headlines import shown
+from doctally.tally.plan import Plan, Source
+from doctally.tally.tables.filters import Filter, filters_of
+from doctally.tally.tables.steps import FEW_NAMESAKES, Step, steps_of
+from doctally.tally.tables.table import Span, Table
+from doctally.text.files import BILLS
+
+MOST_RUN = 8  # of the best plans, to see which of them agree
+LONG_SHOT = 5  # a plan that scores this much less than the best is run only to find one other reading
+_OF_SEVERAL_ROWS = ("distinct", "pick", "peak", "end", "commonest", "best group", "groups")
+
+
+@dataclass(eq=False)
+class Option:
+    table: Table
+    filter: Filter
+    step: Step
+    shared: Features  # of the two together
+
+    @property
+    def features(self) -> Features:
+        return self.filter.features | self.step.features | self.shared
+
+    @property
+    def is_a_lookup(self) -> bool:
+        """It shows what one row says, and computes nothing."""
+        return bool(self.step.keys.get("show")) and len(self.filter.rows) < 2
+
+    @property
+    def used(self) -> Span:
+        return self.filter.span | self.filter.headers | self.step.span
+
+    @cached_property
+    def plan(self) -> Plan:
+        sheets = self.table.sheets
+        sets = tuple(Source(id=sheet.set.id) for sheet in sheets)
+        # A line of one bill is never the line of another, though both say "Window cleaning".
+        are_bills = len(sets) > 1 and all(BILLS.intersection(one.catalogue.identity.split()) for one in sheets)
+        plan = Plan(sets=sets, where=self.filter.where, join=not are_bills, **self.step.keys)
+        names = [test.column for test in plan.where if test.op == "is" and not test.negated]
+        return plan.changed(name=names[0]) if self.step.kind == "cell" and len(names) == 1 else plan
+
+    @cached_property
+    def outcome(self) -> tuple[str, ...]:
+        """What it answers: a figure, some names, or a cell."""
+        result, kind = run_on(self.plan, self.table.sheets), self.step.kind
+        if result.by_document or kind in ("count", "distinct"):
+            return (str(len(result.rows)),)
+        if kind in ("cell", "peak"):
+            return tuple(dict.fromkeys(row.value(self.step.columns[0].label).text for row in result.rows))
+        if kind == "groups":
+            return tuple(f"{group.name}: {shown(group.figure)}" for group in result.groups)
+        if self.plan.group_by:
+            return tuple(group.name for group in result.groups)
+        return (shown(result.figure),) if self.plan.compute else tuple(dict.fromkeys(row.name for row in result.rows))
+
+
+@dataclass
+class Reading:
+    """Plans that give the same answer."""
+
+    option: Option  # the best of them
+    share: float
+
+
+@cache
+def fitted() -> dict[str, Features]:
+    return json.loads(files("doctally.tally.tables").joinpath("weights.json").read_text(encoding="utf-8"))
+
+
+def options_in(table: Table, weights: Features) -> Iterator[Option]:
+    question, filters, steps = table.question, filters_of(table, weights), list(steps_of(table))
+    classes = _classes_of_words(table, filters)
+    is_document = "is" if table.is_the_document else "is not"
+    for one in filters:
+        size = len(one.rows)
+        kept = "all" if not one.where else "many" if size > 2 else size
+        filtered = {condition.column for condition in one.where}
+        unused = [at for at in classes if at not in one.span and at not in one.headers]
+        for step in steps:
+            is_of_filtered = any(column.label in filtered for column in step.columns)
+            if not _suits(one, step) or (step.kind == "cell" and is_of_filtered):
+                continue
+            left = Counter(classes[at] for at in unused if at not in step.span)
+            shared: Features = {f"leaves out {name}": min(count, 3) for name, count in left.items()}
+            if "a value" in left:
+                shared[f"{step.kind} leaves out a value"] = 1
+            shared[f"{step.kind} of {kept} rows"] = 1
+            shared[f"leaves out {min(left.total(), 4)} words where the table {is_document} the document"] = 1
+            if not one.span.isdisjoint(step.span):
+                shared[f"{step.kind}: a word is both a value and its column"] = 1
+            if step.kind == "count" and step.columns and step.columns[0].traits.get("repeats", 0) > FEW_NAMESAKES:
+                shared["count: the noun is a column of few values"] = 1
+            if is_of_filtered:
+                shared[f"{step.kind} of the filtered column"] = 1
+            if not one.span.isdisjoint(question.noun):
+                has_quantity = any(own.is_a_quantity for own in step.columns or table.columns)
+                shared[f"{step.kind}: the noun is a value{', and has a quantity' * has_quantity}"] = 1
+            yield Option(table, one, step, shared)
+
+
+def _suits(one: Filter, step: Step) -> bool:
+    if step.kind in ("cell", "range"):
+        return len(one.rows) == 1 if step.kind == "cell" else len(one.rows) > 1
+    return not (step.kind in _OF_SEVERAL_ROWS and one.names_a_row)
+
+
+def _classes_of_words(table: Table, filters: Sequence[Filter]) -> dict[int, str]:
+    """For each word that a plan should use, what it would leave out without it."""
+    question, single = table.question, [one for one in filters if len(one.where) == 1]
+    values = Span().union(*(one.span for one in single if one.where[0].op == "is"))
+    in_cells = Span().union(*(one.span for one in filters))
+    classes = {}
+    for at in question.content:
+        if headers := [column for column in table.columns if at in column.named_by]:
+            name = "a header of amounts" if all(column.has_amounts for column in headers) else "a header"
+        elif at in in_cells:
+            name = "a part of a value" if at not in values else "a name" if at in question.names else "a value"
+        elif any(at in column.hinted_by for column in table.columns):
+            name = "a hint"
+        else:
+            name = f"{'a number' if question.terms[at].isdigit() else 'a word'} {table.whereabouts(at)}"
+        classes[at] = name + ", in the noun" * (at in question.noun) + ", as a condition" * (at in question.conditions)
+    classes |= dict.fromkeys(question.cues.get("not", []), "a negation")
+    classes |= {at: "a relation" for cue in ("above", "below", "same") for at in question.cues.get(cue, [])[:1]}
+    classes |= {min(one.span): "a sign" for one in single if "signed" in one.features}
+    bounds = {max(span): f"a bound on {bound.about}" for bound, span in table.bounds}
+    return classes | {at: name for at, name in bounds.items() if not any(at in one.named_by for one in table.columns)}
+
+
+def readings_of(tables: Sequence[Table], weights: Features) -> list[Reading]:
+    """The best first."""
+    options = [option for table in tables for option in options_in(table, weights)]
+    parts = {id(part): part for option in options for part in (option.filter, option.step)}
+    scores = {key: weigh(part.features, weights) for key, part in parts.items()}
+    scored = [(scores[id(one.filter)] + scores[id(one.step)] + weigh(one.shared, weights), one) for one in options]
+    scored.sort(key=lambda pair: -pair[0])
+    total = sum(math.exp(score - scored[0][0]) for score, _ in scored)
+    readings: dict[tuple[str, ...], Reading] = {}
+    for score, option in scored[:MOST_RUN]:
+        if score > scored[0][0] - LONG_SHOT or len(readings) < 2:
+            readings.setdefault(option.outcome, Reading(option, 0)).share += math.exp(score - scored[0][0]) / total
+    return sorted(readings.values(), key=lambda reading: -reading.share)
+
+
+def doubts(readings: Sequence[Reading]) -> Features:
+    """What the confidence in the first reading is fitted on: its rivals, and its own features."""
+    (first, *others), option = readings, readings[0].option
+    features = {name: value for name, value in option.features.items() if name.count("~") < 2}
+    return features | {
+        "": 2,
+        "odds": math.log(min(max(first.share, 0.01), 0.99) / max(1 - first.share, 0.01)),
+        "margin": 4 * (first.share - (others[0].share if others else 0)),
+        "gives nothing": 2 * (not any(option.outcome) or option.outcome == ("0",)),
+        "gives several": 2 * (len(option.outcome) > 1 and not option.table.question.wants_several),
+    }
+
+
+def confidence(doubts: Features, weights: Features) -> float:
+    return 1 / (1 + math.exp(-weigh(doubts, weights)))

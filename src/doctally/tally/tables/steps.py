@@ -1,0 +1,186 @@
+"""What may be done with the rows that a filter leaves: count, add up, group, pick or show them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from doctally.features import Features
+from doctally.question import TableQuestion
+from doctally.tally.plan import POSITION, Compute
+from doctally.tally.tables.table import Column, Span, Table
+from doctally.text.terms import is_plural
+
+Kind = Literal[
+    "count", "distinct", "sum", "average", "share", "range", "cell", "list",
+    "pick", "peak", "end", "commonest", "best group", "groups",
+]  # fmt: skip
+FEW_NAMESAKES = 0.3  # of the rows
+_SUPERLATIVES = ("most", "least", "extreme")
+_PERIODS = {"month": "month", "quarter": "quarter", "year": "year", "annual": "year"}
+
+
+@dataclass
+class Step:
+    kind: Kind
+    keys: dict[str, Any]  # of a plan
+    columns: list[Column]
+    span: Span  # the words that name its columns
+    features: Features
+
+
+def steps_of(table: Table) -> Iterator[Step]:
+    """Those that the question has a cue for."""
+    question = table.question
+    asks_for_a_figure = question.opening in ("how many", "how much", "number of", "how often")
+    if question.opening not in ("which", "who", "whose", "when", "where"):
+        yield from _figures(table)
+        if question.cues.keys() & {"count", "total"}:
+            yield from _counts(table)
+    if question.cues.keys() & set(_SUPERLATIVES):
+        yield from _extremes(table)
+    if "group" in question.cues:
+        yield from _groups(table)
+    for column in table.columns if not asks_for_a_figure else []:
+        if column.hinted_by or column.names_rows or column in _naming(table):
+            yield _step(table, "list", {"name": column}, **_listing(column))
+    for column in table.columns:
+        if column.kind != "text" or not asks_for_a_figure:
+            yield _step(table, "cell", {"cell": column}, show=(column.label,))
+
+
+def _step(table: Table, kind: Kind, roles: dict[str, Column], **keys: Any) -> Step:
+    question = table.question
+    features = {kind: 1.0, f"{kind} for {question.opening}": 1, f"{kind} for several": question.wants_several}
+    features |= {f"{kind} with the cue {cue}": 1 for cue in question.cues}
+    features |= {f"{kind} ~ {term}": 1 for term in question.terms}
+    for role, column in roles.items():
+        features |= column.as_the(role if role in ("name", "order", "group", "measure") else f"{role} column")
+    columns = list(roles.values())
+    if len(columns) == 2 and columns[0].hinted_by and columns[0].hinted_by == columns[1].hinted_by:
+        features["one word names both columns"] = 1
+    span = Span().union(*(column.hinted_by for column in columns))
+    if keys.get("per"):
+        span |= Span(question.cues["period"])
+        features[f"{kind} per period"] = 1
+    if kind in ("count", "commonest") and any(column.is_a_quantity for column in table.columns):
+        features[f"{kind} beside a quantity, of {'things' if keys['noun'] else 'nothing'}"] = 1
+    if "descending" in keys:
+        direction, order = "down" if keys["descending"] else "up", roles.get("order") or roles.get("measure")
+        for word in (question.words[at] for cue in (*_SUPERLATIVES, "negative") for at in question.cues.get(cue, [])):
+            features[f"{word} goes {direction}"] = 1
+            features[f"{word} goes {direction} in {order.kind if order else kind}"] = 1
+            if order and "counts up" in order.traits:
+                features[f"{word} goes {direction} in a ranking"] = 1
+            features |= {f"{word} ~ {direction} ~ {term}": 1 for term in (order.terms[:3] if order else [])}
+    return Step(kind, keys | {"noun": keys.get("noun") or table.noun}, columns, span, features)
+
+
+def _noun(question: TableQuestion, places: list[int]) -> str:
+    """What the answer calls its items, if these words say."""
+    return question.typed(places) if places and is_plural(question.words[places[-1]]) else ""
+
+
+def _listing(column: Column) -> dict[str, Any]:
+    """A value is listed once. But two rows that happen to have one name are still two."""
+    question = column.table.question
+    are_the_rows = column.names_rows and column.traits.get("repeats", 0) < FEW_NAMESAKES
+    noun = _noun(question, question.noun) or ("" if are_the_rows else "values")
+    if not question.wants_several:
+        return {"name": column.label, "distinct": not are_the_rows, "show": (column.label,)}
+    return {"noun": noun} | ({} if are_the_rows else {"name": column.label, "distinct": True})
+
+
+def _counts(table: Table) -> Iterator[Step]:
+    question, noun = table.question, _noun(table.question, table.question.noun)
+    named = [column for column in table.columns if not column.hinted_by.isdisjoint(question.noun[-1:])]
+    meant = next((column for column in named if column.kind != "amount"), None)
+    name = meant.label if meant and not meant.names_rows else None  # the rows go by what the noun means
+    rows = _step(table, "count", {"counted": meant} if meant else {}, noun=noun, name=name)
+    rows.features[f"count: the noun is {'no column' if not named else f'a column of {named[0].kind}'}"] = 1
+    yield rows
+    for column in table.columns:
+        if column.repeats and (column.hinted_by or column.names_rows or "distinct" in question.cues):
+            yield _step(
+                table, "distinct", {"distinct": column}, noun=noun or "values", name=column.label, distinct=True
+            )
+
+
+def _figures(table: Table) -> Iterator[Step]:
+    cues = table.question.cues
+    allowed: dict[Kind, bool] = {
+        "sum": "total" in cues or "count" in cues,
+        "average": "average" in cues,
+        "share": "share" in cues,
+        "range": "difference" in cues,
+    }
+    for kind in (kind for kind in allowed if allowed[kind]):
+        for column in (column for column in table.columns if column.has_amounts):
+            role = "summed" if kind == "sum" else "measure"
+            yield _step(table, kind, {role: column}, compute=Compute(op=kind, column=column.label))
+    if "share" in cues:
+        step = _step(table, "share", {}, compute=Compute(op="share"))
+        step.features["share of the count"] = 1
+        yield step
+
+
+def _naming(table: Table) -> list[Column]:
+    """The columns that may hold what "which" or "who" asks for."""
+    question = table.question
+    named = [column for column in table.columns if not column.named_by.isdisjoint(question.noun)]
+    if any(column.kind != "amount" for column in named):
+        return [column for column in table.columns if column.hinted_by or column.names_rows]
+    return [column for column in table.columns if column.kind != "amount" or column.hinted_by or not column.position]
+
+
+def _extremes(table: Table) -> Iterator[Step]:
+    question, cues = table.question, table.question.cues
+    is_open = "extreme" in cues or "negative" in cues  # the best rank is the smallest, and so is the largest loss
+    ordered = [one for one in table.columns if one.kind in ("amount", "date", "digits") or one.has_amounts]
+    ordered = [one for one in ordered if one.hinted_by or not any(o.fit >= 1 and o.has_amounts for o in ordered)] + [
+        one for one in ordered if not one.hinted_by and one.kind == "date"
+    ]
+    for descending in [way for way in (True, False) if is_open or ("most" if way else "least") in cues]:
+        first = {"descending": descending, "limit": question.limit}
+        for order in dict.fromkeys(ordered):
+            yield _step(table, "peak", {"peak": order}, order_by=order.label, **first)
+            for name in (name for name in _naming(table) if name is not order):
+                yield _step(
+                    table, "pick", {"order": order, "name": name}, order_by=order.label, name=name.label, **first
+                )
+        for name in _naming(table) if {"first", "last", "top", "bottom"}.intersection(question.words) else []:
+            yield _step(table, "end", {"name": name}, order_by=POSITION, name=name.label, **first)
+        noun = _noun(question, question.after(*_SUPERLATIVES)[-1:])
+        for group, by in _groupings(table, _naming(table)):
+            yield _step(table, "commonest", {"group": group}, noun=noun, **by, **first)
+            for column, compute in _measures(table, group):
+                yield _step(table, "best group", {"group": group, "measure": column}, compute=compute, **by, **first)
+
+
+def _groups(table: Table) -> Iterator[Step]:
+    question, in_headers = table.question, Span().union(*(column.named_by for column in table.columns))
+    named = [*question.after("group"), *(at for at in question.cues["group"] if at not in in_headers)]
+    is_by_period = not set(named).isdisjoint(question.cues.get("period", []))
+    for group, by in _groupings(table, [column for column in table.columns if column.hinted_by.intersection(named)]):
+        if "per" not in by or is_by_period:
+            yield _step(table, "groups", {"group": group}, noun=_noun(question, question.noun), **by)
+            for column, compute in _measures(table, group):
+                step = _step(table, "groups", {"group": group, "measure": column}, compute=compute, **by)
+                step.features[f"groups with a measure, for {question.opening}"] = 1
+                yield step
+
+
+def _groupings(table: Table, columns: list[Column]) -> Iterator[tuple[Column, dict[str, str]]]:
+    question = table.question
+    yield from ((column, {"group_by": column.label}) for column in columns if column.repeats)
+    words = [question.words[at] for at in question.cues.get("period", [])]
+    for per in dict.fromkeys(per for start, per in _PERIODS.items() for word in words if word.startswith(start)):
+        for column in table.columns:
+            if column.has_dates and any(value.period and value.period.start.month for value in column.sample):
+                yield column, {"group_by": column.label, "per": per}
+
+
+def _measures(table: Table, group: Column) -> Iterator[tuple[Column, Compute]]:
+    op = "average" if "average" in table.question.cues else "sum"
+    for column in table.columns:
+        if column.has_amounts and column is not group:
+            yield column, Compute(op=op, column=column.label)

@@ -1,0 +1,197 @@
+"""A table as one question sees it: which of the question's words its headers, cells and titles have."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from doctally.features import Features
+from doctally.question import Bound, TableQuestion, term_of
+from doctally.records import NAMING_ZONES, Record
+from doctally.tally.cells import Sheet
+from doctally.tally.conditions import verdict
+from doctally.tally.plan import SECTION, Condition
+from doctally.text.terms import are_akin, terms
+from doctally.text.values import Value, is_blank
+from doctally.text.words import STOP_WORDS, plural_of, words
+
+SAMPLE = 40  # of a column's values, by which its kind is judged
+_QUANTITIES = frozenset(["quantity", "qty", "units", "pieces", "pcs", "stock", "sold", "count"])
+_TRADED = frozenset(map(term_of, ["sold", "ordered", "bought", "purchased", "shipped", "delivered", "produced"]))
+_NO_NOUNS = ("Name", "Title", "Description", "Id", "No", "Ref", "Reference", "Code", "Number")
+Rows = frozenset[int]  # positions in `Table.rows`
+Span = frozenset[int]  # positions of the question's words
+
+
+class Located(NamedTuple):
+    record: Record
+    sheet: Sheet
+
+
+class Table:
+    def __init__(self, question: TableQuestion, sheets: Sequence[Sheet], is_the_document: bool) -> None:
+        self.question, self.sheets = question, sheets
+        self.is_the_document = is_the_document
+        self.rows = [Located(record, sheet) for sheet in sheets for record in sheet.set.records]
+        self.everything = frozenset(range(len(self.rows)))
+        has_sections = len({tuple(record.sections[:1]) for record in sheets[0].set.records}) > 1
+        labels = [*sheets[0].set.columns, *[SECTION] * has_sections]
+        self.columns = [Column(self, label, at) for at, label in enumerate(labels)]
+
+    @cached_property
+    def bounds(self) -> list[Bound]:
+        """The question's comparisons, but for those whose figure begins a header: "over 2024 budget"."""
+        bounds = [bound for bound in self.question.bounds if bound.span]
+        return [b for b in bounds if not any({max(b.span), max(b.span) + 1} <= one.named_by for one in self.columns)]
+
+    @cached_property
+    def noun(self) -> str:
+        """What its rows are: "stores", where each has a "Store" of its own."""
+        naming = [one for one in self.columns if one.names_rows or not one.position]
+        labels = [one.label for one in naming if not one.repeats and one.kind in ("text", "code")]
+        nouns = [label.lower() for label in labels if label.istitle() and label.isalpha() and label not in _NO_NOUNS]
+        return plural_of(nouns[0]) if nouns else "rows"
+
+    def whereabouts(self, at: int) -> str:
+        """Where a word of the question stands, if it is neither a header nor a value."""
+        found = [(sheet, sheet.catalogue.postings(t)) for sheet in self.sheets for t in terms(self.question.words[at])]
+        if any(postings.zones.get(sheet.set.position) in NAMING_ZONES for sheet, postings in found):
+            return "in its title"
+        if any(self.question.terms[at] in sheet.catalogue.overview.subject for sheet in self.sheets):
+            return "in the document's title"
+        return "elsewhere" if any(postings.blocks for _, postings in found) else "nowhere"
+
+
+class Column:
+    def __init__(self, table: Table, label: str, position: int) -> None:
+        self.table, self.label, self.position = table, label, position
+        self.terms = list(dict.fromkeys(term for term in terms_in(label) if term not in STOP_WORDS))
+        self.cells: dict[str, list[int]] = defaultdict(list)  # the rows that have each text
+        for at, (record, sheet) in enumerate(table.rows):
+            self.cells[sheet.text(record, label)].append(at)
+        self.texts = [text for text in self.cells if not is_blank(text)]
+
+    def meeting(self, condition: Condition) -> Rows:
+        """The rows, as the executor would select them. One row stands for all that have its text."""
+        rows = self.table.rows
+        alike = [[at] for at in range(len(rows))] if condition.other_column else self.cells.values()
+        return frozenset(at for own in alike if verdict(condition, *rows[own[0]]) for at in own)
+
+    @cached_property
+    def sample(self) -> list[Value]:
+        rows = (self.table.rows[self.cells[text][0]] for text in self.texts[:: len(self.texts) // SAMPLE + 1])
+        return [sheet.value(record, self.label) for record, sheet in rows]
+
+    @cached_property
+    def kind(self) -> str:
+        """That of its style, or else "digits" for times and scores, and "code" for the likes of "SO-12"."""
+        kind = self.table.sheets[0].style(self.label).kind
+        numbered = [value.text for value in self.sample if any(map(str.isdigit, value.text))]
+        if kind != "text" or 2 * len(numbered) <= len(self.sample):
+            return kind
+        return "code" if 2 * sum(text[0].isalpha() for text in numbered) > len(numbered) else "digits"
+
+    @cached_property
+    def has_amounts(self) -> bool:
+        amounts = [value for value in self.sample if value.amount]
+        return self.kind != "date" and bool(amounts) and 2 * len(amounts) >= len(self.sample)
+
+    @cached_property
+    def has_dates(self) -> bool:
+        return 2 * sum(bool(value.period) for value in self.sample) > len(self.sample)
+
+    @cached_property
+    def repeats(self) -> bool:
+        return any(len(self.cells[text]) > 1 for text in self.texts)
+
+    @cached_property
+    def is_a_quantity(self) -> bool:
+        """Of the things that another column names, so that to count those is to add it up."""
+        return self.has_amounts and not _QUANTITIES.isdisjoint(words(self.label))
+
+    @property
+    def names_rows(self) -> bool:
+        return self.label == self.table.sheets[0].set.label
+
+    @cached_property
+    def named_by(self) -> Span:
+        """The words that are in its header."""
+        question = self.table.question
+        return frozenset(at for at, term in enumerate(question.terms) if term in self.terms)
+
+    @cached_property
+    def hinted_by(self) -> Span:
+        """Those, and the words that mean nearly the same as one in its header, or that it abbreviates."""
+        question = self.table.question
+        taken = {at for other in self.table.columns for at in other.named_by}
+        free = (at for at in question.content if at not in taken)
+        alike = {at for at in free if any(_is_like(question.terms[at], own) for own in self.terms)}
+        traded = {at for at in question.content if question.terms[at] in _TRADED and at not in question.noun}
+        return self.named_by | alike | (traded if traded and self.is_a_quantity else set())
+
+    @cached_property
+    def fit(self) -> float:
+        """The share of its header that the question has."""
+        has = {self.table.question.terms[at] for at in self.named_by}
+        return (len(has) + 0.5 * bool(self.hinted_by - self.named_by)) / max(len(self.terms), 1)
+
+    @cached_property
+    def traits(self) -> Features:
+        """What it is like, and how the question speaks of it."""
+        question, others = self.table.question, [other for other in self.table.columns if other is not self]
+        numbers = [value.amount.value for value in self.sample if value.amount]
+        filled = sum(len(self.cells[text]) for text in self.texts)
+        rivals = [other for other in others if other.named_by & self.named_by]
+        traits = {
+            f"of {self.kind}": True,
+            "names the rows": self.names_rows,
+            "is first": self.position == 0,
+            "is last": self.position == len(others),
+            "is the only of its kind": all(other.kind != self.kind for other in others),
+            "is a quantity": self.is_a_quantity,
+            "is of money": any(value.amount and value.amount.is_money for value in self.sample),
+            "counts up": len(numbers) > 2 and numbers == sorted(numbers) and numbers[0] == 1,
+            "is a numbering": len(numbers) > 3 and max(numbers) - min(numbers) + 1 == len(numbers),
+            "repeats": 1 - len(self.texts) / max(filled, 1),
+            "has gaps": 1 - filled / len(self.table.rows),
+            "is named": bool(self.named_by),
+            "is named in full": self.fit >= 1,
+            "is hinted at": bool(self.hinted_by - self.named_by),
+            "is not named": not self.hinted_by,
+            "fit": min(self.fit, 1),
+            "another is named better": any(
+                (len(one.named_by), one.fit) > (len(self.named_by), self.fit) for one in rivals
+            ),
+            "is the noun": not self.hinted_by.isdisjoint(question.noun),
+            "is the noun's head": not self.hinted_by.isdisjoint(question.noun[-1:]),
+            "another is the noun": self.hinted_by.isdisjoint(question.noun)
+            and any(not other.named_by.isdisjoint(question.noun) for other in others),
+            "follows a superlative": not self.hinted_by.isdisjoint(question.after("most", "least", "extreme")),
+            "follows total": not self.hinted_by.isdisjoint(question.after("total", "average", "share")),
+            "follows per": not self.hinted_by.isdisjoint(question.after("group")),
+        }
+        return {name: float(value) for name, value in traits.items() if value}
+
+    def as_the(self, role: str) -> Features:
+        """Its traits in one role of a plan. Pairs of words say what no header does: "who" asks for a "Name"."""
+        question = self.table.question
+        features = {f"{role}: {name}": value for name, value in self.traits.items()}
+        features[f"{role}: of {self.kind}, for {question.opening}"] = 1
+        for trait in self.traits.keys() & {"is of money", "is a quantity"}:
+            features[f"{role}: {trait}, for {question.opening}"] = 1
+        features |= {f"{role} ~ {own}": 1 for own in self.terms[:3]}
+        if not self.named_by:
+            cued = [at for cue in ("most", "least", "extreme") for at in question.cues.get(cue, [])]
+            asked = [question.opening, *(question.terms[at] for at in (*question.content, *cued))]
+            features |= {f"{role.split()[0]} ~ {word} ~ {own}": 1 for word in asked for own in self.terms[:3]}
+        return features
+
+
+@lru_cache(maxsize=50_000)
+def terms_in(text: str) -> tuple[str, ...]:
+    return tuple(map(term_of, words(text)))
+
+
+def _is_like(asked: str, header: str) -> bool:
+    is_short_for = header.isalpha() and len(header) in (1, 3) and len(asked) > 2 and asked.startswith(header)
+    return is_short_for or are_akin(asked, header)
