@@ -188,7 +188,7 @@ def test_an_added_item_appears_only_with_its_list(staged):
     assert names(staged, ALL)[-1] == "old tower"
 
 
-def test_a_chosen_reading_holds_until_it_is_undone(staged, home):
+def test_a_chosen_reading_holds_until_it_is_undone(staged, home, tmp_path):
     first = staged.ask(ALL)
     other = first.alternatives[0]
     with Library(home) as program:
@@ -197,6 +197,10 @@ def test_a_chosen_reading_holds_until_it_is_undone(staged, home):
     staged.ask(ALL, reading=other.id)
     again = staged.ask("How many projects are there?")
     assert (again.counted, again.count) == (other.counted, other.count) and again.counted != first.counted
+    with (tmp_path / "staged.pdf").open("ab") as file:
+        file.write(b"\n% a new version")
+    staged.add(tmp_path / "staged.pdf", replace=True)
+    assert staged.ask(ALL).counted == other.counted
     correcting.undo(staged, again.corrections[0].id)
     assert staged.ask(ALL).text == first.text
 

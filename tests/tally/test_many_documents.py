@@ -136,6 +136,17 @@ def test_tables_under_like_titles_are_counted_together(library, tmp_path):
     assert library.ask("How many bidders are there?").count == 6
 
 
+def test_tax_and_shipping_are_fields_of_an_invoice_and_none_of_its_lines(library, tmp_path):
+    for number, price in ((1, 100), (2, 200)):
+        sums = [("Subtotal", price + 5), ("Tax", price // 10), ("Shipping", 15), ("Total due", price * 11 // 10 + 20)]
+        lines = ["Item,Price,Quantity,Amount", f"Widget,{price},1,{price}", "Screws,5,1,5"]
+        (tmp_path / f"invoice-{number}.csv").write_text("\n".join([*lines, *(f",,{a},{b}" for a, b in sums)]))
+        library.add(tmp_path / f"invoice-{number}.csv")
+    assert library.sets(["invoice-1.csv"])[0].examples == ["Widget", "Screws"]
+    assert library.ask("What is the total tax of all invoices?").text.startswith("Total tax: 30\n")
+    assert names(library.ask("Which invoice is the largest?")) == ["invoice-2.csv"]
+
+
 def test_no_total_mixes_two_values_of_one_item(many):
     assert many.ask("How many initiatives are there?", REPORTS).count == 3
     answer = many.ask("What is the total cost of all initiatives?", REPORTS)

@@ -1,10 +1,12 @@
 """A document as one record, whose fields are its "Label: value" lines."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from doctally.reading.blocks import FURNITURE
 from doctally.records.members import row_fields, value_in
 from doctally.records.model import Place, Record, RecordSet
+from doctally.records.tables import is_surcharge
 from doctally.records.tree import Tree
 from doctally.text.terms import line_of
 from doctally.text.values import Convention, style_of
@@ -24,11 +26,16 @@ def opening_of(tree: Tree, itself: RecordSet) -> str:
 def document_set(tree: Tree, convention: Convention) -> RecordSet:
     """The record has no name, as it goes by the document's, which may change."""
     values: dict[str, list[str]] = defaultdict(list)
+    has_totals = any(block.kind == "total" for block in tree.blocks)
     for block in tree.blocks:
+        cells = [*filter(None, block.cells)] if block.kind in ("row", "total") else []
         if block.kind in ("field", "item") and block.label and block.value:
             values[tree.usual_spelling(block.label)].append(value_in(block.value))
-        elif block.kind == "total" and len(cells := [*filter(None, block.cells)]) == 2:
+        elif len(cells) == 2 and (block.kind == "total" or (has_totals and is_surcharge(block))):
             values[cells[0].rstrip(":")].append(cells[1])
+        for label, value in pairwise(cells):  # a form that is laid out as a table
+            if label.endswith(":") and not value.endswith(":") and block.kind == "row":
+                values[label.rstrip(" :")].append(value)
     for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and all(block.cells)):
         if len(rows := tree.children.get(table, [])) == 1 and tree.blocks[rows[0]].kind == "row":  # labels over values
             for label, value in row_fields(tree.blocks, tree.blocks[rows[0]]).items():

@@ -18,6 +18,7 @@ from doctally.text.dates import find_dates
 ESSAY = 80  # characters
 MAX_CELLS = 150  # in a table that may be a timetable, or a list set in columns
 _NAMING = re.compile(r"(?i)\b(?:name|title|project|item|task|company|product|topic|session|event|activity)")
+_SURCHARGE = re.compile(r"(?i)(?:sales )?(?:tax|vat|gst|shipping|delivery|freight|postage|discount|tip)\b")
 _CODE = re.compile(r"[A-Za-z]{1,8}[ #.-]?\d[\w.-]{0,6}|\d+[A-Z]\w{0,4}")
 
 
@@ -118,10 +119,16 @@ def _data_rows(tree: Tree, table: Block, inside: list[int]) -> list[int]:
         is_blank = not any(map(str.isalnum, "".join(filled))) or (
             len(filled) == 1 < len(cells) and cues.is_number(filled[0])
         )
-        is_tax = {row - 1, row + 1} <= totals and len(filled) < len(cells) - 1 and not cells[0]
-        return not (is_header or is_blank or is_tax)
+        return not (is_header or is_blank or (totals and min(totals) < row < max(totals) and is_surcharge(blocks[row])))
 
     return [row for row in rows if is_data(row)]
+
+
+def is_surcharge(row: Block) -> bool:
+    """A label and an amount such as "Tax 9.14", if it stands between a subtotal and the total."""
+    filled = [cell for cell in row.cells if cell]
+    is_set_right = len(row.cells) > 3 and not row.cells[0]
+    return len(filled) == 2 and cues.is_number(filled[1]) and (is_set_right or bool(_SURCHARGE.match(filled[0])))
 
 
 def _naming_column(table: Block, rows: list[Block]) -> int:

@@ -36,10 +36,10 @@ def as_alternative(question: TallyQuestion, candidate: Candidate, count: int) ->
 
 
 def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
-    for at, choice in enumerate(choices):
-        for reading in (reading for reading in choice.readings if reading.candidate.id == wanted):
-            return [*choices[:at], choice.preferring(reading), *choices[at + 1 :]]
-    raise DoctallyError(f'This question has no reading "{wanted}". Ask it again to see its readings.')
+    found = [next((one for one in choice.readings if one.candidate.id == wanted), None) for choice in choices]
+    if not any(found):
+        raise DoctallyError(f'This question has no reading "{wanted}". Ask it again to see its readings.')
+    return [choice.preferring(reading) if reading else choice for choice, reading in zip(choices, found)]
 
 
 def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus) -> list[Alternative]:
@@ -53,4 +53,6 @@ def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Co
 
     first, *others = doubtful.readings
     likely = [other.candidate for other in others if other.share >= MIN_ALTERNATIVE_SHARE or first.share < 0.5]
-    return [as_alternative(question, other, count_with(other)) for other in likely[:MAX_ALTERNATIVES]]
+    apart = {other.id: other for other in reversed(likely) if other.id != first.candidate.id}
+    offered = [other for other in likely if apart.get(other.id) is other][:MAX_ALTERNATIVES]
+    return [as_alternative(question, other, count_with(other)) for other in offered]

@@ -40,8 +40,9 @@ class Candidate:
 
     @property
     def id(self) -> str:
-        """By content, so that it still names the same items after a restart."""
-        return set_id(self.sheet.set.id, sorted(self.filter.kept), self.distinct)[:8]
+        """By what it counts, so that it is the same after a restart, and in the document's next version."""
+        found = self.sheet.set
+        return set_id(found.title, found.records[0].key, self.filter.where, self.distinct)[:8]
 
     def unused(self, question: TallyQuestion) -> list[Word]:
         """The words that neither describe the set nor narrow it."""

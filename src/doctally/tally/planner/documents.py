@@ -16,7 +16,7 @@ from doctally.tally.planner.binding import Binding, Filter, bound, words_naming
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.computing import Steps, steps_for
 from doctally.text.files import FILE_KINDS, FILE_NOUNS, SAME_KIND
-from doctally.text.terms import is_plural, line_of
+from doctally.text.terms import is_plural, line_of, near, terms
 from doctally.text.values import Value
 from doctally.text.words import plural_of
 
@@ -97,6 +97,10 @@ def document_candidates(question: TallyQuestion, catalogues: Sequence[Catalogue]
 
 def _steps(question: TallyQuestion, together: Sheet) -> Steps | None:
     steps = steps_for(question.aggregate, together) if question.aggregate else {}
+    if question.aggregate and not steps:  # "the largest invoice" and "the total of the invoices" go by their totals
+        subject = set(terms(question.aggregate.subject))
+        if subject <= {question.head, *near("cost")}:
+            steps = steps_for(question.aggregate._replace(subject="total"), together)
     compute = steps.get("compute") if steps else None
     # The one amount in a whole document's text would be a guess.
     return None if steps and plan.AMOUNT in (steps.get("order_by"), compute and compute.column) else steps
