@@ -190,3 +190,13 @@ def test_replies_leave_with_their_document(ask, server, library, home, tmp_path)
     assert not any(b"sk-secret" in path.read_bytes() for path in home.rglob("*") if path.is_file())
     library.remove("log.pdf")
     assert sqlite3.connect(home / "library.sqlite3").execute("SELECT count(*) FROM replies").fetchone() == (0,)
+
+
+def test_a_follow_up_keeps_the_verdicts_and_asks_the_model_only_for_meaning(tally, server):
+    finished = tally("Which projects are finished?", "works.pdf")
+    server.calls.clear()
+    total = tally("their total budget", "works.pdf", history=[finished])
+    assert (total.headline.figure, codes(total), server.calls) == ("$208,000", ["model_judged"], [])
+    cheap = tally("Which projects have a budget under $5,000?", "works.pdf")
+    judged = tally("which of those are finished?", "works.pdf", history=[cheap])
+    assert ([one.name for one in judged.items], codes(judged)) == (["Depot 2", "Depot 3"], ["model_judged"])

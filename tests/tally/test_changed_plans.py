@@ -65,6 +65,7 @@ def initials(answer):
         ("Which projects are red? > which of those end in 2026? > and in 2027?", "E"),
         ("Which projects are red? > how many of those are led by Tom Hale?", "E"),
         ("Which projects are red? > add them up > and of all projects?", "ABCDEFG"),
+        ("List the projects > total by region > which is the largest? > what about status?", "CG"),
         ("Which projects are red? > excluding Leeds", "F"),
         ("List the projects in Leeds > what about York?", "BG"),
         ("List the projects > which are red or amber? > only those in Leeds and Bath", "ADE"),

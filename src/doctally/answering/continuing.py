@@ -1,7 +1,7 @@
 """Answer a follow-up to a tally: change the last plan, and run it against the documents again."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from doctally.answer import Answer, Caveat
@@ -27,11 +27,16 @@ def may_continue(text: str, before: str, previous: Answer) -> bool:
     return bool(previous.plan and (parse_change(text) or _points_back(text) or text == before))
 
 
-def keep_doubts(answer: Answer, asked: str, previous: Answer) -> None:
-    """Words that played no part in the last plan are also missing from a question that was worded from that plan."""
-    if previous.plan and answer.question != asked and _points_back(asked):
-        dropped = [warning for warning in previous.warnings if warning.code == "condition_not_applied"]
-        answer.warnings += [warning for warning in dropped if warning not in answer.warnings]
+def warn_of_dropped_words(answer: Answer, asked: str, previous: Answer) -> None:
+    """For a follow-up that did not fit the last plan, and was asked as a whole question instead."""
+    if not previous.plan or answer.question == asked or answer.trace.get("changed_plan") or not _points_back(asked):
+        return
+    dropped = [warning for warning in previous.warnings if warning.code == "condition_not_applied"]
+    change, is_warned = parse_change(asked), any(one.code == "condition_not_applied" for one in answer.warnings)
+    is_unchanged = answer.plan and [one.name for one in answer.items] == [one.name for one in previous.items]
+    if change and change.conditions and is_unchanged and not is_warned:
+        dropped.append(_not_applied([word.text for word in change.conditions.telling] or [change.conditions.text]))
+    answer.warnings += [warning for warning in dropped if warning not in answer.warnings]
 
 
 def last_tally(previous: Answer, corpus: Corpus, ask_again: Callable[[], Answer]) -> LastTally | None:
@@ -87,14 +92,18 @@ def _needs_meaning(change: Change, outcome: Changed) -> bool:
     return bool(outcome.unbound) or (outcome.is_by_wording and is_plain and not change.conditions.is_literal)
 
 
+def _not_applied(words: Sequence[str]) -> Caveat:
+    message = f"“{' '.join(words)}” played no part, as these items have no such column or value."
+    return Caveat("condition_not_applied", message)
+
+
 def _answer(outcome: Changed, last: LastTally, corpus: Corpus, counts: bool) -> Answer:
     doubts = [warning for warning in last.answer.warnings if warning.code in _LASTING]
     answer = answer_to_plan(outcome.plan, corpus, is_minimum=any(one.code == "incomplete_scan" for one in doubts))
     answer.question = question_for(outcome.plan, sheets_for(outcome.plan, corpus), counts)
     answer.confidence = last.answer.confidence
     if outcome.unbound:
-        message = f"“{' '.join(outcome.unbound)}” played no part, as these items have no such column or value."
-        doubts.append(Caveat("condition_not_applied", message))
+        doubts.append(_not_applied(outcome.unbound))
     if outcome.missing:
         message = f"None of them has “{outcome.missing}”. The document may use another word."
         answer.warnings.append(Caveat("no_match", message))

@@ -26,7 +26,7 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
     answer: Answer = turn["answer"]
     answer.question = turn["standalone"]
     if history:
-        continuing.keep_doubts(answer, question, history[-1])
+        continuing.warn_of_dropped_words(answer, question, history[-1])
     turn["trace"]["seconds"].pop("ask_parts", None)  # its steps are timed one by one
     answer.trace = merged(turn["trace"], answer.trace)
     answer.trace |= {"mode": answer.mode, "filter": [document.name for document in turn["corpus"].documents.values()]}

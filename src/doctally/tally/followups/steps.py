@@ -65,7 +65,8 @@ def with_column(plan: Plan, words: str, sheets: Sequence[Sheet]) -> Plan | None:
     if measure and plan.compute:
         return renamed.changed(compute=Compute(op=plan.compute.op, column=measure))
     if plan.group_by:
-        return with_groups(plan, words, sheets)
+        regrouped = with_groups(plan, words, sheets)
+        return regrouped.changed(limit=plan.limit, descending=plan.descending) if regrouped else None
     if measure and plan.order_by and plan.limit:
         return renamed.changed(order_by=measure)
     shown = _showing(plan, words, sheets)
