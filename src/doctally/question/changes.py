@@ -117,7 +117,9 @@ def parse_change(text: str) -> Change | None:
     if _REFERENCE.search(rest):
         return replace(change, stance="within")
     if re.match(rf"(?i){_ASK} the |(?:total|average) ", text) and not re.search(r"(?i) ones?\b", text):
-        return None if change.conditions else replace(change, stance="alone")
+        if change.conditions:
+            return None
+        return replace(change, stance="alone") if change.subject or not change.group else change
     return change
 
 
