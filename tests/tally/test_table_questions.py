@@ -112,6 +112,11 @@ def test_another_reading_can_be_chosen(tables):
     assert {first.headline.figure, other.headline.figure} == {"6", "2"}
 
 
+def test_a_condition_that_the_table_lacks_is_never_dropped_silently(tables):
+    answer = tables.ask("Which carrier has the most urgent shipments?", documents=["shipments.csv"])
+    assert any("urgent" in warning.message for warning in answer.warnings)
+
+
 def test_prose_beside_a_table_is_still_read(tables):
     answer = tables.ask("How many people does the chain employ?", documents=["kiosks.md"])
     assert "140" in first_line(answer)

@@ -1,6 +1,7 @@
 """The steps that count or list, and that check a doubtful tally against a look-up."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from doctally.answer import Answer
 from doctally.answering import lookup_steps
@@ -44,8 +45,8 @@ def scan(state: State, request: Request) -> State:
         return by_sets
     answer = table_answer(table, corpus, None)
     if other and state["tally"]:
-        if not other.warnings and _gist(other) == _gist(answer):
-            return by_sets
+        if _gist(other) == _gist(answer):
+            return by_sets | {"answer": _confirmed(other, table.confidence)}
         if other.count != answer.count:
             offered = as_alternative(state["tally"], by_sets["choices"][0].best, len(other.items))
             answer.alternatives[MAX_ALTERNATIVES - 1 :] = [offered]
@@ -60,7 +61,9 @@ def _table_choice(state: State, request: Request) -> TableChoice | None:
         return table
     if table.is_a_lookup and (request.has_model or state["compares"]):
         return None
-    return table if table.confidence >= (SURE if request.has_model else table.confidence_needed) else None
+    if request.has_model:
+        return table if table.confidence >= SURE and table.uses_every_word else None
+    return table if table.confidence >= table.confidence_needed else None
 
 
 def _is_surer(table: TableChoice, by_sets: Answer, choices: Sequence[Choice]) -> bool:
@@ -69,6 +72,12 @@ def _is_surer(table: TableChoice, by_sets: Answer, choices: Sequence[Choice]) ->
     if any(sheet.set.shape == "document" or sheet.document not in table.documents for sheet in sheets):
         return False
     return table.outweighs(by_sets.confidence)
+
+
+def _confirmed(answer: Answer, confidence: float) -> Answer:
+    """Both planners give it. That settles a doubt about the choice, and no other."""
+    warnings = [own for own in answer.warnings if own.code != "uncertain_choice" or confidence < SURE]
+    return replace(answer, warnings=warnings, confidence=max(answer.confidence, round(confidence, 3)))
 
 
 def _gist(answer: Answer) -> object:

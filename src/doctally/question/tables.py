@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from doctally.question.comparisons import Comparison, take_comparisons
 from doctally.question.computation import SMALL_NUMBER, whole_number
-from doctally.text.terms import is_plural, terms
+from doctally.text.terms import STATE_TERMS, is_plural, terms
 from doctally.text.words import STOP_WORDS, words
 
 # A cue only allows a kind of plan. Whether it is meant depends on the table, where "Total" may be a header.
@@ -105,6 +105,11 @@ class TableQuestion:
 
         later = [at for at in self.content if at > max(self.noun, default=0) and not self.words[at].endswith("ed")]
         return [at for at in later if lead(at) in _BEFORE_CONDITIONS]
+
+    def may_narrow(self, at: int) -> bool:
+        """Whether the word reads as a condition, a state, or a kind of the things that follow it."""
+        is_a_kind = any(map(is_plural, self.words[at + 1 : at + 2])) and at + 1 in self.content
+        return at in self.conditions or self.terms[at] in STATE_TERMS or is_a_kind
 
     def after(self, *cues: str) -> list[int]:
         """The noun that follows each of these cues."""

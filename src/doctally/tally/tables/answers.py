@@ -75,6 +75,8 @@ class TableChoice:
         does_more = bool(plan.where or plan.compute or plan.group_by or plan.limit)
         if does_more and self.is_exact and self.uses_every_word and self.confidence >= LIKELY:
             return True
+        if _unapplied(self.best) and confidence >= LIKELY:
+            return False
         is_at_home = self.is_the_document or (self.is_exact and (does_more or plan.distinct))
         return is_at_home and self.confidence > min(confidence + CLEAR_LEAD, SURE)
 
@@ -129,7 +131,7 @@ def _unapplied(option: Option) -> list[Caveat]:
         if not comparison.may_describe or table.whereabouts(max(span)) == "nowhere"
     ]
     compared = {at for _, span in bounds for at in span}
-    left_out += [question.typed([at]) for at in _unused(option) if at in question.conditions and at not in compared]
+    left_out += [question.typed([at]) for at in _unused(option) if question.may_narrow(at) and at not in compared]
     message = f"“{'”, “'.join(left_out)}” played no part in choosing these items."
     return [Caveat("condition_not_applied", message)] if left_out else []
 
