@@ -1,6 +1,7 @@
 """Saved chats: their pages, dates and search, their deletion, and documents that change under them."""
 
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -12,7 +13,7 @@ from doctally.answer import Item
 from doctally.store import chats as stored
 from doctally.store.chats import Turn
 from doctally.workspace import correcting
-from doctally.workspace.changes import OUTDATED, changes_since, later_warnings
+from doctally.workspace.changes import OUTDATED, changes_since, for_newer_versions, later_warnings
 from doctally.workspace.chats import Chats
 from doctally.workspace.workspace import Workspace
 
@@ -142,3 +143,24 @@ def test_a_turn_follows_its_renamed_document(workspace):
     assert later_warnings(workspace, again) == []
     workspace.remove("Plans.pdf")
     assert later_warnings(workspace, again) == ["Removed from the library since this answer: Plans.pdf."]
+
+
+def test_an_answer_from_a_replaced_document_says_so_and_can_be_asked_again(empty, tmp_path):
+    def add_orders(count):
+        rows = "".join(f"Lamp {number},{'North' if number % 2 else 'South'}\n" for number in range(count))
+        (tmp_path / "orders.csv").write_text(f"Order,Region\n{rows}")
+        empty.add(tmp_path / "orders.csv", replace=True)
+
+    add_orders(6)
+    chats = Chats(empty)
+    chat = chats.ask(None, "How many orders are there?", None)
+    first = last_turn(chats, chat)
+    chats.ask(chat, "only those in the North", None)
+    narrowed = last_turn(chats, chat)
+    assert narrowed.answer.trace["changed_plan"]
+    add_orders(10)
+    assert later_warnings(empty, first) == ["orders.csv has a newer version than this answer used."]
+    for turn in (replace(first, reading=first.answer.plan["sets"][0]), narrowed):
+        chats.ask_again(chat, for_newer_versions(turn))
+    last_turn(chats, chat)
+    assert [(turn.answer.count, later_warnings(empty, turn)) for turn in chats.turns(chat)] == [(10, []), (5, [])]

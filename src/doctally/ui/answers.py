@@ -15,7 +15,7 @@ from doctally.ui.shared import shared
 from doctally.ui.text import label, shortened, show, show_headline, show_link
 from doctally.ui.trace import show_trace
 from doctally.workspace import preferences, sheets
-from doctally.workspace.changes import changes_since, later_warnings
+from doctally.workspace.changes import changes_since, for_newer_versions, later_warnings
 from doctally.workspace.headline import headline_of
 
 SOURCES_SHOWN = 3
@@ -41,13 +41,15 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
     changes = changes_since(turn, shared().workspace, documents)
     _show_text(answer)
     show(("warning", changes.removal), ("note", changes.renaming))
+    if changes.replaced:
+        _show_replacement(chat, turn, changes.replacement)
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
     correcting.show_applied(chat, turn, changes.can_correct, changes.is_outdated)
     if answer.counted or answer.table:
         _show_tables(chat, turn, answer, changes.can_correct)
-    if not changes.removed:
+    if not changes.removed and not changes.replaced:
         _show_readings(chat, turn, answer)
     if not answer.items:
         _show_sources(turn, answer)
@@ -62,7 +64,19 @@ def _show_text(answer: Answer) -> None:
         show(("plain", headline.rest))
     else:
         show(("lead", headline.line), ("plain", headline.rest))
-    show(("note", answer.counted and f"Counted: {answer.counted}"))
+    show(("counted", answer.counted and f"Counted: {answer.counted}"))
+
+
+def _show_replacement(chat: str, turn: Turn, message: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show(("warning", message))
+        st.button(
+            "Ask again",
+            f"newer-{turn.id}",
+            on_click=shared().chats.ask_again,
+            args=(chat, for_newer_versions(turn)),
+            disabled=turn.id in shared().chats.running(),
+        )
 
 
 def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> None:

@@ -15,6 +15,7 @@ from doctally.store.records import Document
 from doctally.ui.section import section_html
 from doctally.ui.shared import shared
 from doctally.ui.text import run_script, show
+from doctally.workspace.changes import has_newer_version
 from doctally.workspace.pages import page_image, sections
 
 MARGIN = 0.003  # of the page, around a highlight
@@ -87,7 +88,9 @@ def show_panel() -> None:
         document = shared().workspace.with_digest(view.listing.digests.get(citation.document, ""))
         try:
             if not document:
-                raise DoctallyError(f"{citation.document} has been removed from the library. The quote was:")
+                is_replaced = has_newer_version(citation.document, view.listing.digests, shared().workspace.documents())
+                fate = "replaced by a newer version" if is_replaced else "removed from the library"
+                raise DoctallyError(f"{citation.document} has been {fate}. The quote was:")
             show_source = _show_page if document.pages and citation.page else _show_section
             show_source(view, document, citation)
         except DoctallyError as error:

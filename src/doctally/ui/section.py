@@ -7,15 +7,6 @@ from itertools import groupby
 from doctally.reading import cues
 from doctally.reading.blocks import ROWS, Block, table_of
 
-_TABLE_STYLE = """<style>
-.dt-section table { border-collapse: separate; border-spacing: 0; margin-bottom: 0.8rem; font-size: 0.85rem; }
-.dt-section :is(th, td) { padding: 0.25rem 0.6rem; border-bottom: 1px solid var(--dt-line); text-align: left; }
-.dt-section th { position: sticky; top: 0; background: light-dark(#ecece8, #2a2d33); }
-.dt-section :is(.dt-group, .dt-total) { font-weight: 600; }
-.dt-section .dt-number { text-align: right; white-space: nowrap; }
-.dt-section .dt-cited { background: #ffd60a22; }
-</style>"""
-
 
 def section_html(blocks: Sequence[Block], section: range, cited: int, start: int, end: int) -> str:
     """With `text[start:end]` of the cited block marked."""
@@ -30,7 +21,7 @@ def section_html(blocks: Sequence[Block], section: range, cited: int, start: int
         marks = [(blocks[at], (start, end) if at == cited else (0, 0)) for at in positions]
         table = table_at(positions[0])
         html += _table(table, marks) if table else "".join(_line(block, *mark) for block, mark in marks)
-    return f'<div class="dt-section">{_TABLE_STYLE}{html}</div>'
+    return f'<div class="dt-section">{html}</div>'
 
 
 def _line(block: Block, start: int, end: int) -> str:

@@ -11,7 +11,7 @@ from doctally.errors import DoctallyError
 from doctally.ui.shared import shared
 from doctally.workspace import fields, preferences
 
-Look = Literal["plain", "lead", "title", "note", "line", "quote", "warning", "error", "good", "working"]
+Look = Literal["plain", "lead", "title", "note", "counted", "line", "quote", "warning", "error", "good", "working"]
 _JOINER = "\u2060"
 
 

@@ -1,7 +1,7 @@
 """What has happened in the library since a turn was answered. A turn knows its documents by digest."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from doctally.answer import Answer
 from doctally.answering import named_files
@@ -17,6 +17,7 @@ OUTDATED = "Your corrections have changed since this was counted."
 @dataclass(frozen=True)
 class Changes:
     removed: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)  # by a newer version
     renamed: dict[str, str] = field(default_factory=dict)  # the new names, by the old
     is_outdated: bool = False
     can_correct: bool = False
@@ -24,6 +25,10 @@ class Changes:
     @property
     def removal(self) -> str:
         return f"Removed from the library since this answer: {', '.join(self.removed)}." if self.removed else ""
+
+    @property
+    def replacement(self) -> str:
+        return " ".join(f"{name} has a newer version than this answer used." for name in self.replaced)
 
     @property
     def renaming(self) -> str:
@@ -37,9 +42,29 @@ def changes_since(turn: Turn, workspace: Workspace, documents: Sequence[Document
     names = {citation.document for citation in turn.answer.citations}.union(turn.documents or [])
     digests = {name: digest for name, digest in turn.digests.items() if name in names}
     present = {document.digest for document in documents}
-    removed = [name for name, digest in digests.items() if digest not in present]
-    can_correct = _counts_items(turn.answer) and not removed
-    return Changes(removed, new_names(digests, documents), can_correct and is_outdated(workspace, turn), can_correct)
+    gone = [name for name, digest in digests.items() if digest not in present]
+    replaced = [name for name in gone if has_newer_version(name, turn.digests, documents)]
+    can_correct = _counts_items(turn.answer) and not gone
+    return Changes(
+        removed=[name for name in gone if name not in replaced],
+        replaced=replaced,
+        renamed=new_names(digests, documents),
+        is_outdated=can_correct and is_outdated(workspace, turn),
+        can_correct=can_correct,
+    )
+
+
+def has_newer_version(name: str, digests: Mapping[str, str], documents: Sequence[Document]) -> bool:
+    """Whether a document that is not among `digests` has the name now."""
+    return any(new.name.casefold() == name.casefold() and new.digest not in digests.values() for new in documents)
+
+
+def for_newer_versions(turn: Turn) -> Turn:
+    """The turn to ask again. Its chosen reading and its changed plan name sets of the old version."""
+    assert turn.answer
+    trace = turn.answer.trace.copy()
+    trace.pop("changed_plan", None)
+    return replace(turn, reading=None, answer=replace(turn.answer, trace=trace))
 
 
 def _counts_items(answer: Answer) -> bool:
@@ -53,7 +78,8 @@ def later_warnings(workspace: Workspace, turn: Turn) -> list[str]:
     """What the page says of a saved answer beyond its own warnings, for an export to say too."""
     changes = changes_since(turn, workspace, workspace.documents())
     failure = turn.error and f"Asking it again failed: {turn.error}"
-    return [message for message in (failure, changes.removal, OUTDATED * changes.is_outdated) if message]
+    messages = failure, changes.removal, changes.replacement, OUTDATED * changes.is_outdated
+    return [message for message in messages if message]
 
 
 def new_names(digests: Mapping[str, str], documents: Sequence[Document]) -> dict[str, str]:
