@@ -24,7 +24,8 @@ def show_chat_page(workspace: Workspace) -> None:
                 "Ask your documents for a fact, a count or a list. Every answer shows the page that it comes from."
             )
 
-    progress.show_problems()
+    with st.bottom if current else st.container():  # below a chat's answers they would be out of sight
+        progress.show_problems()
     with st.container() if is_new else st.sidebar:
         progress.show_files()
         if not is_new:
