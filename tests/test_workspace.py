@@ -11,16 +11,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 from PIL import Image, ImageStat
 from scripted import Reply
 
 from doctally import Answer
 from doctally.answer import Citation, Item
+from doctally.cli.output import show_sets
 from doctally.errors import DoctallyError
+from doctally.reading.blocks import Block, Reading
 from doctally.store.chats import Turn
+from doctally.store.records import extent_of
+from doctally.store.sets import SetSummary
 from doctally.workspace import exports, findings, sheets
 from doctally.workspace.chats import Chats
+from doctally.workspace.columns import with_unit
 from doctally.workspace.headline import headline_of
 from doctally.workspace.jobs import Job
 from doctally.workspace.pages import page_image
@@ -72,6 +77,27 @@ def test_numbers_and_dates_become_real_ones(values, typed):
 )
 def test_what_only_looks_like_one_stays_text(values):
     assert [row[1] for row in sheet_of(values).rows] == values
+
+
+@pytest.mark.parametrize(
+    ("label", "unit", "is_added"),
+    [
+        ("Deal size (USD)", "$", False),
+        ("Fee (CAD)", "$", False),
+        ("fee_eur", "€", False),
+        ("Fee in euros", "€", False),
+        ("Percentage won", "%", False),
+        ("Fee (USD)", "€", True),
+        ("Sales in Ukraine", "kr", True),
+    ],
+)
+def test_a_header_names_its_unit_once(label, unit, is_added):
+    assert with_unit(label, unit) == label + f" ({unit})" * is_added
+
+
+def test_an_item_names_the_other_slides_that_it_is_on():
+    places = [Citation("a.pptx", None, "", part=f"slide {number}") for number in (2, 5)]
+    assert sheets.of_items([Item("A", evidence=places)]).column("Also on") == ["slide 5"]
 
 
 @given(MARKUP.filter(str.strip))
@@ -162,6 +188,47 @@ def test_every_suggestion_has_an_answer(workspace):
         found = suggestions(corpus)
     assert len({own.question for own in found}) == 5
     assert all(workspace.ask(question, [document]).status == "answered" for question, document in found)
+
+
+def test_a_workbook_is_described_by_its_sheets_and_asked_about_its_rows(home, tmp_path):
+    book = Workbook()
+    book.active.title = "Bids"
+    book.active.append(["Ref", "City", "Outcome"])
+    for number, city in enumerate(
+        ["Paris", "Berlin", "Madrid", "Rome", "Vienna", "Oslo", "Lisbon", "Dublin", "Prague"]
+    ):
+        book.active.append([f"B-{number}", city, "Lost" if number % 3 else "Won"])
+    book.create_sheet("Notes").append(["Checked in May."])
+    book.save(tmp_path / "bids.xlsx")
+    with Workspace(home) as workspace:
+        workspace.add(tmp_path / "bids.xlsx")
+        assert workspace.documents()[0].summary == "2 sheets"
+        with workspace.corpus() as corpus:
+            grouping, count, _ = (workspace.ask(question) for question, _ in suggestions(corpus))
+    assert (grouping.table.rows, grouping.warnings) == ([["Lost", 6], ["Won", 3]], [])
+    assert (count.count, count.warnings) == (9, [])
+
+
+@pytest.mark.parametrize(
+    ("reading", "extent"),
+    [
+        (Reading([Block("heading", "A", part="slide 1"), Block("item", "B", part="slide 12")]), "12 slides"),
+        (Reading([Block("table", "A"), Block("row", "B"), Block("row", "C"), Block("total", "D")]), "2 rows"),
+        (Reading([Block("paragraph", "A"), Block("row", "B")]), ""),
+        (Reading([Block("paragraph", "A", part="attached.txt")], pages=1), ""),
+    ],
+)
+def test_a_document_without_pages_says_what_it_has(reading, extent):
+    assert extent_of(reading) == extent
+
+
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_set_of_one_with_many_columns_reads_well(capsys, everything):
+    columns = [f"Field_{number}" for number in range(40)]
+    show_sets([SetSummary("1a", "a.pdf", "the document itself", columns, 1, ["a.pdf"])], everything)
+    printed = capsys.readouterr().out
+    assert "1a  the document itself: a.pdf" in printed and max(map(len, printed.splitlines())) <= 120
+    assert printed.count("Field_") == (40 if everything else 10)
 
 
 def test_names_lists_and_tables_are_found_unasked(workspace):

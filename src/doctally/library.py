@@ -238,6 +238,7 @@ class Library:
         return dataclasses.replace(
             document,
             pages=index.reading.pages,
+            extent=records.extent_of(index.reading),
             ocr_pages=index.reading.ocr_pages,
             unread_pages=index.reading.unread_pages,
             unread_parts=index.reading.unread_parts,

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -16,9 +17,10 @@ from doctally.diagnosis import Check
 from doctally.events import Event, OnEvent, with_event
 from doctally.store.records import Document
 from doctally.store.sets import SetSummary
-from doctally.text.words import first_few
 
 SETS_SHOWN = 10
+COLUMNS_SHOWN = 10
+LINE_WIDTH = 120
 
 
 def show(text: str = "") -> None:
@@ -78,11 +80,20 @@ def show_sets(found: Sequence[SetSummary], everything: bool) -> None:
         summaries = list(own)
         show(document)
         for summary in summaries if everything else summaries[:SETS_SHOWN]:
-            show(f"  {summary.id}  {summary.count:,} {summary.title}: {first_few(summary.examples)[:100]}")
-            if summary.columns:
-                show(f"  {'':12}  Columns: {'; '.join(summary.columns)}")
+            _show_set(summary, len(summary.columns) if everything else COLUMNS_SHOWN)
         if not everything and len(summaries) > SETS_SHOWN:
             show(f"  …and {len(summaries) - SETS_SHOWN:,} more, which --all shows")
+
+
+def _show_set(summary: SetSummary, columns_shown: int) -> None:
+    count = f"{summary.count:,} " if summary.count != 1 else ""  # a title is plural, or "the document itself"
+    examples = "; ".join(example[:40].rstrip() + "…" * (len(example) > 40) for example in summary.examples)
+    show(f"  {summary.id}  {count}{summary.title}: {examples}")
+    if summary.columns:
+        hidden = len(summary.columns[columns_shown:])
+        names = "; ".join(summary.columns[:columns_shown]) + f"; …and {hidden:,} more, which --all shows" * bool(hidden)
+        indent = " " * len(f"  {summary.id}  ")
+        show(textwrap.fill(f"Columns: {names}", LINE_WIDTH, initial_indent=indent, subsequent_indent=indent))
 
 
 def show_documents(documents: Sequence[Document]) -> None:

@@ -1,6 +1,7 @@
 """Documents, blocks, chunks and mentions, into SQLite and out of it."""
 
 import json
+import re
 import sqlite3
 import sys
 from collections.abc import Container, Iterable, Iterator
@@ -14,10 +15,10 @@ from doctally.answer import Citation
 from doctally.indexing.chunks import Chunk, Sentence
 from doctally.indexing.index import Index
 from doctally.indexing.mentions import Mention
-from doctally.reading.blocks import Block, Reading, Span
+from doctally.reading.blocks import ROWS, Block, Reading, Span
 from doctally.text.words import keywords, page_list, plural
 
-_DETAILS = ("ocr_pages", "unread_pages", "unread_parts", "entities", "page_labels", "source", "is_locked")
+_DETAILS = ("ocr_pages", "unread_pages", "unread_parts", "entities", "page_labels", "source", "is_locked", "extent")
 _BLOCK_FIELDS = [field.name for field in fields(Block)]
 
 
@@ -39,6 +40,7 @@ class Document:
     embedder: str = field(default="", repr=False)
     entities: dict[str, int] = field(default_factory=dict, repr=False)  # distinct names of each kind
     page_labels: dict[str, str] = field(default_factory=dict, repr=False)
+    extent: str = field(default="", repr=False)  # what it has in place of pages: "2 sheets", "12 slides"
 
     @property
     def size(self) -> int:
@@ -47,7 +49,7 @@ class Document:
 
     @property
     def summary(self) -> str:
-        parts = [plural(self.pages, "page") if self.pages else "read as text"]
+        parts = [plural(self.pages, "page") if self.pages else self.extent or "read as text"]
         parts += [f"{len(self.ocr_pages)} read by OCR"] if self.ocr_pages else []
         parts += [f"{self.unread} could not be read"] if self.unread else []
         return ", ".join(parts)
@@ -56,6 +58,18 @@ class Document:
     def unread(self) -> str:
         """What could not be read, in words."""
         return " and ".join(([page_list(self.unread_pages)] if self.unread_pages else []) + self.unread_parts)
+
+
+def extent_of(reading: Reading) -> str:
+    """How many slides or sheets it has, or rows where it is only a table. Empty for pages and running text."""
+    parts, kinds = {block.part for block in reading.blocks} - {""}, [block.kind for block in reading.blocks]
+    if reading.pages:
+        return ""
+    if parts and all(re.fullmatch(r"slide \d+", part) for part in parts):
+        return plural(max(int(part.split()[1]) for part in parts), "slide")  # one without text has no blocks
+    if parts:
+        return plural(len(parts), "sheet")
+    return plural(kinds.count("row"), "row") if set(kinds) <= {"table", *ROWS} else ""
 
 
 def documents(db: sqlite3.Connection) -> list[Document]:

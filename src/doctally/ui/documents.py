@@ -14,6 +14,7 @@ from doctally.ui.explore import KINDS
 from doctally.ui.shared import shared
 from doctally.ui.text import label, shortened, show
 from doctally.workspace import correcting
+from doctally.workspace.pages import place_within
 
 PER_PAGE = 15
 MAX_HEADINGS = 150
@@ -37,7 +38,7 @@ def show_all(documents: Sequence[Document]) -> None:
 
 
 def _show_facts(document: Document) -> None:
-    size = plural(document.pages, "page") if document.pages else "Text without pages"
+    size = plural(document.pages, "page") if document.pages else document.extent or "Text without pages"
     by_ocr = f" · read by OCR: {page_list(document.ocr_pages)}" if document.ocr_pages else ""
     names = ", ".join(
         f"{name.lower()}\xa0{count:,}" for name, kind in KINDS.items() if (count := document.entities.get(kind))
@@ -112,8 +113,9 @@ def _show_outline(document: Document) -> None:
     with outline, st.container(gap=None):
         for at, (item, position) in enumerate(zip(items, shown)):
             indent = "&emsp;" * (blocks[position].level - 1)
+            place = place_within(item.evidence[0])
             st.button(
-                indent + label(shortened(item.name, 120), aside=item.evidence[0].page_name),
+                indent + label(shortened(item.name, 120), aside="" if place == item.name else place),
                 f"outline-{document.digest}-{at}",
                 on_click=_open,
                 args=(document, items, at),

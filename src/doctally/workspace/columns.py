@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from doctally.text.amounts import find_figures
+from doctally.text.amounts import currency_of, find_figures
 from doctally.text.dates import find_dates
 from doctally.text.values import Convention, Style, style_of, value_of
 
@@ -31,7 +31,17 @@ def is_long(cells: Iterable[Cell]) -> bool:
 
 
 def with_unit(label: str, unit: str) -> str:
-    return label if unit in label else f"{label} ({unit})"
+    return f"{label} ({unit})" if unit and not _names_unit(label, unit) else label
+
+
+def _names_unit(label: str, unit: str) -> bool:
+    """By its sign, code or name: "Fee ($)", "Fee (USD)" and "Fee (CAD)" all say what "$" does."""
+    words = re.findall(r"[^\W\d_]+", label)
+    if unit in (words if unit.isalpha() else label):
+        return True
+    if unit == "%":
+        return bool(re.search(r"(?i)\bper ?cent", label))
+    return any(currency_of(spelling).endswith(unit) for word in words for spelling in (word, word.upper()))
 
 
 def _as_numbers(texts: set[str], style: Style) -> tuple[dict[str, Cell], str]:

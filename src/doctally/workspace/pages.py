@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from doctally.answer import Citation
 from doctally.errors import DoctallyError
 from doctally.reading.blocks import Block
 from doctally.reading.isolated import render_isolated
@@ -19,6 +20,11 @@ def page_image(path: Path, number: int) -> tuple[bytes, float]:
         return render_isolated(path, number, DRAWING_SECONDS)
     except DoctallyError as error:
         raise DoctallyError(f"Page {number} cannot be shown: {error}.") from None
+
+
+def place_within(citation: Citation) -> str:
+    """Its sheet, slide or page, without the document's name."""
+    return ", ".join(filter(None, [citation.part, citation.page_name]))
 
 
 def sections(blocks: Sequence[Block]) -> list[range]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from doctally.answer import Answer, Item
 from doctally.workspace.columns import Cell, is_long, typed, with_unit
 from doctally.workspace.fields import in_page_words
+from doctally.workspace.pages import place_within
 
 
 @dataclass
@@ -119,7 +120,7 @@ def _about(answer: Answer, warnings: Sequence[str]) -> Sheet:
 def _other_places(item: Item) -> str | None:
     first, *others = item.evidence
     places = (
-        own.page_name if own.document == first.document else own.place for own in others if own.place != first.place
+        place_within(own) if own.document == first.document else own.place for own in others if own.place != first.place
     )
     return "; ".join(dict.fromkeys(places)) or None
 

@@ -9,15 +9,19 @@ from typing import NamedTuple
 
 from doctally.events import ignore
 from doctally.question import parse_tally
-from doctally.records import Tree
+from doctally.reading.blocks import ROWS
+from doctally.records import RecordSet, Tree
 from doctally.store.corpus import Corpus
-from doctally.tally import SURE, choose
+from doctally.tally import SURE, Candidate, choose, choose_in_tables
 from doctally.text.terms import VAGUE_NOUNS, is_plural, terms
 
 MAX_SUGGESTIONS = 5
 MAX_DOCUMENTS = 6
 MAX_BLOCKS = 3000  # a longer document would hold up the page
 MAX_TRIES = 5
+MAX_GROUPS = 8
+TABLE_SHARE = 0.8  # of its blocks, apart from headings, are rows, in a document that is asked about as a table
+_ONE_NAME = re.compile(r"[^,;]{1,40}")
 _PLAIN = re.compile(r"(?:[A-Za-z]{3,} ){0,2}[A-Za-z]{4,}")
 _ASKED_AS = {
     "Who is the {}?": "chair owner author contact lead",
@@ -43,6 +47,53 @@ def suggestions(corpus: Corpus) -> list[Suggestion]:
 
 
 def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
+    body = [block for block in corpus.blocks(document) if block.kind not in ("heading", "table")]
+    is_a_table = sum(block.kind in ROWS for block in body) > TABLE_SHARE * len(body)
+    questions = _about_rows(document, corpus) if is_a_table else _about_text(document, corpus)
+    return [Suggestion(question, corpus.documents[document].name) for question in dict.fromkeys(questions)]
+
+
+def _about_rows(document: int, corpus: Corpus) -> list[str]:
+    """Of its longest table. The names tagged in cells make poor lists."""
+    catalogue = corpus.catalogue(document)
+    positions = catalogue.overview.sets_of_shape.get("rows", [])
+    if not positions or len(corpus.blocks(document)) > MAX_BLOCKS:
+        return ["How many rows are there?"] if len(positions) == 1 else []
+    table = max(catalogue.sets(set(positions)), key=lambda found: len(found.records))
+    alone = corpus.narrowed([catalogue.document])
+    return [*islice(_groupings(table, alone), 1), *islice(_row_counts(table, document, alone), 1)]
+
+
+def _groupings(table: RecordSet, corpus: Corpus) -> Iterator[str]:
+    """Those that the table planner is sure of, and reads as they are meant."""
+    for column in islice(_categories(table), MAX_TRIES):
+        question = f"How many rows are there per {column}?"
+        if (choice := choose_in_tables(question, corpus)) and choice.confidence >= SURE:
+            plan = choice.best.plan
+            if [source.id for source in plan.sets] == [table.id] and plan.group_by == column and not plan.where:
+                yield question
+
+
+def _row_counts(table: RecordSet, document: int, corpus: Corpus) -> Iterator[str]:
+    """By the document's own noun first."""
+    questions = [f"How many {noun} are there?" for noun in islice(_countable(document, corpus), 1)]
+    questions += [f"How many rows are in {table.heading}?" if table.heading else "How many rows are there?"]
+    for question in questions:
+        best = _sure_reading(question, document, corpus)
+        if best and best.sheet.set.id == table.id and len(best.records) == len(table.records):
+            yield question
+
+
+def _categories(table: RecordSet) -> Iterator[str]:
+    """The columns in which every row has one of a few names."""
+    for column, style in table.columns.items():
+        values = {record.fields.get(column, "") for record in table.records}
+        are_few = 1 < len(values) <= min(MAX_GROUPS, len(table.records) / 2)
+        if style.kind == "text" and _PLAIN.fullmatch(column) and are_few and all(map(_ONE_NAME.fullmatch, values)):
+            yield column
+
+
+def _about_text(document: int, corpus: Corpus) -> list[str]:
     names = corpus.documents[document].entities
     counts = ["How many projects are there?"] if names.get("projects", 0) > 2 else []
     facts: list[str] = []
@@ -51,7 +102,7 @@ def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
         counts += [f"How many {noun} are there?" for noun in islice(_countable(document, corpus), 1)]
         facts = [*islice(_facts(tree), 1), *islice(_topics(tree), 1)]
     lists = [f"List all {kind}" for kind in ("people", "locations") if 4 < names.get(kind, 0) < 40]
-    return [Suggestion(own, corpus.documents[document].name) for own in dict.fromkeys([*counts, *facts, *lists])]
+    return [*counts, *facts, *lists]
 
 
 def _countable(document: int, corpus: Corpus) -> Iterator[str]:
@@ -64,11 +115,17 @@ def _countable(document: int, corpus: Corpus) -> Iterator[str]:
             if _PLAIN.fullmatch(noun) and is_plural(noun.split()[-1]) and VAGUE_NOUNS.isdisjoint(terms(noun)):
                 sizes[noun] = max(sizes[noun], len(found.records))
     for noun, _ in sizes.most_common(MAX_TRIES):
-        question = parse_tally(f"How many {noun} are there?")
-        if question and not question.wants_all_entities:
-            choices = choose(question, corpus.narrowed([catalogue.document]), ignore)
-            if choices and choices[0].confidence >= SURE and len(choices[0].best.records) > 2:
-                yield noun
+        best = _sure_reading(f"How many {noun} are there?", document, corpus)
+        if best and len(best.records) > 2:
+            yield noun
+
+
+def _sure_reading(text: str, document: int, corpus: Corpus) -> Candidate | None:
+    question = parse_tally(text)
+    if not question or question.wants_all_entities:
+        return None
+    choices = choose(question, corpus.narrowed([corpus.documents[document]]), ignore)
+    return choices[0].best if choices and choices[0].confidence >= SURE else None
 
 
 def _facts(tree: Tree) -> Iterator[str]:
