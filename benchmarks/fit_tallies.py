@@ -59,7 +59,7 @@ WEIGHTS = Path(ranking.__file__).with_name("weights.json")
 class Outcome(NamedTuple):
     """What becomes of a case under weights that never saw its document."""
 
-    readings: list[ranking.Reading[Row]]
+    readings: list[ranking.Interpretation[Row]]
     confidence: float
     is_given: bool
 

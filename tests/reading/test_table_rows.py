@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from pdfs import read
 
 from doctally.reading import cues
 from doctally.reading.rows import Values, table_blocks
@@ -122,3 +123,21 @@ def test_figures(text):
 @pytest.mark.parametrize("text", ["Room 101", "2026", "March 2026", "3 new halls", "A4", "TOP 10", ""])
 def test_what_is_no_figure(text):
     assert not cues.is_figure(text)
+
+
+def test_a_pivot_tables_closing_rows_are_totals_even_without_figures(tmp_path):
+    lines = [
+        "Team,Asset,Type",
+        "IT,A1,Laptop",
+        ",,Laptop Total",
+        ",A1 Total,",
+        ",A2,Switch",
+        "IT Total,,",
+        "HR,A3,Desk",
+    ]
+    (tmp_path / "pivot.csv").write_text("\n".join(lines))
+    assert [block.cells[1] for block in read(tmp_path / "pivot.csv").blocks if block.kind == "row"] == [
+        "A1",
+        "A2",
+        "A3",
+    ]

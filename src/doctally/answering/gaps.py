@@ -1,10 +1,25 @@
-"""Say where an answer cannot have seen everything."""
+"""Warnings about the documents themselves: parts that were not read, and pages that are stamped as withdrawn."""
 
+import re
 from collections.abc import Iterable
 
 from doctally.answer import Answer, Caveat
+from doctally.store.corpus import Corpus
 from doctally.store.records import Document
 from doctally.text.words import capitalised, first_few
+
+_WITHDRAWN = re.compile(r"(?i)Stamp: .*\b(?:void|cancell?ed|superseded|obsolete|expired|rejected|withdrawn|draft)\b.*")
+
+
+def warn_of_stamps(answer: Answer, corpus: Corpus) -> None:
+    """A page that is stamped "VOID" still says what it says, but nobody should act on that unawares."""
+    cited = {(citation.document, citation.page) for citation in answer.citations if answer.status == "answered"}
+    names = {name for name, _ in cited}
+    for catalogue in (corpus.catalogue(number) for number, one in corpus.documents.items() if one.name in names):
+        for block in catalogue.blocks(catalogue.postings("stamp").blocks):
+            if (catalogue.document.name, block.page) in cited and _WITHDRAWN.fullmatch(block.text):
+                place = f"Page {block.page} of {catalogue.document.name}"
+                answer.warnings.append(Caveat("stamped", f"{place} is stamped “{block.text.partition(': ')[2]}”."))
 
 
 def warn_of_unread_parts(answer: Answer, documents: Iterable[Document]) -> None:

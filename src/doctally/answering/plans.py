@@ -3,7 +3,7 @@
 import time
 
 from doctally.answer import Answer
-from doctally.answering.gaps import warn_of_unread_parts
+from doctally.answering.gaps import warn_of_stamps, warn_of_unread_parts
 from doctally.store.corpus import Corpus
 from doctally.tally import Plan, answer_from, run
 from doctally.trace import completed
@@ -17,6 +17,7 @@ def answer_to_plan(plan: Plan, corpus: Corpus, is_minimum: bool = False) -> Answ
         {sheet.document: sheet.catalogue.document for sheet in result.sheets},
     )
     warn_of_unread_parts(answer, documents.values())
+    warn_of_stamps(answer, corpus)
     seconds = {"run": time.perf_counter() - started}
     answer.trace = completed(
         answer.trace, {"mode": answer.mode, "filter": [*documents], "seconds": seconds, "is_tally": True}

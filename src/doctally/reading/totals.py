@@ -68,8 +68,11 @@ def total_rows(entries: Sequence[Entry]) -> Iterator[int]:
     for label, amounts in zip(labels, figures):
         if not label:
             unlabelled.add(amounts)
+    seen: set[tuple[int, str]] = set()  # each cell so far, with its column
     for index, (entry, label, amounts) in enumerate(zip(entries, labels, figures)):
-        if entry.is_title:
+        if label and _closes_a_group(entry, label, seen):
+            is_total = True
+        elif entry.is_title:
             is_total = False
         elif label:
             is_last = index + 1 == len(entries) or entries[index + 1].is_title
@@ -80,11 +83,18 @@ def total_rows(entries: Sequence[Entry]) -> Iterator[int]:
             is_total = is_set_off and is_bare and (_is_exact_sum(amounts, run) or _is_exact_sum(amounts, so_far))
         if is_total:
             yield index
+        seen.update(enumerate(entry.cells))
         if is_total or entry.is_title:
             run = _Sum()
         else:
             run.add(amounts)
             so_far.add(amounts)
+
+
+def _closes_a_group(entry: Entry, label: str, seen: set[tuple[int, str]]) -> bool:
+    """A pivot table ends the rows of "Laptop" with "Laptop Total", also where it has nothing to add up."""
+    group, is_alone = label.removesuffix(" Total"), sum(map(_describes, entry.cells)) == 1
+    return is_alone and group != label and (entry.cells.index(label), group) in seen
 
 
 def _is_labelled_total(entry: Entry, label: str, run: _Sum, wider: list[_Sum], is_last: bool) -> bool:

@@ -28,7 +28,8 @@ _NO_STOP_WORD = re.compile(r"\b(?:IT|US|N/A)\b|(?<=\w )A\b(?! [a-z])")  # in "An
 _PLURAL_OF_CAPITALS = re.compile(r"s(?<=[A-Z]{2}s)\b")  # "FAQs"
 _SPELLINGS = """programme:program licence:license defence:defense centre:center catalogue:catalog appendices:appendix
     annexure:annex criteria:criterion indices:index children:child councilor:councillor judgement:judgment
-    acknowledgement:acknowledgment analyses:analysis theses:thesis"""
+    acknowledgement:acknowledgment analyses:analysis theses:thesis
+    won:win lost:lose sold:sell paid:pay bought:buy"""
 _SAME = {stem(other): stem(usual) for other, usual in (pair.split(":") for pair in _SPELLINGS.split())}
 _SAME |= {stem(word): str(value) for word, value in NUMBER_WORDS.items()}
 

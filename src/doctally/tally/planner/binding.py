@@ -1,5 +1,6 @@
 """The ways in which a question's words and comparisons could be conditions on one set."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, product
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from doctally.question import Comparison, TallyQuestion, Word, alternatives_at
 from doctally.tally import plan
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import verdict
+from doctally.tally.describing import wording
 from doctally.tally.plan import AnyOf, Condition, Where
 from doctally.tally.planner.zones import holds, path_line
 from doctally.text.terms import STATE_TERMS, are_akin, line_of
@@ -174,10 +176,31 @@ def _in_each_zone(sheet: Sheet, question: TallyQuestion, span: range) -> Iterato
         # "Not started" may be a section's very name, or a column's value.
         denial = next((no for no in ("not", "non") if any(f" {no}{phrase}" in lines[i] for i in holding)), "")
         value, negated = (f"{denial} {typed}", False) if first.negated and denial else (typed, first.negated)
-        binding = bound(Condition(column=column, op="contains", value=value, negated=negated), zone, sheet)
+        condition = Condition(column=column, op="contains", value=value, negated=negated)
+        if zone == "field" and not denial and first.form in ("status", "name"):
+            condition = _without_lookalikes(condition, {records[index].fields[column] for index in holding})
+        binding = bound(condition, zone, sheet)
         if len(binding.passed) < len(records) and (binding.passed or zone != "path"):
             is_alternative = (first.joint == "or" and not first.negated) or (first.joint == "and" and zone == "path")
             yield binding._replace(words=frozenset(span), naming=naming, is_alternative=is_alternative)
+
+
+def _without_lookalikes(condition: Condition, cells: set[str]) -> Condition:
+    """ "York" is not "New York", and "In progress – design complete" is not "completed"."""
+    phrase = line_of(condition.values[0])
+
+    def is_lookalike(cell: str) -> bool:
+        parts = [part.strip() for part in re.split(r"[;,/(–—]| - ", cell)]
+        if phrase.strip() in STATE_TERMS:
+            return line_of(parts[0]).strip() in STATE_TERMS - {phrase.strip()} and phrase not in map(line_of, parts)
+        holding = [part for part in parts if phrase in line_of(part)]
+        return bool(holding) and all(line_of(part) != phrase and is_place(part) for part in holding)
+
+    meant = tuple(sorted(cell for cell in cells if not is_lookalike(cell)))
+    if not meant or len(meant) == len(cells):
+        return condition
+    note = wording(condition) if len(meant) > 1 else None
+    return condition.model_copy(update={"op": "is", "value": meant if note else meant[0], "note": note})
 
 
 def _flag_bindings(sheet: Sheet, question: TallyQuestion) -> Iterator[Binding]:

@@ -15,7 +15,7 @@ from doctally.tally.planner.computing import is_named_exactly
 from doctally.tally.planner.documents import document_candidates, is_one_of_the_things, naming_label, sets_out_several
 from doctally.tally.planner.garbage import collecting_seldom
 from doctally.tally.planner.lookup_features import lookup_features
-from doctally.tally.planner.ranking import Reading
+from doctally.tally.planner.ranking import Interpretation
 from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, misfit_of, tiers
 from doctally.tally.planner.stated import Stated, stated_counts, states_total
 from doctally.text.files import FILE_KINDS, FILE_NOUNS
@@ -34,7 +34,7 @@ class Choice:
 
     catalogue: Catalogue
     stated: list[Stated]
-    readings: list[Reading[Candidate]]  # best first
+    readings: list[Interpretation[Candidate]]  # best first
     none_share: float | None  # the probability that no set is meant; None where that is no option
     near_misses: list["Choice"] = field(default_factory=list)  # in documents that were left out of its tally
     by_rule: float | None = None  # the confidence, where the ranker had no say
@@ -54,7 +54,7 @@ class Choice:
     def is_meant(self, question: TallyQuestion) -> bool:
         return self.none_share is None or ranking.is_meant(question.cue, self.best, self.confidence, self.none_share)
 
-    def preferring(self, reading: Reading[Candidate]) -> "Choice":
+    def preferring(self, reading: Interpretation[Candidate]) -> "Choice":
         return replace(self, readings=sorted(self.readings, key=lambda other: other is not reading))
 
 
@@ -91,7 +91,7 @@ def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice
         confidence = (
             SURE_OF_DOCUMENTS if is_sure and (is_evident or question.head in FILE_NOUNS) else UNSURE_OF_DOCUMENTS
         )
-        choices.append(Choice(candidate.sheet.catalogue, [], [Reading(candidate, 1)], None, by_rule=confidence))
+        choices.append(Choice(candidate.sheet.catalogue, [], [Interpretation(candidate, 1)], None, by_rule=confidence))
     return choices
 
 

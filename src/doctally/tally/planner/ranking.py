@@ -30,27 +30,27 @@ C = TypeVar("C", bound=Rankable)
 
 
 @dataclass
-class Reading(Generic[C]):
+class Interpretation(Generic[C]):
     """Candidates that give the same items."""
 
     candidate: C  # the best of them
     share: float
 
 
-def readings_of(candidates: Sequence[C], none: Features, weights: Features) -> tuple[list[Reading[C]], float]:
+def readings_of(candidates: Sequence[C], none: Features, weights: Features) -> tuple[list[Interpretation[C]], float]:
     """The readings, best first, and the probability that none of them is meant."""
     scored = sorted(((weigh(c.features, weights), c) for c in candidates), key=lambda pair: -pair[0])
     best = scored[0][0]
     powers = [(math.exp(score - best), candidate) for score, candidate in scored if score > best - LONG_SHOT]
     none_power = math.exp(min(weigh(none, weights) - best, 50)) if none else 0
     total = none_power + sum(power for power, _ in powers)
-    readings: dict[Hashable, Reading[C]] = {}
+    readings: dict[Hashable, Interpretation[C]] = {}
     for power, candidate in powers:
-        readings.setdefault(candidate.things, Reading(candidate, 0)).share += power / total
+        readings.setdefault(candidate.things, Interpretation(candidate, 0)).share += power / total
     return sorted(readings.values(), key=lambda reading: -reading.share), none_power / total
 
 
-def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
+def doubts(readings: Sequence[Interpretation[C]], none_share: float) -> Features:
     """What the confidence in the first reading is fitted on: its rivals, and its own features.
 
     The factors let the first kind outweigh the second, under a penalty that is the same for all weights.
@@ -72,7 +72,7 @@ def doubts(readings: Sequence[Reading[C]], none_share: float) -> Features:
     }
 
 
-def confidence(readings: Sequence[Reading[C]], none_share: float) -> float:
+def confidence(readings: Sequence[Interpretation[C]], none_share: float) -> float:
     return 1 / (1 + math.exp(-weigh(doubts(readings, none_share), planner_weights()["confidence"])))
 
 
