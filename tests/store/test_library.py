@@ -10,7 +10,7 @@ from stores import QUESTION, names, note
 from doctally import DoctallyError, Library, PasswordError, Settings
 from doctally.store import schema
 
-FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.mark.parametrize("harm", ["lost", "damaged"])

@@ -251,7 +251,7 @@ def test_a_citations_box_has_ink_on_the_rendered_page(workspace):
 
 
 def test_the_chats_and_corrections_of_format_2_open_whole(home):
-    shutil.unpack_archive(Path(__file__).with_name("fixtures") / "format-2.zip", home)
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "format-2.zip", home)
     with Workspace(home) as workspace:
         chats = Chats(workspace)
         (turn,) = chats.turns(chats.all()[0].id)

@@ -14,7 +14,7 @@ from doctally.workspace import correcting
 from doctally.workspace.chats import Chats
 from doctally.workspace.workspace import Workspace
 
-FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 ROWS = [["Site", "City", "Budget"], ["Wall", "Leeds", "$100"], ["Mill", "York", "$20"], ["Bridge", "Leeds", "$3"]]
 ROWS += [["Bridge", "York", "$4,000"], ["Quay", "Hull", "$50,000"]]
 ALL, IN_LEEDS, TOTAL = "List all projects", "Which projects are in Leeds?", "What is the total budget of all projects?"

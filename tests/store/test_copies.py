@@ -71,7 +71,7 @@ def test_a_locked_pdf_is_handed_out_locked(home, tmp_path):
 
 
 def test_the_unlocked_copy_in_an_older_library_is_never_handed_out(run, home):
-    shutil.unpack_archive(Path(__file__).with_name("fixtures") / "used-format-2.zip", home)
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "used-format-2.zip", home)
     with Workspace(home) as workspace:
         locked, plain = workspace.documents()
         assert (workspace.has_original(locked), workspace.has_original(plain)) == (False, True)
