@@ -62,6 +62,7 @@ def first_line(answer):
     [
         ("How many different carriers are there?", "3 carriers in shipments.csv"),
         ("Which carrier has the most shipments?", "Carrier with the most shipments: Tern Lines (4)"),
+        ("Which goods have the most shipments?", "Goods with the most shipments: Kettles (4)"),
         ("Which port has the fewest shipments?", "Port with the fewest shipments: Cork (1)"),
         ("Which port has the highest total freight?", "Port with the largest total freight: Dover ($1,300)"),
         ("Which carrier has the lowest total freight?", "Carrier with the smallest total freight: Skua Cargo ($450)"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from doctally.answer import Answer
+from doctally.answer import Answer, Caveat
 from doctally.answering import lookup_steps
 from doctally.answering.state import Request, State
 from doctally.events import Event
@@ -41,12 +41,14 @@ def scan(state: State, request: Request) -> State:
         return {"answer": table_answer(table, corpus, reading), "choices": []}
     by_sets = _scan_sets(state, request)
     other = by_sets["answer"]
-    if reading or not table or (other and not _is_surer(table, other, by_sets["choices"])):
+    if reading or not table:
         return by_sets
     answer = table_answer(table, corpus, None)
     if other and state["tally"]:
         if _gist(other) == _gist(answer):
-            return by_sets | {"answer": _confirmed(other, table.confidence)}
+            return by_sets | {"answer": _confirmed(other, table)}
+        if not _is_surer(table, other, by_sets["choices"]):
+            return by_sets | {"answer": _disputed(other, table, answer, by_sets["choices"])}
         if other.count != answer.count:
             offered = as_alternative(state["tally"], by_sets["choices"][0].best, len(other.items))
             answer.alternatives[MAX_ALTERNATIVES - 1 :] = [offered]
@@ -62,22 +64,33 @@ def _table_choice(state: State, request: Request) -> TableChoice | None:
     if table.is_a_lookup and (request.has_model or state["compares"]):
         return None
     if request.has_model:
-        return table if table.confidence >= SURE and table.uses_every_word else None
+        return table if table.is_sure and table.uses_every_word else None
     return table if table.confidence >= table.confidence_needed else None
 
 
 def _is_surer(table: TableChoice, by_sets: Answer, choices: Sequence[Choice]) -> bool:
+    return _covers(table, choices) and table.outweighs(by_sets.confidence)
+
+
+def _covers(table: TableChoice, choices: Sequence[Choice]) -> bool:
     """A table stands in neither for the documents themselves, nor for more documents than it is from."""
     sheets = [choice.best.sheet for choice in choices]
-    if any(sheet.set.shape == "document" or sheet.document not in table.documents for sheet in sheets):
-        return False
-    return table.outweighs(by_sets.confidence)
+    return all(sheet.set.shape != "document" and sheet.document in table.documents for sheet in sheets)
 
 
-def _confirmed(answer: Answer, confidence: float) -> Answer:
+def _confirmed(answer: Answer, table: TableChoice) -> Answer:
     """Both planners give it. That settles a doubt about the choice, and no other."""
-    warnings = [own for own in answer.warnings if own.code != "uncertain_choice" or confidence < SURE]
-    return replace(answer, warnings=warnings, confidence=max(answer.confidence, round(confidence, 3)))
+    warnings = [own for own in answer.warnings if own.code != "uncertain_choice" or not table.is_sure]
+    return replace(answer, warnings=warnings, confidence=max(answer.confidence, round(table.confidence, 3)))
+
+
+def _disputed(answer: Answer, table: TableChoice, other: Answer, choices: Sequence[Choice]) -> Answer:
+    """In a document that is one table, another result from the planner for tables is a real doubt."""
+    if table.is_the_document and _covers(table, choices) and other.count != answer.count:
+        answer.alternatives[MAX_ALTERNATIVES - 1 :] = [table.as_alternative(other)]
+        if not answer.warnings:
+            answer.warnings.append(Caveat("uncertain_choice", f"Another reading is: {other.counted}."))
+    return answer
 
 
 def _gist(answer: Answer) -> object:

@@ -14,7 +14,7 @@ from doctally.tally.tables import ranking
 from doctally.tally.tables.finding import tables_for
 from doctally.tally.tables.ranking import Option
 
-SURE = 0.8  # the confidence from which a plan goes without a warning
+SURE = 0.84  # the confidence from which a plan goes without a warning
 LIKELY = 0.6
 WORTH_SHOWING = 0.1
 CLEAR_LEAD = 0.15
@@ -34,6 +34,10 @@ class TableChoice:
     @property
     def is_a_lookup(self) -> bool:
         return self.best.is_a_lookup
+
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= SURE
 
     @property
     def documents(self) -> set[str]:
@@ -77,8 +81,14 @@ class TableChoice:
             return True
         if _unapplied(self.best) and confidence >= LIKELY:
             return False
+        if self.is_the_document and does_more and confidence < LIKELY:
+            return True
         is_at_home = self.is_the_document or (self.is_exact and (does_more or plan.distinct))
         return is_at_home and self.confidence > min(confidence + CLEAR_LEAD, SURE)
+
+    def as_alternative(self, answer: Answer) -> Alternative:
+        names = [item.name for item in answer.items]
+        return Alternative(_id_of(self.best), answer.counted or "", len(names), names[:1] + names[1:][-1:])
 
     def has(self, reading: str) -> bool:
         return any(_id_of(own.option) == reading for own in self.readings)

@@ -17,7 +17,7 @@ from doctally.text.words import STOP_WORDS, plural_of, words
 
 SAMPLE = 40  # of a column's values, by which its kind is judged
 _QUANTITIES = frozenset(["quantity", "qty", "units", "pieces", "pcs", "stock", "sold", "count"])
-_TRADED = frozenset(map(term_of, ["sold", "ordered", "bought", "purchased", "shipped", "delivered", "produced"]))
+_TRADED = frozenset(["sold", "sell", "ordered", "bought", "buy", "purchased", "shipped", "delivered", "produced"])
 _NO_NOUNS = ("Name", "Title", "Description", "Id", "No", "Ref", "Reference", "Code", "Number")
 Rows = frozenset[int]  # positions in `Table.rows`
 Span = frozenset[int]  # positions of the question's words
@@ -126,7 +126,7 @@ class Column:
         taken = {at for other in self.table.columns for at in other.named_by}
         free = (at for at in question.content if at not in taken)
         alike = {at for at in free if any(_is_like(question.terms[at], own) for own in self.terms)}
-        traded = {at for at in question.content if question.terms[at] in _TRADED and at not in question.noun}
+        traded = {at for at in question.content if question.words[at] in _TRADED and at not in question.noun}
         return self.named_by | alike | (traded if traded and self.is_a_quantity else set())
 
     @cached_property
