@@ -131,7 +131,10 @@ def second_opinion(state: State, request: Request) -> State:
     found = lookup_steps.read(lookup, request)["answer"] if lookup["context"] else None
     update: State = {"queries": lookup["queries"], "trace": {"k": state["route"].k}}
     if not tally or not state["choices"]:
-        return update | {"answer": found} if found and _is_as_good(found, counted, state["corpus"]) else {}
+        if not found or not _is_as_good(found, counted, state["corpus"]):
+            return {}
+        is_stated = found.confidence >= SURE_ANSWER and not _is_from_a_table(found, state["corpus"])
+        return update | {"answer": found, "uncounted": not (is_stated or counted.trace["is_a_lookup"])}
     if request.has_model:  # which then writes the answer
         update |= {"context": lookup["context"], "nearest": lookup["nearest"]}
         if lookup["context"] and _is_loose(tally, counted):

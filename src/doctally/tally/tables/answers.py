@@ -46,7 +46,7 @@ class TableChoice:
     @property
     def is_exact(self) -> bool:
         """It goes by whole cells under real headers, as a spreadsheet would, and searches no text."""
-        tests, labels = self.best.plan.where, [column.label for column in self.best.step.columns]
+        tests, labels = self.best.filter.where, [column.label for column in self.best.step.columns]
         are_unnamed = (re.fullmatch(r"Column \d+|@section", label) for label in (*labels, *(t.column for t in tests)))
         return not any(are_unnamed) and all(test.op != "contains" for test in tests)
 

@@ -56,9 +56,9 @@ def filters_of(table: Table, weights: Features) -> list[Filter]:
     return [nothing, *sorted(joined, key=promise, reverse=True)[:MOST_FILTERS]]
 
 
-def _filter(column: Column, how: str, span: Span, rows: Rows | None = None, **test: Any) -> Filter:
+def _filter(column: Column, how: str, span: Span, **test: Any) -> Filter:
     condition, question = Condition(column=column.label, **test), column.table.question
-    rows = column.meeting(condition) if rows is None else rows
+    rows = column.meeting(condition)
     distance = min((abs(ours - theirs) for ours in span for theirs in column.hinted_by - span), default=None)
     is_a_header = any(not other.named_by.isdisjoint(span) for other in column.table.columns)
     naming = "not named" if distance is None else "named beside it" if distance <= NEAR else "named far from it"

@@ -52,7 +52,7 @@ class Option:
         # A line of one bill is never the line of another, though both say "Window cleaning".
         are_bills = len(sets) > 1 and all(BILLS.intersection(one.catalogue.identity.split()) for one in sheets)
         plan = Plan(sets=sets, where=self.filter.where, join=not are_bills, **self.step.keys)
-        names = [test.column for test in plan.where if test.op == "is" and not test.negated]
+        names = [test.column for test in self.filter.where if test.op == "is" and not test.negated]
         return plan.changed(name=names[0]) if self.step.kind == "cell" and len(names) == 1 else plan
 
     @cached_property

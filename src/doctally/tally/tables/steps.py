@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from doctally.features import Features
 from doctally.question import TableQuestion
-from doctally.tally.plan import POSITION, Compute
+from doctally.tally.plan import POSITION, Compute, Operation
 from doctally.tally.tables.table import Column, Span, Table
 from doctally.text.terms import is_plural
 
@@ -107,7 +107,7 @@ def _counts(table: Table) -> Iterator[Step]:
 
 def _figures(table: Table) -> Iterator[Step]:
     cues = table.question.cues
-    allowed: dict[Kind, bool] = {
+    allowed: dict[Literal["sum", "average", "share", "range"], bool] = {
         "sum": "total" in cues or "count" in cues,
         "average": "average" in cues,
         "share": "share" in cues,
@@ -180,7 +180,7 @@ def _groupings(table: Table, columns: list[Column]) -> Iterator[tuple[Column, di
 
 
 def _measures(table: Table, group: Column) -> Iterator[tuple[Column, Compute]]:
-    op = "average" if "average" in table.question.cues else "sum"
+    op: Operation = "average" if "average" in table.question.cues else "sum"
     for column in table.columns:
         if column.has_amounts and column is not group:
             yield column, Compute(op=op, column=column.label)
