@@ -32,7 +32,7 @@ TASKS = {
 class Reply:
     text: str = ""
     thinking: str = ""
-    ending: str = "stop"  # or "length"; "close" and "reset" end the stream early, politely and not; "error"
+    ending: str = "stop"  # or any other reason; "close" and "reset" end the stream early, politely and not; "error"
     status: int = 200
     headers: dict = field(default_factory=dict)
     raw: str = ""  # a body that follows no protocol
@@ -71,6 +71,7 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script, self.calls, self.searches, self.trained_context = {}, [], [], 131072
         self.remote_host = None  # where Ollama says that the model really runs
+        self.architecture = "llama"
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -86,7 +87,7 @@ class Server(ThreadingHTTPServer):
         return [call for call in self.calls if call.task == task]
 
     def reply_to(self, call):
-        reply = self.script.get(call.task, Reply(f"Nothing is scripted for {call.task}", status=500))
+        reply = self.script.get(call.task, Reply(f"Nothing is scripted for {call.task}", status=501))
         if isinstance(reply, list):
             reply = reply.pop(0) if len(reply) > 1 else reply[0]
         reply = reply(call) if callable(reply) else reply
@@ -108,7 +109,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if self.path == "/api/show":
-            facts = {"general.architecture": "llama", "llama.context_length": self.server.trained_context}
+            kind = self.server.architecture
+            facts = {"general.architecture": kind, f"{kind}.context_length": self.server.trained_context}
             remote = {"remote_host": self.server.remote_host} if self.server.remote_host else {}
             return self._send(200, json.dumps({"model_info": facts} | remote))
         events, error = _PROTOCOLS[self.path]
@@ -161,7 +163,7 @@ def _ollama(reply, pieces):
     yield from map(line, pieces)
     if reply.ending == "error":
         yield json.dumps({"error": "Overloaded"}) + "\n"
-    if reply.ending in ("stop", "length"):
+    if reply.ending not in _UNFINISHED:
         yield line(done_reason=reply.ending, prompt_eval_count=reply.tokens_read, eval_count=9)
 
 
@@ -172,11 +174,11 @@ def _openai(reply, pieces):
         return f"data: {json.dumps(chunk | more)}\n\n"
 
     yield event({"role": "assistant", "content": "", "reasoning": reply.thinking})
-    yield from (event({"content": piece}) for piece in pieces)
+    yield from (event({"refusal" if reply.ending == "refusal" else "content": piece}) for piece in pieces)
     if reply.ending == "error":
         yield f"data: {json.dumps(_openai_error('Overloaded'))}\n\n"
-    if reply.ending in ("stop", "length"):
-        yield event({}, reply.ending)
+    if reply.ending not in _UNFINISHED:
+        yield event({}, "stop" if reply.ending == "refusal" else reply.ending)
         yield event(usage={"prompt_tokens": reply.tokens_read, "completion_tokens": 9, "total_tokens": 29})
         yield "data: [DONE]\n\n"
 
@@ -195,7 +197,8 @@ def _anthropic(reply, pieces):
         yield event("content_block_stop", index=index)
     if reply.ending == "error":
         yield event("error", error={"type": "overloaded_error", "message": "Overloaded"})
-    if reason := {"stop": "end_turn", "length": "max_tokens"}.get(reply.ending):
+    if reply.ending not in _UNFINISHED:
+        reason = {"stop": "end_turn", "length": "max_tokens"}.get(reply.ending, reply.ending)
         yield event("message_delta", delta={"stop_reason": reason, "stop_sequence": None}, usage=usage)
         yield event("message_stop")
 
@@ -204,6 +207,7 @@ def _openai_error(message):
     return {"error": {"message": message, "type": "invalid_request_error", "param": None, "code": None}}
 
 
+_UNFINISHED = ("close", "reset", "error")
 _PROTOCOLS = {
     "/api/chat": (_ollama, lambda message: {"error": message}),
     "/v1/chat/completions": (_openai, _openai_error),

@@ -8,20 +8,37 @@ import pytest
 from conftest import codes
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import BaseModel
 from scripted import PROVIDERS, Reply, Server, citing
 
 from doctally import DoctallyError, Library, Settings
 from doctally.events import ignore, with_event
-from doctally.llm import prompts
 from doctally.llm.budget import batches, least_tokens, most_tokens, shortened
 from doctally.llm.client import LanguageModel
 from doctally.llm.endpoint import endpoint_of
+from doctally.llm.prompts import Prompt
+from doctally.llm.providers import Connection
+from doctally.tally.plan import Plan
 
 QUESTION, SCOPE = "Who is the owner?", ["Travel_Policy.pdf"]
 RIGHT = citing("Clara Jennings owns the policy [Jennings].")
-PROMPT = prompts.intent("Hello?")
+PROMPT = Prompt("summarise", "Summarise it.", "Hello?")
 KEY = "sk-very-secret-123"
 every_provider = pytest.mark.parametrize("provider", PROVIDERS)
+PLAN = {
+    "sets": [{"id": "a", "columns": {"Cost": "Price"}}],
+    "where": [{"any": [{"column": "Town", "value": ["Leeds"]}]}],
+}
+
+
+class Listed(BaseModel):
+    name: str | None = None
+    items: list[dict[str, str]] = []
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr("doctally.llm.client.WAITS", (0, 0))
 
 
 @every_provider
@@ -56,6 +73,10 @@ def test_an_answer_is_streamed_and_cited(ask, server, provider):
         (Reply("Bob is the ow", ending="close"), "broke off"),
         (Reply("Bob is the ow", ending="reset"), "broke off"),
         (Reply("Bob is the ow", ending="error"), "Overloaded"),
+        (Reply("Bob [1].", ending="abort"), "ended the reply early (“abort”)"),
+        (Reply("Bob [1].", ending="model_length"), "cut off for length"),
+        (Reply("Bob [1].", ending="content_filter"), "content filter"),
+        (Reply("I cannot help with that.", ending="refusal"), "refused to reply"),
         (Reply("Bob [1].", tokens_read=100_000), "read only"),
     ],
 )
@@ -81,7 +102,7 @@ def test_a_server_that_is_down_is_named(ask, server, provider):
 
 @every_provider
 def test_a_short_retry_after_is_waited_for(server, provider, monkeypatch):
-    server.script["intent"], waits = [Reply(status=429, headers={"retry-after": "7"}), "Hello"], []
+    server.script["summary"], waits = [Reply(status=429, headers={"retry-after": "7"}), "Hello"], []
     monkeypatch.setattr("doctally.llm.client.time.sleep", waits.append)
     model = LanguageModel(server.settings(provider), ignore)
     assert (model.write(PROMPT), model.warnings, waits) == ("Hello", [], [7])
@@ -90,29 +111,109 @@ def test_a_short_retry_after_is_waited_for(server, provider, monkeypatch):
 @every_provider
 @pytest.mark.parametrize("reply", [Reply("<think>Bob?</think>\n\nAnn"), Reply("Bob?</think>Ann"), Reply("Ann", "Bob?")])
 def test_thinking_is_no_part_of_a_reply(server, provider, reply):
-    server.script["intent"] = reply
+    server.script["summary"] = reply
     assert LanguageModel(server.settings(provider), ignore).write(PROMPT) == "Ann"
 
 
 @every_provider
-def test_json_is_found_among_remarks_and_malformed_json_is_named(server, provider):
-    good = 'Sure {here}:\n```json\n{"intent": "fact", "english": "Hello?"}\n```'
-    server.script["intent"] = [good, '{"intent": "fact", "eng', '{"intent": "poem", "english": ""}']
+@pytest.mark.parametrize(
+    "fault", [Reply(status=500), *(Reply("Bob", ending=how) for how in ("error", "reset", "abort"))]
+)
+def test_a_passing_fault_is_retried_and_then_costs_only_that_call(server, provider, fault):
+    server.script["summary"] = [fault, "Ann", fault, fault, fault, "Cy"]
     model = LanguageModel(server.settings(provider), ignore)
-    assert [bool(model.decide(PROMPT, prompts.Intent)) for _ in range(3)] == [True, False, False]
-    assert ["malformed JSON" in warning.message for warning in model.warnings] == [True]
+    assert (model.write(PROMPT), model.warnings) == ("Ann", [])
+    assert [model.write(PROMPT), model.write(PROMPT), len(model.warnings)] == [None, "Cy", 1]
+
+
+@pytest.mark.parametrize(
+    ("reply", "calls"),
+    [
+        (Reply(status=500), 5),
+        (Reply("Your credit is used up", status=400), 5),
+        (Reply("It triggered our content management policy", status=400), 8),
+        (Reply("Your input was flagged by moderation", status=403), 8),
+        (Reply("No.", ending="refusal"), 8),
+    ],
+)
+def test_a_server_that_keeps_failing_is_given_up_but_not_one_that_filters(server, reply, calls):
+    server.script["summary"] = reply
+    model = LanguageModel(server.settings("openai"), ignore)
+    assert [model.write(PROMPT) for _ in range(8)] == [None] * 8
+    assert len(model.calls) == calls
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ('Sure {here}:\n```json\n{"items": [{"name": "Ann"}]}\n```', [{"name": "Ann"}]),
+        ('As in {"example": 1}: {"items": [{"name": "Ann"}]}', [{"name": "Ann"}]),
+        ('{"name": "Ann", "items": null}', []),
+        ('{"items": [{"name": "Ann"}, {"name": "B', None),
+        ('{"items": [{"name": "Ann"}, 7]}', None),
+        ('{"people": [{"name": "Ann"}]}', None),
+        ("There are none.", None),
+    ],
+)
+def test_json_is_found_among_remarks_and_no_part_passes_for_the_whole(server, text, items):
+    server.script["summary"] = text
+    model = LanguageModel(server.settings(), ignore)
+    reply = model.decide(PROMPT, Listed)
+    assert (reply and reply.items) == items
+    assert ["malformed JSON" in warning.message for warning in model.warnings] == [True] * (items is None)
+
+
+@every_provider
+def test_a_nested_shape_is_asked_for_without_references_or_strict_rules(server, provider):
+    server.script["summary"] = PLAN
+    assert LanguageModel(server.settings(provider), ignore).decide(PROMPT, Plan) == Plan.model_validate(PLAN)
+    sent = json.dumps(server.calls[0].body)
+    assert ("other_column" in sent, "$ref" in sent, '"strict"' in sent) == (provider != "anthropic", False, False)
 
 
 @pytest.mark.parametrize(("provider", "option"), [("ollama", "format"), ("openai", "response_format")])
-def test_an_option_that_a_server_refuses_is_left_out(server, provider, option):
-    reply = {"intent": "fact", "english": "Hello?"}
-    server.script["intent"] = lambda call: Reply("Unknown option", status=400) if option in call.body else reply
-    assert LanguageModel(server.settings(provider), ignore).decide(PROMPT, prompts.Intent).intent == "fact"
-    assert [option in call.body for call in server.calls] == [True, False]
+def test_an_option_is_left_out_only_where_that_helps(server, provider, option):
+    refusal, model = Reply("Not accepted", status=400), LanguageModel(server.settings(provider), ignore)
+    server.script["summary"] = [refusal, refusal, lambda call: refusal if option in call.body else PLAN]
+    assert [bool(model.decide(PROMPT, Plan)) for _ in range(3)] == [False, True, True]
+    assert [option in call.body for call in server.calls] == [True, False, True, False, False]
+
+
+def test_gpt_oss_is_given_a_level_of_thinking(server):
+    server.architecture = "gptoss"
+    server.script["summary"] = lambda call: Reply(json.dumps(PLAN), "Hm.") if call.body["think"] == "low" else ""
+    assert LanguageModel(server.settings(), ignore).decide(PROMPT, Plan)
+
+
+@pytest.mark.parametrize(("context", "limit"), [(8192, 2048), (32_000, 8000), (128_000, 8000)])
+def test_a_quarter_of_the_context_is_for_the_reply(server, context, limit):
+    server.script["summary"] = "Hello"
+    LanguageModel(server.settings("openai", llm_context=context), ignore).write(PROMPT)
+    assert server.calls[0].body["max_tokens"] == limit
+
+
+def test_a_hosted_models_thinking_does_not_use_up_the_reply():
+    hosted = Connection(endpoint_of(Settings(llm="anthropic:large")), None, 32_000)
+    assert [hosted.options(None, plain)["max_tokens"] for plain in (False, True)] == [16_000, 8000]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ({"results": [], "unresponsive_engines": [["brave", "timeout"]]}, "its engines (brave: timeout)"),
+        (Reply(status=429), "server.limiter"),
+    ],
+)
+def test_an_outage_of_the_web_search_is_not_taken_for_no_results(server, samples_home, reply, cause):
+    server.script["search"] = [reply, {"results": [], "unresponsive_engines": []}]
+    with Library(samples_home, Settings(searxng_url=server.url)) as library:
+        failed, empty = (library.ask("What is the capital of Peru?", SCOPE, web=True) for _ in range(2))
+    assert ("web" in failed.text, codes(failed)[-1], "nor the web" in empty.text) == (False, "web_failed", True)
+    assert cause in failed.warnings[-1].message
 
 
 def test_a_lasting_failure_is_met_once(server):
-    server.script["intent"] = Reply(status=401)
+    server.script["summary"] = Reply(status=401)
     model = LanguageModel(server.settings(), ignore)
     assert [model.write(PROMPT), model.write(PROMPT), len(server.calls)] == [None, None, 1]
 
@@ -121,15 +222,15 @@ def test_a_lasting_failure_is_met_once(server):
     ("trained", "wanted", "sent"), [(131072, None, 8192), (2048, None, 2048), (131072, 20000, 20000)]
 )
 def test_ollama_gets_a_context_that_the_model_has(server, trained, wanted, sent):
-    server.script["intent"], server.trained_context = "Hello", trained
+    server.script["summary"], server.trained_context = "Hello", trained
     LanguageModel(server.settings(llm_context=wanted), ignore).write(PROMPT)
     assert (server.calls[0].body["options"]["num_ctx"], server.calls[0].body["think"]) == (sent, False)
 
 
 def test_a_prompt_that_is_too_long_is_not_sent_and_one_that_the_server_cut_is_not_trusted(server):
-    server.script["intent"] = Reply("Hello", tokens_read=600)
+    server.script["summary"] = Reply("Hello", tokens_read=600)
     model = LanguageModel(server.settings("openai"), ignore)
-    assert [model.write(prompts.intent("word " * size)) for size in (9000, 1000)] == [None, None]
+    assert [model.write(PROMPT._replace(data="word " * size)) for size in (9000, 1000)] == [None, None]
     assert len(server.calls) == 1
     assert ["does not fit" in model.warnings[0].message, "read only 600" in model.warnings[1].message] == [True, True]
 
@@ -162,7 +263,7 @@ def test_a_local_server_gets_no_key_or_header_from_the_environment(server, provi
         monkeypatch.setenv(name, KEY)
     for name in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
         monkeypatch.setenv(name, f"X-Gateway: {KEY}\nAuthorization: {KEY}\nX-Api-Key: {KEY}\nUser-Agent: {KEY}")
-    server.script["intent"] = "Hello"
+    server.script["summary"] = "Hello"
     for own_key in (None, "its-own"):
         assert LanguageModel(server.settings(provider, llm_key=own_key), ignore).write(PROMPT) == "Hello"
     assert [(KEY in str(call.headers), "its-own" in str(call.headers)) for call in server.calls] == [
@@ -203,7 +304,7 @@ def test_no_inherited_variable_redirects_a_call(server, provider, monkeypatch):
     for name in ("NO_PROXY", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("OLLAMA_API_KEY", "another")
-    server.script["intent"] = "Hello"
+    server.script["summary"] = "Hello"
     assert LanguageModel(server.settings(provider, llm_key=KEY), ignore).write(PROMPT) == "Hello"
     other.stop()
     headers = server.calls[0].headers

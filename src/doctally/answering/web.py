@@ -19,6 +19,10 @@ TIMEOUT = 20  # seconds
 MAX_RESULTS = 5
 QUOTED_RESULTS = 3  # without a language model
 MAX_SNIPPET = 600  # characters
+_ADVICE = {
+    403: "Add json to search.formats in its settings.yml.",
+    429: "Its limiter turns programs away: set server.limiter to false in its settings.yml.",
+}
 
 
 class _Result(BaseModel):
@@ -29,6 +33,7 @@ class _Result(BaseModel):
 
 class _Results(BaseModel):
     results: list[_Result]
+    unresponsive_engines: list[list[str]] = []  # each with its name and the cause
 
 
 def may_serve(answer: Answer) -> bool:
@@ -72,14 +77,22 @@ def search(question: str, address: str) -> list[Citation]:
             timeout=TIMEOUT,
             trust_env=not is_loopback(address),
         )
-        results = _Results.model_validate_json(response.raise_for_status().content).results
+        found = _Results.model_validate_json(response.raise_for_status().content)
     except httpx.HTTPStatusError as error:
         status = error.response.status_code
-        advice = "Add json to search.formats in its settings.yml." if status == 403 else "Check DOCTALLY_SEARXNG_URL."
+        advice = _ADVICE.get(status, "Check DOCTALLY_SEARXNG_URL.")
         raise DoctallyError(f"The SearXNG server at {host} answered HTTP {status}. {advice}") from None
     except (httpx.HTTPError, ValidationError) as error:
         cause = "sent no search results" if isinstance(error, ValidationError) else "did not answer"
         raise DoctallyError(f"The SearXNG server at {host} {cause}. Check DOCTALLY_SEARXNG_URL.") from None
+    citations = _citations(found.results)
+    if not citations and found.unresponsive_engines:  # an outage comes with HTTP 200
+        engines = "; ".join(": ".join(engine)[:60] for engine in found.unresponsive_engines[:3])
+        raise DoctallyError(f"The SearXNG server at {host} could not reach its engines ({engines}). Try again later.")
+    return citations
+
+
+def _citations(results: list[_Result]) -> list[Citation]:
     return [
         Citation(" ".join((result.title or result.url).split())[:120], None, snippet[:MAX_SNIPPET], url=result.url)
         for result in results

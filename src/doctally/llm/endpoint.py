@@ -22,9 +22,12 @@ class Description(BaseModel):
     model_info: dict[str, Any] | None = None
 
     @property
+    def architecture(self) -> str:
+        return str((self.model_info or {}).get("general.architecture", ""))
+
+    @property
     def trained_context(self) -> int | None:
-        facts = self.model_info or {}
-        length = facts.get(f"{facts.get('general.architecture')}.context_length")
+        length = (self.model_info or {}).get(f"{self.architecture}.context_length")
         return length if isinstance(length, int) else None
 
 
@@ -52,6 +55,16 @@ class Endpoint:
     def usual_context(self) -> int:
         """In tokens. Ollama's OpenAI-compatible address gives 4,096, and cannot be asked for more."""
         return 32_000 if self.is_hosted else 4096 if self.provider == "openai" else 8192
+
+    @property
+    def calls_at_once(self) -> int:
+        """Ollama would queue the others, whose silence would run into the time-out."""
+        return 1 if self.provider == "ollama" else 4
+
+    @property
+    def must_think(self) -> bool:
+        """gpt-oss, under any name, knows only levels of thinking. Told not to think, it leaves its JSON empty."""
+        return self.description is not None and self.description.architecture in ("gptoss", "gpt-oss")
 
     @property
     def http_options(self) -> dict[str, Any]:

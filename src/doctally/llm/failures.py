@@ -9,28 +9,64 @@ from typing import Any
 
 from doctally.llm.endpoint import Endpoint
 
+MAX_WAIT = 20  # seconds; the built-in answer is better than a longer wait
 MORE_CONTEXT = "Raise DOCTALLY_LLM_CONTEXT, or choose another model."
 LESS_CONTEXT = "Set DOCTALLY_LLM_CONTEXT to what the server really allows."
 STRONGER_MODEL = "If this is frequent, choose a stronger model."
 _OVERFLOW = re.compile(r"(?i)context[ _](?:length|window|size)|prompt is too long|too many tokens")
+_FILTERED = re.compile(r"(?i)content[ _](?:filter|management|policy)|usage polic|moderation")
+_WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token"}
+_CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 
 
 class Failure(Exception):
-    """`lasting` where the next call would fail as well; `wait` where this one is worth repeating after so long."""
+    """Of one call, unless it is `lasting`: then the next would fail as well."""
 
-    def __init__(self, cause: str, advice: str = "", *, lasting: bool = False, wait: float | None = None) -> None:
+    def __init__(self, cause: str, advice: str = "", *, lasting: bool = False) -> None:
         super().__init__(cause)
-        self.cause, self.advice, self.lasting, self.wait = cause, advice, lasting, wait
+        self.cause, self.advice, self.lasting = cause, advice, lasting
 
 
-class Refusal(Failure):
+class ServerFailure(Failure):
+    """The server gave no reply. That may be chance, or lie in this one prompt, unless it happens again and again."""
+
+
+class BadRequest(ServerFailure):
     """The server does not accept the request as it was put."""
 
 
-def broken_off() -> Failure:
-    return Failure(
-        "the connection broke off before the reply was complete", "Check that the server is running.", lasting=True
-    )
+class Hiccup(ServerFailure):
+    """The same request is worth repeating, after `wait` seconds if the server names any."""
+
+    def __init__(self, cause: str, advice: str = "Try again later.", *, wait: float | None = None) -> None:
+        super().__init__(cause, advice, lasting=(wait or 0) > MAX_WAIT)
+        self.wait = wait
+
+
+def check_whole(text: str, ending: str | None, thought: bool) -> None:
+    """Servers have many words for a reply that went wrong, so only those for a good one are trusted."""
+    if not ending:
+        raise _broken_off()
+    if ending == "refusal":
+        raise Failure("it refused to reply")
+    if ending == "content_filter":
+        raise _filtered()
+    if ending not in _WHOLE | _CUT:
+        raise Hiccup(f"the server ended the reply early (“{ending[:40]}”)")
+    if not text and (thought or ending in _CUT):
+        raise Failure("its reply held only thinking", "Choose a model whose thinking can be turned off.")
+    if ending in _CUT:
+        raise Failure("its reply was cut off for length", MORE_CONTEXT)
+    if not text:
+        raise Failure("its reply was empty", STRONGER_MODEL)
+
+
+def _broken_off() -> Failure:
+    return Hiccup("the connection broke off before the reply was complete", "Check that the server is running.")
+
+
+def _filtered() -> Failure:
+    return Failure("the provider's content filter withheld the reply")
 
 
 def explained(error: Exception, endpoint: Endpoint, timeout: float) -> Failure:
@@ -38,6 +74,8 @@ def explained(error: Exception, endpoint: Endpoint, timeout: float) -> Failure:
     kinds = " ".join(kind.__name__ for cause in chain for kind in type(cause).__mro__)
     response = next((cause.response for cause in chain if hasattr(getattr(cause, "response", 0), "headers")), None)
     said = _server_message(error, endpoint)
+    if _FILTERED.search(said):
+        return _filtered()
     if response is not None and response.status_code >= 300:
         return _for_status(response.status_code, said, _retry_after(response.headers), endpoint)
     if re.search("ConnectError|ConnectTimeout|ConnectionRefused", kinds):
@@ -50,11 +88,11 @@ def explained(error: Exception, endpoint: Endpoint, timeout: float) -> Failure:
         advice = "Raise DOCTALLY_LLM_TIMEOUT, or choose a faster model."
         return Failure(f"it timed out after {timeout:g} seconds without a word", advice, lasting=True)
     if re.search("ProtocolError|ReadError|WriteError|IncompleteStream", kinds):
-        return broken_off()
+        return _broken_off()
     if re.search("JSONDecodeError|ValidationError", kinds) or "No generation chunks" in said:
         advice = "Check that DOCTALLY_LLM_URL is a server of that provider."
         return Failure(f"{endpoint.host} sent an empty or malformed response", advice, lasting=True)
-    return Failure(f"the server reported an error ({said})", lasting=True)
+    return Hiccup(f"the server reported an error ({said})")  # within the stream, such as "overloaded"
 
 
 def _for_status(status: int, said: str, wait: float | None, endpoint: Endpoint) -> Failure:
@@ -68,17 +106,18 @@ def _for_status(status: int, said: str, wait: float | None, endpoint: Endpoint) 
         return Failure(cause, f"{advice} DOCTALLY_LLM or DOCTALLY_LLM_URL.", lasting=True)
     if status == 429:
         advice = f"Try again in {wait:.0f} seconds." if wait else "Try again later, or check your quota."
-        return Failure("its rate limit was reached (HTTP 429)", advice, lasting=True, wait=1 if wait is None else wait)
-    if status >= 500:
-        again = (1 if wait is None else wait) if status in (502, 503, 529) else None
-        return Failure(f"the server failed (HTTP {status}: {said})", "Try again later.", lasting=True, wait=again)
+        return Hiccup("its rate limit was reached (HTTP 429)", advice, wait=wait)
+    if status == 501:
+        return Failure(f"the server cannot do this (HTTP 501: {said})", "Correct DOCTALLY_LLM_URL.", lasting=True)
+    if status >= 500 or status == 408:
+        return Hiccup(f"the server failed (HTTP {status}: {said})", wait=wait)
     if status < 400:
         return Failure(
             f"{endpoint.host} redirects elsewhere (HTTP {status})", "Correct DOCTALLY_LLM_URL.", lasting=True
         )
     if status == 413 or _OVERFLOW.search(said):
-        return Failure("the prompt was longer than its context", LESS_CONTEXT, lasting=True)
-    return Refusal(f"the server refused the request (HTTP {status}: {said})", lasting=True)
+        return ServerFailure("the prompt was longer than its context", LESS_CONTEXT)
+    return BadRequest(f"the server refused the request (HTTP {status}: {said})")
 
 
 def _causes(error: BaseException | None) -> Iterator[Any]:

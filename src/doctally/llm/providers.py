@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 NO_KEY = SecretStr("none")  # without one, each client would look for a key of its own
 REPLY_SHARE = 4  # one part in so many of the context is kept for the reply
+MAX_REPLY_TOKENS = 8000  # many models refuse to be asked for much more
+THINKING_TOKENS = 8000  # hosted models count their thinking as part of the reply
 ANTHROPIC_VERSION = "2023-06-01"
 
 
@@ -24,22 +26,25 @@ class Connection:
 
     @property
     def reply_tokens(self) -> int:
-        return self.context // REPLY_SHARE
+        return min(self.context // REPLY_SHARE, MAX_REPLY_TOKENS)
 
     def options(self, schema: dict[str, Any] | None, plain: bool) -> dict[str, Any]:
-        """The arguments of one call. `plain` leaves out what some servers and models refuse."""
+        """The arguments of one call. `plain` leaves out what some servers and models refuse.
+
+        No schema is strict, and Anthropic, which knows no other kind, gets none. So a prompt must describe its reply.
+        """
+        limit = self.reply_tokens + (THINKING_TOKENS if self.endpoint.is_hosted and not plain else 0)
         if self.endpoint.provider == "anthropic":
-            return {"max_tokens": self.reply_tokens}
+            return {"max_tokens": limit}
         if self.endpoint.provider == "ollama":
-            options = {"num_ctx": self.context, "num_predict": self.reply_tokens, "temperature": 0}
-            return {"options": options} | ({} if plain else {"reasoning": False, "format": schema})
+            options = {"num_ctx": self.context, "num_predict": limit, "temperature": 0}
+            reasoning = "low" if self.endpoint.must_think else False
+            return {"options": options} | ({} if plain else {"reasoning": reasoning, "format": schema})
         if plain:
             return {"stream_usage": False}
         # LangChain would rename max_tokens to a field that many compatible servers ignore.
         body: dict[str, Any] = (
-            {"max_completion_tokens": self.reply_tokens}
-            if self.endpoint.is_hosted
-            else {"max_tokens": self.reply_tokens, "temperature": 0}
+            {"max_completion_tokens": limit} if self.endpoint.is_hosted else {"max_tokens": limit, "temperature": 0}
         )
         if schema:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}

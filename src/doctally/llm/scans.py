@@ -1,13 +1,16 @@
 """Many requests for one question: ask first where they are many, show progress, and keep every reply."""
 
+import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from queue import SimpleQueue
+from typing import Any, Generic, NamedTuple
 
 from doctally.answer import Offer
-from doctally.events import Event
+from doctally.events import Event, OnEvent, ignore
 from doctally.llm.assistant import Assistant
 from doctally.llm.budget import most_tokens
-from doctally.llm.client import Reply
+from doctally.llm.client import LanguageModel, Reply, waiting
 from doctally.llm.prompts import Prompt
 from doctally.store.corpus import Corpus
 from doctally.text.words import plural
@@ -46,16 +49,71 @@ def agree_on(jobs: Sequence[Job], work: str, corpus: Corpus, assistant: Assistan
 def replies(
     jobs: Sequence[Job], shape: type[Reply], doing: str, corpus: Corpus, assistant: Assistant
 ) -> Iterator[Reply | None]:
-    for done, job in enumerate(jobs):
-        assistant.on_event(Event(f"{doing}: part {done + 1} of {len(jobs)}", done / len(jobs)))
-        yield _reply_to(job, shape, corpus, assistant)
+    """In the order of the jobs, though several run at once. Only the calling thread reports, and uses the library.
+
+    If the caller is interrupted or stops early, no further job starts, and the replies on their way are still kept.
+    """
+    model = assistant.model
+    fingerprints = [model.fingerprint(job.prompt) for job in jobs]
+    ready: dict[int, Reply | None] = {
+        at: shape.model_validate_json(kept)
+        for at, job in enumerate(jobs)
+        if (kept := corpus.reply(job.document, fingerprints[at]))
+    }
+    due = deque(at for at in range(len(jobs)) if at not in ready)
+    calls = _Calls(model, shape)
+
+    def take(at: int, reply: Reply | None) -> None:
+        ready[at] = reply
+        if reply and jobs[at].is_answered_by(reply):
+            corpus.keep_reply(jobs[at].document, fingerprints[at], reply.model_dump_json())
+
+    try:
+        for wanted in range(len(jobs)):
+            while wanted not in ready:
+                assistant.on_event(Event(f"{doing}: part {len(ready) + 1} of {len(jobs)}", len(ready) / len(jobs)))
+                while due and calls.running < model.endpoint.calls_at_once:
+                    at = due.popleft()
+                    calls.start(at, jobs[at].prompt)
+                take(*calls.next_reply(assistant.on_event))
+            yield ready[wanted]
+    finally:
+        calls.stop_retrying()
+        while calls.running:
+            take(*calls.next_reply(ignore))
 
 
-def _reply_to(job: Job, shape: type[Reply], corpus: Corpus, assistant: Assistant) -> Reply | None:
-    fingerprint = assistant.model.fingerprint(job.prompt)
-    if kept := corpus.reply(job.document, fingerprint):
-        return shape.model_validate_json(kept)
-    reply = assistant.model.decide(job.prompt, shape)
-    if reply and job.is_answered_by(reply):
-        corpus.keep_reply(job.document, fingerprint, reply.model_dump_json())
-    return reply
+class _Calls(Generic[Reply]):
+    """Calls on threads of their own. They are daemons, as an executor's threads would hold up the program's end."""
+
+    def __init__(self, model: LanguageModel, shape: type[Reply]) -> None:
+        self.running = 0
+        self._model, self._shape = model, shape
+        self._news: SimpleQueue[Event | tuple[int, Reply | None] | Exception] = SimpleQueue()
+        self._stopping = threading.Event()
+
+    def start(self, number: int, prompt: Prompt) -> None:
+        threading.Thread(target=self._run, args=(number, prompt), daemon=True).start()
+        self.running += 1
+
+    def next_reply(self, on_event: OnEvent) -> tuple[int, Reply | None]:
+        """Of whichever call ends first, with its number."""
+        while isinstance(news := self._news.get(), Event):
+            on_event(news)
+        self.running -= 1
+        if isinstance(news, Exception):
+            raise news
+        return news
+
+    def stop_retrying(self) -> None:
+        self._stopping.set()
+
+    def _run(self, number: int, prompt: Prompt) -> None:
+        try:
+            self._news.put((number, self._model.decide(prompt, self._shape, self._pause)))
+        except Exception as error:
+            self._news.put(error)
+
+    def _pause(self, seconds: float) -> bool:
+        self._news.put(waiting(seconds))
+        return not self._stopping.wait(seconds)
