@@ -3,7 +3,7 @@
 import streamlit as st
 
 from doctally.settings import Settings
-from doctally.ui import access, chat, frame, history, progress, uploads
+from doctally.ui import access, chat, frame, history, inviting, progress, uploads
 from doctally.ui.server import keep_replies_over_reruns
 from doctally.workspace.workspace import Workspace
 
@@ -23,6 +23,7 @@ def show_chat_page(workspace: Workspace) -> None:
             st.write(
                 "Ask your documents for a fact, a count or a list. Every answer shows the page that it comes from."
             )
+            inviting.show_on_first_page()
 
     with st.bottom if current else st.container():  # below a chat's answers they would be out of sight
         progress.show_problems()

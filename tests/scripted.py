@@ -72,6 +72,7 @@ class Server(ThreadingHTTPServer):
         self.script, self.calls, self.searches, self.trained_context = {}, [], [], 131072
         self.remote_host = None  # where Ollama says that the model really runs
         self.architecture = "llama"
+        self.listings = []  # the headers of each request for the list of models
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -102,9 +103,24 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         address = urlsplit(self.path)
+        if address.path in ("/api/tags", "/v1/models"):
+            return self._list_models(*(("models", "name") if address.path == "/api/tags" else ("data", "id")))
         self.server.searches.append((address.path, parse_qs(address.query)))
         reply = self.server.reply_to(Call("search", {}, dict(self.headers)))
-        self._send(reply.status, reply.text)
+        return self._send(reply.status, reply.text)
+
+    def _list_models(self, listed_as, named_by):
+        """The script's "models" are their names, with spaces between."""
+        self.server.listings.append(headers := {name.lower(): value for name, value in self.headers.items()})
+        reply = self.server.reply_to(Call("models", {}, headers))
+        models = {listed_as: [{named_by: name} for name in reply.text.split()]}
+        self._send(reply.status, reply.raw or json.dumps(models), reply.headers)
+
+    def _pull(self, body):
+        self.server.calls.append(call := Call("pull", body, dict(self.headers)))
+        reply = self.server.reply_to(call)
+        with suppress(ConnectionError):
+            self._stream((json.dumps(step) + "\n" for step in _download(reply)), reply)
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -113,6 +129,8 @@ class _Handler(BaseHTTPRequestHandler):
             facts = {"general.architecture": kind, f"{kind}.context_length": self.server.trained_context}
             remote = {"remote_host": self.server.remote_host} if self.server.remote_host else {}
             return self._send(200, json.dumps({"model_info": facts} | remote))
+        if self.path == "/api/pull":
+            return self._pull(body)
         events, error = _PROTOCOLS[self.path]
         instructions = body.get("system") or body["messages"][0]["content"]
         task = next(task for task, start in TASKS.items() if instructions.startswith(start))
@@ -152,6 +170,18 @@ def _words(reply):
         if reply.pause and at + 3 >= len(reply.text):
             reply.pause.wait(60)
         yield reply.text[at : at + 3]
+
+
+def _download(reply):
+    """Ollama's reports on a model of 5 GB. It pauses, or fails, at 2 GB."""
+    file = {"status": "pulling a1", "digest": "sha256:a1", "total": 5 * 10**9}
+    yield from ({"status": "pulling manifest"}, file, file | {"completed": 2 * 10**9})
+    if reply.pause:
+        reply.pause.wait(60)
+    if reply.ending == "error":
+        yield {"error": reply.text}
+    if reply.ending == "stop":
+        yield from (file | {"completed": 5 * 10**9}, {"status": "verifying sha256 digest"}, {"status": "success"})
 
 
 def _ollama(reply, pieces):

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from scripted import Reply
 
 from doctally import Library, Settings
-from doctally.workspace import preferences
+from doctally.workspace import invitation, preferences
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 SAVED = "Saved. It holds"
@@ -77,12 +77,22 @@ def test_a_model_is_entered_by_keyboard_and_its_key_stays_with_its_server(open_s
     for text in ("tiny", "sk-typed", server.url):
         page.keyboard.type(text)
         page.keyboard.press("Tab")
-    for key in ("Tab", "Tab", "Tab", "Enter"):  # past the numbers, to Save
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):  # past the numbers and the list, to Save
         page.keyboard.press(key)
     expect(page.get_by_text(SAVED)).to_be_visible()
     connection = {"llm": "openai:tiny", "llm_key": "sk-typed", "llm_url": server.url}
     assert stored() == connection
     expect(field(page, "API key")).to_have_value("")
+
+    server.script["models"] = "tiny"
+    for host in ("localhost", "127.0.0.1"):  # to Doctally, the first is another server
+        field(page, "Server").fill(f"http://{host}:{server.server_port}")
+        listing = page.get_by_role("button", name=re.compile(f"List the models.*{host}"))
+        expect(listing).to_be_visible()
+        expect(page.get_by_text("Models on this server")).to_have_count(0)
+        listing.click()
+        expect(page.get_by_text("Models on this server")).to_be_visible()
+    assert [sent.get("authorization") for sent in server.listings] == [None, "Bearer sk-typed"]
 
     save(page, {"Server": f"{server.url}/"})
     expect(field(page, "Server")).to_have_value(server.url)
@@ -193,6 +203,69 @@ def test_a_model_is_tested_and_its_answer_streams_once(open_settings, server):
     click(answer, "Search the web")
     expect(answer).to_contain_text("From the web: Lima [1].")
     expect(answer.locator("a[href='https://atlas.example/']")).to_be_visible()
+
+
+def test_a_doubtful_count_leads_to_a_model_that_is_listed_downloaded_and_asked(open_settings, stored, server):
+    page = open_settings()
+    page.get_by_role("link", name="Chat").click()
+    expect(page.get_by_text(invitation.AT_FIRST)).to_be_visible()
+    answer = ask(page, "How many cities are beautiful?")
+    expect(answer).to_contain_text(invitation.AFTER_A_DOUBT)
+    answer.get_by_role("link", name="Set one up").click()
+
+    pause = threading.Event()
+    server.script |= {"models": "tiny large", "pull": [Reply("Disk full", ending="error"), Reply(pause=pause)]}
+    page.get_by_text("Ollama", exact=True).click()
+    field(page, "Server").fill(server.url)
+    listing = page.get_by_role("button", name=re.compile(f"List the models.*{server.server_port}"))
+    expect(listing).to_be_visible()
+    assert (server.listings, server.calls) == ([], [])
+    listing.click()
+    page.get_by_role("combobox", name="Models on this server").click()
+    page.get_by_role("option", name="tiny").click()
+    expect(field(page, "Model")).to_have_value("tiny")
+
+    click(page, "Download")
+    expect(page.get_by_text("could not download qwen3:8b: Disk full")).to_be_visible()
+    click(page, "Download")
+    expect(page.get_by_text("2.0 of 5.0 GB")).to_be_visible()
+    pause.set()
+    expect(page.get_by_text("qwen3:8b is downloaded")).to_be_visible()
+    save(page, {})
+    assert stored() == {"llm": "ollama:qwen3:8b", "llm_url": server.url}
+
+    page.get_by_role("button", name="How many cities are beautiful?").click()
+    click(answer, "Ask again with the language model")
+    expect(answer).to_contain_text("The language model failed")  # it was asked, and has no script for this
+    expect(answer).not_to_contain_text(re.compile("Ask again with|Set one up"))
+
+
+def test_a_long_scan_waits_for_a_click_and_shows_its_progress(open_settings, server, tmp_path):
+    def notes(call):
+        return Reply(json.dumps({"points": [{"id": 1, "point": "It pumps water."}]}), pause=pause)
+
+    pause = threading.Event()
+    server.script |= {"notes": notes, "summary": "The site pumps water [1]."}
+    page = open_settings(llm="openai:tiny", llm_url=server.url, llm_context=2048, llm_scan_limit=1)
+    path = tmp_path / "pumps.md"
+    path.write_text(
+        "".join(f"# Site {n}\n\n{'The site pumps water past gauge 7,654,321. ' * 12}\n\n" for n in range(9))
+    )
+    page.get_by_role("link", name="Documents").click()
+    page.get_by_role("heading", name="Documents").wait_for()
+    page.locator("input[type=file]").first.set_input_files(path)
+    expect(page.get_by_text(re.compile("Added.*pumps"))).to_be_visible(timeout=UNDER_LOAD)
+    page.get_by_role("link", name="Chat").click()
+    expect(page.get_by_text("Try one of these")).to_be_visible()
+    expect(page.get_by_text(invitation.AT_FIRST)).to_have_count(0)
+    answer = ask(page, "Summarise pumps.md")
+    expect(answer.get_by_text(re.compile(r"That takes \d+ requests"))).to_be_in_viewport()
+    assert not server.of("notes")
+    click(answer, "Start the scan")
+    expect(answer.get_by_text("Summarising: part 1 of")).to_be_in_viewport()
+    expect(answer.get_by_role("button", name="Start the scan")).to_be_disabled()
+    pause.set()
+    expect(answer).to_contain_text("written by openai:tiny")
 
 
 def test_an_evaluation_shows_its_misses_and_a_failed_model_and_outlives_a_restart(open_settings, app, server, tmp_path):

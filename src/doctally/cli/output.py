@@ -17,6 +17,7 @@ from doctally.diagnosis import Check
 from doctally.events import Event, OnEvent, with_event
 from doctally.store.records import Document
 from doctally.store.sets import SetSummary
+from doctally.workspace import invitation
 
 SETS_SHOWN = 10
 COLUMNS_SHOWN = 10
@@ -132,6 +133,8 @@ def show_answer(answer: Answer, repairs: bool) -> None:
         show(f"Or {other.count:,} with --reading {other.id}: {other.counted}")
     for warning in answer.warnings:
         show(f"Warning: {warning.message}")
+    if invitation.model_would_help(answer):
+        show(f"{invitation.AFTER_A_DOUBT} Set DOCTALLY_LLM, or see Settings in `doctally serve`.")
     show(f"Mode: {answer.method}")
     for offer in answer.offers:
         show(f"With --{offer.action}: {offer.message}")

@@ -10,7 +10,7 @@ from doctally.answer import Alternative, Answer, Item
 from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.text.words import plural
-from doctally.ui import charts, correcting, evidence, tables, times
+from doctally.ui import charts, correcting, evidence, inviting, tables, times
 from doctally.ui.shared import shared
 from doctally.ui.text import label, shortened, show, show_headline, show_link
 from doctally.ui.trace import show_trace
@@ -39,6 +39,7 @@ _WHAT_TO_DO = {
 
 def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Document]) -> None:
     changes = changes_since(turn, shared().workspace, documents)
+    _show_offer(chat, turn, answer, "scan")  # first, as it would be out of sight under a long answer
     _show_text(answer)
     show(("warning", changes.removal), ("note", changes.renaming))
     if changes.replaced:
@@ -46,6 +47,7 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
     for warning in answer.warnings:
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
+    inviting.show_for_answer(chat, turn, answer)
     correcting.show_applied(chat, turn, changes.can_correct, changes.is_outdated)
     if answer.counted or answer.table:
         _show_tables(chat, turn, answer, changes.can_correct)
@@ -53,7 +55,7 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
         _show_readings(chat, turn, answer)
     if not answer.items:
         _show_sources(turn, answer)
-    _show_offers(chat, turn, answer)
+    _show_offer(chat, turn, answer, "web")
     _show_footer(turn, answer)
 
 
@@ -174,13 +176,17 @@ def _show_sources(turn: Turn, answer: Answer) -> None:
                 show_source(at)
 
 
-def _show_offers(chat: str, turn: Turn, answer: Answer) -> None:
-    for action in dict.fromkeys(offer.action for offer in answer.offers):
+def _show_offer(chat: str, turn: Turn, answer: Answer, action: str) -> None:
+    if messages := [offer.message for offer in answer.offers if offer.action == action]:
         with st.container(border=True):
-            show(*(("plain", offer.message) for offer in answer.offers if offer.action == action))
-            name = "Search the web" if action == "web" else "Start the scan"
+            show(*(("plain", message) for message in messages))
             st.button(
-                name, f"{action}-{turn.id}", on_click=shared().chats.ask_again, args=(chat, turn), kwargs={action: True}
+                "Search the web" if action == "web" else "Start the scan",
+                f"{action}-{turn.id}",
+                on_click=shared().chats.ask_again,
+                args=(chat, turn),
+                kwargs={action: True},
+                disabled=turn.id in shared().chats.running(),
             )
 
 

@@ -1,5 +1,6 @@
 """The form that chooses the language model."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -8,9 +9,10 @@ from doctally import diagnosis
 from doctally.errors import DoctallyError
 from doctally.llm import Endpoint, endpoint_of
 from doctally.settings import USUAL_URLS, Settings, server_of
+from doctally.ui import model_choice
 from doctally.ui.forms import SAVED, Form
 from doctally.ui.shared import shared
-from doctally.ui.text import show
+from doctally.ui.text import label, show
 from doctally.ui.watching import watching
 from doctally.workspace import fields, preferences
 from doctally.workspace.fields import Entry
@@ -65,10 +67,25 @@ class ModelForm(Form):
         for name in preferences.CONNECTION - self.fixed:
             st.session_state[f"setting-{name}"] = self.filled[name] if is_back else ""
 
-    def chosen(self) -> Settings:
+    def chosen(self, **overrides: Entry) -> Settings:
         """With the server that is shown, even if somebody has saved another meanwhile."""
-        shown = {"llm": _llm_in(self.entries), "llm_url": fields.value_of("llm_url", self.entries["llm_url"])}
+        entries = self.entries | overrides
+        shown = {"llm": _llm_in(entries), "llm_url": fields.value_of("llm_url", entries["llm_url"])}
         return preferences.preview(shared().given, **self.changes() | shown)
+
+    def server(self) -> Endpoint:
+        """The one that is shown, with its own key. It needs no model's name yet."""
+        return endpoint_of(self.chosen(llm="any"))
+
+    def choose(self, model: str) -> None:
+        if "llm" not in self.fixed:
+            st.session_state["setting-llm"] = model
+
+    def list_models(self) -> None:
+        try:
+            model_choice.start_listing(self.server())
+        except DoctallyError as error:
+            self.note("save", ("error", fields.refusal(error)))
 
     def test(self) -> None:
         try:
@@ -98,6 +115,8 @@ def show_language_model() -> None:
     with st.container():
         if provider:
             _show_fields(form, provider)
+    with st.container():
+        _show_models(form, provider)
     with st.container(horizontal=True):
         form.show_save_button()
         st.button("Test the connection", on_click=form.test, disabled=not provider)
@@ -120,6 +139,20 @@ def _show_fields(form: ModelForm, provider: str) -> None:
     )
     if stored.llm_key and "llm_key" not in form.fixed:
         st.checkbox("Remove the stored key", key=form.widget_key("remove_key"))
+
+
+def _show_models(form: ModelForm, provider: str | None) -> None:
+    server = None
+    with suppress(DoctallyError):  # the button says why
+        server = form.server() if provider else None
+    with st.container():
+        if provider and "llm" not in form.fixed:
+            name = label("List the models", aside=server.host if server else "")
+            st.button(name, "list-models", on_click=form.list_models)
+        if server:
+            model_choice.show_list(server, form.choose)
+    with st.container():
+        model_choice.show_download(server, form.choose)
 
 
 def _show_test(job: Job) -> None:

@@ -26,6 +26,7 @@ class Shared:
     saved_in: Path  # the file of the saved settings
     models: Job | None = None
     evaluation: Job | None = None
+    download: Job | None = None  # of a language model; its name is the address of the Ollama that does it
     _saved: bytes = b""  # its content, when it was last applied
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
