@@ -6,12 +6,13 @@ from decimal import Decimal
 import pytest
 from babel.dates import format_date
 from babel.numbers import format_currency
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from doctally.text.amounts import amounts_in
+from doctally.reading.cues import amount_of
+from doctally.text.amounts import amounts_in, number_of
 from doctally.text.ticks import options_in
-from doctally.text.values import convention_of, style_of, value_of
+from doctally.text.values import convention_of, scale_in, style_of, value_of
 
 GERMAN = "Die Kosten sind in der Tabelle und werden von der Stadt bezahlt."
 LOCALES = ["en_US", "en_IN", "en_ZA", "de_DE", "de_CH", "fr_FR", "es_ES", "it_IT", "nl_NL", "pt_BR", "pl_PL"]
@@ -130,3 +131,36 @@ def test_boxes_stand_before_their_words_or_behind_them():
     expected = [("Monthly", False), ("Quarterly", True)]
     assert options_in("Paid: ☐ Monthly ☒ Quarterly") == options_in("Paid: Monthly ☐ Quarterly ☒") == expected
     assert [value.tick for value in column("Insured", "☐ Yes ☒ No", "✓", "maybe")[1]] == [False, True, None]
+
+
+@given(st.text() | st.text("0123456789.,' ’-–()$%kM\u202f٣²", max_size=12))
+@example("19, 20")
+@example(".")
+def test_any_text_is_an_amount_or_none(text):
+    for found in (number_of(text), number_of(text, comma_decimal=True), amount_of(text)):
+        assert found is None or found.is_finite()
+    assert column("Cost", text)[1][0].text == text
+
+
+def test_two_numbers_are_no_amount():
+    assert amount_of("19, 20") is None
+
+
+@pytest.mark.parametrize(
+    ("line", "header", "expected"),
+    [
+        ("Figures in £000", "Budget", "£35,000"),
+        ("(in millions of euros, except per share data)", "2025", "€35,000,000"),
+        ("$ in thousands", "Staff costs", "$35,000"),
+        ("Results (USD m)", "Q1", "$35,000,000"),
+        ("Figures in £000", "Headcount", "35"),
+        ("Figures in £000", "Cost per unit", "35"),
+        ("Figures in £000", "Growth (%)", "35%"),
+        ("Figures in £000", "Assets (£m)", "£35,000,000"),
+        ("We work in thousands of homes.", "Budget", "35"),
+        ("Grants in 2000", "Budget", "35"),
+    ],
+)
+def test_a_line_above_a_table_gives_the_scale_of_its_money(line, header, expected):
+    style = style_of(header, ["35", "120"], convention_of(line), scale_in(line))
+    assert str(value_of("35", style).amount) == expected

@@ -2,35 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
-from doctally.reading.blocks import table_of
+from doctally.reading.blocks import Block, table_of
 from doctally.records.members import Member, Series
-from doctally.text.values import Convention, Style, style_of
+from doctally.text.values import Convention, Style, scale_in, style_of
+
+LINES_ABOVE = 3  # of a table, in which its scale may be given
+
+
+class _Home(NamedTuple):
+    table: Hashable
+    scale: str = ""
 
 
 def column_styles(found: Sequence[Series], convention: Convention) -> list[dict[str, Style]]:
     """For each series. One that has only some of a table's rows still gets the style of the whole column."""
+    scales = _scales_of(found[0].tree.blocks) if found else {}
     cells: dict[Hashable, dict[tuple[int, str], str]] = defaultdict(dict)
     for series in found:
         for member in series.members:
-            home = _home_of(member)
+            home = _home_of(member, scales)
             for label, value in member.fields.items():
                 cells[home, label][member.block, value] = value
     styles: dict[Hashable, Style] = {}
 
     def style_in(series: Series, label: str) -> Style:
-        column = _home_of(next(member for member in series.members if label in member.fields)), label
-        if column not in styles:
-            styles[column] = style_of(label, list(cells[column].values()), convention)
+        home = _home_of(next(member for member in series.members if label in member.fields), scales)
+        if (column := (home, label)) not in styles:
+            styles[column] = style_of(label, list(cells[column].values()), convention, home.scale)
         return styles[column]
 
     return [{label: style_in(series, label) for label in series.labels} for series in found]
 
 
-def _home_of(member: Member) -> Hashable:
-    """Tables with the same headers share their columns, and so do all "Label: value" lines of one label."""
+def _scales_of(blocks: Sequence[Block]) -> dict[int, str]:
+    """By the `id` of each table, the scale in its caption or in the lines right above it."""
+    scales = {}
+    for at, table in ((at, block) for at, block in enumerate(blocks) if block.kind == "table"):
+        above = takewhile(lambda block: not block.cells, reversed(blocks[max(at - LINES_ABOVE, 0) : at]))
+        scales[id(table)] = next(filter(None, map(scale_in, [table.label, *(block.text for block in above)])), "")
+    return scales
+
+
+def _home_of(member: Member, scales: dict[int, str]) -> _Home:
+    """Tables with the same headers and scale share their columns, and so do all "Label: value" lines of one label."""
     block = member.tree.blocks[member.block]
     if block.kind == "row":
         table = table_of(member.tree.blocks, block)
-        return tuple(table.cells) if any(table.cells) else id(table)
-    return member.block if block.kind == "table" else None
+        return _Home(tuple(table.cells) if any(table.cells) else id(table), scales.get(id(table), ""))
+    return _Home(member.block if block.kind == "table" else None)

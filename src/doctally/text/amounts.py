@@ -90,13 +90,13 @@ class Figure(NamedTuple):
 
 
 def number_of(digits: str, comma_decimal: bool = False) -> Decimal | None:
-    """Reads "1,234.5", "1.234,5", "1 234,5" and "12,34,567". None for "1.2.3"."""
+    """Reads "1,234.5", "1.234,5", "1 234,5" and "12,34,567". None for "1.2.3" and "19, 20"."""
     marks = re.findall("[.,]", digits)
     whole, decimals = digits, ""
     is_decimal = marks and marks.count(marks[-1]) == 1
     if is_decimal and not (_DOUBTFUL.fullmatch(digits) and (marks[-1] == ",") != comma_decimal):
         whole, _, decimals = digits.rpartition(marks[-1])
-    if whole and not _GROUPED.fullmatch(whole):
+    if (whole and not _GROUPED.fullmatch(whole)) or not re.fullmatch(r"\d*", decimals) or not (whole or decimals):
         return None
     return Decimal(re.sub(r"\D", "", whole) + "." + decimals)
 

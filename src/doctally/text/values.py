@@ -17,6 +17,7 @@ from doctally.text.words import STOP_WORDS, is_english
 Kind = Literal["text", "amount", "date", "tick"]
 Doubt = Literal["", "decimal mark", "order of day and month", "scale"]
 MAX_TEXT = 1500  # characters; in more than this, a figure need not be the value
+MAX_NOTE = 120  # characters; a longer line above a table is prose
 _BLANK = re.compile(r"(?i)[\s\-−–—.?*]*|n/?a|n\.a\.|nil|none|tb[acd]|unknown")
 _REMARK = re.compile(r"\s*\[[\w*†‡, ]{1,8}\]|[*†‡]+|(?<=[\w%€.])\s*\([^()]*\)$")
 _BOUND = re.compile(r"(?i)(?:[<>≤≥]|\b(?:up to|over|under|above|below|than|at least|at most|from|m(?:ax|in)\.?))\s*$")
@@ -24,6 +25,15 @@ _RANGE_BEFORE = re.compile(r"\d\s?\w?\s?(?:[-–—/:x×]|to|and)\s?$")
 _RANGE_AFTER = re.compile(r"\+|\s?(?:[-–—/:x×]|to )\s?\d")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[/-](?!\1\b)\d\d?\b")
 _MONEY = re.compile(r"(?i)budget|cost|price|amount|value|revenue|sales|fund|spen[dt]|fee|profit|income|salar|worth|pay")
+_CURRENCY = r"(?:[A-Z]{0,2}[$£€¥₹]|\b[A-Z]{3})"
+_SCALE_FOR_ALL = re.compile(
+    rf"(?:{_CURRENCY} in |\b[Ii]n |\(|^|[,:–-] )(?:{_CURRENCY} ?['’]?(?:000s?|[kKmM]n?|bn|thousands?|[mb]illions?)|['’]000s?"
+    r"|(?i:thousands|[mb]illions|lakhs|crores)(?: of (?:\S+ )?(?:[Dd]ollars|[Ee]uros|[Pp]ounds|[A-Z]{3}))?)\b(?! of)"
+)
+_UNSCALED = re.compile(
+    r"(?i)\b(?:per|number|no|id|code|notes?|rank|age|year|days|hours|percent\w*|margin|ratio|rate|score|price"
+    r"|count|headcount|fte|employees|staff|stores|sites|units|quantity|qty)\b|#"
+)
 _AFTER_MONEY = STOP_WORDS | set("per each total net gross incl excl inc ex plus est only over max cash p pa".split())  # noqa: SIM905
 
 
@@ -82,7 +92,14 @@ def convention_of(text: str) -> Convention:
     return Convention(_comma_decimal(telling), writes_day_first(text), is_english(text[:20_000]))
 
 
-def style_of(header: str, cells: Sequence[str], convention: Convention) -> Style:
+def scale_in(line: str) -> str:
+    """The words by which a line such as "Figures in £000" gives the scale of a whole table."""
+    found = _SCALE_FOR_ALL.search(line) if len(line) < MAX_NOTE else None
+    return found[0] if found else ""
+
+
+def style_of(header: str, cells: Sequence[str], convention: Convention, scale: str = "") -> Style:
+    """`scale` is what its table says for all columns."""
     cells = [cell[:MAX_TEXT] for cell in cells if not is_blank(cell)]
     figures = [figure for cell in cells for figure in find_figures(_REMARK.sub("", cell))]
     of_amounts, of_dates = _amount_style(header, figures, convention), _date_style(header, cells, convention)
@@ -92,7 +109,20 @@ def style_of(header: str, cells: Sequence[str], convention: Convention) -> Style
     units = {value.amount.unit for value in values if value.amount} - {""}
     # A column often has its sign on the first row only.
     unit = style.unit or (units.pop() if len(units) == 1 else "")
-    return replace(style, kind=kind, unit=unit, doubt=of_dates.doubt if kind == "date" else of_amounts.doubt)
+    style = replace(style, kind=kind, unit=unit, doubt=of_dates.doubt if kind == "date" else of_amounts.doubt)
+    return _scaled(style, header, scale) if scale and kind == "amount" else style
+
+
+def _scaled(style: Style, header: str, scale: str) -> Style:
+    """Counts, rates and whatever has a scale or another unit of its own stay as they are."""
+    has_other_unit = style.unit and not Amount(Decimal(0), style.unit).is_money
+    is_unscaled = _UNSCALED.search(header) and not re.search(
+        r"(?i)cost|budget|revenue|sales|(?:last|this|prior) ", header
+    )
+    if style.factor > 1 or has_other_unit or is_unscaled or " per " in header.lower():
+        return style
+    unit, factor = _unit_in(scale)
+    return replace(style, unit=style.unit or unit, factor=factor)
 
 
 @lru_cache(maxsize=50_000)  # a cell is read once for each set that its row is in
