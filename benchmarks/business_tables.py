@@ -27,6 +27,13 @@ CATEGORIES = {
     "Support": ("{}", "Supported Not_supported Partly_supported"),
     "Stage": ("{}|in the {} stage", "Open Closed Paused Draft"),
     "Priority": ("{} priority|of {} priority", "High Medium Low"),
+    "Result": ("{}", "Won Lost Withdrawn"),
+    "Delivery": ("{}", "Delivered Returned Rejected"),
+}
+RATES = {
+    "Status": [("approval", "Approved")],
+    "Result": [("win", "Won"), ("loss", "Lost")],
+    "Delivery": [("return", "Returned"), ("rejection", "Rejected")],
 }
 MONEY = "Amount|Cost|Price|Revenue|Value|Salary|Sales|Fee|Total|Net amount|Total cost|Balance|Profit|Profit|Profit|Annual rent"
 COUNTS = "Quantity|Units|Qty|Units sold|Hours|Staff|Seats|Stock|Visitors|Weight (kg)|Score"
@@ -104,7 +111,7 @@ def example(seed: int) -> Example:
         rng.choice([plural(noun).capitalize(), f"{noun.capitalize()} register", "Overview", ""]),
         rng.choice([[], prose * 3, prose[::2] * 4]),
         [list(columns), *map(list, zip(*columns.values()))],
-        [(text.lower() if rng.random() < 0.3 else text, *rest) for text, *rest in rng.sample(questions, 22)],
+        [(text.lower() if rng.random() < 0.3 else text, *rest) for text, *rest in rng.sample(questions, 32)],
     )
 
 
@@ -160,9 +167,9 @@ class _Asker(NamedTuple):
         column = rng.choice([self.money, self.money, self.number])
         g, gs, m = group.lower(), plural(group.lower()), self.spoken(column)
         that, are, where = self.condition(other)
-        also, _, more = self.condition(group)
+        also, is_also, more = self.condition(group)
         if more[0]["column"] == where[0]["column"]:
-            also, more = "", []
+            also, is_also, more = "", "", []
         among, within = rng.choice([("", []), ("", []), (f" among the {many} {that}", where)])
         down, per = rng.random() < 0.6, rng.choice(["month", "month", "year", "quarter"])
         est = rng.choice(["highest", "largest", "biggest", "greatest"] if down else ["lowest", "smallest"])
@@ -174,6 +181,9 @@ class _Asker(NamedTuple):
         only = {"where": [{"column": self.name, "value": row}]}
         value = rng.choice(self.columns[group])
         has = {"where": [{"column": group, "value": value}]}
+        end, share = "Top" if down else "Bottom", {"compute": {"op": "share"}}
+        money = {"compute": {"op": "sum", "column": self.money}}
+        in_2024 = {"where": [{"column": self.day, "op": "during", "value": "2024"}]}
         wordings: list[tuple[str, str, Keys | None]] = [
             (f"How many {many} are there?|What is the total number of {many}?|Count the {many}.", "count", {}),
             (f"How many {many} {are}?|Number of {many} {that}|Count the {many} {that}.", "count", {"where": where}),
@@ -189,7 +199,7 @@ class _Asker(NamedTuple):
             (f"What is the total {m} for {value}?|Total {m} of {value}|How much {m} does {value} have in total?", "sum", total | has),
             (f"What is the average {m}{among}?|Mean {m}{among}", "average", mean | {"where": within}),
             (f"Which {one} has the {est} {m}{among}?|What is the {one} with the {est} {m}{among}?|Which {one} had the {most} {m}{among}?", "pick", named | top | {"order_by": column}),
-            (f"Which 3 {many} have the {est} {m}?|List the three {many} with the {est} {m}.|{'Top' if down else 'Bottom'} 3 {many} by {m}", "pick", named | top | {"order_by": column, "limit": 3, "where": []}),
+            (f"Which 3 {many} have the {est} {m}?|List the three {many} with the {est} {m}.|{end} 3 {many} by {m}", "pick", named | top | {"order_by": column, "limit": 3, "where": []}),
             (f"What is the {est} {m}{among}?", "peak", top | {"order_by": column}),
             (f"Which {one} {DATES[self.day].replace('are', 'is')}{'s' * ('are' not in DATES[self.day])} {'last' if down else 'first'}{among}?|Which {one} has the {'latest' if down else 'earliest'} {self.day.lower()}{among}?", "pick", named | top | {"order_by": self.day}),
             (f"Which {g} has the {few} {many}{among}?|What is the {most} common {g}{among}?|Which {g} appears {most} often{among}?|What is the {most} frequent {g}{among}?", "commonest", top | {"group_by": group}),
@@ -208,7 +218,31 @@ class _Asker(NamedTuple):
             (f"What is the {m} of {row}?|What was the {m} for {row}?|What {m} does {row} have?", "cell", only | {"show": [column]}),
             (f"What is the {g} of {row}?|Which {g} does {row} have?", "cell", only | {"show": [group]}),
             (f"How many {rng.choice(['patents', 'trucks', 'lawsuits', 'awards'])} does {row} have?|What is the total {rng.choice(['tax', 'mileage', 'insurance premium', 'discount'])}?|Which {one} has the {est} {rng.choice(['rating', 'turnover', 'emissions'])}?|What is the {rng.choice(['phone number', 'address', 'age'])} of {row}?|Who approved the {one} {row}?|What is the average {rng.choice(['delay', 'margin', 'wage'])} of all {many}?", "count", None),
+            (f"{end} 3 {gs} by {m}|What are the {end.lower()} 3 {gs} by total {m}?|Which 3 {gs} have the {est} total {m}?", "best group", top | total | {"group_by": group, "limit": 3, "where": []}),
+            (f"What is our {est} {g} by {m}?|{est} {g} by {m}", "best group", top | total | {"group_by": group, "where": []}),
+            (f"{end} 3 {gs} by number of {many}", "commonest", top | {"group_by": group, "limit": 3, "where": []}),
+            (f"{end} 5 {m}|What are the 5 {est} {m}?", "peak", top | {"order_by": column, "limit": 5, "where": []}),
+            (f"What is the median {m}{among}?|Median {m}{among}", "average", {"compute": {"op": "median", "column": column}, "where": within}),
+            (f"What is the {est} {m} in each {g}?|{'Max' if down else 'Min'} {m} by {g}|{est} {m} per {g}", "groups", {"compute": {"op": "max" if down else "min", "column": column}, "group_by": group}),
+            (f"{m} per {per} in 2024|What was the total {m} by {per} in 2024?|{per}ly {m} for 2024|2024 {m} by {per}", "groups", total | dated | in_2024),
+            (f"How many {many} per {per} in 2024?|{many} by {per} in 2024|Number of {many} in each {per} of 2024", "groups", dated | in_2024),
+            (f"{many} by {g}|{many} per {g}", "groups", {"group_by": group}),
+            (f"What was the {self.spoken(self.money)} in 2024?|{self.spoken(self.money)} for 2024", "sum", in_2024 | money),
+            (f"What is the {self.spoken(self.money)} for {value}?|{value} {self.spoken(self.money)}|What was the {self.spoken(self.money)} from {value}?", "sum", has | money),
+            (f"What percentage of the {many} {that} {is_also}?|What share of {many} {that} {is_also}?", "share", share | {"where": where + more}),
+            (f"What percentage of {many} {are} in each {g}?|Percentage of {many} {that} by {g}", "groups", share | {"group_by": group, "where": where}),
+            (f"Share of {m} by {g}|What percentage of the {m} comes from each {g}?", "groups", {"compute": {"op": "share", "column": column}, "group_by": group}),
+            (f"What share of 2024 {m} came from {value}?", "share", {"compute": {"op": "share", "column": column}, "where": has["where"] + in_2024["where"]}),
         ]  # fmt: skip
+        if other in RATES:
+            rate, outcome = rng.choice(RATES[other])
+            rated = share | {"where": [{"column": other, "value": outcome}]}
+            wordings += 2 * [
+                (f"What is the {rate} rate?|{rate} rate|What is our overall {rate} rate?", "share", rated),
+                (f"{rate} rate by {g}|What is the {rate} rate per {g}?|Show the {rate} rate for each {g}", "groups", rated | {"group_by": group}),
+                (f"Which {g} has the {est} {rate} rate?", "best group", top | rated | {"group_by": group}),
+                (f"What is the {rate} rate for {value}?", "share", share | {"where": rated["where"] + has["where"]}),
+            ]  # fmt: skip
         for group in (group for group in self.groups if group in ("Product", "Item")):
             if self.number in ("Quantity", "Units", "Qty", "Units sold"):
                 value = rng.choice(self.columns[group])
@@ -219,7 +253,7 @@ class _Asker(NamedTuple):
                 )
                 wordings += 3 * [
                     (f"How many {v} were {verb}?|How many {v} have we {verb} in total?|How many units of {v} were {verb}?", "sum", sold | {"where": [{"column": group, "value": value}]}),
-                    (f"Which {group.lower()} sold the {most}?|Which {group.lower()} was {verb} the {most}?", "best group", sold | top | {"group_by": group, "where": []}),
+                    (f"Which {group.lower()} sold the {most}?|Which {group.lower()} was {verb} the {most}?|{'best' if down else 'worst'} selling {group.lower()}", "best group", sold | top | {"group_by": group, "where": []}),
                 ]  # fmt: skip
         if set(self.pair) <= self.columns.keys():
             (a, b), (x, y) = self.pair, (label.lower() for label in self.pair)
@@ -245,7 +279,7 @@ class _Asker(NamedTuple):
             ]
         wordings += 2 * [wording for wording in wordings if wording[2] is None]
         if self.columns[self.money][0].lstrip("-")[0] in "$£€":
-            paid = has | {"compute": {"op": "sum", "column": self.money}}
+            paid = has | money
             if len([label for label in self.columns if label not in (self.name, *self.groups)]) == 3:
                 wordings += 2 * [
                     (

@@ -144,7 +144,8 @@ def wiki_cases() -> Iterator[Case]:
         number, text, path, answers = line.split("\t")
         question = parse_table_question(text)
         # Most of its other questions are of kinds that no plan expresses, and a sample shows that.
-        is_wanted = question and (question.computes or zlib.crc32(text.encode()) % 4 == 0)
+        is_wanted = question and not question.is_a_fragment
+        is_wanted = is_wanted and (question.computes or zlib.crc32(text.encode()) % 4 == 0)
         if number in reported or (path not in held_out and is_wanted):
             documents[path] = documents.get(path) or cached(path, partial(read, path))
             source = "held out" if path in held_out else "wiki"
@@ -165,7 +166,8 @@ def generated_cases() -> Iterator[Case]:
         }
         if kind == "list" and option.step.columns[0].label != meant.name:
             return False
-        if meant.model_dump(exclude=ignored) != option.plan.model_dump(exclude=ignored):
+        exclude = dict.fromkeys(ignored, True) | {"compute": {"part"}}  # which follows from the wording
+        if meant.model_dump(exclude=exclude) != option.plan.model_dump(exclude=exclude):
             return False
         columns = {column.label: column for column in option.table.columns}
         rows = option.table.everything.intersection(*(columns[test.column].meeting(test) for test in meant.where))

@@ -81,12 +81,13 @@ def _covers(table: TableChoice, choices: Sequence[Choice]) -> bool:
 def _confirmed(answer: Answer, table: TableChoice) -> Answer:
     """Both planners give it. That settles a doubt about the choice, and no other."""
     warnings = [own for own in answer.warnings if own.code != "uncertain_choice" or not table.is_sure]
+    warnings = warnings or table.shortcomings
     return replace(answer, warnings=warnings, confidence=max(answer.confidence, round(table.confidence, 3)))
 
 
 def _disputed(answer: Answer, table: TableChoice, other: Answer, choices: Sequence[Choice]) -> Answer:
     """In a document that is one table, another result from the planner for tables is a real doubt."""
-    if table.is_the_document and _covers(table, choices) and other.count != answer.count:
+    if table.is_the_document and _covers(table, choices) and (other.count != answer.count or table.computes):
         answer.alternatives[MAX_ALTERNATIVES - 1 :] = [table.as_alternative(other)]
         if not answer.warnings:
             answer.warnings.append(Caveat("uncertain_choice", f"Another reading is: {other.counted}."))

@@ -14,9 +14,11 @@ from doctally.text.words import STOP_WORDS, words
 _CUES = {
     "count": r"how many|(?:number|count|amount) of|^count|how often|(?:what|total) number",
     "total": r"totals?|sum|combined|altogether|overall|add up|together|in all|how much",
-    "average": r"average|mean|avg",
+    "average": r"average|mean|avg|median",
     "distinct": r"different|distinct|unique|separate|(?:kinds|types|sorts) of",
-    "share": r"(?:percentage|percent|per cent|share|proportion|fraction|portion)(?= of| is| are| was| were| comes?| d)",
+    "share": r"(?:percentage|percent|per cent|share|proportion|fraction|portion)"
+    r"(?= of| is| are| was| were| comes?| d| by| per)",
+    "rate": r"(?<=\w )rates?",
     "difference": r"difference|(?<=how many )(?:more|fewer|less)|(?<=how much )(?:more|less|\w+er)|range|gap",
     "most": r"most|largest|biggest|greatest|maximum|max|longest|tallest|heaviest|latest|commonest|busiest|costliest"
     r"|widest|deepest|(?:more|larger|bigger|greater|longer|taller|later)(?=.* or )",
@@ -26,16 +28,21 @@ _CUES = {
     r"|(?:higher|lower|better|older|younger|faster)(?=.* or )",
     "group": r"per|by|each|every|monthly|quarterly|yearly|annual|breakdown",
     "period": r"month(?:ly|s)?|quarter(?:ly|s)?|year(?:ly|s)?|annual",
-    "not": r"not|no|non|t|never|without|except|excluding|other than|besides|outside|aside|apart from|zero|missing",
+    "not": r"not|no|non|t|never|neither|without|except|excluding"
+    r"|other than|besides|outside|aside|apart from|zero|missing",
     "above": r"(?:more|higher|greater|larger|bigger|better|later|longer)(?=.* than)|over|above|exceed\w*|after",
     "below": r"(?:less|fewer|lower|smaller|worse|earlier|shorter)(?=.* than)|under|below|before|prior|within",
     "same": r"same|equal\w*",
     "negative": r"negative|loss|losses|deficit|lost money|lose money|unprofitable|overdrawn",
     "positive": r"positive|profitable|(?<=made a )profit|(?<=make a )profit|surplus",
+    "beyond plans": r"(?:second|third|fourth|fifth|\d+ (?:nd|rd|th)|next) (?:most|least|best|worst|\w+est)"
+    r"|consecutive\w*|in a row|streak|(?<!the )(?:this|last|next) (?:week|month|quarter|year)|ytd|year to date"
+    r"|cumulative|running total|(?:per|by|each) (?:week|day)|weekly|daily|growth|standard deviation",
     "list": r"^(?:list|name|show|give|tell|find)|which|what|who|whose|when|where",
 }
 _CUE_PATTERNS = {cue: re.compile(rf"\b(?:{pattern})\b") for cue, pattern in _CUES.items()}
-_COMPUTING = {"count", "total", "average", "share", "difference", "most", "least", "extreme"}
+_COMPUTING = {"count", "total", "average", "share", "rate", "difference", "most", "least", "extreme"}
+_MAY_BE_HEADERS = ("period", "negative", "rate", "beyond plans")  # cues whose words count as content too
 _OPENING = re.compile(
     r"\b(?:how (?:many|much|long|often)|which|whose|who|when|where)\b|\b(?:number|count) of\b"
     r"|\bwhat\b(?!.* (?:number|count) of)|^(?:list|name|show|count|give|tell|find)\b(?!.* (?:number|count) of)"
@@ -78,19 +85,31 @@ class TableQuestion:
     @cached_property
     def content(self) -> list[int]:
         """The words that a table has to account for."""
-        cued = {at for cue, places in self.cues.items() if cue not in ("period", "negative") for at in places}
+        cued = {at for cue, places in self.cues.items() if cue not in _MAY_BE_HEADERS for at in places}
         return [at for at, word in enumerate(self.words) if word not in _IDLE and at not in cued]
 
     @cached_property
     def names(self) -> list[int]:
-        """The words that are typed with a capital, in a question that does not capitalise everything."""
-        typed = set(words(" ".join(re.findall(r"(?<![.?!] )(?<=\W)[A-Z]\w+", self.text))))
+        """The words that are typed with a capital, unless the question capitalises everything. "RFPs" is no name."""
+        typed = set(words(" ".join(re.findall(r"(?<![.?!] )(?<=\W)(?![A-Z]{2,}s\b)[A-Z]\w+", self.text))))
         found = [at for at in self.content if at and self.words[at] in typed]
         return found if re.search(r"\b[a-z]", self.text) else []
 
     @property
     def computes(self) -> bool:
         return not _COMPUTING.isdisjoint(self.cues)
+
+    @property
+    def is_a_fragment(self) -> bool:
+        """Such as "online revenue", which may as well be a search."""
+        return not (self.opening or self.computes or "group" in self.cues)
+
+    @cached_property
+    def grouped_by(self) -> list[int]:
+        """The words after "per" or "by", and those that an "and" joins to them."""
+        first = self.after("group")
+        joined = [at + 2 for at in first if self.words[at + 1 : at + 2] == ["and"]]
+        return first + [at for start in joined for at in _noun_from(self.words, start)]
 
     @property
     def wants_several(self) -> bool:
@@ -115,6 +134,10 @@ class TableQuestion:
         """The noun that follows each of these cues."""
         return [at for cue in cues for place in self.cues.get(cue, []) for at in _noun_from(self.words, place + 1)]
 
+    def indexed(self, at: int) -> list[str]:
+        """The word as a document's index has it."""
+        return terms(self.typed([at]))
+
     def typed(self, positions: list[int]) -> str:
         """These words, in their own case."""
         phrase = " ".join(self.words[at] for at in positions)
@@ -126,8 +149,9 @@ def parse_table_question(text: str) -> TableQuestion | None:
     """None where no table can be the answer: it asks why, how, or whether."""
     if _FOR_THE_READER.match(text):
         return None
-    own = words(text)
-    line, own_terms = " ".join(own), [*map(term_of, own)]
+    own = words(re.sub(r"(?<![\d ]) ?% of\b|^% of\b", " percent of", text))
+    acronyms = {f"{name}s": name for name in words(" ".join(re.findall(r"\b([A-Z]{2,})s\b", text)))}
+    line, own_terms = " ".join(own), [term_of(acronyms.get(word, word)) for word in own]
     bounds = [Bound(one, _span_of(one.text, own_terms)) for one in (*take_comparisons(text)[1], *_ranges_in(text))]
     compared = {at for bound in bounds for at in bound.span if not bound.comparison.text.startswith("top")}
     cues = {}
@@ -136,8 +160,6 @@ def parse_table_question(text: str) -> TableQuestion | None:
         if places := [at for found in pattern.finditer(line) for at in _positions(found) if at not in taken]:
             cues[cue] = places
     opening, limit = _OPENING.search(line), _LIMIT.search(line)
-    if not opening and _COMPUTING.isdisjoint(cues) and "group" not in cues:
-        return None
     noun = _noun_from(own, _positions(opening)[-1] + 1 if opening else 0)
     is_of_one = opening and opening[0] in ("which", "who") and noun and not is_plural(own[noun[-1]])
     return TableQuestion(

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
+from statistics import median
 from typing import TypeVar
 
 from doctally.tally.plan import BUILT_IN, Plan
@@ -19,6 +20,7 @@ SortKey = tuple[str, Decimal | str]  # a unit, and the place among the values th
 _OPERATIONS: dict[str, Callable[[list[Decimal]], Decimal]] = {
     "sum": lambda values: sum(values, Decimal(0)),
     "average": lambda values: round(sum(values, Decimal(0)) / len(values), 2 if max(map(abs, values)) >= 1 else 4),
+    "median": median,
     "min": min,
     "max": max,
     "range": lambda values: max(values) - min(values),
@@ -30,8 +32,7 @@ def computed(result: Result) -> Result:
     if plan.compute and (column := plan.compute.column):
         result.without_value = [row for row in result.rows if not _amounts([row], column, plan.is_of_values)]
     if plan.group_by:
-        groups = [Group(name, rows, _figure(rows, result)) for name, rows in _grouped(result.rows, plan).items()]
-        result.groups = _in_order(groups, plan)
+        result.groups = _in_order(_groups(result), plan)
         kept = {row for group in result.groups for row in group.rows}
         result.rows = [row for row in result.rows if row in kept]
         return result
@@ -43,8 +44,7 @@ def computed(result: Result) -> Result:
     elif plan.limit:
         result.rows = result.rows[-plan.limit :] if plan.descending else result.rows[: plan.limit]
     if plan.compute:
-        result.figure = _figure(result.rows, result)
-        result.part = size_of(result.rows, plan.compute.column) if result.whole else []
+        result.figure = _figure(result.rows, result.whole, plan)
     return result
 
 
@@ -53,14 +53,25 @@ def size_of(rows: Sequence[Row], column: str | None, of_all_entries: bool = Fals
     return _apply("sum", _amounts(rows, column, of_all_entries)) if column else [Amount(Decimal(len(rows)))]
 
 
-def _figure(rows: Sequence[Row], result: Result) -> Figure:
-    compute, of_all = result.plan.compute, result.plan.is_of_values
+def _groups(result: Result) -> list[Group]:
+    """A share with a part is a rate. Each group then has a whole of its own, and may have no rows in the part."""
+    plan, groups = result.plan, _grouped(result.rows, result.plan)
+    if not (plan.compute and plan.compute.part) or plan.group_by in plan.compute.part:
+        return [Group(name, rows, _figure(rows, result.whole, plan)) for name, rows in groups.items()]
+    parts = defaultdict(list, {fold(name): rows for name, rows in groups.items()})
+    wholes = _grouped(result.whole, plan).items()
+    return [Group(name, parts[fold(name)], _figure(parts[fold(name)], whole, plan)) for name, whole in wholes]
+
+
+def _figure(rows: Sequence[Row], whole: Sequence[Row], plan: Plan) -> Figure:
+    compute, of_all = plan.compute, plan.is_of_values
     if not compute:
         return size_of(rows, None)
     if compute.op != "share":
         return _apply(compute.op, _amounts(rows, compute.column or "", of_all))
     parts = {amount.unit: amount.value for amount in size_of(rows, compute.column, of_all)}
-    return [Amount(round(100 * parts.get(w.unit, Decimal(0)) / w.value, 1), "%") for w in result.whole if w.value]
+    wholes = [amount for amount in size_of(whole, compute.column, of_all) if amount.value]
+    return [Amount(round(100 * parts.get(one.unit, Decimal(0)) / one.value, 1), "%") for one in wholes]
 
 
 def _amounts(rows: Sequence[Row], column: str, of_all_entries: bool) -> list[Amount]:

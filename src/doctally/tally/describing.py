@@ -42,6 +42,8 @@ def _steps_in_words(of: Plan) -> Iterator[str]:
         yield f"grouped by {f'the {of.per} of ' if of.per else ''}{column_name(of.group_by)}"
     if of.compute:
         yield f"the {_FIGURES.get(of.compute.op, of.compute.op)} of {column_name(of.compute.column or 'their number')}"
+    if of.compute and of.compute.part:
+        yield f"among those with any {' and '.join(map(column_name, of.compute.part))}"
     if of.limit:
         several = f" {of.limit}" * (of.limit > 1)
         by = f" by {column_name(of.order_by)}" if of.order_by else ""

@@ -9,7 +9,7 @@ from doctally.tally import arithmetic
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import meets
 from doctally.tally.corrections import corrected
-from doctally.tally.plan import DATE, DURATION, END, PERIOD, START, Plan, conditions_in
+from doctally.tally.plan import DATE, DURATION, END, PERIOD, START, Plan, Where, conditions_in
 from doctally.tally.rows import Conflict, Entry, Result, Row
 from doctally.tally.sources import sheets_for
 from doctally.text.values import entries_of, is_blank
@@ -48,10 +48,18 @@ def run_on(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correction
         ]
         return result
     if plan.compute and plan.compute.op == "share":
-        everything = plan.changed(sets=tuple(s.model_copy(update={"where": ()}) for s in plan.sets), where=())
-        whole = run_on(everything.changed(compute=None, group_by=None, limit=None), sheets, corrections)
-        result.whole = arithmetic.size_of(whole.rows, plan.compute.column)
+        result.whole = run_on(_whole_of(plan, plan.compute.part), sheets, corrections).rows
     return arithmetic.computed(result)
+
+
+def _whole_of(plan: Plan, part: Sequence[str]) -> Plan:
+    """What a share is taken of: the plan without its conditions on these columns, or without any."""
+
+    def kept(where: Where) -> Where:
+        return tuple(one for one in where if part and all(test.column not in part for test in conditions_in((one,))))
+
+    sets = tuple(source.model_copy(update={"where": kept(source.where)}) for source in plan.sets)
+    return plan.changed(sets=sets, where=kept(plan.where), compute=None, group_by=None, limit=None)
 
 
 def _selected(plan: Plan, sheets: Sequence[Sheet]) -> tuple[list[Entry], list[Entry]]:

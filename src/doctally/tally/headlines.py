@@ -4,14 +4,21 @@ import re
 
 from doctally.answer import Headline
 from doctally.tally import plan as columns
+from doctally.tally.arithmetic import size_of
 from doctally.tally.describing import column_name
 from doctally.tally.plan import Plan, conditions_in
-from doctally.tally.rows import Figure, Result
-from doctally.text.values import Value
+from doctally.tally.rows import Figure, Result, Row
 from doctally.text.words import capitalised, first_few, plural, plural_of, singular_of
 
 GROUPS_IN_TEXT = 24
-_OPERATIONS = {"sum": "Total", "average": "Average", "min": "Smallest", "max": "Largest", "range": "Difference in"}
+_OPERATIONS = {
+    "sum": "Total",
+    "average": "Average",
+    "median": "Median",
+    "min": "Smallest",
+    "max": "Largest",
+    "range": "Difference in",
+}
 
 
 def headline_of(result: Result, count: Headline | None = None) -> Headline:
@@ -23,19 +30,21 @@ def headline_of(result: Result, count: Headline | None = None) -> Headline:
     if plan.group_by:
         return _of_groups(result, basis)
     if plan.compute and plan.compute.op == "share":
-        of = f" ({shown(result.part)} of {shown(result.whole)})"
-        return Headline(f"{figure_name(plan)}: ", shown(result.figure), of, basis)
+        part, whole = (shown(size_of(rows, plan.measured, plan.is_of_values)) for rows in (result.rows, result.whole))
+        return Headline(
+            f"{figure_name(plan)}: ", shown(result.figure) or "none", f" ({part or 0} of {whole or 0})", basis
+        )
     if plan.compute:
         return Headline(f"{figure_name(plan)}: ", shown(result.figure) or _nothing(result), rest=basis)
     if plan.order_by and plan.limit:
         also = [column for column in (plan.order_by, *plan.show) if column not in (columns.POSITION, plan.name)]
-        found = [(row.name, "; ".join(filter(None, (_in_brackets(row.value(c)) for c in also)))) for row in result.rows]
+        found = [(row.name, "; ".join(filter(None, (_in_brackets(row, c) for c in also)))) for row in result.rows]
         listed = first_few([f"{name} ({values})" if values else name for name, values in found], GROUPS_IN_TEXT)
         return Headline(f"{_extreme(result)}: ", after=listed or "none", rest=basis)
     if plan.name and plan.show == (plan.name,):
         names = first_few([row.name for row in result.rows], GROUPS_IN_TEXT)
         return Headline(f"{column_name(plan.name)}: ", after=names or "none", rest=basis)
-    if len(plan.show) == 1 and len(result.rows) == 1 and (text := result.rows[0].value(plan.show[0]).text):
+    if len(plan.show) == 1 and len(result.rows) == 1 and (text := _with_scale(result.rows[0], plan.show[0])):
         return Headline(f"{column_name(plan.show[0])} of {result.rows[0].name}: ", text, rest=basis)
     return count
 
@@ -71,9 +80,16 @@ def shown(figure: Figure) -> str:
     return " and ".join(map(str, figure))
 
 
-def _in_brackets(value: Value) -> str:
+def _in_brackets(row: Row, column: str) -> str:
     """A loss that is printed in brackets would lose its sign among more of them."""
-    return str(value.amount) if value.amount and value.text.startswith("(") else value.text
+    value = row.value(column)
+    return str(value.amount) if value.amount and value.text.startswith("(") else _with_scale(row, column)
+
+
+def _with_scale(row: Row, column: str) -> str:
+    """As it is printed, and what that means where the table gives a scale."""
+    value, is_scaled = row.value(column), row.entry_with(column).sheet.style(column).factor > 1
+    return f"{value.text} = {value.amount}" if value.amount and is_scaled else value.text
 
 
 def _nothing(result: Result) -> str:

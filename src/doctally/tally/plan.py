@@ -10,7 +10,7 @@ from doctally.errors import DoctallyError
 WordTest = Literal["is", "contains", "quotes", "starts_with"]
 AmountTest = Literal["=", ">", ">=", "<", "<=", "between"]
 DateTest = Literal["during", "after", "before", "since", "until"]
-Operation = Literal["sum", "average", "min", "max", "range", "share"]
+Operation = Literal["sum", "average", "median", "min", "max", "range", "share"]
 
 # The columns that every record has, beside its fields.
 NAME, SECTION, TEXT, PAGE, DOCUMENT, POSITION = "@name", "@section", "@text", "@page", "@document", "@position"
@@ -64,11 +64,14 @@ class Source(_Part):
 class Compute(_Part):
     op: Operation
     column: str | None = None  # only a share may go without, and is then one of the count
+    part: tuple[str, ...] = ()  # of a share: only the conditions on these columns tell the part from the whole
 
     @model_validator(mode="after")
     def _has_a_column(self) -> Self:
         if not self.column and self.op != "share":
             raise ValueError(f'"{self.op}" needs a column')
+        if self.part and self.op != "share":
+            raise ValueError('"part" goes with a share')
         return self
 
 

@@ -75,8 +75,7 @@ class Result:
     rows: list[Row]  # the items of the answer
     considered: list[Row]  # before the order and the limit picked from them
     figure: Figure = field(default_factory=list)
-    whole: Figure = field(default_factory=list)  # that a share is a part of
-    part: Figure = field(default_factory=list)
+    whole: list[Row] = field(default_factory=list)  # that a share is a part of
     groups: list[Group] = field(default_factory=list)
     undecided: list[Row] = field(default_factory=list)  # left out, as a condition could not judge them
     without_value: list[Row] = field(default_factory=list)  # they played no part in the figure or the order

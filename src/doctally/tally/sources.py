@@ -18,7 +18,14 @@ MAX_NAME = 190
 def sheets_for(plan: Plan, corpus: Corpus) -> list[Sheet]:
     sheets = [_sheet_of(source, corpus) for source in plan.sets]
     _read_by_tag(sheets, corpus)
-    shared = [plan.name, plan.group_by, plan.order_by, plan.measured, *plan.show]
+    shared = [
+        plan.name,
+        plan.group_by,
+        plan.order_by,
+        plan.measured,
+        *plan.show,
+        *(plan.compute.part if plan.compute else ()),
+    ]
     _check([*filter(None, shared), *_columns_in(plan.where)], sheets)
     for source, sheet in zip(plan.sets, sheets):
         _check(_columns_in(source.where), [sheet])

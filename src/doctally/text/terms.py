@@ -38,6 +38,7 @@ project initiative programme program proposal challenge
 company organisation firm vendor supplier contractor business partner agency institution employer manufacturer
 reference bibliography citation literature
 cost price budget amount value fee funding spend expense worth
+salary wage earn pay
 start begin commence launch from
 end finish due deadline until completion expire
 lead leader led manager owner head responsible

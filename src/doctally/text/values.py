@@ -27,7 +27,8 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[/-](?!\1\b)\d\d?\b")
 _MONEY = re.compile(r"(?i)budget|cost|price|amount|value|revenue|sales|fund|spen[dt]|fee|profit|income|salar|worth|pay")
 _CURRENCY = r"(?:[A-Z]{0,2}[$£€¥₹]|\b[A-Z]{3})"
 _SCALE_FOR_ALL = re.compile(
-    rf"(?:{_CURRENCY} in |\b[Ii]n |\(|^|[,:–-] )(?:{_CURRENCY} ?['’]?(?:000s?|[kKmM]n?|bn|thousands?|[mb]illions?)|['’]000s?"
+    rf"(?:{_CURRENCY} in |\b[Ii]n |\(|^|[,:–-] )"
+    rf"(?:{_CURRENCY} ?['’]?(?:000s?|[kKmM]n?|bn|thousands?|[mb]illions?)|['’]000s?"
     r"|(?i:thousands|[mb]illions|lakhs|crores)(?: of (?:\S+ )?(?:[Dd]ollars|[Ee]uros|[Pp]ounds|[A-Z]{3}))?)\b(?! of)"
 )
 _UNSCALED = re.compile(

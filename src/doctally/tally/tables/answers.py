@@ -13,6 +13,7 @@ from doctally.tally.rendering import answer_from
 from doctally.tally.tables import ranking
 from doctally.tally.tables.finding import tables_for
 from doctally.tally.tables.ranking import Option
+from doctally.text.words import first_few
 
 SURE = 0.84  # the confidence from which a plan goes without a warning
 LIKELY = 0.6
@@ -55,6 +56,16 @@ class TableChoice:
         return not _unused(self.best)
 
     @property
+    def computes(self) -> bool:
+        plan = self.best.plan
+        return bool(plan.compute or plan.group_by or plan.limit)
+
+    @property
+    def shortcomings(self) -> list[Caveat]:
+        """Those that another plan with the same result has too."""
+        return [*_left_out(_unmet(self.best)), *_namesakes(self.best)]
+
+    @property
     def lacks_its_measure(self) -> bool:
         """The question names something to compute on, and no header is like it."""
         best = self.best
@@ -76,8 +87,10 @@ class TableChoice:
     def outweighs(self, confidence: float) -> bool:
         """Against the planner for sets, which is better in running text, but knows fewer kinds of question."""
         plan = self.best.plan
-        does_more = bool(plan.where or plan.compute or plan.group_by or plan.limit)
-        if does_more and self.is_exact and self.uses_every_word and self.confidence >= LIKELY:
+        does_more = bool(plan.where) or self.computes
+        # That planner's confidence is in its set, and says little about what it computes.
+        is_likely = self.confidence >= LIKELY or (self.is_the_document and self.computes and not self.best.unmet)
+        if does_more and self.is_exact and self.uses_every_word and is_likely:
             return True
         if _unapplied(self.best) and confidence >= LIKELY:
             return False
@@ -111,7 +124,7 @@ def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> An
     answer.alternatives = [_alternative(other.option, corpus) for other in likely[:MAX_ALTERNATIVES]]
     answer.confidence = round(choice.confidence if first is choice.readings[0] else first.share, 3)
     answer.trace["is_a_lookup"] = first.option.is_a_lookup
-    answer.warnings[:0] = _unapplied(first.option)
+    answer.warnings[:0] = [*_unapplied(first.option), *([] if reading else _namesakes(first.option))]
     if answer.confidence < SURE and not reading:
         rival = f" Another reading is: {answer.alternatives[0].counted}." if answer.alternatives else ""
         doubt = "This may not be what you mean. Check what was counted."
@@ -131,7 +144,7 @@ def _alternative(option: Option, corpus: Corpus) -> Alternative:
 
 
 def _unapplied(option: Option) -> list[Caveat]:
-    """Comparisons and conditions that the plan has no use for, and that do not describe the table either."""
+    """Comparisons, conditions and demands that the plan has no use for, and that do not describe the table either."""
     table, question = option.table, option.table.question
     bounds = [(comparison, span) for comparison, span in table.bounds if option.used.isdisjoint(span)]
     left_out = [
@@ -142,8 +155,28 @@ def _unapplied(option: Option) -> list[Caveat]:
     ]
     compared = {at for _, span in bounds for at in span}
     left_out += [question.typed([at]) for at in _unused(option) if question.may_narrow(at) and at not in compared]
-    message = f"“{'”, “'.join(left_out)}” played no part in choosing these items."
-    return [Caveat("condition_not_applied", message)] if left_out else []
+    return _left_out([*left_out, *_unmet(option)])
+
+
+def _unmet(option: Option) -> list[str]:
+    return [option.table.question.typed(sorted(demand.words)) for demand in option.unmet]
+
+
+def _left_out(phrases: list[str]) -> list[Caveat]:
+    message = f"“{'”, “'.join(dict.fromkeys(phrases))}” played no part in this answer."
+    return [Caveat("condition_not_applied", message)] if phrases else []
+
+
+def _namesakes(option: Option) -> list[Caveat]:
+    """ "Sales" is as much "Sales 2024" as "Sales 2025"."""
+    plan = option.plan
+    compared = (test.column for test in option.filter.where if test.op not in ("is", "contains"))
+    labels = {plan.measured, plan.order_by, plan.group_by, *plan.show, *compared}
+    return [
+        Caveat("uncertain_column", f"This goes by “{column.label}”. The question fits {first_few(others)} as well.")
+        for column in option.table.columns
+        if column.label in labels and (others := [f"“{other.label}”" for other in column.namesakes])
+    ]
 
 
 def _unused(option: Option) -> list[int]:

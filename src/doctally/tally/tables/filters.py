@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby, permutations
+from itertools import combinations, groupby, pairwise, permutations
 from typing import Any
 
 from doctally.features import Features, weigh
-from doctally.question import TableQuestion, term_of
+from doctally.question import AUXILIARIES, TableQuestion, term_of
 from doctally.tally.plan import POSITION, Condition
 from doctally.tally.tables.table import Column, Rows, Span, Table, terms_in
 from doctally.text.terms import terms
@@ -20,6 +20,7 @@ MOST_CONDITIONS = 4
 MOST_VALUES = 200  # of a column that sorts its rows into kinds
 NEAR = 3  # words
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5", "once": "1", "twice": "2"}
+_VERBS = AUXILIARIES | {"come", "comes", "came", "go", "goes", "went"}
 _LISTS_SEVERAL = re.compile(r"[,;/&(]| and ")
 
 
@@ -30,11 +31,25 @@ class Filter:
     span: Span  # the words that give its values
     headers: Span  # and those that name its columns
     features: Features
+    parts: Sequence["Filter"] = ()  # that it joins, in the question's order
 
     @property
     def names_a_row(self) -> bool:
         """There is then nothing to pick from or to group, whereas a bound may just happen to leave so little."""
         return len(self.rows) < 2 and self.features.keys().isdisjoint(("filter: repeats", "compared", "dated"))
+
+
+def part_of_a_share(question: TableQuestion, one: Filter) -> tuple[str, ...]:
+    """The columns of the conditions that a share asks about. The other conditions say what it is a share of.
+
+    They stand right before the cue ("the win rate in 2025"), or else after the verb ("of the 2025 bids were won").
+    """
+    cue = min(question.cues.get("share") or question.cues["rate"])
+    verb = next((at for at in range(cue, len(question.words)) if question.words[at] in _VERBS), cue)
+    before = [part for part in one.parts if cue - 2 <= max(part.span, default=cue) < cue]
+    after = [part for part in one.parts if min(part.span, default=0) > verb > cue]
+    joined = [part for last, part in pairwise(after) if "and" in question.words[max(last.span) : min(part.span)]]
+    return tuple(dict.fromkeys(part.where[0].column for part in before or after[:1] + joined or one.parts[-1:]))
 
 
 def filters_of(table: Table, weights: Features) -> list[Filter]:
@@ -60,12 +75,11 @@ def _filter(column: Column, how: str, span: Span, **test: Any) -> Filter:
     condition, question = Condition(column=column.label, **test), column.table.question
     rows = column.meeting(condition)
     distance = min((abs(ours - theirs) for ours in span for theirs in column.hinted_by - span), default=None)
-    is_a_header = any(not other.named_by.isdisjoint(span) for other in column.table.columns)
     naming = "not named" if distance is None else "named beside it" if distance <= NEAR else "named far from it"
     features = {f"{how}": 1.0, f"{how}: column {naming}": 1, f"{how}: of {column.kind}": 1}
     features |= {f"filter: {name}": value for name, value in column.traits.items()}
     features |= {
-        f"{how}: its words are a header": is_a_header,
+        f"{how}: its words are a header": not span.isdisjoint(column.table.in_headers),
         f"{how}: in the noun": not span.isdisjoint(question.noun),
         f"{how}: of idle words": span.isdisjoint(question.content),
         f"{how}: keeps no row": not rows,
@@ -299,4 +313,5 @@ def _joined(group: Sequence[Filter]) -> Filter:
         Span().union(*(one.span for one in group)),
         Span().union(*(one.headers for one in group)),
         features,
+        group,
     )

@@ -17,7 +17,7 @@ ALL_BUT = 6  # blocks beside a table, in a document that is nothing else
 def tables_for(question: TableQuestion, catalogues: Sequence[Catalogue]) -> list[Table]:
     """The most promising first. Like tables of several documents are one table."""
     may_be_headers = [at for at, word in enumerate(question.words) if word in ("total", "amount")]
-    asked = {term for at in (*question.content, *may_be_headers) for term in terms(question.words[at])}
+    asked = {term for at in (*question.content, *may_be_headers) for term in question.indexed(at)}
     found = [
         (_touches(asked, one, catalogue), len(one.records), one, catalogue)
         for catalogue in _documents_for(question, asked, catalogues)
@@ -27,7 +27,10 @@ def tables_for(question: TableQuestion, catalogues: Sequence[Catalogue]) -> list
     for touches, size, one, catalogue in sorted(found, key=lambda entry: (-entry[0], -entry[1])):
         is_all_there_is = catalogue.overview.block_count - size <= ALL_BUT
         is_taken = any(sheet.set is one for table in tables for sheet in table.sheets)
-        if len(tables) < MOST_TABLES and not is_taken and (touches or (is_all_there_is and len(catalogues) == 1)):
+        is_likely = touches or (is_all_there_is and len(catalogues) == 1)
+        if question.is_a_fragment:
+            is_likely = touches and is_all_there_is
+        if len(tables) < MOST_TABLES and not is_taken and is_likely:
             tables.append(Table(question, _with_like_tables(question, one, catalogue, catalogues), is_all_there_is))
     return tables
 

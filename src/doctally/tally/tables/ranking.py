@@ -12,16 +12,19 @@ from functools import cache, cached_property
 from importlib.resources import files
 
 from doctally.features import Features, weigh
+from doctally.question import TableQuestion
 from doctally.tally.executor import run_on
 from doctally.tally.headlines import shown
 from doctally.tally.plan import Plan, Source
-from doctally.tally.tables.filters import Filter, filters_of
+from doctally.tally.tables.demands import Demand, demands_of, unmet
+from doctally.tally.tables.filters import Filter, filters_of, part_of_a_share
 from doctally.tally.tables.steps import FEW_NAMESAKES, Step, steps_of
 from doctally.tally.tables.table import Span, Table
 from doctally.text.files import BILLS
 
 MOST_RUN = 8  # of the best plans, to see which of them agree
 LONG_SHOT = 5  # a plan that scores this much less than the best is run only to find one other reading
+FOR_AN_UNMET_DEMAND = 4  # off the score, so that such a plan wins only where no likely one meets the demand
 _OF_SEVERAL_ROWS = ("distinct", "pick", "peak", "end", "commonest", "best group", "groups")
 
 
@@ -31,6 +34,7 @@ class Option:
     filter: Filter
     step: Step
     shared: Features  # of the two together
+    unmet: list[Demand]
 
     @property
     def features(self) -> Features:
@@ -52,6 +56,9 @@ class Option:
         # A line of one bill is never the line of another, though both say "Window cleaning".
         are_bills = len(sets) > 1 and all(BILLS.intersection(one.catalogue.identity.split()) for one in sheets)
         plan = Plan(sets=sets, where=self.filter.where, join=not are_bills, **self.step.keys)
+        if plan.compute and plan.compute.op == "share":
+            part = part_of_a_share(self.table.question, self.filter)
+            plan = plan.changed(compute=plan.compute.model_copy(update={"part": part}))
         names = [test.column for test in self.filter.where if test.op == "is" and not test.negated]
         return plan.changed(name=names[0]) if self.step.kind == "cell" and len(names) == 1 else plan
 
@@ -85,7 +92,7 @@ def fitted() -> dict[str, Features]:
 
 def options_in(table: Table, weights: Features) -> Iterator[Option]:
     question, filters, steps = table.question, filters_of(table, weights), list(steps_of(table))
-    classes = _classes_of_words(table, filters)
+    classes, demands = _classes_of_words(table, filters), demands_of(table)
     is_document = "is" if table.is_the_document else "is not"
     for one in filters:
         size = len(one.rows)
@@ -94,7 +101,7 @@ def options_in(table: Table, weights: Features) -> Iterator[Option]:
         unused = [at for at in classes if at not in one.span and at not in one.headers]
         for step in steps:
             is_of_filtered = any(column.label in filtered for column in step.columns)
-            if not _suits(one, step) or (step.kind == "cell" and is_of_filtered):
+            if not _suits(question, one, step) or (step.kind == "cell" and is_of_filtered):
                 continue
             left = Counter(classes[at] for at in unused if at not in step.span)
             shared: Features = {f"leaves out {name}": min(count, 3) for name, count in left.items()}
@@ -111,11 +118,13 @@ def options_in(table: Table, weights: Features) -> Iterator[Option]:
             if not one.span.isdisjoint(question.noun):
                 has_quantity = any(own.is_a_quantity for own in step.columns or table.columns)
                 shared[f"{step.kind}: the noun is a value{', and has a quantity' * has_quantity}"] = 1
-            yield Option(table, one, step, shared)
+            yield Option(table, one, step, shared, unmet(demands, one, step))
 
 
-def _suits(one: Filter, step: Step) -> bool:
-    if step.kind in ("cell", "range"):
+def _suits(question: TableQuestion, one: Filter, step: Step) -> bool:
+    if step.op == "share" and "share" not in question.cues:  # a rate is of something: "the win rate"
+        return question.cues["rate"][0] - 1 in one.span
+    if step.kind in ("cell", "range") or (step.kind == "sum" and not question.computes):
         return len(one.rows) == 1 if step.kind == "cell" else len(one.rows) > 1
     return not (step.kind in _OF_SEVERAL_ROWS and one.names_a_row)
 
@@ -149,6 +158,7 @@ def readings_of(tables: Sequence[Table], weights: Features) -> list[Reading]:
     parts = {id(part): part for option in options for part in (option.filter, option.step)}
     scores = {key: weigh(part.features, weights) for key, part in parts.items()}
     scored = [(scores[id(one.filter)] + scores[id(one.step)] + weigh(one.shared, weights), one) for one in options]
+    scored = [(score - FOR_AN_UNMET_DEMAND * len(one.unmet), one) for score, one in scored]
     scored.sort(key=lambda pair: -pair[0])
     total = sum(math.exp(score - scored[0][0]) for score, _ in scored)
     readings: dict[tuple[str, ...], Reading] = {}

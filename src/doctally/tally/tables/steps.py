@@ -27,6 +27,10 @@ class Step:
     span: Span  # the words that name its columns
     features: Features
 
+    @property
+    def op(self) -> Operation | None:
+        return self.keys["compute"].op if "compute" in self.keys else None
+
 
 def steps_of(table: Table) -> Iterator[Step]:
     """Those that the question has a cue for."""
@@ -59,6 +63,8 @@ def _step(table: Table, kind: Kind, roles: dict[str, Column], **keys: Any) -> St
     if len(columns) == 2 and columns[0].hinted_by and columns[0].hinted_by == columns[1].hinted_by:
         features["one word names both columns"] = 1
     span = Span().union(*(column.hinted_by for column in columns))
+    if "compute" in keys and keys["compute"].op == "share":
+        span |= Span(question.cues.get("rate", []))
     if keys.get("per"):
         span |= Span(question.cues["period"])
         features[f"{kind} per period"] = 1
@@ -106,21 +112,31 @@ def _counts(table: Table) -> Iterator[Step]:
 
 
 def _figures(table: Table) -> Iterator[Step]:
-    cues = table.question.cues
-    allowed: dict[Literal["sum", "average", "share", "range"], bool] = {
-        "sum": "total" in cues or "count" in cues,
-        "average": "average" in cues,
-        "share": "share" in cues,
-        "range": "difference" in cues,
-    }
-    for kind in (kind for kind in allowed if allowed[kind]):
-        for column in (column for column in table.columns if column.has_amounts):
+    question, cues = table.question, table.question.cues
+    for column in (column for column in table.columns if column.is_a_measure):
+        is_bare = not question.computes and bool(column.named_by) and column.adds_up  # "the revenue in March"
+        allowed: list[tuple[Kind, Operation, bool]] = [
+            ("sum", "sum", "total" in cues or "count" in cues or is_bare),
+            ("average", _middle(question), "average" in cues),
+            ("share", "share", "share" in cues),
+            ("range", "range", "difference" in cues),
+        ]
+        for kind, op in ((kind, op) for kind, op, is_allowed in allowed if is_allowed):
             role = "summed" if kind == "sum" else "measure"
-            yield _step(table, kind, {role: column}, compute=Compute(op=kind, column=column.label))
-    if "share" in cues:
-        step = _step(table, "share", {}, compute=Compute(op="share"))
+            yield _step(table, kind, {role: column}, compute=Compute(op=op, column=column.label))
+    if _wants_a_share(table):
+        step = _step(table, "share", {}, compute=Compute(op="share"), noun=_noun(question, question.after("share")))
         step.features["share of the count"] = 1
         yield step
+
+
+def _middle(question: TableQuestion) -> Operation:
+    return "median" if "median" in question.words else "average"
+
+
+def _wants_a_share(table: Table) -> bool:
+    cues = table.question.cues
+    return "share" in cues or not table.in_headers.issuperset(cues.get("rate", []))
 
 
 def _naming(table: Table) -> list[Column]:
@@ -152,19 +168,21 @@ def _extremes(table: Table) -> Iterator[Step]:
         noun = _noun(question, question.after(*_SUPERLATIVES)[-1:])
         for group, by in _groupings(table, _naming(table)):
             yield _step(table, "commonest", {"group": group}, noun=noun, **by, **first)
-            for column, compute in _measures(table, group):
-                yield _step(table, "best group", {"group": group, "measure": column}, compute=compute, **by, **first)
+            for roles, compute in _measures(table, group):
+                yield _step(table, "best group", roles, compute=compute, **by, **first)
 
 
 def _groups(table: Table) -> Iterator[Step]:
-    question, in_headers = table.question, Span().union(*(column.named_by for column in table.columns))
-    named = [*question.after("group"), *(at for at in question.cues["group"] if at not in in_headers)]
+    question, cues = table.question, table.question.cues
+    named = [*question.after("group"), *(at for at in cues["group"] if at not in table.in_headers)]
+    is_down = "least" not in cues and "lowest" not in question.words
+    peak: list[Operation] = ["max" if is_down else "min"] if cues.keys() & set(_SUPERLATIVES) else []
     is_by_period = not set(named).isdisjoint(question.cues.get("period", []))
     for group, by in _groupings(table, [column for column in table.columns if column.hinted_by.intersection(named)]):
         if "per" not in by or is_by_period:
             yield _step(table, "groups", {"group": group}, noun=_noun(question, question.noun), **by)
-            for column, compute in _measures(table, group):
-                step = _step(table, "groups", {"group": group, "measure": column}, compute=compute, **by)
+            for roles, compute in _measures(table, group, *peak):
+                step = _step(table, "groups", roles, compute=compute, **by)
                 step.features[f"groups with a measure, for {question.opening}"] = 1
                 yield step
 
@@ -175,12 +193,17 @@ def _groupings(table: Table, columns: list[Column]) -> Iterator[tuple[Column, di
     words = [question.words[at] for at in question.cues.get("period", [])]
     for per in dict.fromkeys(per for start, per in _PERIODS.items() for word in words if word.startswith(start)):
         for column in table.columns:
-            if column.has_dates and any(value.period and value.period.start.month for value in column.sample):
+            if column.has_months:
                 yield column, {"group_by": column.label, "per": per}
 
 
-def _measures(table: Table, group: Column) -> Iterator[tuple[Column, Compute]]:
-    op: Operation = "average" if "average" in table.question.cues else "sum"
-    for column in table.columns:
-        if column.has_amounts and column is not group:
-            yield column, Compute(op=op, column=column.label)
+def _measures(table: Table, group: Column, *further: Operation) -> Iterator[tuple[dict[str, Column], Compute]]:
+    """What may be computed for each group, with the columns in their roles."""
+    question = table.question
+    ops: list[Operation] = [_middle(question) if "average" in question.cues else "sum", *further]
+    if "share" in question.cues:
+        ops.append("share")
+    for column in (column for column in table.columns if column.is_a_measure and column is not group):
+        yield from (({"group": group, "measure": column}, Compute(op=op, column=column.label)) for op in ops)
+    if _wants_a_share(table):
+        yield {"group": group}, Compute(op="share")

@@ -1,5 +1,6 @@
 """A table as one question sees it: which of the question's words its headers, cells and titles have."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -11,13 +12,18 @@ from doctally.records import NAMING_ZONES, Record
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import verdict
 from doctally.tally.plan import SECTION, Condition
-from doctally.text.terms import are_akin, terms
+from doctally.text.terms import are_akin
 from doctally.text.values import Value, is_blank
 from doctally.text.words import STOP_WORDS, plural_of, words
 
 SAMPLE = 40  # of a column's values, by which its kind is judged
 _QUANTITIES = frozenset(["quantity", "qty", "units", "pieces", "pcs", "stock", "sold", "count"])
-_TRADED = frozenset(["sold", "sell", "ordered", "bought", "buy", "purchased", "shipped", "delivered", "produced"])
+_TRADED = frozenset(
+    ["sold", "sell", "selling", "ordered", "bought", "buy", "purchased", "shipped", "delivered", "produced"]
+)
+_SHORT_YEAR = re.compile(r"^(?:19|20)(?=\d\d$)")
+_IDS = ("id", "no", "number", "ref", "code")
+_NO_SUMS = frozenset(["price", "rate", "score", "age", "average", "rank", "rating", "margin", "per"])
 _NO_NOUNS = ("Name", "Title", "Description", "Id", "No", "Ref", "Reference", "Code", "Number")
 Rows = frozenset[int]  # positions in `Table.rows`
 Span = frozenset[int]  # positions of the question's words
@@ -45,6 +51,10 @@ class Table:
         return [b for b in bounds if not any({max(b.span), max(b.span) + 1} <= one.named_by for one in self.columns)]
 
     @cached_property
+    def in_headers(self) -> Span:
+        return Span().union(*(column.named_by for column in self.columns))
+
+    @cached_property
     def noun(self) -> str:
         """What its rows are: "stores", where each has a "Store" of its own."""
         naming = [one for one in self.columns if one.names_rows or not one.position]
@@ -54,7 +64,7 @@ class Table:
 
     def whereabouts(self, at: int) -> str:
         """Where a word of the question stands, if it is neither a header nor a value."""
-        found = [(sheet, sheet.catalogue.postings(t)) for sheet in self.sheets for t in terms(self.question.words[at])]
+        found = [(sheet, sheet.catalogue.postings(t)) for sheet in self.sheets for t in self.question.indexed(at)]
         if any(postings.zones.get(sheet.set.position) in NAMING_ZONES for sheet, postings in found):
             return "in its title"
         if any(self.question.terms[at] in sheet.catalogue.overview.subject for sheet in self.sheets):
@@ -101,6 +111,29 @@ class Column:
         return 2 * sum(bool(value.period) for value in self.sample) > len(self.sample)
 
     @cached_property
+    def has_months(self) -> bool:
+        return self.has_dates and any(value.period and value.period.start.month for value in self.sample)
+
+    @property
+    def is_an_id(self) -> bool:
+        return "".join(words(self.label)[-1:]) in _IDS
+
+    @property
+    def is_a_measure(self) -> bool:
+        """Something to compute on. A "No." may be a quantity, but an "ID" never is."""
+        return self.has_amounts and words(self.label)[-1:] != ["id"]
+
+    @cached_property
+    def adds_up(self) -> bool:
+        """Its sum means something, as that of prices or of percentages does not."""
+        is_percentage = any(value.amount and value.amount.unit == "%" for value in self.sample)
+        return self.kind == "amount" and not (self.is_an_id or is_percentage or _NO_SUMS & {*words(self.label)})
+
+    @property
+    def sorts_into_kinds(self) -> bool:
+        return self.repeats and self.kind not in ("amount", "digits") and not self.has_months
+
+    @cached_property
     def repeats(self) -> bool:
         return any(len(self.cells[text]) > 1 for text in self.texts)
 
@@ -115,16 +148,15 @@ class Column:
 
     @cached_property
     def named_by(self) -> Span:
-        """The words that are in its header."""
-        question = self.table.question
-        return frozenset(at for at, term in enumerate(question.terms) if term in self.terms)
+        """The words that are in its header, which may give a year in two digits."""
+        asked = enumerate(self.table.question.terms)
+        return frozenset(at for at, term in asked if term in self.terms or _SHORT_YEAR.sub("", term) in self.terms)
 
     @cached_property
     def hinted_by(self) -> Span:
         """Those, and the words that mean nearly the same as one in its header, or that it abbreviates."""
         question = self.table.question
-        taken = {at for other in self.table.columns for at in other.named_by}
-        free = (at for at in question.content if at not in taken)
+        free = (at for at in question.content if at not in self.table.in_headers)
         alike = {at for at in free if any(_is_like(question.terms[at], own) for own in self.terms)}
         traded = {at for at in question.content if question.words[at] in _TRADED and at not in question.noun}
         return self.named_by | alike | (traded if traded and self.is_a_quantity else set())
@@ -134,6 +166,12 @@ class Column:
         """The share of its header that the question has."""
         has = {self.table.question.terms[at] for at in self.named_by}
         return (len(has) + 0.5 * bool(self.hinted_by - self.named_by)) / max(len(self.terms), 1)
+
+    @property
+    def namesakes(self) -> list["Column"]:
+        """The columns that the question names just as well, where it gives only a part of this header."""
+        others = (other for other in self.table.columns if other is not self and other.kind == self.kind)
+        return [other for other in others if self.named_by and self.fit < 1 and other.named_by >= self.named_by]
 
     @cached_property
     def traits(self) -> Features:
@@ -194,4 +232,4 @@ def terms_in(text: str) -> tuple[str, ...]:
 
 def _is_like(asked: str, header: str) -> bool:
     is_short_for = header.isalpha() and len(header) in (1, 3) and len(asked) > 2 and asked.startswith(header)
-    return is_short_for or are_akin(asked, header)
+    return is_short_for or header == f"{asked}er" or are_akin(asked, header)
