@@ -90,6 +90,11 @@ def test_what_no_plan_expresses_is_never_answered_in_silence(sheets, question, d
     assert answer.status == "not_found" or {"condition_not_applied", "uncertain_choice"} & set(codes(answer))
 
 
+def test_rows_of_one_name_are_counted_once_or_the_answer_says_so(sheets):
+    answer = sheets.ask("How many clients have a value over $150?", ["bids.csv"])
+    assert answer.count == 3 or any("3 different values" in warning.message for warning in answer.warnings)
+
+
 @pytest.mark.parametrize(
     ("then", "line"),
     [

@@ -149,7 +149,7 @@ def parse_table_question(text: str) -> TableQuestion | None:
     """None where no table can be the answer: it asks why, how, or whether."""
     if _FOR_THE_READER.match(text):
         return None
-    own = words(re.sub(r"(?<![\d ]) ?% of\b|^% of\b", " percent of", text))
+    own = words(re.sub(r"(?i)(^|what )% of\b", r"\1percent of", text))
     acronyms = {f"{name}s": name for name in words(" ".join(re.findall(r"\b([A-Z]{2,})s\b", text)))}
     line, own_terms = " ".join(own), [term_of(acronyms.get(word, word)) for word in own]
     bounds = [Bound(one, _span_of(one.text, own_terms)) for one in (*take_comparisons(text)[1], *_ranges_in(text))]

@@ -13,7 +13,7 @@ from doctally.tally.rendering import answer_from
 from doctally.tally.tables import ranking
 from doctally.tally.tables.finding import tables_for
 from doctally.tally.tables.ranking import Option
-from doctally.text.words import first_few
+from doctally.text.words import first_few, plural
 
 SURE = 0.84  # the confidence from which a plan goes without a warning
 LIKELY = 0.6
@@ -63,7 +63,7 @@ class TableChoice:
     @property
     def shortcomings(self) -> list[Caveat]:
         """Those that another plan with the same result has too."""
-        return [*_left_out(_unmet(self.best)), *_namesakes(self.best)]
+        return [*_left_out(_unmet(self.best)), *_other_meanings(self.best)]
 
     @property
     def lacks_its_measure(self) -> bool:
@@ -124,7 +124,7 @@ def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> An
     answer.alternatives = [_alternative(other.option, corpus) for other in likely[:MAX_ALTERNATIVES]]
     answer.confidence = round(choice.confidence if first is choice.readings[0] else first.share, 3)
     answer.trace["is_a_lookup"] = first.option.is_a_lookup
-    answer.warnings[:0] = [*_unapplied(first.option), *([] if reading else _namesakes(first.option))]
+    answer.warnings[:0] = [*_unapplied(first.option), *([] if reading else _other_meanings(first.option))]
     if answer.confidence < SURE and not reading:
         rival = f" Another reading is: {answer.alternatives[0].counted}." if answer.alternatives else ""
         doubt = "This may not be what you mean. Check what was counted."
@@ -165,6 +165,22 @@ def _unmet(option: Option) -> list[str]:
 def _left_out(phrases: list[str]) -> list[Caveat]:
     message = f"“{'”, “'.join(dict.fromkeys(phrases))}” played no part in this answer."
     return [Caveat("condition_not_applied", message)] if phrases else []
+
+
+def _other_meanings(option: Option) -> list[Caveat]:
+    return [*_namesakes(option), *_repeats(option)]
+
+
+def _repeats(option: Option) -> list[Caveat]:
+    """ "How many drivers?" counts rows, and one driver may have several."""
+    if option.step.kind != "count" or not option.step.columns:
+        return []
+    (column,), rows = option.step.columns, option.filter.rows
+    different = sum(not rows.isdisjoint(column.cells[text]) for text in column.texts)
+    is_the_noun = not column.named_by.isdisjoint(option.table.question.noun[-1:]) and column.fit >= 1
+    is_a_value = any(test.column == column.label for test in option.filter.where)
+    message = f"This counts {len(rows)} rows, which have {plural(different, 'different value')} in “{column.label}”."
+    return [Caveat("uncertain_choice", message)] if is_the_noun and not is_a_value and different < len(rows) else []
 
 
 def _namesakes(option: Option) -> list[Caveat]:

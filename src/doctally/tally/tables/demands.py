@@ -24,6 +24,7 @@ _MET_BY: dict[str, Callable[[Step], bool]] = {
 class Demand(NamedTuple):
     words: Span
     is_met: Callable[[Filter, Step], bool]
+    steers: bool = False  # the ranking, and does not only raise a doubt
 
 
 def demands_of(table: Table) -> list[Demand]:
@@ -37,7 +38,8 @@ def unmet(demands: list[Demand], one: Filter, step: Step) -> list[Demand]:
 
 def _computations(table: Table) -> Iterator[Demand]:
     def demand(cue: str, words: Span) -> Demand:
-        return Demand(words, lambda _, step: _MET_BY[cue](step))
+        steers = cue in ("share", "rate") or "group" in table.question.cues
+        return Demand(words, lambda _, step: _MET_BY[cue](step), steers)
 
     for cue in _MET_BY:
         words = Span(table.question.cues.get(cue, [])) - table.in_headers
@@ -52,7 +54,7 @@ def _groupings(table: Table) -> Iterator[Demand]:
         def is_met(one: Filter, step: Step) -> bool:
             return step.keys.get("group_by") == column.label or not words.isdisjoint(one.headers)
 
-        return Demand(words, is_met)
+        return Demand(words, is_met, steers=True)
 
     question = table.question
     named = {*question.grouped_by, *question.cues.get("group", [])}
@@ -63,11 +65,11 @@ def _groupings(table: Table) -> Iterator[Demand]:
             yield demand(column, words)
     periods = Span(named.intersection(question.cues.get("period", []))) - table.in_headers
     if periods and any(column.has_months for column in table.columns):
-        yield Demand(periods, lambda _, step: "per" in step.keys)
+        yield Demand(periods, lambda _, step: "per" in step.keys, steers=True)
 
 
 def _measures(table: Table) -> Iterator[Demand]:
-    """A column of amounts that the question names in full. And "total profit" is no count, though no column has it."""
+    """A column of amounts that the question names in full. No column stands in for that of "total profit"."""
 
     def demand(words: Span) -> Demand:
         return Demand(words, lambda one, step: not words.isdisjoint(one.headers | step.span))
@@ -79,7 +81,7 @@ def _measures(table: Table) -> Iterator[Demand]:
     question, hinted = table.question, Span().union(*(column.hinted_by for column in table.columns))
     for at in (at + 1 for at, word in enumerate(question.words) if word == "total"):
         if at in question.content and at not in hinted and not is_plural(question.words[at]):
-            yield Demand(Span([at]), lambda _, step: step.kind not in ("count", "groups") or bool(step.op))
+            yield Demand(Span([at]), lambda *_: False)
 
 
 def _relations(table: Table) -> Iterator[Demand]:

@@ -47,7 +47,8 @@ class Option:
 
     @property
     def used(self) -> Span:
-        return self.filter.span | self.filter.headers | self.step.span
+        of_limit = (at for at, term in enumerate(self.table.question.terms) if term == str(self.step.keys.get("limit")))
+        return self.filter.span | self.filter.headers | self.step.span | Span(of_limit)
 
     @cached_property
     def plan(self) -> Plan:
@@ -124,6 +125,8 @@ def options_in(table: Table, weights: Features) -> Iterator[Option]:
 def _suits(question: TableQuestion, one: Filter, step: Step) -> bool:
     if step.op == "share" and "share" not in question.cues:  # a rate is of something: "the win rate"
         return question.cues["rate"][0] - 1 in one.span
+    if any(test.column == step.keys.get("group_by") and test.op == "is" and not test.values[1:] for test in one.where):
+        return any(test.negated for test in one.where)  # or else there is only one group
     if step.kind in ("cell", "range") or (step.kind == "sum" and not question.computes):
         return len(one.rows) == 1 if step.kind == "cell" else len(one.rows) > 1
     return not (step.kind in _OF_SEVERAL_ROWS and one.names_a_row)
@@ -158,7 +161,7 @@ def readings_of(tables: Sequence[Table], weights: Features) -> list[Reading]:
     parts = {id(part): part for option in options for part in (option.filter, option.step)}
     scores = {key: weigh(part.features, weights) for key, part in parts.items()}
     scored = [(scores[id(one.filter)] + scores[id(one.step)] + weigh(one.shared, weights), one) for one in options]
-    scored = [(score - FOR_AN_UNMET_DEMAND * len(one.unmet), one) for score, one in scored]
+    scored = [(score - FOR_AN_UNMET_DEMAND * sum(own.steers for own in one.unmet), one) for score, one in scored]
     scored.sort(key=lambda pair: -pair[0])
     total = sum(math.exp(score - scored[0][0]) for score, _ in scored)
     readings: dict[tuple[str, ...], Reading] = {}
