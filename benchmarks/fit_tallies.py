@@ -89,11 +89,11 @@ def weight_of(case: Case) -> float:
 def ranking_group(case: Case) -> Group | None:
     """Where no candidate is right, the nearest counts for less, or the question for nothing."""
     best = max(row.mark for row in case.rows)
-    if not case.none or (case.is_tally and best < 0.6):
+    if not case.lookup or (case.is_tally and best < 0.6):
         return None
     right = [not case.is_tally, *(case.is_tally and row.mark >= best - 0.03 for row in case.rows)]
     weight = weight_of(case) * (0.4 if case.is_tally and best < RIGHT else 1)
-    return Group([case.none, *(row.features for row in case.rows)], right, weight)
+    return Group([case.lookup, *(row.features for row in case.rows)], right, weight)
 
 
 def fitted_on(
@@ -106,7 +106,7 @@ def fitted_on(
 def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outcome]]:
     ranked = [case for case in cases if case.rows]
     rank = fitted_on(ranked, ranking_group, EXPECTED, PENALTY)
-    readings = {case: ranking.readings_of(case.rows, case.none, rank[case.fold]) for case in ranked}
+    readings = {case: ranking.readings_of(case.rows, case.lookup, rank[case.fold]) for case in ranked}
 
     def confidence_group(case: Case) -> Group:
         right = readings[case][0][0].candidate.mark >= RIGHT
@@ -114,9 +114,9 @@ def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outc
 
     sure = fitted_on(ranked, confidence_group, EXPECTED_DOUBTS, CONFIDENCE_PENALTY)
     outcomes = dict.fromkeys(cases, Outcome([], 0, is_given=False))
-    for case, (own, none_share) in readings.items():
-        confidence = special.expit(weigh(ranking.doubts(own, none_share), sure[case.fold]))
-        outcomes[case] = Outcome(own, confidence, ranking.is_meant(case.cue, own[0].candidate, confidence, none_share))
+    for case, (found, lookup_share) in readings.items():
+        confidence = special.expit(weigh(ranking.doubts(found, lookup_share), sure[case.fold]))
+        outcomes[case] = Outcome(found, confidence, ranking.is_meant(case.cue, found[0].candidate, confidence, lookup_share))
     return {"rank": rank[-1], "confidence": sure[-1]}, outcomes
 
 

@@ -39,7 +39,7 @@ class Row:
 class Case:
     labels: Labels
     rows: list[Row]
-    none: Features
+    lookup: Features
     cue: Cue = "open"
 
     @property

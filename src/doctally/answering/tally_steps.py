@@ -80,7 +80,7 @@ def _covers(table: TableChoice, choices: Sequence[Choice]) -> bool:
 
 def _confirmed(answer: Answer, table: TableChoice) -> Answer:
     """Both planners give it. That settles a doubt about the choice, and no other."""
-    warnings = [own for own in answer.warnings if own.code != "uncertain_choice" or not table.is_sure]
+    warnings = [one for one in answer.warnings if one.code != "uncertain_choice" or not table.is_sure]
     warnings = warnings or table.shortcomings
     return replace(answer, warnings=warnings, confidence=max(answer.confidence, round(table.confidence, 3)))
 
@@ -107,7 +107,7 @@ def _scan_sets(state: State, request: Request) -> State:
     if choices and (request.reading or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices}
     is_stated = tally.cue == "count" and not tally.aggregate
-    is_stated = is_stated and all((choice.none_share or 0) > PLAINLY_STATED for choice in choices)
+    is_stated = is_stated and all((choice.lookup_share or 0) > PLAINLY_STATED for choice in choices)
     return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices}
 
 
@@ -162,7 +162,7 @@ def _is_as_good(found: Answer, from_table: Answer, corpus: Corpus) -> bool:
 
 def _is_from_a_table(found: Answer, corpus: Corpus) -> bool:
     numbers = {document.name: number for number, document in corpus.documents.items()}
-    cited = [(numbers[own.document], own.position) for own in found.citations[:1]]
+    cited = [(numbers[one.document], one.position) for one in found.citations[:1]]
     return any(at is not None and corpus.catalogue(number).block(at).cells for number, at in cited)
 
 

@@ -73,8 +73,8 @@ def _unions(tree: Tree, runs: Sequence[Run]) -> Iterator[Series]:
 def _columns_agree(parts: Sequence[Series]) -> bool:
     """Tables are one only where they share half of their headers, or have none."""
     rows = (part.tree.blocks[part.members[0].block] for part in parts if part.shape in ("rows", "column"))
-    headers = [own for row in rows if (own := set(filter(None, table_of(parts[0].tree.blocks, row).cells)))]
-    return all(2 * len(own & headers[0]) >= len(own) for own in headers)
+    headers = [named for row in rows if (named := set(filter(None, table_of(parts[0].tree.blocks, row).cells)))]
+    return all(2 * len(named & headers[0]) >= len(named) for named in headers)
 
 
 def _commonest_label(parts: Sequence[Series]) -> str:
@@ -125,11 +125,11 @@ def _note_larger_versions(found: Sequence[Series]) -> None:
         if all(member.described and member.end > member.block for member in series.members)
     }
     holding: dict[int, list[Series]] = defaultdict(list)
-    for series, own in blocks.items():
-        for block in own:
+    for series, covered in blocks.items():
+        for block in covered:
             holding[block].append(series)
-    for series, own in blocks.items():
+    for series, covered in blocks.items():
         rivals = holding[series.members[0].block]
-        supersets = [other for other in rivals if own < blocks[other]]
-        series.larger = [other for other in supersets if len(own) > 0.6 * len(blocks[other])]
+        supersets = [other for other in rivals if covered < blocks[other]]
+        series.larger = [other for other in supersets if len(covered) > 0.6 * len(blocks[other])]
         series.wider_labels = {other.label for other in supersets if series.label.endswith(f" {other.label}")}

@@ -30,7 +30,7 @@ def entity_series(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> 
     by_type = defaultdict(list)
     for member in members if kind == "locations" else []:
         by_type[place_type(member.name)].append(member)
-    yield from (Series("entities", own, label=label) for label, own in by_type.items() if label)
+    yield from (Series("entities", places, label=label) for label, places in by_type.items() if label)
 
 
 def _vouched_for(mentions: Sequence[Mention]) -> list[Mention]:

@@ -55,8 +55,8 @@ class Member:
 
     @cached_property
     def path_line(self) -> str:
-        own = map(line_of, [self.introduction, *self.tree.titles_over(self.block)])
-        return "|".join([*own, *(other.path_line for other in self.others)])
+        titles = map(line_of, [self.introduction, *self.tree.titles_over(self.block)])
+        return "|".join([*titles, *(other.path_line for other in self.others)])
 
     @cached_property
     def text(self) -> str:
@@ -66,8 +66,8 @@ class Member:
 
     @cached_property
     def text_line(self) -> str:
-        own = line_of(self.text) if self.quote else "|".join(self.tree.lines[self.block : self.end])
-        return "|".join([own, *(other.text_line for other in self.others)])
+        line = line_of(self.text) if self.quote else "|".join(self.tree.lines[self.block : self.end])
+        return "|".join([line, *(other.text_line for other in self.others)])
 
     @cached_property
     def fields(self) -> dict[str, str]:

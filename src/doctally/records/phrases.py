@@ -154,8 +154,8 @@ def compounds(tree: Tree) -> Iterator[Series]:
         by_noun: dict[str, dict[Key, Member]] = defaultdict(dict)
         for member in sorted((one for form in forms for one in _matches(tree, form)), key=lambda one: one.block):
             noun = member.name.split()[0 if selection == "with a number" else -1]
-            if len(own := terms(noun)) == 1 and not month_of(noun):
-                by_noun[own[0]].setdefault(member.key, member)
+            if len(stems := terms(noun)) == 1 and not month_of(noun):
+                by_noun[stems[0]].setdefault(member.key, member)
         for term, members in by_noun.items():
             if len(members) > 1:
                 yield replace(series_at("compounds", list(members.values()), selection=selection), noun=term)

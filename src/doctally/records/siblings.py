@@ -96,7 +96,7 @@ def _alike(tree: Tree, children: Sequence[int]) -> Iterator[tuple[Look, list[int
                 runs[look].append([])
             if not _is_stray(block):
                 runs[look][-1].append(position)
-    return ((look, run) for look, own in runs.items() for run in own if run)
+    return ((look, run) for look, alike in runs.items() for run in alike if run)
 
 
 def _is_stray(block: Block) -> bool:

@@ -57,19 +57,19 @@ def _row_runs(tree: Tree, table: Block, rows: list[int], introduction: str) -> I
         texts = [(member, text) for member in named if (text := tree.blocks[member.block].cells[column]).strip("-–— ")]
         if not texts or all(cues.is_number(text) for _, text in texts):
             continue
-        own = [Member(tree, cut(text), row.block, row.end, introduction, described=False) for row, text in texts]
-        cells += own
+        members = [Member(tree, cut(text), row.block, row.end, introduction, described=False) for row, text in texts]
+        cells += members
         entries = [
             Member(tree, entry, row.block, row.end, introduction, described=False)
             for row, text in texts
             for entry in split_list(text)
         ]
-        if len(entries) > 1.2 * len(own):
+        if len(entries) > 1.2 * len(members):
             yield Run(series_at("column", entries, header, "each entry of a cell"), (layout, column, "entries"))
         if fmean(len(text) for _, text in texts) > ESSAY:  # "problem statements" go by their titles
-            own = [row for row, _ in texts]
+            members = [row for row, _ in texts]
         if column != naming:
-            yield Run(series_at("column", own, header), (layout, column), (len(layout), column))
+            yield Run(series_at("column", members, header), (layout, column), (len(layout), column))
     if len(rows) < len(cells) <= MAX_CELLS:
         yield Run(series_at("cells", sorted(cells, key=lambda member: member.block)), "cells")
 
@@ -91,7 +91,7 @@ def _header_runs(tree: Tree, position: int, rows: list[int], introduction: str) 
     for column, name in enumerate(table.cells if table.text else []):
         header = Member(tree, name, position, position, introduction)
         cells = (tree.blocks[row].cells for row in rows[:MAX_CELLS])
-        header.fields = {own[0] or name: own[column] for own in cells if own[column] and column}
+        header.fields = {row[0] or name: row[column] for row in cells if row[column] and column}
         header.text_line = "|".join([header.name_line, *header.field_lines.values()])
         headers += [header] * bool(name)
     if headers:

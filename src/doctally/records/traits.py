@@ -68,7 +68,7 @@ def _extent(series: Series) -> Features:
 def _regularity(series: Series) -> Features:
     members, sample = series.members, series.sample
     ordinals = _ordinals(series)
-    restarts = [1 in own.values() for own in ordinals]
+    restarts = [1 in numbers.values() for numbers in ordinals]
     return {
         "numbered": fmean(map(bool, ordinals)),
         "numbered without a gap": _is_gapless(series),

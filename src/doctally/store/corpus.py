@@ -69,8 +69,8 @@ class Corpus:
         """That page of every document."""
         chunks = (
             chunk
-            for number, own in self.documents.items()
-            if page <= (own.pages or 0)
+            for number, document in self.documents.items()
+            if page <= (document.pages or 0)
             for chunk in self.chunks_of(number)
         )
         return [c for c in chunks if any(self.blocks(c.document)[s.block].page == page for s in c.sentences)]

@@ -18,8 +18,8 @@ def make_private(folder: Path) -> None:
     """For its owner alone. A folder that also holds other things keeps its mode, and only the library's are closed."""
     folder.mkdir(0o700, parents=True, exist_ok=True)
     entries = list(folder.iterdir())
-    own = [entry for entry in entries if entry.name in _OWN_ENTRIES or entry.name.startswith(DATABASE)]
-    for path in [*own, folder] if len(own) == len(entries) else own:
+    ours = [entry for entry in entries if entry.name in _OWN_ENTRIES or entry.name.startswith(DATABASE)]
+    for path in [*ours, folder] if len(ours) == len(entries) else ours:
         with suppress(OSError):  # it is somebody else's, or SQLite has just deleted its log
             if (mode := path.stat().st_mode) & 0o077:
                 path.chmod(mode & 0o700)

@@ -140,7 +140,7 @@ def blocks(db: sqlite3.Connection, document: int) -> list[Block]:
     rows = db.execute(
         "SELECT json_remove(block, '$.spans') FROM blocks WHERE document = ? ORDER BY position", (document,)
     )
-    return [Block(**{"text": "", **own}) for own in json.loads(f"[{','.join(row[0] for row in rows)}]")]
+    return [Block(**{"text": "", **stored}) for stored in json.loads(f"[{','.join(row[0] for row in rows)}]")]
 
 
 def blocks_at(db: sqlite3.Connection, document: int, positions: Iterable[int]) -> dict[int, Block]:

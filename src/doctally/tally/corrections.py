@@ -142,8 +142,8 @@ def _added(correction: Correction, sheet: Sheet) -> Entry:
     if block.kind in ("row", "total") and not is_anothers:
         whole = Place(position, 0, len(block.text), position + 1, block.page)
         return Entry(Record(name, [whole], row_fields(blocks, block)), sheet, name)
-    if is_anothers and (own := find_quote(name, [block])):  # only its own words are evidence for it
-        _, start, end = own
+    if is_anothers and (narrower := find_quote(name, [block])):  # only its own words are evidence for it
+        _, start, end = narrower
     return Entry(Record(name, [Place(position, start, end, 0, block.page)], is_mention=True), sheet, name)
 
 

@@ -85,8 +85,8 @@ def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Ite
 
 
 def words_naming(label: str, question: TallyQuestion) -> frozenset[int]:
-    own = line_of(label).split()
-    return frozenset(i for i, word in enumerate(question.words) if any(are_akin(word.term, term) for term in own))
+    of_label = line_of(label).split()
+    return frozenset(i for i, word in enumerate(question.words) if any(are_akin(word.term, term) for term in of_label))
 
 
 def is_yes_or_no(sheet: Sheet, label: str) -> bool:

@@ -35,7 +35,7 @@ class Choice:
     catalogue: Catalogue
     stated: list[Stated]
     readings: list[Interpretation[Candidate]]  # best first
-    none_share: float | None  # the probability that no set is meant; None where that is no option
+    lookup_share: float | None  # the probability that no set is meant; None where that is no option
     near_misses: list["Choice"] = field(default_factory=list)  # in documents that were left out of its tally
     by_rule: float | None = None  # the confidence, where the ranker had no say
 
@@ -45,14 +45,14 @@ class Choice:
 
     @cached_property
     def confidence(self) -> float:
-        return self.by_rule or ranking.confidence(self.readings, self.none_share or 0)
+        return self.by_rule or ranking.confidence(self.readings, self.lookup_share or 0)
 
     @property
     def is_plausible(self) -> bool:
-        return 1 - (self.none_share or 0) > PLAUSIBLE
+        return 1 - (self.lookup_share or 0) > PLAUSIBLE
 
     def is_meant(self, question: TallyQuestion) -> bool:
-        return self.none_share is None or ranking.is_meant(question.cue, self.best, self.confidence, self.none_share)
+        return self.lookup_share is None or ranking.is_meant(question.cue, self.best, self.confidence, self.lookup_share)
 
     def preferring(self, reading: Interpretation[Candidate]) -> "Choice":
         return replace(self, readings=sorted(self.readings, key=lambda other: other is not reading))
@@ -110,7 +110,7 @@ def _sets_inside(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> 
     first, *others = _best_fitting(question, choices)
     others = [choice for choice in others if choice.is_meant(question)]
     taken = {choice.catalogue for choice in (first, *others)}
-    near_misses = [own for own in choices if own.catalogue not in taken and _is_near_miss(question, own, first)]
+    near_misses = [one for one in choices if one.catalogue not in taken and _is_near_miss(question, one, first)]
     return [replace(first, near_misses=near_misses), *others]
 
 
@@ -119,8 +119,8 @@ def choice_in(catalogue: Catalogue, question: TallyQuestion) -> Choice | None:
     if not (candidates := list(candidates_in(catalogue, question, stated))):
         return None
     rival = {} if question.wants_all_entities and not stated else lookup_features(question, catalogue, stated)
-    readings, none_share = ranking.readings_of(candidates, rival, planner_weights()["rank"])
-    return Choice(catalogue, stated, readings, none_share if rival else None)
+    readings, lookup_share = ranking.readings_of(candidates, rival, planner_weights()["rank"])
+    return Choice(catalogue, stated, readings, lookup_share if rival else None)
 
 
 def _slack(question: TallyQuestion) -> float:
@@ -141,7 +141,7 @@ def _choices_in(tier: Tier, question: TallyQuestion, on_event: OnEvent) -> list[
 
 def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Choice]:
     """Across documents, only those that account for as much of the question as the best one."""
-    ranked = sorted(choices, key=lambda choice: choice.none_share or 0)
+    ranked = sorted(choices, key=lambda choice: choice.lookup_share or 0)
     plausible = [choice for choice in ranked if choice.is_plausible] or ranked[:1]
     least = min(_misfit(question, choice) for choice in plausible)
     fitting = [choice for choice in plausible if _misfit(question, choice) == least]

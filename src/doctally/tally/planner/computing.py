@@ -52,9 +52,9 @@ def labels_for(words: str, sheet: Sheet) -> list[str]:
     asked = terms(words)
 
     def fit(label: str) -> float:
-        own = set(terms(label))
-        shared = sum(1 if term in own else 0.5 * bool(near(term) & own) for term in asked)
-        return shared - 0.01 * len(own) + (label.casefold() == words.casefold().strip())
+        of_label = set(terms(label))
+        shared = sum(1 if term in of_label else 0.5 * bool(near(term) & of_label) for term in asked)
+        return shared - 0.01 * len(of_label) + (label.casefold() == words.casefold().strip())
 
     return sorted((label for label in sheet.set.columns if fit(label) > 0), key=lambda label: -fit(label))
 

@@ -27,8 +27,8 @@ def features_of(
     features["asks for a word in the name, no filter"] = "in name" in question.hints and not bindings
     features["filter by what describes it"] = any(before[i] in NAMING_ZONES for one in bindings for i in one.words)
     for binding in bindings:
-        own = _comparison_features(sheet, binding) if binding.comparison else _phrase_features(sheet, question, binding)
-        for name, value in own.items():
+        added = _comparison_features(sheet, binding) if binding.comparison else _phrase_features(sheet, question, binding)
+        for name, value in added.items():
             features[name] += value
     return features
 

@@ -41,7 +41,7 @@ def lookup_features(question: TallyQuestion, catalogue: Catalogue, stated: Seque
         "has a condition": bool(question.comparisons or question.aggregate),
         **{f"has a {word.role}": 1 for word in question.telling},
     }
-    return {f"none: {name}".strip(" :"): float(value) for name, value in features.items()}
+    return {f"look-up: {name}".strip(" :"): float(value) for name, value in features.items()}
 
 
 def _may_be_a_verb(question: TallyQuestion) -> bool:

@@ -38,8 +38,8 @@ def plan_for_occurrences(question: OccurrenceQuestion, corpus: Corpus) -> Plan:
     return Plan(sets=tuple(Source(id=one) for one in ids), where=(mentioning,), noun="documents")
 
 
-def _renamed(first: Steps, own: Steps) -> dict[str, str]:
-    pairs = zip(_columns_of(first), _columns_of(own))
+def _renamed(first: Steps, other: Steps) -> dict[str, str]:
+    pairs = zip(_columns_of(first), _columns_of(other))
     return {ours: theirs for ours, theirs in pairs if ours and theirs and ours != theirs}
 
 

@@ -1,4 +1,4 @@
-"""Rank one document's readings of a question, "none of these" among them, and say how sure the first is.
+"""Rank one document's readings of a question against each other and a look-up, and say how sure the first is.
 
 The weights are fitted by benchmarks/fit_tallies.py.
 """
@@ -12,7 +12,7 @@ from doctally.features import Features, planner_weights, weigh
 from doctally.question import Cue
 
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
-MAX_NONE = 0.5  # the probability that no set is meant, from which the question is looked up
+MAX_LOOKUP_SHARE = 0.5  # the probability that no set is meant, from which the question is looked up
 WORTH_SHOWING = 0.18  # the confidence below which it is too
 LIKELY = 0.4  # likewise for a question that may have one answer, and for running text, where the reader does well
 _FROM_PROSE = ("shape: phrases", "shape: names", "shape: compounds")
@@ -37,20 +37,20 @@ class Interpretation(Generic[C]):
     share: float
 
 
-def readings_of(candidates: Sequence[C], none: Features, weights: Features) -> tuple[list[Interpretation[C]], float]:
+def readings_of(candidates: Sequence[C], lookup: Features, weights: Features) -> tuple[list[Interpretation[C]], float]:
     """The readings, best first, and the probability that none of them is meant."""
     scored = sorted(((weigh(c.features, weights), c) for c in candidates), key=lambda pair: -pair[0])
     best = scored[0][0]
     powers = [(math.exp(score - best), candidate) for score, candidate in scored if score > best - LONG_SHOT]
-    none_power = math.exp(min(weigh(none, weights) - best, 50)) if none else 0
-    total = none_power + sum(power for power, _ in powers)
+    lookup_power = math.exp(min(weigh(lookup, weights) - best, 50)) if lookup else 0
+    total = lookup_power + sum(power for power, _ in powers)
     readings: dict[Hashable, Interpretation[C]] = {}
     for power, candidate in powers:
         readings.setdefault(candidate.things, Interpretation(candidate, 0)).share += power / total
-    return sorted(readings.values(), key=lambda reading: -reading.share), none_power / total
+    return sorted(readings.values(), key=lambda reading: -reading.share), lookup_power / total
 
 
-def doubts(readings: Sequence[Interpretation[C]], none_share: float) -> Features:
+def doubts(readings: Sequence[Interpretation[C]], lookup_share: float) -> Features:
     """What the confidence in the first reading is fitted on: its rivals, and its own features.
 
     The factors let the first kind outweigh the second, under a penalty that is the same for all weights.
@@ -63,7 +63,7 @@ def doubts(readings: Sequence[Interpretation[C]], none_share: float) -> Features
         "": 2,
         "share": math.log(max(first.share, 0.01) / max(1 - first.share, 0.01)),
         "margin": 4 * (first.share - (others[0].share if others else 0)),
-        "share of none": 4 * none_share,
+        "share of the look-up": 4 * lookup_share,
         "share of others with its count": 6 * sum(other.share for other in agreeing),
         "share of others that overlap it": 4 * sum(other.share for other in overlapping),
         "unrivalled, but from the recogniser": first.candidate.features.get("some name rests on the recogniser", 0)
@@ -72,13 +72,13 @@ def doubts(readings: Sequence[Interpretation[C]], none_share: float) -> Features
     }
 
 
-def confidence(readings: Sequence[Interpretation[C]], none_share: float) -> float:
-    return 1 / (1 + math.exp(-weigh(doubts(readings, none_share), planner_weights()["confidence"])))
+def confidence(readings: Sequence[Interpretation[C]], lookup_share: float) -> float:
+    return 1 / (1 + math.exp(-weigh(doubts(readings, lookup_share), planner_weights()["confidence"])))
 
 
-def is_meant(cue: Cue, best: Rankable, confidence: float, none_share: float) -> bool:
+def is_meant(cue: Cue, best: Rankable, confidence: float, lookup_share: float) -> bool:
     """Whether the tally is a better answer than a look-up."""
-    if best.features.get("nothing ties it to the noun") or none_share >= MAX_NONE:
+    if best.features.get("nothing ties it to the noun") or lookup_share >= MAX_LOOKUP_SHARE:
         return False
     if cue == "open":
         return confidence >= LIKELY and len(best.things) > 1

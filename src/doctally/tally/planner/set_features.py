@@ -60,9 +60,9 @@ def _title_features(found: RecordSet, question: TallyQuestion, traits: Features)
     features: Features = {}
     title = "" if found.profile.is_under_the_title else found.heading
     for zone, text in (("label", _label_of(found)), ("title", title), ("introduction", found.introduction)):
-        own = set(line_of(text).split())
-        features[f"{zone} is asked for"] = len(own & question.terms) / len(own) if own else 0
-        features[f"all of the {zone} is asked for"] = bool(own) and own <= question.terms
+        called = set(line_of(text).split())
+        features[f"{zone} is asked for"] = len(called & question.terms) / len(called) if called else 0
+        features[f"all of the {zone} is asked for"] = bool(called) and called <= question.terms
     features["title is asked for, covers its section"] = features["title is asked for"] * traits["covers its section"]
     return features
 
@@ -127,8 +127,8 @@ def _part_features(sheet: Sheet, question: TallyQuestion) -> Features:
     is_label_asked = set(line_of(_label_of(found)).split()) <= question.terms
     features: Features = {"label is narrower than asked": is_wider_asked and not is_label_asked}
     if profile.fellow_parts is not None:
-        own = said_of(found.position)
-        alike = [said for said in map(said_of, profile.fellow_parts) if own <= said]
+        of_this = said_of(found.position)
+        alike = [said for said in map(said_of, profile.fellow_parts) if of_this <= said]
         features[f"part of {found.shape}, {'not ' * bool(alike)}singled out"] = 1
         features["one part of the noun"] = any(question.head in said for said in alike)
     if profile.parts:

@@ -50,8 +50,8 @@ def zones_for(sheet: Sheet, words: Sequence[Word], is_of_the_kind: bool) -> list
 def forms_at(words: Sequence[Word], index: int) -> list[str]:
     """The word's term, and the word run together with each neighbour, as in "workstream"."""
     word, before = words[index], words[max(index - 1, 0)]
-    own = f"{before.term} {word.term}" if index and not word.joint and is_short(word.term) else word.term
-    return [own, *(first.term + second.term for first, second in pairwise(words[max(index - 1, 0) : index + 2]))]
+    alone = f"{before.term} {word.term}" if index and not word.joint and is_short(word.term) else word.term
+    return [alone, *(first.term + second.term for first, second in pairwise(words[max(index - 1, 0) : index + 2]))]
 
 
 def holds(sheet: Sheet, phrase: str) -> bool:
@@ -134,5 +134,5 @@ def _is_called(found: RecordSet, term: str) -> bool:
 
 def _only_qualifies(noun: Word, label: str) -> bool:
     """Under "Project dates" stand dates, but under "Project name" projects."""
-    own = line_of(re.sub(r"\(.*", "", label)).split()
-    return len(own) == 2 and own[0] == noun.term and own[1] not in _NAMING
+    parts = line_of(re.sub(r"\(.*", "", label)).split()
+    return len(parts) == 2 and parts[0] == noun.term and parts[1] not in _NAMING
