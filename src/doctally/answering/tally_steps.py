@@ -8,7 +8,7 @@ from doctally.answering import lookup_steps
 from doctally.answering.state import Request, State
 from doctally.events import Event
 from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER
-from doctally.question import TallyQuestion, parse_occurrences
+from doctally.question import TallyQuestion
 from doctally.store.corpus import Corpus
 from doctally.tally import (
     MAX_ALTERNATIVES,
@@ -27,14 +27,13 @@ from doctally.tally import (
 from doctally.text.terms import terms
 from doctally.text.words import plural
 
-PLAINLY_STATED = 0.9  # the probability that no series is meant, from which "how many" is simply a look-up
-DOUBTFUL_TALLY = 0.55  # a confidence
+DOUBTFUL_TALLY = 0.55  # the confidence below which a tally is about as often wrong as right, and is looked up as well
 
 
 def scan(state: State, request: Request) -> State:
     """Of the planner for sets and the one for tables, the surer one answers. Without either, it is looked up."""
     corpus, reading = state["corpus"], request.reading
-    if occurrences := parse_occurrences(state["question"]):
+    if occurrences := state["parsed"].occurrences:
         return {"answer": answer_from(run(plan_for_occurrences(occurrences, corpus), corpus))}
     table = _table_choice(state, request)
     if table and reading and table.has(reading):
@@ -106,14 +105,13 @@ def _scan_sets(state: State, request: Request) -> State:
     choices = choose(tally, corpus, request.on_event)
     if choices and (request.reading or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices}
-    is_stated = tally.cue == "count" and not tally.aggregate
-    is_stated = is_stated and all((choice.lookup_share or 0) > PLAINLY_STATED for choice in choices)
+    is_stated = tally.cue == "count" and not tally.aggregate and not any(choice.is_plausible for choice in choices)
     return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices}
 
 
 def is_doubtful(state: State, request: Request) -> bool:
     tally, answer = state["tally"], state["answer"]
-    if not answer or request.reading or parse_occurrences(state["question"]):
+    if not answer or request.reading or state["parsed"].occurrences:
         return False
     if not tally or not state["choices"]:  # the planner for tables answered
         return answer.confidence < SURE or answer.trace["is_a_lookup"]

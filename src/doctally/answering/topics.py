@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from doctally.answer import Answer
 from doctally.answering.state import Request
 from doctally.lookup import Passage, Route, overview
-from doctally.question import parse
+from doctally.question import parse_things
 from doctally.store.corpus import Corpus
 from doctally.tally import choose, tally_answer
 
@@ -14,7 +14,7 @@ MAX_ITEMS = 25
 
 def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, request: Request) -> Answer | None:
     """ "Tell me about the projects" is best answered by the list of them."""
-    things = parse(f"What are the {route.topic}").tally
+    things = parse_things(route.topic)
     if things and (choices := choose(things, corpus, request.on_event)):
         listed = tally_answer(things, choices, corpus, None)
         if len(listed.items) > 1 and not listed.warnings:

@@ -19,12 +19,12 @@ from doctally.question.grammar import (
     singular,
     subject_of,
 )
-from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
+from doctally.question.occurrences import OccurrenceQuestion
 from doctally.question.parsing import Form, Question, parse
 from doctally.question.roles import PREDICATES, Word, alternatives_at
 from doctally.question.sides import comparison_in
 from doctally.question.tables import Bound, TableQuestion, parse_table_question, term_of
-from doctally.question.tallies import Cue, TallyQuestion, parse_conditions, parse_tally
+from doctally.question.tallies import Cue, TallyQuestion, parse_conditions, parse_tally, parse_things
 
 __all__ = [
     "AUXILIARIES",
@@ -57,9 +57,9 @@ __all__ = [
     "parse",
     "parse_change",
     "parse_conditions",
-    "parse_occurrences",
     "parse_table_question",
     "parse_tally",
+    "parse_things",
     "singular",
     "subject_of",
     "term_of",

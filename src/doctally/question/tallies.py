@@ -106,7 +106,18 @@ def parse_tally(text: str) -> TallyQuestion | None:
     rest, aggregate = take_aggregate(_AGAIN.sub("", plain))
     if not (cued := _take_cue(rest, insists=bool(aggregate or _AGAIN.search(plain)))):
         return None
-    cue, rest = cued
+    return _tally_of(text, plain, *cued, aggregate)
+
+
+def parse_things(phrase: str) -> TallyQuestion | None:
+    """A bare noun phrase, such as "the open risks", as a question for them. None where it names one thing."""
+    rest, aggregate = take_aggregate(phrase)
+    cued = _take_cue(rest, insists=True) if aggregate else ("which", rest)
+    return cued and _tally_of(phrase, phrase, *cued, aggregate)
+
+
+def _tally_of(text: str, plain: str, cue: Cue, rest: str, aggregate: Aggregate | None) -> TallyQuestion | None:
+    """`plain` is the text without politeness, and `rest` is that from its noun on."""
     rest, comparisons, any_comparison = take_comparisons(_INCLUDING.sub(" , ", rest).replace("at least one", "a"))
     expected = _EXPECTED.match(rest)
     noun, words = read_words(re.sub(r"(?i)top[- ]level", "main", rest[expected.end() if expected else 0 :]))

@@ -40,7 +40,9 @@ def run_on(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correction
     passed, undecided = _selected(plan, sheets)
     result = Result(plan, list(sheets), _rows_of(passed, plan), [], undecided=_rows_of(undecided, plan))
     result = corrected(result, corrections)
-    result.considered, result.conflicts = result.rows, list(_conflicts(result.rows))
+    result.considered = result.rows
+    if not plan.is_of_values:  # two orders of one customer differ, and do not contradict each other
+        result.conflicts = list(_conflicts(result.rows))
     computed_on = {plan.measured, plan.order_by, plan.group_by}
     if any(conflict.column in computed_on for conflict in result.conflicts):
         result.by_document = [
