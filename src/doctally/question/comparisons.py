@@ -61,6 +61,11 @@ class Comparison:
     text: str = ""  # as it was typed
 
     @property
+    def value(self) -> str | tuple[str, ...]:
+        """As a plan has it."""
+        return self.values if len(self.values) > 1 else self.values[0]
+
+    @property
     def may_describe(self) -> bool:
         """A date may say which set is meant, and not which of its records."""
         return self.op in ("during", "until") and not self.edge

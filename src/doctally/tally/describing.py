@@ -8,7 +8,7 @@ from doctally.tally.cells import Sheet
 from doctally.tally.plan import AnyOf, Condition, Plan, Where, WordTest
 from doctally.text.terms import line_of
 
-_COMPARISONS = {
+RELATIONS = {
     ">": "above",
     "<": "below",
     ">=": "at least",
@@ -86,7 +86,7 @@ def wording(condition: Condition) -> str:
     subject = [] if condition.column in _UNNAMED else [column]
     edge = [f"{condition.edge}ing"] if condition.edge and not subject else []
     bounds = (" and " if condition.op == "between" else " or ").join(values)
-    return " ".join([*subject, *no.split(), *edge, _COMPARISONS[condition.op], bounds])
+    return " ".join([*subject, *no.split(), *edge, RELATIONS[condition.op], bounds])
 
 
 def narrowing_of(of: Plan) -> list[str]:

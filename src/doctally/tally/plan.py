@@ -1,6 +1,6 @@
 """A plan: which records to take, and what to compute from them. Anybody may write one, and only code runs it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -138,6 +138,11 @@ def plan_from(given: Mapping[str, Any] | str) -> Plan:
         cause = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
         where = f" at {path.replace('.AnyOf', '')}" if path else ""
         raise DoctallyError(f"The plan is not valid{where}: {cause.removeprefix('Value error, ')}.") from None
+
+
+def where_of(groups: Iterable[Sequence[Condition]]) -> Where:
+    """One condition of each group must hold."""
+    return tuple(group[0] if len(group) == 1 else AnyOf(any=tuple(group)) for group in groups)
 
 
 def conditions_in(where: Where) -> Iterator[Condition]:

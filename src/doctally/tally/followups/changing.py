@@ -191,7 +191,7 @@ def _with_new_bound(wheres: Sequence[Where], question: TallyQuestion) -> list[Wh
         if not alike:
             return None
         op = alike[-1].op if is_bare and alike[-1].op != "between" else new.op
-        bound = alike[-1].model_copy(update={"op": op, "value": new.values if new.values[1:] else new.values[0]})
+        bound = alike[-1].model_copy(update={"op": op, "value": new.value})
         moved.append(tuple(bound if entry is alike[-1] else entry for entry in where))
     return moved
 

@@ -9,8 +9,8 @@ from doctally.question import TallyQuestion
 from doctally.tally import plan
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import contains, verdict
-from doctally.tally.plan import AnyOf, Condition, Where
-from doctally.tally.planner.binding import Binding, filters_for, words_naming
+from doctally.tally.plan import Condition, Where, where_of
+from doctally.tally.planner.binding import Binding, as_typed, filters_for, words_naming
 from doctally.text.terms import line_of, terms
 
 MAX_VALUE_WORDS = 6  # a longer cell is a description
@@ -96,8 +96,7 @@ def _phrases(
 
 
 def _phrase(question: TallyQuestion, span: range, sheets: Sequence[Sheet], favoured: Collection[str]) -> _Bound | None:
-    first = question.words[span[0]]
-    typed = " ".join(dict.fromkeys(question.words[at].text for at in span))
+    first, typed = question.words[span[0]], as_typed(question, span)
     # "Not started" may be a column's very value.
     for value, negated in [(f"not {typed}", False), (typed, True)] if first.negated else [(typed, False)]:
         places = [_place_of(value, question, span, sheet, favoured) for sheet in sheets]
@@ -161,7 +160,7 @@ def _where(bounds: Sequence[_Bound], at: int, sheet: Sheet) -> Where:
             groups[-1].append(condition)
         else:
             groups.append([condition])
-    return tuple(group[0] if len(group) == 1 else AnyOf(any=tuple(group)) for group in groups)
+    return where_of(groups)
 
 
 def _is_one_value(condition: Condition, column: str) -> bool:

@@ -5,16 +5,13 @@ from collections.abc import Sequence
 
 from doctally.tally import plan as columns
 from doctally.tally.cells import Sheet
-from doctally.tally.describing import column_name
+from doctally.tally.describing import RELATIONS, column_name
 from doctally.tally.headlines import figure_name
 from doctally.tally.plan import AnyOf, Condition, Plan
 from doctally.text.terms import line_of
 from doctally.text.words import plural_of
 
-_RELATIONS = {
-    **{">": "above", "<": "below", ">=": "at least", "<=": "at most", "=": "exactly", "between": "between"},
-    **{"during": "in", "after": "after", "before": "before", "since": "in or after", "until": "by"},
-}
+_RELATIONS = RELATIONS | {"=": "exactly", "since": "in or after"}
 
 
 def question_for(plan: Plan, sheets: Sequence[Sheet], counts: bool) -> str:

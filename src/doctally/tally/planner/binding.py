@@ -11,7 +11,7 @@ from doctally.tally import plan
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import verdict
 from doctally.tally.describing import wording
-from doctally.tally.plan import AnyOf, Condition, Where
+from doctally.tally.plan import Condition, Where, where_of
 from doctally.tally.planner.zones import holds, path_line
 from doctally.text.terms import STATE_TERMS, are_akin, line_of
 
@@ -32,7 +32,7 @@ class Binding(NamedTuple):
     """One phrase or comparison of the question, as a condition on one column."""
 
     condition: Condition
-    zone: str  # "path", "name", "field", "text", "flag", "star" or "no member"; for a comparison, what it is about
+    zone: str  # "path", "name", "field", "text", "flag", "star" or "no record"; for a comparison, what it is about
     passed: frozenset[int]  # positions among the records
     undecided: frozenset[int]
     words: frozenset[int] = frozenset()  # the positions of the question's words that it looks for
@@ -61,8 +61,7 @@ class Filter(NamedTuple):
 
     @property
     def where(self) -> Where:
-        groups = [tuple(binding.condition for binding in group) for group in _alternatives(self.bindings)]
-        return tuple(group[0] if len(group) == 1 else AnyOf(any=group) for group in groups)
+        return where_of([binding.condition for binding in group] for group in _alternatives(self.bindings))
 
 
 def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Iterator[Filter]:
@@ -87,6 +86,15 @@ def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Ite
 def words_naming(label: str, question: TallyQuestion) -> frozenset[int]:
     of_label = line_of(label).split()
     return frozenset(i for i, word in enumerate(question.words) if any(are_akin(word.term, term) for term in of_label))
+
+
+def as_typed(question: TallyQuestion, span: range) -> str:
+    return " ".join(dict.fromkeys(question.words[index].text for index in span))
+
+
+def condition_on(column: str, comparison: Comparison, has_edges: bool = True) -> Condition:
+    edge = comparison.edge if has_edges else None
+    return Condition(column=column, op=comparison.op, value=comparison.value, negated=comparison.negated, edge=edge)
 
 
 def is_yes_or_no(sheet: Sheet, label: str) -> bool:
@@ -126,7 +134,7 @@ def _phrase_bindings(sheet: Sheet, question: TallyQuestion, settled: set[int]) -
             found += filter(None, [list(_in_each_zone(sheet, question, held))])
         elif start not in settled and _may_be_a_missing_value(sheet, words, start):
             condition = Condition(column=plan.TEXT, op="contains", value=words[start].text)
-            found.append([Binding(condition, "no member", frozenset(), frozenset(), frozenset([start]))])
+            found.append([Binding(condition, "no record", frozenset(), frozenset(), frozenset([start]))])
         start = held.stop if held else start + 1
     telling = sorted(found, key=lambda bindings: -sum(1 + words[i].exact for i in bindings[0].words))[:MAX_PHRASES]
     return [bindings for bindings in found if bindings in telling]
@@ -157,8 +165,7 @@ def _may_be_a_missing_value(sheet: Sheet, words: Sequence[Word], index: int) -> 
 
 def _in_each_zone(sheet: Sheet, question: TallyQuestion, span: range) -> Iterator[Binding]:
     first, records = question.words[span[0]], sheet.set.records
-    phrase = f" {_phrase(question.words, span)} "
-    typed = " ".join(dict.fromkeys(question.words[index].text for index in span))
+    phrase, typed = f" {_phrase(question.words, span)} ", as_typed(question, span)
     zones = [
         ("path", plan.SECTION, [path_line(record) for record in records]),
         ("name", plan.NAME, [line_of(record.name) for record in records]),
@@ -248,14 +255,11 @@ def _ways_to_compare(sheet: Sheet, question: TallyQuestion, comparison: Comparis
 
 def _compared(sheet: Sheet, question: TallyQuestion, comparison: Comparison, column: str) -> Binding | None:
     """None where most records have no value to compare."""
-    value = comparison.values if len(comparison.values) > 1 else comparison.values[0]
     # The edge of a single date is that date, and the plan is plainer without it.
     has_edges = column in plan.BUILT_IN or any(
         (period := sheet.value(record, column).period) and period.start != period.end for record in sheet.set.records
     )
-    edge = comparison.edge if has_edges else None
-    condition = Condition(column=column, op=comparison.op, value=value, negated=comparison.negated, edge=edge)
-    binding = bound(condition, comparison.about, sheet)
+    binding = bound(condition_on(column, comparison, has_edges), comparison.about, sheet)
     if len(binding.undecided) > MOSTLY_UNDECIDED * len(sheet.set.records):
         return None
     names = binding.label or ("cost" if comparison.about == "amount" else comparison.edge or "")

@@ -84,7 +84,7 @@ def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequenc
 
 def _touches(question: TallyQuestion, zones: Sequence[str]) -> bool:
     """A document has hundreds of lists in its sentences. Only those that share a word with the question matter."""
-    near = (*DESCRIBING, "most names", "some members", "lines before")
+    near = (*DESCRIBING, "most names", "some records", "lines before")
     return any(zone in near and not word.idle for word, zone in zip(question.words, zones))
 
 

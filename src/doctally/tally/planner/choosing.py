@@ -169,6 +169,6 @@ def _lacks_noun(question: TallyQuestion, choice: Choice) -> bool:
 def _fits_loosely(word: Word, zone: str) -> bool:
     if word.role == "head":
         return word.term not in VAGUE_NOUNS and zone in _LOOSE_FOR_A_NOUN
-    if zone == "filter on no member":
+    if zone == "filter on no record":
         return True  # so that a document which has the value comes first
     return word.role in ("section", "place") and zone in ("filter on text", "filter on field")

@@ -12,7 +12,7 @@ from doctally.tally import plan
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import contains
 from doctally.tally.plan import Condition
-from doctally.tally.planner.binding import Binding, Filter, bound, words_naming
+from doctally.tally.planner.binding import Binding, Filter, as_typed, bound, condition_on, words_naming
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.computing import Steps, steps_for
 from doctally.text.files import FILE_KINDS, FILE_NOUNS, SAME_KIND
@@ -109,11 +109,8 @@ def _steps(question: TallyQuestion, together: Sheet) -> Steps | None:
 def _compared(question: TallyQuestion, together: Sheet) -> Iterator[Binding]:
     for comparison in question.comparisons:
         if label := _column_for(comparison, question, together):
-            value = comparison.values if len(comparison.values) > 1 else comparison.values[0]
-            test = Condition(
-                column=label, op=comparison.op, value=value, negated=comparison.negated, edge=comparison.edge
-            )
-            naming, is_either = words_naming(label, question), question.any_comparison
+            test, naming = condition_on(label, comparison), words_naming(label, question)
+            is_either = question.any_comparison
             yield Binding(test, comparison.about, frozenset(), frozenset(), frozenset(), naming, is_either, comparison)
 
 
@@ -153,8 +150,7 @@ def _may_narrow(word: Word) -> bool:
 
 
 def _bound_phrase(question: TallyQuestion, span: range, together: _AllDocuments) -> Binding | None:
-    first, records = question.words[span[0]], together.set.records
-    typed = " ".join(dict.fromkeys(question.words[at].text for at in span))
+    first, typed, records = question.words[span[0]], as_typed(question, span), together.set.records
     naming = {label: words_naming(label, question) for label in together.set.columns}
     holding = [label for label in naming if any(contains(r.fields.get(label, "")[:80], typed) for r in records)]
     ticks = [label for label in naming if set(span) <= naming[label] and together.style(label).kind == "tick"]

@@ -36,7 +36,7 @@ def doubts_about(
 def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer) -> Iterator[Caveat]:
     candidate = choice.best
     found, bindings = candidate.sheet.set, candidate.filter.bindings
-    if lacking := [question.words[index].text for one in bindings if one.zone == "no member" for index in one.words]:
+    if lacking := [question.words[index].text for one in bindings if one.zone == "no record" for index in one.words]:
         message = f"None of the {len(found.records)} has “{lacking[0]}”. The document may use another word."
         yield Caveat("no_match", message)
     if left_out := _words_left_out(question, candidate, answer.confidence):

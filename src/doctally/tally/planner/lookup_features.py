@@ -21,7 +21,7 @@ def lookup_features(question: TallyQuestion, catalogue: Catalogue, stated: Seque
     noun = catalogue.postings(question.head)
     counting = question.cue == "count"
     features = {
-        "": 1,
+        "always": 1,
         f"asks {question.cue}": 1,
         "stated": counting * max((figure.fit for figure in stated), default=0) * bool(question.telling),
         "stated at all": counting and bool(stated),
@@ -41,7 +41,7 @@ def lookup_features(question: TallyQuestion, catalogue: Catalogue, stated: Seque
         "has a condition": bool(question.comparisons or question.aggregate),
         **{f"has a {word.role}": 1 for word in question.telling},
     }
-    return {f"look-up: {name}".strip(" :"): float(value) for name, value in features.items()}
+    return {f"look-up: {name}": float(value) for name, value in features.items()}
 
 
 def _may_be_a_verb(question: TallyQuestion) -> bool:

@@ -56,16 +56,13 @@ def doubts(readings: Sequence[Interpretation[C]], lookup_share: float) -> Featur
     The factors let the first kind outweigh the second, under a penalty that is the same for all weights.
     """
     first, *others = readings
-    things = set(first.candidate.things)
     agreeing = [other for other in others if len(other.candidate.things) == len(first.candidate.things)]
-    overlapping = [other for other in others if things.intersection(other.candidate.things)]
     return {
         "": 2,
         "share": math.log(max(first.share, 0.01) / max(1 - first.share, 0.01)),
         "margin": 4 * (first.share - (others[0].share if others else 0)),
         "share of the look-up": 4 * lookup_share,
         "share of others with its count": 6 * sum(other.share for other in agreeing),
-        "share of others that overlap it": 4 * sum(other.share for other in overlapping),
         "unrivalled, but from the recogniser": first.candidate.features.get("some name rests on the recogniser", 0)
         * (not others),
         **first.candidate.features,

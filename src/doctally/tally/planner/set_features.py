@@ -106,7 +106,6 @@ def _scope_features(found: RecordSet, question: TallyQuestion, noun_zone: str, t
         **{f"asks {hint}, {trait}": traits[trait] for hint, trait in _HINTED if hint in question.hints},
         "unnamed, covers the document": traits["covers the document"] * (not is_named),
         "bare question, covers the document": traits["covers the document"] * (not question.telling),
-        "bare question, in several places": traits["in several places"] * (not question.telling),
         "subject, covers the document": traits["covers the document"] * (noun_zone == "subject"),
         f"{family}, {'named' if is_named else 'unnamed'}": 1,
         f"{family}, asks {question.cue}": 1,

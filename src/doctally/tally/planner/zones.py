@@ -101,7 +101,7 @@ def _zone(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool)
     if forms[0] in catalogue.overview.subject:
         return "subject"
     if holds(sheet, word.term):
-        return "some members"
+        return "some records"
     start, end = found.profile.section
     if any(start <= block < end for block in postings.blocks):
         return "its section"
@@ -125,7 +125,7 @@ def _zone_of_negated(sheet: Sheet, word: Word) -> str:
     if any(f" {no} {word.term} " in called for no in ("not", "non", "no")):
         return "title"
     is_there = holds(sheet, word.term) or any(f" {word.term} " in line_of(label) for label in sheet.set.columns)
-    return "some members" if is_there else "not there anyway"
+    return "some records" if is_there else "not there anyway"
 
 
 def _is_called(found: RecordSet, term: str) -> bool:
