@@ -39,14 +39,14 @@ class Speller:
         is_word, is_bold = _is_english(key, dictionary), real_words_from is not None
         if key in STOP_WORDS or not key.isascii() or re.fullmatch("[A-Z]{2,}s", word):
             return word
-        if vocabulary.holds(word) if is_word else vocabulary.writes(word):
+        if (not is_bold or vocabulary.holds(word)) if is_word else vocabulary.writes(word):
             return word
         if word.isupper() and not self._question.isupper() and len(word) <= 5:
             swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
             swapped = next((swap for swap in swaps if len(word) > 3 and not is_word and vocabulary.writes(swap)), None)
             return (is_bold and vocabulary.spelt_out(word)) or swapped or word
         is_name, rank = not word.islower() and not is_first, dictionary.get(key, 0)
-        if is_word and (real_words_from is None or is_name or rank < real_words_from or len(key) < 4):
+        if is_word and (is_name or rank < (real_words_from or 0) or len(key) < 4):
             return word
         costs = _clipped_from(key, vocabulary.spellings, contractions=not is_word)
         costs |= _slips(key, vocabulary.spellings) if not is_word or rank > RARE else {}

@@ -4,9 +4,8 @@ import re
 import sys
 from collections import Counter
 from functools import cached_property, partial
-from itertools import islice
 
-from doctally.lookup.keyword import keyword_search
+from doctally.lookup.keyword import KeywordSearch, keyword_search
 from doctally.store.corpus import Corpus
 from doctally.text.words import STOP_WORDS, fold, stem, words
 
@@ -16,7 +15,11 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 class Vocabulary:
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus, self.index = corpus, keyword_search(corpus)
+        self._corpus = corpus
+
+    @cached_property
+    def index(self) -> KeywordSearch:
+        return keyword_search(self._corpus)
 
     def holds(self, word: str) -> bool:
         """In any inflection."""
@@ -25,7 +28,7 @@ class Vocabulary:
     def writes(self, word: str) -> bool:
         """As it is, or with a plural's "s". "Estim" is only the stem of a word that they hold."""
         key = fold(word).removesuffix("s")
-        passages = self._corpus.chunks(islice(self.index.holding(stem(fold(word))), 4 * PASSAGES_SEARCHED)).values()
+        passages = self._corpus.chunks_with(stem(fold(word)), 4 * PASSAGES_SEARCHED)
         return any({key, f"{key}s"} & set(words(chunk.text)) for chunk in passages)
 
     @cached_property

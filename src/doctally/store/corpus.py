@@ -65,6 +65,10 @@ class Corpus:
     def chunks_of(self, document: int) -> list[Chunk]:
         return list(self.chunks(self.chunk_keywords(document)).values())
 
+    def chunks_with(self, keyword: str, limit: int) -> list[Chunk]:
+        """The first that have it, without the cost of a search index."""
+        return list(self.chunks(records.chunk_ids_with(self._db, self.documents, keyword, limit)).values())
+
     def chunks_on(self, page: int) -> list[Chunk]:
         """That page of every document."""
         chunks = (

@@ -186,6 +186,15 @@ def chunk_keywords(db: sqlite3.Connection, document: int) -> dict[int, list[str]
     return {number: list(map(sys.intern, text.split())) for number, text in rows}
 
 
+def chunk_ids_with(db: sqlite3.Connection, documents: Iterable[int], keyword: str, limit: int) -> list[int]:
+    rows = db.execute(
+        """SELECT id FROM chunks WHERE document IN (SELECT value FROM json_each(?))
+        AND instr(' ' || keywords || ' ', ?) LIMIT ?""",
+        (as_json(list(documents)), f" {keyword} ", limit),
+    )
+    return [row[0] for row in rows]
+
+
 def chunk_vectors(db: sqlite3.Connection, document: int, embedder: str) -> Iterator[tuple[int, list[str], np.ndarray]]:
     """Id, tags and vector; nothing where another embedder made them."""
     rows = db.execute(

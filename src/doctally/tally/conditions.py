@@ -11,7 +11,7 @@ from doctally.errors import DoctallyError
 from doctally.records import Record
 from doctally.tally import plan
 from doctally.tally.cells import Sheet
-from doctally.tally.plan import AnyOf, Condition, DateTest, Where, WordTest
+from doctally.tally.plan import AnyOf, Condition, DateTest, Where
 from doctally.text.amounts import DAYS_IN, Amount
 from doctally.text.dates import Day, Period, period_of
 from doctally.text.terms import line_of
@@ -27,6 +27,7 @@ _COMPARE: dict[str, Callable[[Decimal, Decimal], bool]] = {
     "=": operator.eq,
 }
 _AS_DATE_TEST = {">": "after", "<": "before", ">=": "since", "<=": "until", "=": "during", "between": "during"}
+_DATE_TESTS = get_args(DateTest)
 _AS_ASKED = Style(has_short_scales=True, has_terse_dates=True)
 
 
@@ -44,7 +45,7 @@ def meets(where: Where, record: Record, sheet: Sheet) -> Verdict:
 def verdict(condition: Condition, record: Record, sheet: Sheet) -> Verdict:
     if condition.op == "filled":
         found: Verdict = _is_filled(sheet.value(record, condition.column))
-    elif condition.op in get_args(WordTest):
+    elif condition.op in _WORD_TESTS:
         found = _by_words(condition, record, sheet)
     else:
         found = _by_comparison(condition, record, sheet)
@@ -79,13 +80,7 @@ def _by_words(condition: Condition, record: Record, sheet: Sheet) -> Verdict:
     )
     if condition.negated and column not in plan.BUILT_IN and not texts[0]:
         return None
-    tests: dict[str, Callable[[str, str], bool]] = {
-        "is": _is,
-        "contains": contains,
-        "quotes": _quotes,
-        "starts_with": _starts_with,
-    }
-    return any(tests[condition.op](text, value) for text in texts for value in wanted)
+    return any(_WORD_TESTS[condition.op](text, value) for text in texts for value in wanted)
 
 
 @lru_cache(maxsize=20_000)
@@ -120,6 +115,14 @@ def _starts_with(text: str, start: str) -> bool:
     return bool(re.match(rf"(?i)\W*{re.escape(start)}" + r"\b" * is_word, text))
 
 
+_WORD_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "is": _is,
+    "contains": contains,
+    "quotes": _quotes,
+    "starts_with": _starts_with,
+}
+
+
 def _by_comparison(condition: Condition, record: Record, sheet: Sheet) -> Verdict:
     column, other = sheet.label(condition.column), condition.other_column
     bounds = [sheet.value(record, other)] if other else [*map(_asked, condition.values)]
@@ -129,7 +132,7 @@ def _by_comparison(condition: Condition, record: Record, sheet: Sheet) -> Verdic
         plan.START,
         plan.END,
     )
-    if condition.op in get_args(DateTest) or (all(b.period for b in bounds) and (is_of_dates or not bounds[0].amount)):
+    if condition.op in _DATE_TESTS or (all(b.period for b in bounds) and (is_of_dates or not bounds[0].amount)):
         return _by_date(condition, bounds, _periods_of(record, condition.column, sheet))
     if not all(bound.amount for bound in bounds):
         return _unreadable(condition, "an amount")
