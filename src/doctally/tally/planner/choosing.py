@@ -1,8 +1,9 @@
 """Choose a reading of the question in each document, and the documents that take part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, islice
 
 from doctally.events import Event, OnEvent
 from doctally.features import planner_weights
@@ -25,6 +26,7 @@ from doctally.text.words import plural
 PLAUSIBLE = 0.1  # the probability that some set in a document is meant, below which it is passed over
 SURE_OF_DOCUMENTS, UNSURE_OF_DOCUMENTS = 0.9, 0.6
 WITHOUT_THE_NOUN = 8  # documents that are tried, of which only one can answer
+NEAR_MISSES = 4  # that are looked for: a warning names all but the last, which shows that there are more
 _LOOSE_FOR_A_NOUN = ("akin", "columns", "every text", "filter on text", "filter on field", "filter's field")
 
 
@@ -99,19 +101,23 @@ def _sets_inside(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> 
     if question.aggregate and any(states_total(question, corpus.catalogue(number)) for number in corpus.documents):
         return []
     choices: list[Choice] = []
-    for tier in (ordered := tiers(question, corpus)):
+    remaining = tiers(question, corpus)
+    # A document that lacks much more than the most promising one is no answer, even where that one has none.
+    limit, least = remaining[0].misfit + _slack(question) if remaining else 0, None
+    while remaining and remaining[0].misfit <= (limit if least is None else least):
+        choices += _choices_in(remaining.pop(0), question, on_event)
         least = min((_misfit(question, choice) for choice in choices if choice.is_plausible), default=None)
-        # No later document can fit as well as one that was found, and one that lacks much more is no answer either.
-        if tier.misfit > (ordered[0].misfit + _slack(question) if least is None else least + LOOSE_FIT):
-            break
-        choices += _choices_in(tier, question, on_event)
     if question.wants_all_entities or not choices:
         return choices
     first, *others = _best_fitting(question, choices)
     others = [choice for choice in others if choice.is_meant(question)]
     taken = {choice.catalogue for choice in (first, *others)}
-    near_misses = [one for one in choices if one.catalogue not in taken and _is_near_miss(question, one, first)]
-    return [replace(first, near_misses=near_misses), *others]
+    close = [tier for tier in remaining if least is not None and tier.misfit <= least + LOOSE_FIT]
+    left_out = chain(
+        (choice for choice in choices if choice.catalogue not in taken),
+        (choice for tier in close for choice in _choices_in(tier, question, on_event)),
+    )
+    return [replace(first, near_misses=_near_misses(question, left_out, [first, *others])), *others]
 
 
 def choice_in(catalogue: Catalogue, question: TallyQuestion) -> Choice | None:
@@ -128,15 +134,15 @@ def _slack(question: TallyQuestion) -> float:
     return 0 if question.names_no_set else 2
 
 
-def _choices_in(tier: Tier, question: TallyQuestion, on_event: OnEvent) -> list[Choice]:
+def _choices_in(tier: Tier, question: TallyQuestion, on_event: OnEvent) -> Iterator[Choice]:
     catalogues = tier.catalogues[:WITHOUT_THE_NOUN] if tier.lacks_noun else tier.catalogues
-    found = []
     for done, catalogue in enumerate(catalogues):
         if done:
             on_event(Event(f"Scanning {plural(len(catalogues), 'document')}", done / len(catalogues)))
-        found.append(choice_in(catalogue, question))
+        choice = choice_in(catalogue, question)
         catalogue.forget_sets()  # those of its readings stay with them
-    return [*filter(None, found)]
+        if choice:
+            yield choice
 
 
 def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Choice]:
@@ -148,10 +154,12 @@ def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Ch
     return fitting[:1] if any(_lacks_noun(question, choice) for choice in fitting) else fitting
 
 
-def _is_near_miss(question: TallyQuestion, choice: Choice, best: Choice) -> bool:
-    """It accounts for the same words, only less closely, as "Objectives" does for goals."""
-    has_items = choice.is_meant(question) and bool(choice.best.records)
-    return has_items and set(choice.best.unused(question)) <= set(best.best.unused(question))
+def _near_misses(question: TallyQuestion, left_out: Iterable[Choice], taken: Sequence[Choice]) -> list[Choice]:
+    """The first few that have further items for the same words, only less closely, as "Objectives" has for goals."""
+    known = {record.key for choice in taken for record in choice.best.records}
+    unused = set(taken[0].best.unused(question))
+    close = (one for one in left_out if one.is_meant(question) and unused.issuperset(one.best.unused(question)))
+    return list(islice((one for one in close if any(r.key not in known for r in one.best.records)), NEAR_MISSES))
 
 
 def _misfit(question: TallyQuestion, choice: Choice) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from doctally.answer import Answer, Caveat
 from doctally.question import TallyQuestion
 from doctally.tally.planner.candidates import Candidate
-from doctally.tally.planner.choosing import Choice
+from doctally.tally.planner.choosing import NEAR_MISSES, Choice
 from doctally.text.words import first_few
 
 SURE = 0.78  # the confidence from which a choice goes without a warning
@@ -74,12 +74,11 @@ def _stated_otherwise(question: TallyQuestion, choice: Choice, answer: Answer) -
 
 
 def _documents_left_out(choices: Sequence[Choice]) -> list[Caveat]:
-    near_misses = [other for choice in choices for other in choice.near_misses]
-    known = {record.key for choice in choices for record in choice.best.records} if near_misses else set()
     sets = [
         f"{other.catalogue.document.name} ({len(other.best.records)}: {other.best.sheet.set.title})"
-        for other in near_misses
-        if any(record.key not in known for record in other.best.records)
+        for choice in choices
+        for other in choice.near_misses
     ]
-    message = f"Left out, as they fit the question less closely: {first_few(sets, 3)}. Ask each alone to check."
+    named = first_few(sets, NEAR_MISSES - 1)
+    message = f"Left out, as they fit the question less closely: {named}. Ask each alone to check."
     return [Caveat("documents_left_out", message)] if sets else []
