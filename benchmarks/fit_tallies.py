@@ -116,7 +116,9 @@ def fit_all(cases: Sequence[Case]) -> tuple[dict[str, Features], dict[Case, Outc
     outcomes = dict.fromkeys(cases, Outcome([], 0, is_given=False))
     for case, (found, lookup_share) in readings.items():
         confidence = special.expit(weigh(ranking.doubts(found, lookup_share), sure[case.fold]))
-        outcomes[case] = Outcome(found, confidence, ranking.is_meant(case.cue, found[0].candidate, confidence, lookup_share))
+        outcomes[case] = Outcome(
+            found, confidence, ranking.is_meant(case.cue, found[0].candidate, confidence, lookup_share)
+        )
     return {"rank": rank[-1], "confidence": sure[-1]}, outcomes
 
 

@@ -223,3 +223,13 @@ def test_records_are_found_again_under_the_same_ids_without_reading_or_embedding
             db.execute("DELETE FROM record_sets")
         monkeypatch.delattr(index, "chunk_blocks")
         assert library.sets() == before
+
+
+def test_the_records_of_one_value_do_not_contradict_each_other(tmp_path):
+    with Library(tmp_path / "library") as shop:
+        for name, rows in (("may.md", ORDERS[:2]), ("june.md", ORDERS[2:])):
+            (tmp_path / name).write_text(markdown("Orders", HEADER, rows), encoding="utf-8")
+            shop.add(tmp_path / name)
+        sets = [rows_in(shop, name) for name in ("may.md", "june.md")]
+        answer = shop.run({"sets": sets, "name": "Supplier", "distinct": True})
+    assert (names(answer), codes(answer)) == (["Total", "Acme", "Birch", "Cedar"], [])

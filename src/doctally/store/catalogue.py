@@ -2,7 +2,7 @@
 
 import sqlite3
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from doctally.answer import Citation
@@ -34,8 +34,8 @@ class Catalogue:
             self._sets |= {found.position: found for found in sets.at(self._db, self.document.id, missing)}
         return [self._sets[position] for position in sorted(positions)]
 
-    def forget_sets(self) -> None:
-        self._sets.clear()
+    def forget_sets(self, but: Iterable[RecordSet]) -> None:
+        self._sets = {found.position: found for found in but}
 
     @cached_property
     def itself(self) -> RecordSet:

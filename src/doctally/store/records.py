@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import PurePosixPath
 
 import numpy as np
+from pydantic_core import from_json
 
 from doctally.answer import Citation
 from doctally.indexing.chunks import Chunk, Sentence
@@ -148,7 +149,7 @@ def blocks_at(db: sqlite3.Connection, document: int, positions: Iterable[int]) -
         "SELECT position, block FROM blocks WHERE document = ? AND position IN (SELECT value FROM json_each(?))",
         (document, as_json(list(positions))),
     )
-    return {position: Block(**{"text": "", **json.loads(block)}) for position, block in rows}
+    return {position: Block(**{"text": "", **from_json(block)}) for position, block in rows}
 
 
 def texts(db: sqlite3.Connection, document: int) -> Iterable[tuple[int, str, str, int | None]]:

@@ -1,12 +1,13 @@
 """Record sets and their index, into SQLite and out of it."""
 
-import json
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
+
+from pydantic_core import from_json
 
 from doctally.records import (
     RECORDS_VERSION,
@@ -65,7 +66,7 @@ def outdated(db: sqlite3.Connection) -> set[int]:
 
 
 def overview(db: sqlite3.Connection, document: int) -> Overview:
-    stored = json.loads(db.execute("SELECT overview FROM overviews WHERE document = ?", (document,)).fetchone()[0])
+    stored = from_json(db.execute("SELECT overview FROM overviews WHERE document = ?", (document,)).fetchone()[0])
     stored |= {"convention": Convention(*stored["convention"]), "outline": [*map(Outline._make, stored["outline"])]}
     return Overview(**stored)
 
@@ -92,7 +93,7 @@ def with_id(db: sqlite3.Connection, set_id: str) -> RecordSet:
 def summaries(db: sqlite3.Connection, document: Document) -> list[SetSummary]:
     """The most prominent first."""
     query = "SELECT id, summary FROM record_sets WHERE document = ? ORDER BY prominence DESC, position"
-    found = [SetSummary(row[0], document.name, **json.loads(row[1])) for row in db.execute(query, (document.id,))]
+    found = [SetSummary(row[0], document.name, **from_json(row[1])) for row in db.execute(query, (document.id,))]
     return [replace(one, examples=[name or document.name for name in one.examples]) for one in found]
 
 
@@ -100,7 +101,7 @@ def postings(db: sqlite3.Connection, document: int, term: str) -> Postings:
     row = db.execute("SELECT postings FROM terms WHERE document = ? AND term = ?", (document, term)).fetchone()
     if not row:
         return Postings()
-    blocks, positions, zones, counted_in, *flags = json.loads(row[0])
+    blocks, positions, zones, counted_in, *flags = from_json(row[0])
     return Postings(blocks, {position: ZONES[zone] for position, zone in zip(positions, zones)}, counted_in, *flags)
 
 
@@ -147,7 +148,7 @@ def _style(changes: Iterable[tuple[str, Any]]) -> Style:
 
 
 def _loaded(set_id: str, position: int, packed: bytes) -> RecordSet:
-    content = json.loads(zlib.decompress(packed))
+    content = from_json(zlib.decompress(packed))
     content["profile"] = Profile(**content["profile"])
     content["columns"] = {label: _style(tuple(map(tuple, changes))) for label, changes in content["columns"].items()}
     content["records"] = [

@@ -25,7 +25,8 @@ def run_in(plan: Plan, sheets: Sequence[Sheet], corpus: Corpus) -> Result:
     """For a planner that has the plan's sets open already."""
     corrections = corpus.corrections()
     result = run_on(plan, sheets, corrections)
-    styles = ((column, sheet.style(column)) for sheet in sheets for column in _columns_computed_on(plan, sheets))
+    columns = _columns_computed_on(plan, sheets)
+    styles = ((column, sheet.style(column)) for sheet in sheets for column in columns)
     result.doubts = {column: style.doubt for column, style in styles if style.doubt}
     if result.doubts:
         other = run_on(
@@ -37,10 +38,7 @@ def run_in(plan: Plan, sheets: Sequence[Sheet], corpus: Corpus) -> Result:
 
 def run_on(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correction] = ()) -> Result:
     """`sheets` are those of the plan's sets, in their order."""
-    passed, undecided = _selected(plan, sheets)
-    result = Result(plan, list(sheets), _rows_of(passed, plan), [], undecided=_rows_of(undecided, plan))
-    result = corrected(result, corrections)
-    result.considered = result.rows
+    result = selected(plan, sheets, corrections)
     if not plan.is_of_values:  # two orders of one customer differ, and do not contradict each other
         result.conflicts = list(_conflicts(result.rows))
     computed_on = {plan.measured, plan.order_by, plan.group_by}
@@ -64,7 +62,16 @@ def _whole_of(plan: Plan, part: Sequence[str]) -> Plan:
     return plan.changed(sets=sets, where=kept(plan.where), compute=None, group_by=None, limit=None)
 
 
-def _selected(plan: Plan, sheets: Sequence[Sheet]) -> tuple[list[Entry], list[Entry]]:
+def selected(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correction]) -> Result:
+    """The rows that meet the conditions, before anything is computed from them."""
+    passed, undecided = _judged(plan, sheets)
+    result = Result(plan, list(sheets), _rows_of(passed, plan), [], undecided=_rows_of(undecided, plan))
+    result = corrected(result, corrections)
+    result.considered = result.rows
+    return result
+
+
+def _judged(plan: Plan, sheets: Sequence[Sheet]) -> tuple[list[Entry], list[Entry]]:
     """The entries that meet the conditions, and those that they cannot judge."""
     passed: list[Entry] = []
     undecided: list[Entry] = []

@@ -51,7 +51,7 @@ def _what_was_read(result: Result) -> Read:
 def _items_of(result: Result) -> list[Item]:
     wanted: dict[Catalogue, set[int]] = defaultdict(set)
     for entry in (entry for row in result.rows for entry in row.entries):
-        wanted[entry.sheet.catalogue].update(place.block for place in entry.record.places)
+        wanted[entry.sheet.catalogue].update(place.block for place in entry.first_on_each_page)
     for catalogue, positions in wanted.items():
         catalogue.blocks(sorted(positions))  # in one query for each document
     return [item_of(row) for row in result.rows]
@@ -60,7 +60,7 @@ def _items_of(result: Result) -> list[Item]:
 def item_of(row: Row) -> Item:
     evidence: dict[object, Citation] = {}
     for entry in row.entries:
-        for citation in entry.citations():
+        for citation in entry.citations(entry.first_on_each_page):
             # One for each page, but an item that the user merged keeps each of its places.
             evidence.setdefault((citation.document, citation.page, bool(row.corrections) and entry), citation)
     names = (name for entry in row.entries for name in (entry.name, *entry.record.aliases))

@@ -1,10 +1,11 @@
 """The rows that a plan works on, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from doctally.answer import Citation, Corrected
-from doctally.records import Key, Record, name_key
+from doctally.records import Key, Place, Record, name_key
 from doctally.tally.cells import Sheet
 from doctally.tally.plan import Plan
 from doctally.text.amounts import Amount
@@ -30,8 +31,16 @@ class Entry:
     def text(self, column: str) -> str:
         return "" if self.pinned else self.sheet.text(self.record, column)
 
-    def citations(self) -> list[Citation]:
-        places = [place for place in self.record.places if place.end]
+    @property
+    def first_on_each_page(self) -> list[Place]:
+        firsts: dict[int | None, Place] = {}
+        for place in (place for place in self.record.places if place.end):
+            firsts.setdefault(place.page, place)
+        return list(firsts.values())
+
+    def citations(self, places: Sequence[Place] = ()) -> list[Citation]:
+        """Of these places, or else of all."""
+        places = places or [place for place in self.record.places if place.end]
         return [self.pinned] if self.pinned else [*map(self.sheet.catalogue.cite, places)]
 
 

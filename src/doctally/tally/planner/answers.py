@@ -7,7 +7,7 @@ from doctally.errors import DoctallyError
 from doctally.question import TallyQuestion
 from doctally.store.corpus import Corpus
 from doctally.tally.describing import counted
-from doctally.tally.executor import run, run_on
+from doctally.tally.executor import run, selected
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice
 from doctally.tally.planner.doubts import doubts_about
@@ -49,7 +49,7 @@ def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Co
     def count_with(candidate: Candidate) -> int:
         candidates = [candidate if choice is doubtful else choice.best for choice in choices]
         sheets = sorted((one.sheet for one in candidates), key=lambda sheet: sheet.catalogue.document.id)
-        return len(run_on(plan_of(question, candidates), sheets, corrections).considered)
+        return len(selected(plan_of(question, candidates), sheets, corrections).rows)
 
     first, *others = doubtful.readings
     likely = [other.candidate for other in others if other.share >= MIN_ALTERNATIVE_SHARE or first.share < 0.5]

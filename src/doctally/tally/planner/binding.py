@@ -70,10 +70,10 @@ def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Ite
     phrases = _phrase_bindings(sheet, question, settled)
     if flags := [*_flag_bindings(sheet, question), *_star_bindings(sheet, question)]:
         phrases.append(flags)
-    subsets = (subset for size in range(len(phrases) + 1) for subset in combinations(phrases, size))
     choices = (
         tuple(filter(None, bindings))
-        for subset in sorted(subsets, key=lambda subset: (bool(subset), -len(subset)))
+        for size in (0, *range(len(phrases), 0, -1))
+        for subset in combinations(phrases, size)
         for bindings in product(*subset, *comparisons)
     )
     for bindings in islice(choices, MAX_FILTERS):
@@ -85,7 +85,7 @@ def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Ite
 
 def words_naming(label: str, question: TallyQuestion) -> frozenset[int]:
     of_label = line_of(label).split()
-    return frozenset(i for i, word in enumerate(question.words) if any(are_akin(word.term, term) for term in of_label))
+    return frozenset(i for i, word in enumerate(question.words) for term in of_label if are_akin(word.term, term))
 
 
 def as_typed(question: TallyQuestion, span: range) -> str:
@@ -175,8 +175,8 @@ def _in_each_zone(sheet: Sheet, question: TallyQuestion, span: range) -> Iterato
     seen: set[frozenset[int]] = set()
     for zone, column, lines in zones if sheet.set.shape != "headers" else zones[:-1]:
         holding = frozenset(index for index, line in enumerate(lines) if phrase in line)
-        naming = words_naming(column, question) - set(span) if zone == "field" else frozenset[int]()
-        naming = frozenset(index for index in naming if question.words[index].role != "head")
+        named = words_naming(column, question) if zone == "field" else ()
+        naming = frozenset(index for index in named if index not in span and question.words[index].role != "head")
         if not naming and (not holding or holding in seen):
             continue  # unless the question names this very field
         seen.add(holding)

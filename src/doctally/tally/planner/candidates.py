@@ -60,6 +60,7 @@ class Candidate:
 
 
 def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequence[Stated]) -> Iterator[Candidate]:
+    said = set_features.said_of_sets(question, catalogue)
     for found in shortlist(question, catalogue):
         sheet, kind_share = Sheet(found, catalogue), found.profile.kinds.get(str(question.kind), 0)
         zones = zones_for(sheet, question.words, kind_share > OF_THE_KIND)
@@ -67,7 +68,7 @@ def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequenc
             continue
         if (steps := steps_for(question.aggregate, sheet) if question.aggregate else {}) is None:
             continue
-        of_set = found.profile.traits | set_features.features_of(sheet, question, zones, kind_share)
+        of_set = found.profile.traits | set_features.features_of(found, question, zones, kind_share, said)
         settled = {i for i, w in enumerate(question.words) if zones[i] in NAMING_ZONES and w.role not in PREDICATES}
         may_merge = _may_merge(sheet, question, zones)
         for narrowing in filters_for(sheet, question, settled):

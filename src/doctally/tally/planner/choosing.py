@@ -54,7 +54,9 @@ class Choice:
         return 1 - (self.lookup_share or 0) > PLAUSIBLE
 
     def is_meant(self, question: TallyQuestion) -> bool:
-        return self.lookup_share is None or ranking.is_meant(question.cue, self.best, self.confidence, self.lookup_share)
+        return self.lookup_share is None or ranking.is_meant(
+            question.cue, self.best, self.confidence, self.lookup_share
+        )
 
     def preferring(self, reading: Interpretation[Candidate]) -> "Choice":
         return replace(self, readings=sorted(self.readings, key=lambda other: other is not reading))
@@ -140,7 +142,7 @@ def _choices_in(tier: Tier, question: TallyQuestion, on_event: OnEvent) -> Itera
         if done:
             on_event(Event(f"Scanning {plural(len(catalogues), 'document')}", done / len(catalogues)))
         choice = choice_in(catalogue, question)
-        catalogue.forget_sets()  # those of its readings stay with them
+        catalogue.forget_sets(but=[choice.best.sheet.set] if choice else [])
         if choice:
             yield choice
 

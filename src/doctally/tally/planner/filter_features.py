@@ -3,9 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from doctally.features import Features
-from doctally.question import PREDICATES, TallyQuestion
+from doctally.question import PREDICATES, TallyQuestion, Word
 from doctally.records import NAMING_ZONES
 from doctally.tally.cells import Sheet
 from doctally.tally.planner.binding import Binding, Filter, is_yes_or_no
@@ -18,7 +19,8 @@ def features_of(
     sheet: Sheet, question: TallyQuestion, bindings: Sequence[Binding], before: Sequence[str], after: Sequence[str]
 ) -> Features:
     """`before` and `after` are the zones of the question's words, without the bindings and with them."""
-    features = _word_features(question, after)
+    features = defaultdict(float, _word_features(tuple(question.words), tuple(after)))
+    features["nothing ties it to the noun"] = _is_unrelated(question, after)
     applied = {binding.comparison for binding in bindings}
     for comparison in (comparison for comparison in question.comparisons if comparison not in applied):
         about = set(line_of(comparison.values[0]).split()).difference(sheet.catalogue.overview.subject)
@@ -27,16 +29,19 @@ def features_of(
     features["asks for a word in the name, no filter"] = "in name" in question.hints and not bindings
     features["filter by what describes it"] = any(before[i] in NAMING_ZONES for one in bindings for i in one.words)
     for binding in bindings:
-        added = _comparison_features(sheet, binding) if binding.comparison else _phrase_features(sheet, question, binding)
+        added = (
+            _comparison_features(sheet, binding) if binding.comparison else _phrase_features(sheet, question, binding)
+        )
         for name, value in added.items():
             features[name] += value
     return features
 
 
-def _word_features(question: TallyQuestion, zones: Sequence[str]) -> Features:
+@lru_cache(maxsize=1000)  # most sets have the words in the same places
+def _word_features(words: tuple[Word, ...], zones: tuple[str, ...]) -> Features:
     """Each word counts by the part that it plays and the place where it was found."""
     features: Features = defaultdict(float)
-    placed, roles = list(zip(question.words, zones)), Counter(word.role for word in question.words)
+    placed, roles = list(zip(words, zones)), Counter(word.role for word in words)
     for word, zone in placed:
         role = "vague head" if word.role == "head" and word.term in VAGUE_NOUNS else word.role
         if word.idle:
@@ -51,7 +56,6 @@ def _word_features(question: TallyQuestion, zones: Sequence[str]) -> Features:
                 names += [f"{word.form} word in {zone}"]
         for name in names:
             features[name] += 1 / math.sqrt(roles[word.role])  # the words of one title are not independent evidence
-    features["nothing ties it to the noun"] = _is_unrelated(question, zones)
     features["all words used"] = all(word.idle or accounts_for(zone) for word, zone in placed)
     return features
 

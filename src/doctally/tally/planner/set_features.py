@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from doctally.features import Features
 from doctally.question import TallyQuestion
 from doctally.records import IN_A_SENTENCE, NAMING_ZONES, RecordSet
-from doctally.tally.cells import Sheet
+from doctally.store.catalogue import Catalogue
 from doctally.text.terms import line_of
 
 _FAMILIES = {
@@ -31,17 +31,29 @@ _HINTED = (
     ("main", "steps below its title"),
     ("main", "covers the document"),
 )
+Said = dict[int, frozenset[str]]  # for each set of a document, the question's terms that name it
 
 
-def features_of(sheet: Sheet, question: TallyQuestion, zones: Sequence[str], kind_share: float) -> Features:
+def said_of_sets(question: TallyQuestion, catalogue: Catalogue) -> Said:
+    said: Said = defaultdict(frozenset)
+    for term in question.terms:
+        for position, zone in catalogue.postings(term).zones.items():
+            if zone in NAMING_ZONES:
+                said[position] |= {term}
+    return said
+
+
+def features_of(
+    found: RecordSet, question: TallyQuestion, zones: Sequence[str], kind_share: float, said: Said
+) -> Features:
     """`zones` are those of the question's words; `kind_share` of the names are of its noun's kind."""
-    found, traits = sheet.set, defaultdict(float, sheet.set.profile.traits)
+    traits = defaultdict(float, found.profile.traits)
     noun_zone = next((zone for word, zone in zip(question.words, zones) if word.role == "head"), "nowhere")
     features = {
         **_title_features(found, question, traits),
         **_noun_features(found, question, noun_zone, traits),
         **_scope_features(found, question, noun_zone, traits),
-        **_part_features(sheet, question),
+        **_part_features(found, question, said),
     }
     if question.kind:
         about = "projects" if question.kind == "projects" else "entities"
@@ -114,25 +126,18 @@ def _scope_features(found: RecordSet, question: TallyQuestion, noun_zone: str, t
     }
 
 
-def _part_features(sheet: Sheet, question: TallyQuestion) -> Features:
+def _part_features(found: RecordSet, question: TallyQuestion, said: Said) -> Features:
     """ "Indoor risks" stands beside "Outdoor risks". Does the question single one out, or mean both?"""
-    found, profile = sheet.set, sheet.set.profile
-    zones = {term: sheet.catalogue.postings(term).zones for term in question.terms}
-
-    def said_of(position: int) -> set[str]:
-        return {term for term in zones if zones[term].get(position) in NAMING_ZONES}
-
+    profile = found.profile
     is_wider_asked = any(set(line_of(label).split()) <= question.terms for label in profile.wider_labels)
     is_label_asked = set(line_of(_label_of(found)).split()) <= question.terms
     features: Features = {"label is narrower than asked": is_wider_asked and not is_label_asked}
     if profile.fellow_parts is not None:
-        of_this = said_of(found.position)
-        alike = [said for said in map(said_of, profile.fellow_parts) if of_this <= said]
+        alike = [said[part] for part in profile.fellow_parts if said[found.position] <= said[part]]
         features[f"part of {found.shape}, {'not ' * bool(alike)}singled out"] = 1
-        features["one part of the noun"] = any(question.head in said for said in alike)
+        features["one part of the noun"] = any(question.head in terms for terms in alike)
     if profile.parts:
-        said = [*map(said_of, profile.parts)]
         features[f"joins {found.shape}"] = 1
-        features["joins parts that the question tells apart"] = any(other != said[0] for other in said)
+        features["joins parts that the question tells apart"] = len({said[part] for part in profile.parts}) > 1
         features["joins parts of unlike columns"] = profile.has_unlike_parts
     return features

@@ -26,6 +26,7 @@ _CLOSENESS = {
 }
 _NEED_NOT_BE_WRITTEN = PLACE_NOUNS.union(*NOUNS_OF_SHAPE.values())
 _NAMED = {*NAMING_ZONES, *LOOSE_ZONES, "most names"} - {"columns"}
+_BESIDE = ("lines before", "headings before")  # a word there is in no record, and says nothing of all of them
 
 
 class Tier(NamedTuple):
@@ -42,10 +43,8 @@ def tiers(question: TallyQuestion, corpus: Corpus) -> list[Tier]:
     for catalogue in map(corpus.catalogue, corpus.documents):
         if question.wants_all_entities:
             found[0, False] += [catalogue] * bool(catalogue.document.entities.get(str(question.kind)))
-            continue
-        of_noun = _misfit_of_noun(question, catalogue)
-        others = [word for index, word in enumerate(question.words) if _is_lacking(question, index, catalogue)]
-        found[of_noun + sum(map(misfit_of, others)), of_noun == LACKS_NOUN].append(catalogue)
+        else:
+            found[_least_misfit(question, catalogue)].append(catalogue)
     return [Tier(*key, found[key]) for key in sorted(found)]
 
 
@@ -85,13 +84,15 @@ def _closeness(
     kin = (catalogue.postings(term).zones.items() for term in catalogue.kin_of(word.term))
     found += [(at, 0.7) for zones in kin for at, zone in zones if zone in TITLE_ZONES]
     found += [(at, 0.6) for shape in _shapes_called(word.term) for at in overview.sets_of_shape.get(shape, [])]
-    if word.role != "head" and (blocks := catalogue.postings(word.term).blocks):  # it may be in some record's text
-        found += [
-            (at, 0.35)
-            for at, one in outlines.items()
-            if bisect_left(blocks, one.first) < bisect_left(blocks, one.until)
-        ]
+    if word.role != "head":  # it may be in some record's text
+        found += [(at, 0.35) for at in _spanning(catalogue.postings(word.term).blocks, outlines)]
     return dict(sorted(found, key=itemgetter(1)))
+
+
+def _spanning(blocks: list[int], outlines: dict[int, Outline]) -> list[int]:
+    """The sets that spread over one of these blocks."""
+    spreads = outlines.items() if blocks else ()
+    return [at for at, one in spreads if bisect_left(blocks, one.first) < bisect_left(blocks, one.until)]
 
 
 def _shapes_called(noun: str) -> list[str]:
@@ -102,28 +103,55 @@ def misfit_of(unused: Word) -> int:
     return 1 + unused.exact
 
 
-def _misfit_of_noun(question: TallyQuestion, catalogue: Catalogue) -> float:
-    heads = [index for index, word in enumerate(question.words) if word.role == "head"]
+def _least_misfit(question: TallyQuestion, catalogue: Catalogue) -> tuple[float, bool]:
+    """Also whether the document lacks the noun."""
+    needed = [index for index in range(len(question.words)) if _must_be_written(question, index)]
+    there = [index for index in needed if _is_in_the_document(question, index, catalogue)]
+    lacking = sum(misfit_of(question.words[index]) for index in needed if index not in there)
+    if not (misfits := _sets_for_the_noun(question, catalogue)):
+        is_there = any(map(catalogue.has, catalogue.kin_of(question.head)))
+        return lacking + (NOUN_IN_PASSING if is_there else LACKS_NOUN), not is_there
+    outlines = {at: catalogue.overview.outline[at] for at in misfits} if there else {}
+    for index in there:  # a word in another part of the document does nothing for these sets
+        for at in misfits.keys() - _sets_with(question, index, catalogue, outlines):
+            misfits[at] += misfit_of(question.words[index])
+    return lacking + min(NOUN_IN_PASSING, *misfits.values()), False
+
+
+def _sets_for_the_noun(question: TallyQuestion, catalogue: Catalogue) -> dict[int, float]:
+    """Those that it may stand for, each with its misfit."""
+    heads, overview = [index for index, word in enumerate(question.words) if word.role == "head"], catalogue.overview
     if not heads or f" {question.head} " in line_of(catalogue.document.name):
-        return 0
-    if catalogue.document.entities.get(str(question.kind)) and catalogue.overview.sets_of_kind.get(str(question.kind)):
-        return 0
-    if any(shape in catalogue.overview.sets_of_shape for shape in _shapes_called(question.head)):
-        return 0
+        return dict.fromkeys(range(len(overview.outline)), 0)
+    kin = (catalogue.postings(term).zones.items() for term in catalogue.kin_of(question.head))
+    akin = [at for zones in kin for at, zone in zones if zone in TITLE_ZONES]
     forms = [form for index in heads for form in forms_at(question.words, index)]
-    if any(not _NAMED.isdisjoint(catalogue.postings(form).zones.values()) for form in forms):
-        return 0
-    kin = [catalogue.postings(term) for term in catalogue.kin_of(question.head)]
-    if any(zone in TITLE_ZONES for postings in kin for zone in postings.zones.values()):
-        return LOOSE_FIT * (question.head not in VAGUE_NOUNS)
-    return NOUN_IN_PASSING if any(postings.blocks for postings in kin) else LACKS_NOUN
+    named = [at for form in forms for at, zone in catalogue.postings(form).zones.items() if zone in _NAMED]
+    named += [at for shape in _shapes_called(question.head) for at in overview.sets_of_shape.get(shape, [])]
+    named += overview.sets_of_kind.get(str(question.kind), [])
+    return dict.fromkeys(akin, LOOSE_FIT * (question.head not in VAGUE_NOUNS)) | dict.fromkeys(named, 0)
 
 
-def _is_lacking(question: TallyQuestion, index: int, catalogue: Catalogue) -> bool:
+def _sets_with(question: TallyQuestion, index: int, catalogue: Catalogue, outlines: dict[int, Outline]) -> set[int]:
+    """Those that one word may describe or narrow, or of which it may name a column."""
+    word = question.words[index]
+    if word.role in ("place", "owner") and f" {word.term} " in catalogue.identity:
+        return set(outlines)
+    kin = (catalogue.postings(term).zones.items() for term in catalogue.kin_of(word.term))
+    found = {at for zones in kin for at, zone in zones if zone in (*NAMING_ZONES, *LOOSE_ZONES)}
+    forms = (catalogue.postings(form).zones.items() for form in forms_at(question.words, index))
+    found |= {at for zones in forms for at, zone in zones if zone not in _BESIDE}
+    return found.union(_spanning(catalogue.postings(word.term).blocks, outlines))
+
+
+def _must_be_written(question: TallyQuestion, index: int) -> bool:
     word = question.words[index]
     may_name_a_field = bool(question.comparisons)  # "lasting over a year"
     if word.role == "head" or word.idle or word.negated or word.term in _NEED_NOT_BE_WRITTEN or may_name_a_field:
         return False
-    forms = [*catalogue.kin_of(word.term), *forms_at(question.words, index)]
-    is_there = any(catalogue.has(form) or catalogue.postings(form).zones for form in forms)
-    return not is_there and not alternatives_at(question.words, index)
+    return not alternatives_at(question.words, index)
+
+
+def _is_in_the_document(question: TallyQuestion, index: int, catalogue: Catalogue) -> bool:
+    forms = [*catalogue.kin_of(question.words[index].term), *forms_at(question.words, index)]
+    return any(catalogue.has(form) or catalogue.postings(form).zones for form in forms)
