@@ -102,6 +102,16 @@ def test_a_document_without_the_questions_words_is_not_searched(mixed, calls):
     assert len({args[0] for args in searched}) == 1
 
 
+def test_a_document_with_the_words_in_different_places_is_not_searched(library, tmp_path, calls):
+    library.add(register(tmp_path / "north.pdf", TOWNS[:3], "Done"))
+    sections = "## Projects\n\n- Mill\n- Quay", "## Offices\n\nWe have moved to Leeds.", "## Staff\n\nAll is well."
+    (tmp_path / "south.md").write_text("\n\n".join(["# News", *sections]))
+    library.add(tmp_path / "south.md")
+    searched = calls(choosing, "choice_in")
+    assert [item.name for item in library.ask("Which projects are in Leeds?").items] == ["Leeds Bridge"]
+    assert [args[0].document.name for args in searched] == ["north.pdf"]
+
+
 def test_a_passage_that_many_files_share_does_not_crowd_out_the_rest(library, models, tmp_path):
     notice = "The cost of lighthouse repairs is reviewed when the lighthouse needs repairs."
     for n in range(55):
@@ -129,8 +139,9 @@ def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):
 
 def test_a_count_reads_stored_records_and_finds_none_anew(mixed, calls):
     found_anew, read_whole = calls(building, "find_series"), calls(records, "blocks")
+    indexed = calls(records, "chunk_keywords")
     assert len(items(mixed, QUESTIONS[0])) == 8
-    assert not found_anew and not read_whole
+    assert not found_anew and not read_whole and not indexed
 
 
 def test_look_ups_in_more_blocks_than_the_cache_holds_stay_within_it(mixed, monkeypatch):

@@ -105,16 +105,17 @@ def _sets_inside(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> 
     choices: list[Choice] = []
     remaining = tiers(question, corpus)
     # A document that lacks much more than the most promising one is no answer, even where that one has none.
-    limit, least = remaining[0].misfit + _slack(question) if remaining else 0, None
-    while remaining and remaining[0].misfit <= (limit if least is None else least):
+    limit = remaining[0].misfit + _slack(question) if remaining else 0
+    while remaining and remaining[0].misfit <= limit:
         choices += _choices_in(remaining.pop(0), question, on_event)
-        least = min((_misfit(question, choice) for choice in choices if choice.is_plausible), default=None)
+        if misfits := [_misfit(question, choice) for choice in choices if choice.is_plausible]:
+            limit = min(misfits) + LOOSE_FIT if min(misfits) else 0  # nothing that fits loosely equals a full fit
     if question.wants_all_entities or not choices:
         return choices
     first, *others = _best_fitting(question, choices)
     others = [choice for choice in others if choice.is_meant(question)]
     taken = {choice.catalogue for choice in (first, *others)}
-    close = [tier for tier in remaining if least is not None and tier.misfit <= least + LOOSE_FIT]
+    close = [tier for tier in remaining if tier.misfit <= LOOSE_FIT]
     left_out = chain(
         (choice for choice in choices if choice.catalogue not in taken),
         (choice for tier in close for choice in _choices_in(tier, question, on_event)),

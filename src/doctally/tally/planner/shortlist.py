@@ -120,16 +120,17 @@ def _least_misfit(question: TallyQuestion, catalogue: Catalogue) -> tuple[float,
 
 def _sets_for_the_noun(question: TallyQuestion, catalogue: Catalogue) -> dict[int, float]:
     """Those that it may stand for, each with its misfit."""
-    heads, overview = [index for index, word in enumerate(question.words) if word.role == "head"], catalogue.overview
+    heads = [index for index, word in enumerate(question.words) if word.role == "head"]
     if not heads or f" {question.head} " in line_of(catalogue.document.name):
-        return dict.fromkeys(range(len(overview.outline)), 0)
+        return dict.fromkeys(range(len(catalogue.overview.outline)), 0)
     kin = (catalogue.postings(term).zones.items() for term in catalogue.kin_of(question.head))
     akin = [at for zones in kin for at, zone in zones if zone in TITLE_ZONES]
     forms = [form for index in heads for form in forms_at(question.words, index)]
     named = [at for form in forms for at, zone in catalogue.postings(form).zones.items() if zone in _NAMED]
-    named += [at for shape in _shapes_called(question.head) for at in overview.sets_of_shape.get(shape, [])]
-    named += overview.sets_of_kind.get(str(question.kind), [])
-    return dict.fromkeys(akin, LOOSE_FIT * (question.head not in VAGUE_NOUNS)) | dict.fromkeys(named, 0)
+    named += [at for shape in _shapes_called(question.head) for at in catalogue.overview.sets_of_shape.get(shape, [])]
+    named += catalogue.overview.sets_of_kind.get(question.kind, []) if question.kind else []
+    may_fit_fully = question.head in VAGUE_NOUNS or catalogue.postings(question.head).zones  # as in some names
+    return dict.fromkeys(akin, 0 if may_fit_fully else LOOSE_FIT) | dict.fromkeys(named, 0)
 
 
 def _sets_with(question: TallyQuestion, index: int, catalogue: Catalogue, outlines: dict[int, Outline]) -> set[int]:
