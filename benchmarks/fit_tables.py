@@ -34,7 +34,7 @@ import score
 from fitting import Group, as_matrix, fit
 
 from doctally.events import ignore
-from doctally.features import Features
+from doctally.features import Features, planner_weights, probability
 from doctally.question import parse_table_question
 from doctally.reading.blocks import Block
 from doctally.reading.cells import cell_text
@@ -48,7 +48,7 @@ from doctally.tally import Plan
 from doctally.tally.tables import ranking
 from doctally.tally.tables.answers import SURE
 from doctally.tally.tables.finding import tables_for
-from doctally.tally.tables.ranking import Option, Reading
+from doctally.tally.tables.ranking import Option
 from doctally.tally.tables.table import Table
 from doctally.text.terms import are_akin, near
 
@@ -202,7 +202,9 @@ def fit_ranking(cases: Sequence[Case]) -> list[Features]:
     places, values, ends = array("i"), array("f"), array("q", [0])
     groups, folds, behind = [], [], set()
     for case in cases:
-        options = [one for table in case.tables() for one in ranking.options_in(table, ranking.fitted()["rank"])]
+        options = [
+            one for table in case.tables() for one in ranking.options_in(table, planner_weights("tables")["rank"])
+        ]
         right = [*map(case.is_right, options)]
         if any(right):
             for option, is_right in zip(options, right):
@@ -243,14 +245,14 @@ def named(names: Sequence[str], vector: np.ndarray) -> Features:
 
 def judge(cases: Sequence[Case], weights_for: Callable[[Case], Features]) -> Iterator[tuple[Case, Features, bool]]:
     for case in cases:
-        readings: list[Reading] = ranking.readings_of(case.tables(), weights_for(case))
+        readings = ranking.readings_of(case.tables(), weights_for(case))
         if readings:
-            yield case, ranking.doubts(readings), case.is_right(readings[0].option)
+            yield case, ranking.doubts(readings), case.is_right(readings[0].candidate)
 
 
 def report(cases: Sequence[Case], judged: Sequence[tuple[Case, Features, bool]], weights: Features) -> None:
     for source, count in Counter(case.source for case in cases).items():
-        own = [(ranking.confidence(doubts, weights), right) for case, doubts, right in judged if case.source == source]
+        own = [(probability(doubts, weights), right) for case, doubts, right in judged if case.source == source]
         sure = [right for confidence, right in own if confidence >= SURE]
         shares = [sum(right for _, right in own), len(sure), sure.count(False)]
         print(

@@ -5,8 +5,9 @@ from doctally.tally.corrections import Subject, noun_of
 from doctally.tally.executor import run
 from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
+from doctally.tally.interpretations import MAX_ALTERNATIVES
 from doctally.tally.plan import POSITION, Condition, Plan, Source, plan_from
-from doctally.tally.planner.answers import MAX_ALTERNATIVES, as_alternative, tally_answer
+from doctally.tally.planner.answers import as_alternative, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
 from doctally.tally.planner.doubts import SURE, doubts_about

@@ -1,6 +1,7 @@
 """Run the planner's choice, and add what only the planner knows: its confidence, its doubts and the other readings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from doctally.answer import Alternative, Answer
 from doctally.errors import DoctallyError
@@ -8,6 +9,7 @@ from doctally.question import TallyQuestion
 from doctally.store.corpus import Corpus
 from doctally.tally.describing import counted
 from doctally.tally.executor import run, selected
+from doctally.tally.interpretations import MAX_ALTERNATIVES, alternative
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice
 from doctally.tally.planner.doubts import doubts_about
@@ -15,7 +17,6 @@ from doctally.tally.planner.garbage import collecting_seldom
 from doctally.tally.planner.plans import plan_of
 from doctally.tally.rendering import answer_from
 
-MAX_ALTERNATIVES = 3
 MIN_ALTERNATIVE_SHARE = 0.01
 
 
@@ -32,7 +33,7 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
 def as_alternative(question: TallyQuestion, candidate: Candidate, count: int) -> Alternative:
     names = [record.name for record in candidate.records]
     described = counted(plan_of(question, [candidate]), [candidate.sheet])
-    return Alternative(candidate.id, described, count, names[:1] + names[1:][-1:])
+    return replace(alternative(candidate.id, described, names), count=count)
 
 
 def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:

@@ -10,13 +10,13 @@ from doctally.features import planner_weights
 from doctally.question import TallyQuestion, Word
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
+from doctally.tally.interpretations import Interpretation
 from doctally.tally.planner import ranking
 from doctally.tally.planner.candidates import Candidate, candidates_in
 from doctally.tally.planner.computing import is_named_exactly
 from doctally.tally.planner.documents import document_candidates, is_one_of_the_things, naming_label, sets_out_several
 from doctally.tally.planner.garbage import collecting_seldom
 from doctally.tally.planner.lookup_features import lookup_features
-from doctally.tally.planner.ranking import Interpretation
 from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, misfit_of, tiers
 from doctally.tally.planner.stated import Stated, stated_counts, states_total
 from doctally.text.files import FILE_KINDS, FILE_NOUNS

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from doctally.question import OccurrenceQuestion, TallyQuestion
 from doctally.store.corpus import Corpus
+from doctally.tally.interpretations import may_join
 from doctally.tally.plan import NAME, TEXT, Condition, Plan, Source
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.computing import Steps
-from doctally.text.files import BILLS
 from doctally.text.words import plural_of
 
 
@@ -24,9 +24,7 @@ def plan_of(question: TallyQuestion, candidates: Sequence[Candidate]) -> Plan:
         for one in sorted(candidates, key=lambda one: one.sheet.catalogue.document.id)
     ]
     distinct = any(one.distinct for one in candidates)
-    # A line of one bill is never the line of another, though both say "Window cleaning".
-    are_bills = all(not BILLS.isdisjoint(one.sheet.catalogue.identity.split()) for one in candidates)
-    join = not (are_bills and len(candidates) > 1)
+    join = may_join([one.sheet for one in candidates])
     return Plan(sets=tuple(sources), where=shared, distinct=distinct, join=join, noun=plural_of(question.noun), **steps)
 
 

@@ -5,11 +5,11 @@ The weights are fitted by benchmarks/fit_tallies.py.
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-from doctally.features import Features, planner_weights, weigh
+from doctally.features import Features, planner_weights, probability, weigh
 from doctally.question import Cue
+from doctally.tally.interpretations import Interpretation
 
 LONG_SHOT = 9  # a candidate that scores this much less than the best is no reading
 MAX_LOOKUP_SHARE = 0.5  # the probability that no set is meant, from which the question is looked up
@@ -27,14 +27,6 @@ class Rankable(Protocol):
 
 
 C = TypeVar("C", bound=Rankable)
-
-
-@dataclass
-class Interpretation(Generic[C]):
-    """Candidates that give the same items."""
-
-    candidate: C  # the best of them
-    share: float
 
 
 def readings_of(candidates: Sequence[C], lookup: Features, weights: Features) -> tuple[list[Interpretation[C]], float]:
@@ -70,7 +62,7 @@ def doubts(readings: Sequence[Interpretation[C]], lookup_share: float) -> Featur
 
 
 def confidence(readings: Sequence[Interpretation[C]], lookup_share: float) -> float:
-    return 1 / (1 + math.exp(-weigh(doubts(readings, lookup_share), planner_weights()["confidence"])))
+    return probability(doubts(readings, lookup_share), planner_weights()["confidence"])
 
 
 def is_meant(cue: Cue, best: Rankable, confidence: float, lookup_share: float) -> bool:

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 
 from doctally.answer import Alternative, Answer, Caveat
+from doctally.features import planner_weights, probability
 from doctally.question import parse_table_question
 from doctally.records import set_id
 from doctally.store.corpus import Corpus
 from doctally.tally.describing import counted
 from doctally.tally.executor import run_in, run_on
+from doctally.tally.interpretations import MAX_ALTERNATIVES, Interpretation, alternative
 from doctally.tally.rendering import answer_from
 from doctally.tally.tables import ranking
 from doctally.tally.tables.finding import tables_for
@@ -19,18 +21,17 @@ SURE = 0.84  # the confidence from which a plan goes without a warning
 LIKELY = 0.6
 WORTH_SHOWING = 0.1
 CLEAR_LEAD = 0.15
-MAX_ALTERNATIVES = 3
 MIN_ALTERNATIVE_SHARE = 0.02
 
 
 @dataclass
 class TableChoice:
-    readings: list[ranking.Reading]  # best first
+    readings: list[Interpretation[Option]]  # best first
     confidence: float  # that the first is right
 
     @property
     def best(self) -> Option:
-        return self.readings[0].option
+        return self.readings[0].candidate
 
     @property
     def is_a_lookup(self) -> bool:
@@ -100,31 +101,28 @@ class TableChoice:
         return is_at_home and self.confidence > min(confidence + CLEAR_LEAD, SURE)
 
     def as_alternative(self, answer: Answer) -> Alternative:
-        names = [item.name for item in answer.items]
-        return Alternative(_id_of(self.best), answer.counted or "", len(names), names[:1] + names[1:][-1:])
+        return alternative(_id_of(self.best), answer.counted or "", [item.name for item in answer.items])
 
     def has(self, reading: str) -> bool:
-        return any(_id_of(own.option) == reading for own in self.readings)
+        return any(_id_of(own.candidate) == reading for own in self.readings)
 
 
 def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
     if not (question := parse_table_question(text)):
         return None
-    tables, weights = tables_for(question, [*map(corpus.catalogue, corpus.documents)]), ranking.fitted()
+    tables, weights = tables_for(question, [*map(corpus.catalogue, corpus.documents)]), planner_weights("tables")
     readings = ranking.readings_of(tables, weights["rank"])
-    return (
-        TableChoice(readings, ranking.confidence(ranking.doubts(readings), weights["confidence"])) if readings else None
-    )
+    return TableChoice(readings, probability(ranking.doubts(readings), weights["confidence"])) if readings else None
 
 
 def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> Answer:
-    first, *others = sorted(choice.readings, key=lambda own: _id_of(own.option) != reading)
-    answer = answer_from(run_in(first.option.plan, first.option.table.sheets, corpus))
+    first, *others = sorted(choice.readings, key=lambda own: _id_of(own.candidate) != reading)
+    answer = answer_from(run_in(first.candidate.plan, first.candidate.table.sheets, corpus))
     likely = others[:1] + [other for other in others[1:] if other.share >= MIN_ALTERNATIVE_SHARE]
-    answer.alternatives = [_alternative(other.option, corpus) for other in likely[:MAX_ALTERNATIVES]]
+    answer.alternatives = [_alternative(other.candidate, corpus) for other in likely[:MAX_ALTERNATIVES]]
     answer.confidence = round(choice.confidence if first is choice.readings[0] else first.share, 3)
-    answer.trace["is_a_lookup"] = first.option.is_a_lookup
-    answer.warnings[:0] = [*_unapplied(first.option), *([] if reading else _other_meanings(first.option))]
+    answer.trace["is_a_lookup"] = first.candidate.is_a_lookup
+    answer.warnings[:0] = [*_unapplied(first.candidate), *([] if reading else _other_meanings(first.candidate))]
     if answer.confidence < SURE and not reading:
         rival = f" Another reading is: {answer.alternatives[0].counted}." if answer.alternatives else ""
         doubt = "This may not be what you mean. Check what was counted."
@@ -133,14 +131,14 @@ def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> An
 
 
 def _id_of(option: Option) -> str:
-    return set_id(option.plan.to_dict())
+    """Without the ids of its sets, which change with the document's next version."""
+    found = option.table.sheets[0].set
+    return set_id(found.title, list(found.columns), option.plan.model_dump(exclude={"sets"}, exclude_defaults=True))
 
 
 def _alternative(option: Option, corpus: Corpus) -> Alternative:
     names = [row.name for row in run_on(option.plan, option.table.sheets, corpus.corrections()).rows]
-    return Alternative(
-        _id_of(option), counted(option.plan, option.table.sheets), len(names), names[:1] + names[1:][-1:]
-    )
+    return alternative(_id_of(option), counted(option.plan, option.table.sheets), names)
 
 
 def _unapplied(option: Option) -> list[Caveat]:

@@ -207,7 +207,7 @@ def _either(table: Table, values: Sequence[Filter]) -> Iterator[Filter]:
 def _bounded(column: Column) -> Iterator[Filter]:
     question = column.table.question
     for comparison, span in column.table.bounds:
-        test = {"op": comparison.op, "value": _one_or_all(comparison.values)}
+        test = {"op": comparison.op, "value": comparison.value}
         is_year = comparison.about == "amount" and all(re.fullmatch(r"[12],?\d{3}", v) for v in comparison.values)
         if comparison.about == "date" and column.has_dates:
             yield _filter(column, "dated", span, edge=comparison.edge, **test)

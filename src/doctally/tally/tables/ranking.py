@@ -3,24 +3,22 @@
 The weights are fitted by benchmarks/fit_tables.py.
 """
 
-import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cached_property
 
 from doctally.features import Features, weigh
 from doctally.question import TableQuestion
 from doctally.tally.executor import run_on
 from doctally.tally.headlines import shown
+from doctally.tally.interpretations import Interpretation, may_join
 from doctally.tally.plan import Plan, Source
 from doctally.tally.tables.demands import Demand, demands_of, unmet
 from doctally.tally.tables.filters import Filter, filters_of, part_of_a_share
 from doctally.tally.tables.steps import FEW_NAMESAKES, Step, steps_of
 from doctally.tally.tables.table import Span, Table
-from doctally.text.files import BILLS
 
 MOST_RUN = 8  # of the best plans, to see which of them agree
 LONG_SHOT = 5  # a plan that scores this much less than the best is run only to find one other reading
@@ -54,9 +52,7 @@ class Option:
     def plan(self) -> Plan:
         sheets = self.table.sheets
         sets = tuple(Source(id=sheet.set.id) for sheet in sheets)
-        # A line of one bill is never the line of another, though both say "Window cleaning".
-        are_bills = len(sets) > 1 and all(BILLS.intersection(one.catalogue.identity.split()) for one in sheets)
-        plan = Plan(sets=sets, where=self.filter.where, join=not are_bills, **self.step.keys)
+        plan = Plan(sets=sets, where=self.filter.where, join=may_join(sheets), **self.step.keys)
         if plan.compute and plan.compute.op == "share":
             part = part_of_a_share(self.table.question, self.filter)
             plan = plan.changed(compute=plan.compute.model_copy(update={"part": part}))
@@ -76,19 +72,6 @@ class Option:
         if self.plan.group_by:
             return tuple(group.name for group in result.groups)
         return (shown(result.figure),) if self.plan.compute else tuple(dict.fromkeys(row.name for row in result.rows))
-
-
-@dataclass
-class Reading:
-    """Plans that give the same answer."""
-
-    option: Option  # the best of them
-    share: float
-
-
-@cache
-def fitted() -> dict[str, Features]:
-    return json.loads(files("doctally.tally.tables").joinpath("weights.json").read_text(encoding="utf-8"))
 
 
 def options_in(table: Table, weights: Features) -> Iterator[Option]:
@@ -155,7 +138,7 @@ def _classes_of_words(table: Table, filters: Sequence[Filter]) -> dict[int, str]
     return classes | {at: name for at, name in bounds.items() if not any(at in one.named_by for one in table.columns)}
 
 
-def readings_of(tables: Sequence[Table], weights: Features) -> list[Reading]:
+def readings_of(tables: Sequence[Table], weights: Features) -> list[Interpretation[Option]]:
     """The best first."""
     options = [option for table in tables for option in options_in(table, weights)]
     parts = {id(part): part for option in options for part in (option.filter, option.step)}
@@ -164,16 +147,18 @@ def readings_of(tables: Sequence[Table], weights: Features) -> list[Reading]:
     scored = [(score - FOR_AN_UNMET_DEMAND * sum(own.steers for own in one.unmet), one) for score, one in scored]
     scored.sort(key=lambda pair: -pair[0])
     total = sum(math.exp(score - scored[0][0]) for score, _ in scored)
-    readings: dict[tuple[str, ...], Reading] = {}
+    readings: dict[tuple[str, ...], Interpretation[Option]] = {}
     for score, option in scored[:MOST_RUN]:
         if score > scored[0][0] - LONG_SHOT or len(readings) < 2:
-            readings.setdefault(option.outcome, Reading(option, 0)).share += math.exp(score - scored[0][0]) / total
+            readings.setdefault(option.outcome, Interpretation(option, 0)).share += (
+                math.exp(score - scored[0][0]) / total
+            )
     return sorted(readings.values(), key=lambda reading: -reading.share)
 
 
-def doubts(readings: Sequence[Reading]) -> Features:
+def doubts(readings: Sequence[Interpretation[Option]]) -> Features:
     """What the confidence in the first reading is fitted on: its rivals, and its own features."""
-    (first, *others), option = readings, readings[0].option
+    (first, *others), option = readings, readings[0].candidate
     features = {name: value for name, value in option.features.items() if name.count("~") < 2}
     return features | {
         "": 2,
@@ -182,7 +167,3 @@ def doubts(readings: Sequence[Reading]) -> Features:
         "gives nothing": 2 * (not any(option.outcome) or option.outcome == ("0",)),
         "gives several": 2 * (len(option.outcome) > 1 and not option.table.question.wants_several),
     }
-
-
-def confidence(doubts: Features, weights: Features) -> float:
-    return 1 / (1 + math.exp(-weigh(doubts, weights)))
