@@ -200,11 +200,9 @@ def fit_ranking(cases: Sequence[Case]) -> list[Features]:
     """For each fold the weights that never saw it, and last those of all cases."""
     numbers: dict[str, int] = {}
     places, values, ends = array("i"), array("f"), array("q", [0])
-    groups, folds, behind = [], [], set()
+    groups, folds, behind, present = [], [], set(), planner_weights("tables")["rank"]
     for case in cases:
-        options = [
-            one for table in case.tables() for one in ranking.options_in(table, planner_weights("tables")["rank"])
-        ]
+        options = [one for table in case.tables() for one in ranking.options_in(table, present)]
         right = [*map(case.is_right, options)]
         if any(right):
             for option, is_right in zip(options, right):

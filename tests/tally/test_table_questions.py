@@ -126,3 +126,14 @@ def test_prose_beside_a_table_is_still_read(tables):
 
 def test_what_a_table_lacks_is_declined(tables):
     assert tables.ask("What is the total insurance premium?", documents=["shipments.csv"]).status == "not_found"
+
+
+def test_a_chosen_reading_holds_in_the_documents_next_version(library, tmp_path):
+    path, question = tmp_path / "shipments.csv", "Which port had the most freight?"
+    path.write_text(SHIPMENTS)
+    library.add(path)
+    other = library.ask(question).alternatives[0]
+    assert library.ask(question, reading=other.id, remember=True).counted == other.counted
+    path.write_text(SHIPMENTS + "SH-08,Skua Cargo,Cork,Mixers,9 March 2026,3,$70\n")
+    library.add(path, replace=True)
+    assert library.ask(question).counted == other.counted

@@ -33,15 +33,15 @@ ITEMS_AT_ONCE = 10
 def needing_meaning(question: TallyQuestion, choice: Choice) -> list[Word]:
     """The words of a condition that the set's structure does not settle."""
 
-    def needs_it(word: Word, zone: str) -> bool:
+    def needs_it(word: Word, match: str) -> bool:
         if word.idle or word.form == "quoted" or word.role not in (*PREDICATES, "modifier"):
             return False
-        if zone in ("filter on text", "filter on no record", "filter on name", "not there anyway"):
-            return (word.form != "name" or zone == "filter on no record") and not question.is_literal
-        is_unknown = word.role != "verb" and zone in ("nowhere", "some records")
-        return not accounts_for(zone) and (is_unknown or choice.confidence < SURE or word.exact or word.negated)
+        if match in ("filter on text", "filter on no record", "filter on name", "not there anyway"):
+            return (word.form != "name" or match == "filter on no record") and not question.is_literal
+        is_unknown = word.role != "verb" and match in ("nowhere", "some records")
+        return not accounts_for(match) and (is_unknown or choice.confidence < SURE or word.exact or word.negated)
 
-    return [word for word, zone in zip(question.words, choice.best.zones) if needs_it(word, zone)]
+    return [word for word, match in zip(question.words, choice.best.matches) if needs_it(word, match)]
 
 
 def judged(

@@ -149,10 +149,10 @@ def parse_table_question(text: str) -> TableQuestion | None:
     """None where no table can be the answer: it asks why, how, or whether."""
     if _FOR_THE_READER.match(text):
         return None
-    own = words(re.sub(r"(?i)(^|what )% of\b", r"\1percent of", text))
+    asked = words(re.sub(r"(?i)(^|what )% of\b", r"\1percent of", text))
     acronyms = {f"{name}s": name for name in words(" ".join(re.findall(r"\b([A-Z]{2,})s\b", text)))}
-    line, own_terms = " ".join(own), [term_of(acronyms.get(word, word)) for word in own]
-    bounds = [Bound(one, _span_of(one.text, own_terms)) for one in (*take_comparisons(text)[1], *_ranges_in(text))]
+    line, its_terms = " ".join(asked), [term_of(acronyms.get(word, word)) for word in asked]
+    bounds = [Bound(one, _span_of(one.text, its_terms)) for one in (*take_comparisons(text)[1], *_ranges_in(text))]
     compared = {at for bound in bounds for at in bound.span if not bound.comparison.text.startswith("top")}
     cues = {}
     for cue, pattern in _CUE_PATTERNS.items():
@@ -160,12 +160,12 @@ def parse_table_question(text: str) -> TableQuestion | None:
         if places := [at for found in pattern.finditer(line) for at in _positions(found) if at not in taken]:
             cues[cue] = places
     opening, limit = _OPENING.search(line), _LIMIT.search(line)
-    noun = _noun_from(own, _positions(opening)[-1] + 1 if opening else 0)
-    is_of_one = opening and opening[0] in ("which", "who") and noun and not is_plural(own[noun[-1]])
+    noun = _noun_from(asked, _positions(opening)[-1] + 1 if opening else 0)
+    is_of_one = opening and opening[0] in ("which", "who") and noun and not is_plural(asked[noun[-1]])
     return TableQuestion(
         text,
-        own,
-        own_terms,
+        asked,
+        its_terms,
         cues,
         opening[0] if opening else "",
         noun,
@@ -187,16 +187,16 @@ def _positions(found: re.Match[str]) -> range:
 
 
 def _span_of(phrase: str, among: list[str]) -> frozenset[int]:
-    own = [*map(term_of, words(phrase))]
-    start = next((at for at in range(len(among)) if among[at : at + len(own)] == own), None)
-    return frozenset(() if start is None else range(start, start + len(own)))
+    wanted = [*map(term_of, words(phrase))]
+    start = next((at for at in range(len(among)) if among[at : at + len(wanted)] == wanted), None)
+    return frozenset(() if start is None else range(start, start + len(wanted)))
 
 
-def _noun_from(own: list[str], start: int) -> list[int]:
+def _noun_from(asked: list[str], start: int) -> list[int]:
     """Up to three words in a row, of which only the last may be a plural."""
     found: list[int] = []
-    for at in range(start, min(start + 7, len(own))):
-        word = own[at]
+    for at in range(start, min(start + 7, len(asked))):
+        word = asked[at]
         if word in _IDLE - {"times", "name", "amount"} or word in ("different", "distinct", "unique", "most", "least"):
             if found:
                 break

@@ -1,7 +1,7 @@
 """Blocks and entities -> record sets. This runs once for each document, when it is added."""
 
 from doctally.records.building import OF_THE_KIND, RECORDS_VERSION, find_records, prominence, set_id
-from doctally.records.description import LOOSE_ZONES, NAMING_ZONES, NEARBY_ZONES, ZONES, grams_of, is_short
+from doctally.records.description import LOOSE_MATCHES, MATCHES, NAMING_MATCHES, NEARBY_MATCHES, grams_of, is_short
 from doctally.records.members import row_fields
 from doctally.records.merging import Key, group_names, name_key
 from doctally.records.model import (
@@ -21,12 +21,12 @@ from doctally.records.tree import Tree
 
 __all__ = [
     "IN_A_SENTENCE",
-    "LOOSE_ZONES",
-    "NAMING_ZONES",
-    "NEARBY_ZONES",
+    "LOOSE_MATCHES",
+    "MATCHES",
+    "NAMING_MATCHES",
+    "NEARBY_MATCHES",
     "OF_THE_KIND",
     "RECORDS_VERSION",
-    "ZONES",
     "Discovery",
     "Key",
     "Outline",

@@ -8,7 +8,7 @@ from doctally.features import planner_weights, weigh
 from doctally.indexing.mentions import Mention
 from doctally.reading.blocks import Block
 from doctally.records.columns import column_styles
-from doctally.records.description import zones_of
+from doctally.records.description import matches_of
 from doctally.records.discovery import find_series, identity_of
 from doctally.records.document import document_set, opening_of
 from doctally.records.entities import entity_series
@@ -179,8 +179,8 @@ def _index(tree: Tree, found: Sequence[Series], itself: RecordSet) -> dict[str, 
         for term in counted.intersection(line.split()):
             index[term].counted_in.append(position)
     for position, series in enumerate(found, 1):
-        for term, zone in zones_of(series).items():
-            index[term].zones[position] = zone
+        for term, match in matches_of(series).items():
+            index[term].matches[position] = match
     for term in (term for label in itself.columns for term in line_of(label).split()):
         index[term].is_own_label = True
     return index

@@ -1,4 +1,4 @@
-"""The words that describe a series, each with its zone: the place where it stands, as seen from the series."""
+"""The words that describe a series, and how each matches it: in its title, in every name, and so on."""
 
 from bisect import bisect
 from collections import Counter
@@ -10,16 +10,16 @@ from doctally.records.members import Series
 from doctally.text.terms import line_of
 
 # The most telling first. In the first group, a word says what all the records are.
-NAMING_ZONES = ("label", "title", "introduction", "titles of its parts", "every name", "titles above", "every path")
-LOOSE_ZONES = ("kind", "marks", "columns")
-NEARBY_ZONES = ("title of its first part", "lines before", "headings before", "most names")
-ZONES = (*NAMING_ZONES, *LOOSE_ZONES, "every text", *NEARBY_ZONES, "some names")
+NAMING_MATCHES = ("label", "title", "introduction", "titles of its parts", "every name", "titles above", "every path")
+LOOSE_MATCHES = ("kind", "marks", "columns")
+NEARBY_MATCHES = ("title of its first part", "lines before", "headings before", "most names")
+MATCHES = (*NAMING_MATCHES, *LOOSE_MATCHES, "every text", *NEARBY_MATCHES, "some names")
 
 
-def zones_of(series: Series) -> dict[str, str]:
-    """For each term, its most telling zone."""
+def matches_of(series: Series) -> dict[str, str]:
+    """For each term, its most telling match."""
     terms = {**_over(series), **_within(series), **_before(series)}
-    return {term: zone for zone in reversed(ZONES) for term in terms[zone]}
+    return {term: match for match in reversed(MATCHES) for term in terms[match]}
 
 
 def _over(series: Series) -> dict[str, Set[str]]:

@@ -94,7 +94,7 @@ class Postings:
     """Where one term stands in one document."""
 
     blocks: list[int] = field(default_factory=list)
-    zones: dict[int, str] = field(default_factory=dict)  # for each set that it describes, how; see description.py
+    matches: dict[int, str] = field(default_factory=dict)  # for each set that it describes, how; see description.py
     counted_in: list[int] = field(default_factory=list)  # the blocks in which a figure stands before it
     is_in_heading: bool = False
     is_in_header: bool = False  # of a table

@@ -10,8 +10,8 @@ from typing import Any
 from pydantic_core import from_json
 
 from doctally.records import (
+    MATCHES,
     RECORDS_VERSION,
-    ZONES,
     Discovery,
     Outline,
     Overview,
@@ -101,8 +101,8 @@ def postings(db: sqlite3.Connection, document: int, term: str) -> Postings:
     row = db.execute("SELECT postings FROM terms WHERE document = ? AND term = ?", (document, term)).fetchone()
     if not row:
         return Postings()
-    blocks, positions, zones, counted_in, *flags = from_json(row[0])
-    return Postings(blocks, {position: ZONES[zone] for position, zone in zip(positions, zones)}, counted_in, *flags)
+    blocks, positions, matches, counted_in, *flags = from_json(row[0])
+    return Postings(blocks, {at: MATCHES[match] for at, match in zip(positions, matches)}, counted_in, *flags)
 
 
 def terms_starting(db: sqlite3.Connection, document: int, start: str) -> list[str]:
@@ -111,9 +111,9 @@ def terms_starting(db: sqlite3.Connection, document: int, start: str) -> list[st
 
 
 def _postings_json(found: Postings) -> str:
-    zones = [ZONES.index(zone) for zone in found.zones.values()]
+    matches = [MATCHES.index(match) for match in found.matches.values()]
     flags = int(found.is_in_heading), int(found.is_in_header), int(found.is_own_label)
-    return as_json([found.blocks, list(found.zones), zones, found.counted_in, *flags])
+    return as_json([found.blocks, list(found.matches), matches, found.counted_in, *flags])
 
 
 def _row(document: int, found: RecordSet) -> tuple[object, ...]:

@@ -11,8 +11,8 @@ from doctally.tally.planner.answers import as_alternative, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
 from doctally.tally.planner.doubts import SURE, doubts_about
+from doctally.tally.planner.matching import accounts_for
 from doctally.tally.planner.plans import plan_for_occurrences, plan_of
-from doctally.tally.planner.zones import accounts_for
 from doctally.tally.rendering import answer_from, item_of
 from doctally.tally.rows import Result
 from doctally.tally.sources import sheets_for

@@ -12,13 +12,13 @@ from doctally.tally.cells import Sheet
 from doctally.tally.conditions import verdict
 from doctally.tally.describing import wording
 from doctally.tally.plan import Condition, Where, where_of
-from doctally.tally.planner.zones import holds, path_line
+from doctally.tally.planner.matching import holds, path_line
 from doctally.text.terms import STATE_TERMS, are_akin, line_of
 
 MAX_PHRASES = 4
 MAX_FILTERS = 60  # for one set
 MOSTLY_UNDECIDED = 0.6
-_WORD_ZONES = ("path", "name", "field", "text")
+_WORD_MATCHES = ("path", "name", "field", "text")
 _COLUMN_FOR = {
     "amount": plan.AMOUNT,
     "date": plan.DATE,
@@ -32,7 +32,7 @@ class Binding(NamedTuple):
     """One phrase or comparison of the question, as a condition on one column."""
 
     condition: Condition
-    zone: str  # "path", "name", "field", "text", "flag", "star" or "no record"; for a comparison, what it is about
+    match: str  # "path", "name", "field", "text", "flag", "star" or "no record"; for a comparison, what it is about
     passed: frozenset[int]  # positions among the records
     undecided: frozenset[int]
     words: frozenset[int] = frozenset()  # the positions of the question's words that it looks for
@@ -78,7 +78,7 @@ def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Ite
     )
     for bindings in islice(choices, MAX_FILTERS):
         # Words that name one condition's column are no condition of their own.
-        claimed = {index for binding in bindings if binding.zone not in _WORD_ZONES for index in binding.naming}
+        claimed = {index for binding in bindings if binding.match not in _WORD_MATCHES for index in binding.naming}
         if not any(binding.words and binding.words <= claimed for binding in bindings):
             yield Filter.of(bindings, len(sheet.set.records))
 
@@ -105,7 +105,7 @@ def _alternatives(bindings: Sequence[Binding]) -> list[list[Binding]]:
     groups: list[list[Binding]] = []
     for before, binding in zip([None, *bindings], bindings):
         # Nothing has two values in one field: "in Leeds and York" means either.
-        is_rival = before and binding.zone == before.zone == "field" and binding.label == before.label
+        is_rival = before and binding.match == before.match == "field" and binding.label == before.label
         is_either = is_rival and not any(binding.passed & other.passed for other in groups[-1])
         if groups and (binding.is_alternative or is_either):
             groups[-1].append(binding)
@@ -114,10 +114,10 @@ def _alternatives(bindings: Sequence[Binding]) -> list[list[Binding]]:
     return groups
 
 
-def bound(condition: Condition, zone: str, sheet: Sheet) -> Binding:
+def bound(condition: Condition, match: str, sheet: Sheet) -> Binding:
     verdicts = [verdict(condition, record, sheet) for record in sheet.set.records]
     passed = frozenset(index for index, found in enumerate(verdicts) if found)
-    return Binding(condition, zone, passed, frozenset(index for index, found in enumerate(verdicts) if found is None))
+    return Binding(condition, match, passed, frozenset(index for index, found in enumerate(verdicts) if found is None))
 
 
 def _phrase_bindings(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> list[list[Binding]]:
@@ -131,7 +131,7 @@ def _phrase_bindings(sheet: Sheet, question: TallyQuestion, settled: set[int]) -
         spans = (range(start, stop) for stop in range(end, start, -1) if not settled.issuperset(range(start, stop)))
         held = next((span for span in spans if holds(sheet, _phrase(words, span))), None)
         if held:
-            found += filter(None, [list(_in_each_zone(sheet, question, held))])
+            found += filter(None, [list(_in_each_match(sheet, question, held))])
         elif start not in settled and _may_be_a_missing_value(sheet, words, start):
             condition = Condition(column=plan.TEXT, op="contains", value=words[start].text)
             found.append([Binding(condition, "no record", frozenset(), frozenset(), frozenset([start]))])
@@ -163,19 +163,19 @@ def _may_be_a_missing_value(sheet: Sheet, words: Sequence[Word], index: int) -> 
     return bool(sheet.set.columns) and (not sheet.catalogue.has(word.term) or is_place(word.text))
 
 
-def _in_each_zone(sheet: Sheet, question: TallyQuestion, span: range) -> Iterator[Binding]:
+def _in_each_match(sheet: Sheet, question: TallyQuestion, span: range) -> Iterator[Binding]:
     first, records = question.words[span[0]], sheet.set.records
     phrase, typed = f" {_phrase(question.words, span)} ", as_typed(question, span)
-    zones = [
+    matches = [
         ("path", plan.SECTION, [path_line(record) for record in records]),
         ("name", plan.NAME, [line_of(record.name) for record in records]),
         *(("field", label, [line_of(r.fields.get(label, "")) for r in records]) for label in sheet.set.columns),
         ("text", plan.TEXT, [phrase * sheet.catalogue.mentions(record, phrase.strip()) for record in records]),
     ]
     seen: set[frozenset[int]] = set()
-    for zone, column, lines in zones if sheet.set.shape != "headers" else zones[:-1]:
+    for match, column, lines in matches if sheet.set.shape != "headers" else matches[:-1]:
         holding = frozenset(index for index, line in enumerate(lines) if phrase in line)
-        named = words_naming(column, question) if zone == "field" else ()
+        named = words_naming(column, question) if match == "field" else ()
         naming = frozenset(index for index in named if index not in span and question.words[index].role != "head")
         if not naming and (not holding or holding in seen):
             continue  # unless the question names this very field
@@ -184,11 +184,11 @@ def _in_each_zone(sheet: Sheet, question: TallyQuestion, span: range) -> Iterato
         denial = next((no for no in ("not", "non") if any(f" {no}{phrase}" in lines[i] for i in holding)), "")
         value, negated = (f"{denial} {typed}", False) if first.negated and denial else (typed, first.negated)
         condition = Condition(column=column, op="contains", value=value, negated=negated)
-        if zone == "field" and not denial and first.form in ("status", "name"):
+        if match == "field" and not denial and first.form in ("status", "name"):
             condition = _without_lookalikes(condition, {records[index].fields[column] for index in holding})
-        binding = bound(condition, zone, sheet)
-        if len(binding.passed) < len(records) and (binding.passed or zone != "path"):
-            is_alternative = (first.joint == "or" and not first.negated) or (first.joint == "and" and zone == "path")
+        binding = bound(condition, match, sheet)
+        if len(binding.passed) < len(records) and (binding.passed or match != "path"):
+            is_alternative = (first.joint == "or" and not first.negated) or (first.joint == "and" and match == "path")
             yield binding._replace(words=frozenset(span), naming=naming, is_alternative=is_alternative)
 
 

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from doctally.features import Features
 from doctally.question import PREDICATES, TallyQuestion, Word, alternatives_at
-from doctally.records import IN_A_SENTENCE, NAMING_ZONES, OF_THE_KIND, Record, set_id
+from doctally.records import IN_A_SENTENCE, NAMING_MATCHES, OF_THE_KIND, Record, set_id
 from doctally.store.catalogue import Catalogue
 from doctally.tally.cells import Sheet
 from doctally.tally.planner import filter_features, set_features
 from doctally.tally.planner.binding import Binding, Filter, filters_for
 from doctally.tally.planner.computing import Steps, steps_for
+from doctally.tally.planner.matching import DESCRIBING, accounts_for, holds, matches_for
 from doctally.tally.planner.shortlist import shortlist
 from doctally.tally.planner.stated import Stated
-from doctally.tally.planner.zones import DESCRIBING, accounts_for, holds, zones_for
 
 
 @dataclass(eq=False)
@@ -23,7 +23,7 @@ class Candidate:
     filter: Filter
     distinct: bool  # records of one name count once
     steps: Steps  # what is computed from them
-    zones: list[str]  # for each of the question's words, where it was found
+    matches: list[str]  # for each of the question's words, where it was found
     features: Features
 
     @cached_property
@@ -48,14 +48,14 @@ class Candidate:
         """The words that neither describe the set nor narrow it."""
         return [
             word
-            for index, (word, zone) in enumerate(zip(question.words, self.zones))
-            if not word.idle and not accounts_for(zone) and not self._meets_an_alternative(question, index)
+            for index, (word, match) in enumerate(zip(question.words, self.matches))
+            if not word.idle and not accounts_for(match) and not self._meets_an_alternative(question, index)
         ]
 
     def _meets_an_alternative(self, question: TallyQuestion, index: int) -> bool:
         """Leeds meets "Leeds or Tokyo" in full, where no record has Tokyo."""
         phrases = alternatives_at(question.words, index)
-        is_filtered = any(self.zones[at].startswith("filter on") for phrase in phrases for at in phrase)
+        is_filtered = any(self.matches[at].startswith("filter on") for phrase in phrases for at in phrase)
         return is_filtered and not holds(self.sheet, question.words[index].term)
 
 
@@ -63,17 +63,17 @@ def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequenc
     said = set_features.said_of_sets(question, catalogue)
     for found in shortlist(question, catalogue):
         sheet, kind_share = Sheet(found, catalogue), found.profile.kinds.get(str(question.kind), 0)
-        zones = zones_for(sheet, question.words, kind_share > OF_THE_KIND)
-        if found.shape in IN_A_SENTENCE and not _touches(question, zones):
+        matches = matches_for(sheet, question.words, kind_share > OF_THE_KIND)
+        if found.shape in IN_A_SENTENCE and not _touches(question, matches):
             continue
         if (steps := steps_for(question.aggregate, sheet) if question.aggregate else {}) is None:
             continue
-        of_set = found.profile.traits | set_features.features_of(found, question, zones, kind_share, said)
-        settled = {i for i, w in enumerate(question.words) if zones[i] in NAMING_ZONES and w.role not in PREDICATES}
-        may_merge = _may_merge(sheet, question, zones)
+        of_set = found.profile.traits | set_features.features_of(found, question, matches, kind_share, said)
+        settled = {i for i, w in enumerate(question.words) if matches[i] in NAMING_MATCHES and w.role not in PREDICATES}
+        may_merge = _may_merge(sheet, question, matches)
         for narrowing in filters_for(sheet, question, settled):
-            bound = _with_bindings(zones, narrowing.bindings)
-            features = of_set | filter_features.features_of(sheet, question, narrowing.bindings, zones, bound)
+            bound = _with_bindings(matches, narrowing.bindings)
+            features = of_set | filter_features.features_of(sheet, question, narrowing.bindings, matches, bound)
             size = len(narrowing.kept)
             different = len({found.records[index].key for index in narrowing.kept}) if may_merge else size
             for count in dict.fromkeys([size, different]):
@@ -83,29 +83,29 @@ def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequenc
                 yield Candidate(sheet, narrowing, count < size, steps, bound, features | of_count)
 
 
-def _touches(question: TallyQuestion, zones: Sequence[str]) -> bool:
+def _touches(question: TallyQuestion, matches: Sequence[str]) -> bool:
     """A document has hundreds of lists in its sentences. Only those that share a word with the question matter."""
     near = (*DESCRIBING, "most names", "some records", "lines before")
-    return any(zone in near and not word.idle for word, zone in zip(question.words, zones))
+    return any(match in near and not word.idle for word, match in zip(question.words, matches))
 
 
-def _may_merge(sheet: Sheet, question: TallyQuestion, zones: Sequence[str]) -> bool:
+def _may_merge(sheet: Sheet, question: TallyQuestion, matches: Sequence[str]) -> bool:
     """Two rows of one company are one company, but two notices. Two tables may well list the same things."""
     found, adds_up = sheet.set, question.aggregate and question.aggregate.operation != "compare"
     if adds_up and found.shape in ("rows", "column") and not found.profile.parts:
         return False  # each row has a figure of its own
     is_named = any(
-        w.role == "head" and zone in ("label", "akin", "sort of names") for w, zone in zip(question.words, zones)
+        w.role == "head" and match in ("label", "akin", "sort of names") for w, match in zip(question.words, matches)
     )
     is_one_table = found.shape == "rows" and not found.profile.parts
     return is_named or "distinct" in question.hints or not is_one_table
 
 
 def _with_bindings(described: Sequence[str], bindings: Sequence[Binding]) -> list[str]:
-    zones = list(described)
+    matches = list(described)
     for binding in bindings:
         for index in binding.naming:
-            zones[index] = zones[index] if zones[index] in NAMING_ZONES else "filter's field"
+            matches[index] = matches[index] if matches[index] in NAMING_MATCHES else "filter's field"
         for index in binding.words:
-            zones[index] = f"filter on {binding.zone}"
-    return zones
+            matches[index] = f"filter on {binding.match}"
+    return matches

@@ -91,7 +91,7 @@ def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice
         return []
     choices = []
     for candidate in document_candidates(question, catalogues):
-        is_sure = not candidate.unused(question) and all(one.zone != "text" for one in candidate.filter.bindings)
+        is_sure = not candidate.unused(question) and all(one.match != "text" for one in candidate.filter.bindings)
         confidence = (
             SURE_OF_DOCUMENTS if is_sure and (is_evident or question.head in FILE_NOUNS) else UNSURE_OF_DOCUMENTS
         )
@@ -168,7 +168,7 @@ def _near_misses(question: TallyQuestion, left_out: Iterable[Choice], taken: Seq
 def _misfit(question: TallyQuestion, choice: Choice) -> float:
     """How much of the question it leaves unaccounted for."""
     unused = sum(map(misfit_of, choice.best.unused(question)))
-    loose = LOOSE_FIT * sum(_fits_loosely(word, zone) for word, zone in zip(question.words, choice.best.zones))
+    loose = LOOSE_FIT * sum(_fits_loosely(word, match) for word, match in zip(question.words, choice.best.matches))
     loose += LOOSE_FIT * bool(question.aggregate and not is_named_exactly(question.aggregate, choice.best.steps))
     return unused + loose + choice.best.features.get("condition not applied", 0) + _lacks_noun(question, choice)
 
@@ -177,9 +177,9 @@ def _lacks_noun(question: TallyQuestion, choice: Choice) -> bool:
     return any(word.role == "head" for word in choice.best.unused(question))
 
 
-def _fits_loosely(word: Word, zone: str) -> bool:
+def _fits_loosely(word: Word, match: str) -> bool:
     if word.role == "head":
-        return word.term not in VAGUE_NOUNS and zone in _LOOSE_FOR_A_NOUN
-    if zone == "filter on no record":
+        return word.term not in VAGUE_NOUNS and match in _LOOSE_FOR_A_NOUN
+    if match == "filter on no record":
         return True  # so that a document which has the value comes first
-    return word.role in ("section", "place") and zone in ("filter on text", "filter on field")
+    return word.role in ("section", "place") and match in ("filter on text", "filter on field")

@@ -59,8 +59,8 @@ def sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
     called = re.findall(r"[a-z]+", f"{catalogue.document.name} {catalogue.itself.heading}".lower())
     if several in called and several != "minutes":
         return True
-    zones = catalogue.postings(question.head).zones
-    named = catalogue.sets([position for position, zone in zones.items() if zone in ("label", "title", "introduction")])
+    matches = catalogue.postings(question.head).matches
+    named = catalogue.sets([at for at, match in matches.items() if match in ("label", "title", "introduction")])
     return any(
         len(found.records) > 1
         and found.shape not in (*IN_A_SENTENCE, "fields", "values", "headers", "cells")
@@ -79,19 +79,20 @@ def document_candidates(question: TallyQuestion, catalogues: Sequence[Catalogue]
     if (steps := _steps(question, together)) is None:
         return []
     bindings = [*_compared(question, together), *_worded(question, together)]
-    zones = ["label" if word.role == "head" else "nowhere" for word in question.words]
+    matches = ["label" if word.role == "head" else "nowhere" for word in question.words]
     for binding in bindings:
-        zones = ["filter on field" if at in binding.words | binding.naming else zone for at, zone in enumerate(zones)]
+        for at in binding.words | binding.naming:
+            matches[at] = "filter on field"
     for at, word in enumerate(question.words):
-        if zones[at] == "nowhere" and all(f" {word.term} " in one.identity for one in catalogues):
-            zones[at] = "title"
+        if matches[at] == "nowhere" and all(f" {word.term} " in one.identity for one in catalogues):
+            matches[at] = "title"
     unapplied = {"condition not applied": float(len(question.comparisons) - sum(bool(b.comparison) for b in bindings))}
     candidates = []
     for sheet in sheets.values():
-        passing = [one._replace(passed=bound(one.condition, one.zone, sheet).passed) for one in bindings]
+        passing = [one._replace(passed=bound(one.condition, one.match, sheet).passed) for one in bindings]
         name = {"name": label} if (label := naming_label(question, sheet.catalogue)) else {}
         is_distinct = bool(name) and not question.aggregate  # two invoices for one customer name one customer
-        candidates.append(Candidate(sheet, Filter.of(passing, size=1), is_distinct, steps | name, zones, unapplied))
+        candidates.append(Candidate(sheet, Filter.of(passing, size=1), is_distinct, steps | name, matches, unapplied))
     return candidates
 
 
@@ -165,6 +166,6 @@ def _bound_phrase(question: TallyQuestion, span: range, together: _AllDocuments)
         condition = Condition(column=plan.TEXT, op="contains", value=typed, negated=first.negated)
     else:
         return None
-    zone = "text" if condition.column == plan.TEXT else "field"
+    match = "text" if condition.column == plan.TEXT else "field"
     named = naming.get(condition.column, frozenset())
-    return Binding(condition, zone, frozenset(), frozenset(), frozenset(span), named, first.joint == "or")
+    return Binding(condition, match, frozenset(), frozenset(), frozenset(span), named, first.joint == "or")

@@ -36,7 +36,7 @@ def doubts_about(
 def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer) -> Iterator[Caveat]:
     candidate = choice.best
     found, bindings = candidate.sheet.set, candidate.filter.bindings
-    if lacking := [question.words[index].text for one in bindings if one.zone == "no record" for index in one.words]:
+    if lacking := [question.words[index].text for one in bindings if one.match == "no record" for index in one.words]:
         message = f"None of the {len(found.records)} has “{lacking[0]}”. The document may use another word."
         yield Caveat("no_match", message)
     if left_out := _words_left_out(question, candidate, answer.confidence):
@@ -55,7 +55,7 @@ def _words_left_out(question: TallyQuestion, candidate: Candidate, confidence: f
         return [relative[0], *skipped]
     unused = [word for word in candidate.unused(question) if word.role != "head"]
     # "About health" plainly is a condition, however sure the choice of the set is.
-    unknown = {word for word, zone in zip(question.words, candidate.zones) if zone == "nowhere"}
+    unknown = {word for word, match in zip(question.words, candidate.matches) if match == "nowhere"}
     is_condition = any(word.role in ("content", "state", "value", "modifier") for word in unknown.intersection(unused))
     matters = confidence < SURE or is_condition or any(w.negated or w.form in ("status", "quoted") for w in unused)
     return [*dict.fromkeys(word.text for word in unused if matters), *skipped]

@@ -7,18 +7,18 @@ from functools import lru_cache
 
 from doctally.features import Features
 from doctally.question import PREDICATES, TallyQuestion, Word
-from doctally.records import NAMING_ZONES
+from doctally.records import NAMING_MATCHES
 from doctally.tally.cells import Sheet
 from doctally.tally.planner.binding import Binding, Filter, is_yes_or_no
+from doctally.tally.planner.matching import accounts_for, holds
 from doctally.tally.planner.stated import Stated
-from doctally.tally.planner.zones import accounts_for, holds
 from doctally.text.terms import MEASURES, VAGUE_NOUNS, line_of
 
 
 def features_of(
     sheet: Sheet, question: TallyQuestion, bindings: Sequence[Binding], before: Sequence[str], after: Sequence[str]
 ) -> Features:
-    """`before` and `after` are the zones of the question's words, without the bindings and with them."""
+    """`before` and `after` are the matches of the question's words, without the bindings and with them."""
     features = defaultdict(float, _word_features(tuple(question.words), tuple(after)))
     features["nothing ties it to the noun"] = _is_unrelated(question, after)
     applied = {binding.comparison for binding in bindings}
@@ -27,7 +27,7 @@ def features_of(
         describes = comparison.may_describe and all(holds(sheet, term) for term in about)
         features["condition describes the set" if describes else "condition not applied"] += 1
     features["asks for a word in the name, no filter"] = "in name" in question.hints and not bindings
-    features["filter by what describes it"] = any(before[i] in NAMING_ZONES for one in bindings for i in one.words)
+    features["filter by what describes it"] = any(before[i] in NAMING_MATCHES for one in bindings for i in one.words)
     for binding in bindings:
         added = (
             _comparison_features(sheet, binding) if binding.comparison else _phrase_features(sheet, question, binding)
@@ -38,35 +38,35 @@ def features_of(
 
 
 @lru_cache(maxsize=1000)  # most sets have the words in the same places
-def _word_features(words: tuple[Word, ...], zones: tuple[str, ...]) -> Features:
+def _word_features(words: tuple[Word, ...], matches: tuple[str, ...]) -> Features:
     """Each word counts by the part that it plays and the place where it was found."""
     features: Features = defaultdict(float)
-    placed, roles = list(zip(words, zones)), Counter(word.role for word in words)
-    for word, zone in placed:
+    placed, roles = list(zip(words, matches)), Counter(word.role for word in words)
+    for word, match in placed:
         role = "vague head" if word.role == "head" and word.term in VAGUE_NOUNS else word.role
         if word.idle:
-            names = [f"idle word in {zone}"] if zone in ("label", "title", "introduction", "filter's field") else []
+            names = [f"idle word in {match}"] if match in ("label", "title", "introduction", "filter's field") else []
         elif word.negated:
-            names = [f"negated {'value' if word.exact else 'word'} in {zone}"]
+            names = [f"negated {'value' if word.exact else 'word'} in {match}"]
         else:
-            names = [f"{role} in {zone}", f"{'noun' if word.role == 'head' else 'word'} in {zone}"]
-            if not accounts_for(zone) and zone != "nowhere":
+            names = [f"{role} in {match}", f"{'noun' if word.role == 'head' else 'word'} in {match}"]
+            if not accounts_for(match) and match != "nowhere":
                 names += [f"unused {role}", f"unused {word.form} word"]
             elif word.exact:
-                names += [f"{word.form} word in {zone}"]
+                names += [f"{word.form} word in {match}"]
         for name in names:
             features[name] += 1 / math.sqrt(roles[word.role])  # the words of one title are not independent evidence
-    features["all words used"] = all(word.idle or accounts_for(zone) for word, zone in placed)
+    features["all words used"] = all(word.idle or accounts_for(match) for word, match in placed)
     return features
 
 
-def _is_unrelated(question: TallyQuestion, zones: Sequence[str]) -> bool:
-    placed = list(zip(question.words, zones))
-    of_noun = {zone for word, zone in placed if word.role == "head"}
+def _is_unrelated(question: TallyQuestion, matches: Sequence[str]) -> bool:
+    placed = list(zip(question.words, matches))
+    of_noun = {match for word, match in placed if word.role == "head"}
     if question.head in MEASURES and question.cue == "count":
         return of_noun.isdisjoint(("label", "every name", "filter on name"))
     is_absent = of_noun <= {"nowhere"} and question.head not in VAGUE_NOUNS and question.kind != "people"
-    return is_absent and not any(accounts_for(zone) and not w.idle and w.role != "owner" for w, zone in placed)
+    return is_absent and not any(accounts_for(match) and not w.idle and w.role != "owner" for w, match in placed)
 
 
 def _share_named(binding: Binding) -> float:
@@ -84,7 +84,7 @@ def _comparison_features(sheet: Sheet, binding: Binding) -> Features:
         "condition keeps all": len(binding.passed) == size,
         "condition keeps none": not binding.passed,
     }
-    if binding.comparison and binding.zone == "amount" and label:
+    if binding.comparison and binding.match == "amount" and label:
         amounts = (sheet.value(record, label).amount for record in sheet.set.sample[:5])
         has_unit = any(amount and (amount.is_money or amount.unit == "%") for amount in amounts)
         features["condition on a total"] = " total " in line_of(label)
@@ -94,19 +94,19 @@ def _comparison_features(sheet: Sheet, binding: Binding) -> Features:
 
 
 def _phrase_features(sheet: Sheet, question: TallyQuestion, binding: Binding) -> Features:
-    found, zone, asks_name = sheet.set, binding.zone, "in name" in question.hints
-    first = found.records[min(binding.passed)] if zone == "field" and binding.passed else None
+    found, match, asks_name = sheet.set, binding.match, "in name" in question.hints
+    first = found.records[min(binding.passed)] if match == "field" and binding.passed else None
     value = line_of(first.fields.get(binding.label, "")) if first else ""
     return {
-        f"filter on {zone}": 1,
-        f"filter on {zone}, which is named": _share_named(binding),
-        f"filter on {zone} of whole sections": found.profile.traits.get("holds headings", 0),
-        "filter on a field of yes and no": zone == "flag" and is_yes_or_no(sheet, binding.label),
-        "filter on a field keeps none": zone == "field" and not binding.passed,
+        f"filter on {match}": 1,
+        f"filter on {match}, which is named": _share_named(binding),
+        f"filter on {match} of whole sections": found.profile.traits.get("holds headings", 0),
+        "filter on a field of yes and no": match == "flag" and is_yes_or_no(sheet, binding.label),
+        "filter on a field keeps none": match == "field" and not binding.passed,
         "filter is a field's whole value": 0 < len(value.split()) <= len(binding.words),
         "filter is a phrase": len(binding.words) > 1,
-        "filter on the name as asked": asks_name and zone == "name",
-        "filter elsewhere than asked": asks_name and zone != "name",
+        "filter on the name as asked": asks_name and match == "name",
+        "filter elsewhere than asked": asks_name and match != "name",
         "filter on a list in a sentence": found.shape in ("phrases", "names", "values", "headers"),
         "filter on entities": found.shape == "entities",
     }

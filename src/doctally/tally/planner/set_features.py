@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from doctally.features import Features
 from doctally.question import TallyQuestion
-from doctally.records import IN_A_SENTENCE, NAMING_ZONES, RecordSet
+from doctally.records import IN_A_SENTENCE, NAMING_MATCHES, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.text.terms import line_of
 
@@ -37,22 +37,22 @@ Said = dict[int, frozenset[str]]  # for each set of a document, the question's t
 def said_of_sets(question: TallyQuestion, catalogue: Catalogue) -> Said:
     said: Said = defaultdict(frozenset)
     for term in question.terms:
-        for position, zone in catalogue.postings(term).zones.items():
-            if zone in NAMING_ZONES:
+        for position, match in catalogue.postings(term).matches.items():
+            if match in NAMING_MATCHES:
                 said[position] |= {term}
     return said
 
 
 def features_of(
-    found: RecordSet, question: TallyQuestion, zones: Sequence[str], kind_share: float, said: Said
+    found: RecordSet, question: TallyQuestion, matches: Sequence[str], kind_share: float, said: Said
 ) -> Features:
-    """`zones` are those of the question's words; `kind_share` of the names are of its noun's kind."""
+    """`matches` are those of the question's words; `kind_share` of the names are of its noun's kind."""
     traits = defaultdict(float, found.profile.traits)
-    noun_zone = next((zone for word, zone in zip(question.words, zones) if word.role == "head"), "nowhere")
+    noun_match = next((match for word, match in zip(question.words, matches) if word.role == "head"), "nowhere")
     features = {
         **_title_features(found, question, traits),
-        **_noun_features(found, question, noun_zone, traits),
-        **_scope_features(found, question, noun_zone, traits),
+        **_noun_features(found, question, noun_match, traits),
+        **_scope_features(found, question, noun_match, traits),
         **_part_features(found, question, said),
     }
     if question.kind:
@@ -71,29 +71,29 @@ def _title_features(found: RecordSet, question: TallyQuestion, traits: Features)
     """How much of what the set is called the question repeats."""
     features: Features = {}
     title = "" if found.profile.is_under_the_title else found.heading
-    for zone, text in (("label", _label_of(found)), ("title", title), ("introduction", found.introduction)):
+    for match, text in (("label", _label_of(found)), ("title", title), ("introduction", found.introduction)):
         called = set(line_of(text).split())
-        features[f"{zone} is asked for"] = len(called & question.terms) / len(called) if called else 0
-        features[f"all of the {zone} is asked for"] = bool(called) and called <= question.terms
+        features[f"{match} is asked for"] = len(called & question.terms) / len(called) if called else 0
+        features[f"all of the {match} is asked for"] = bool(called) and called <= question.terms
     features["title is asked for, covers its section"] = features["title is asked for"] * traits["covers its section"]
     return features
 
 
-def _noun_features(found: RecordSet, question: TallyQuestion, zone: str, traits: Features) -> Features:
-    is_named, label = zone in NAMING_ZONES, _label_of(found)
+def _noun_features(found: RecordSet, question: TallyQuestion, match: str, traits: Features) -> Features:
+    is_named, label = match in NAMING_MATCHES, _label_of(found)
     titles = [text.lower() for text in (label, found.heading, found.introduction)]
     plural, phrase = question.noun.split()[-1].lower().removesuffix("s") + "s", line_of(question.noun)
     return {
         "noun as typed": is_named and any(plural in title for title in titles),
         "whole noun phrase": len(phrase.split()) > 1 and any(phrase in line_of(title) for title in titles),
         "noun ends its title": any(line_of(title).endswith(f" {question.head} ") for title in titles),
-        "noun in title, covers its section": (zone == "title") * traits["covers its section"],
-        "noun in title, steps below": (zone == "title") * traits["steps below its title"],
-        "noun in an introduction with a colon": zone == "introduction" and traits["has an introduction"],
+        "noun in title, covers its section": (match == "title") * traits["covers its section"],
+        "noun in title, steps below": (match == "title") * traits["steps below its title"],
+        "noun in an introduction with a colon": match == "introduction" and traits["has an introduction"],
         "noun in a sentence with a list": is_named and found.shape in IN_A_SENTENCE,
         "names are the noun's plural": sum(plural in r.name.lower() for r in found.sample) / len(found.sample),
         "noun heads a column of figures": question.cue == "count" and _has_figures_for(found, question.head),
-        "label for another noun": bool(label) and found.shape != "rows" and zone not in ("label", "akin"),
+        "label for another noun": bool(label) and found.shape != "rows" and match not in ("label", "akin"),
     }
 
 
@@ -106,9 +106,9 @@ def _has_figures_for(found: RecordSet, noun: str) -> bool:
     )
 
 
-def _scope_features(found: RecordSet, question: TallyQuestion, noun_zone: str, traits: Features) -> Features:
+def _scope_features(found: RecordSet, question: TallyQuestion, noun_match: str, traits: Features) -> Features:
     """A question that names no part of the document tends to mean its main set."""
-    family, is_named = _FAMILIES.get(found.shape, "blocks"), noun_zone in NAMING_ZONES
+    family, is_named = _FAMILIES.get(found.shape, "blocks"), noun_match in NAMING_MATCHES
     is_local = any(word.role in ("section", "place", "value", "modifier") for word in question.words)
     return {
         **{
@@ -118,7 +118,7 @@ def _scope_features(found: RecordSet, question: TallyQuestion, noun_zone: str, t
         **{f"asks {hint}, {trait}": traits[trait] for hint, trait in _HINTED if hint in question.hints},
         "unnamed, covers the document": traits["covers the document"] * (not is_named),
         "bare question, covers the document": traits["covers the document"] * (not question.telling),
-        "subject, covers the document": traits["covers the document"] * (noun_zone == "subject"),
+        "subject, covers the document": traits["covers the document"] * (noun_match == "subject"),
         f"{family}, {'named' if is_named else 'unnamed'}": 1,
         f"{family}, asks {question.cue}": 1,
         f"{family}, size": traits["size"],

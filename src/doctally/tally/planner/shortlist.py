@@ -7,10 +7,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from doctally.question import TallyQuestion, Word, alternatives_at
-from doctally.records import LOOSE_ZONES, NAMING_ZONES, Outline, RecordSet
+from doctally.records import LOOSE_MATCHES, NAMING_MATCHES, Outline, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
-from doctally.tally.planner.zones import NOUNS_OF_SHAPE, PLACE_NOUNS, TITLE_ZONES, forms_at
+from doctally.tally.planner.matching import NOUNS_OF_SHAPE, PLACE_NOUNS, TITLE_MATCHES, forms_at
 from doctally.text.terms import VAGUE_NOUNS, line_of, terms
 
 # A misfit is how much of the question is left unaccounted for.
@@ -25,7 +25,7 @@ _CLOSENESS = {
     "every text": 0.2,
 }
 _NEED_NOT_BE_WRITTEN = PLACE_NOUNS.union(*NOUNS_OF_SHAPE.values())
-_NAMED = {*NAMING_ZONES, *LOOSE_ZONES, "most names"} - {"columns"}
+_NAMED = {*NAMING_MATCHES, *LOOSE_MATCHES, "most names"} - {"columns"}
 _BESIDE = ("lines before", "headings before")  # a word there is in no record, and says nothing of all of them
 
 
@@ -77,12 +77,12 @@ def _closeness(
     """For each set, how closely one word bears on it, from 0 to 1."""
     word, overview = question.words[index], catalogue.overview
     found = [
-        (at, _CLOSENESS[zone])
+        (at, _CLOSENESS[match])
         for form in forms_at(question.words, index)
-        for at, zone in catalogue.postings(form).zones.items()
+        for at, match in catalogue.postings(form).matches.items()
     ]
-    kin = (catalogue.postings(term).zones.items() for term in catalogue.kin_of(word.term))
-    found += [(at, 0.7) for zones in kin for at, zone in zones if zone in TITLE_ZONES]
+    kin = (catalogue.postings(term).matches.items() for term in catalogue.kin_of(word.term))
+    found += [(at, 0.7) for matches in kin for at, match in matches if match in TITLE_MATCHES]
     found += [(at, 0.6) for shape in _shapes_called(word.term) for at in overview.sets_of_shape.get(shape, [])]
     if word.role != "head":  # it may be in some record's text
         found += [(at, 0.35) for at in _spanning(catalogue.postings(word.term).blocks, outlines)]
@@ -123,13 +123,13 @@ def _sets_for_the_noun(question: TallyQuestion, catalogue: Catalogue) -> dict[in
     heads = [index for index, word in enumerate(question.words) if word.role == "head"]
     if not heads or f" {question.head} " in line_of(catalogue.document.name):
         return dict.fromkeys(range(len(catalogue.overview.outline)), 0)
-    kin = (catalogue.postings(term).zones.items() for term in catalogue.kin_of(question.head))
-    akin = [at for zones in kin for at, zone in zones if zone in TITLE_ZONES]
+    kin = (catalogue.postings(term).matches.items() for term in catalogue.kin_of(question.head))
+    akin = [at for matches in kin for at, match in matches if match in TITLE_MATCHES]
     forms = [form for index in heads for form in forms_at(question.words, index)]
-    named = [at for form in forms for at, zone in catalogue.postings(form).zones.items() if zone in _NAMED]
+    named = [at for form in forms for at, match in catalogue.postings(form).matches.items() if match in _NAMED]
     named += [at for shape in _shapes_called(question.head) for at in catalogue.overview.sets_of_shape.get(shape, [])]
     named += catalogue.overview.sets_of_kind.get(question.kind, []) if question.kind else []
-    may_fit_fully = question.head in VAGUE_NOUNS or catalogue.postings(question.head).zones  # as in some names
+    may_fit_fully = question.head in VAGUE_NOUNS or catalogue.postings(question.head).matches  # as in some names
     return dict.fromkeys(akin, 0 if may_fit_fully else LOOSE_FIT) | dict.fromkeys(named, 0)
 
 
@@ -138,10 +138,10 @@ def _sets_with(question: TallyQuestion, index: int, catalogue: Catalogue, outlin
     word = question.words[index]
     if word.role in ("place", "owner") and f" {word.term} " in catalogue.identity:
         return set(outlines)
-    kin = (catalogue.postings(term).zones.items() for term in catalogue.kin_of(word.term))
-    found = {at for zones in kin for at, zone in zones if zone in (*NAMING_ZONES, *LOOSE_ZONES)}
-    forms = (catalogue.postings(form).zones.items() for form in forms_at(question.words, index))
-    found |= {at for zones in forms for at, zone in zones if zone not in _BESIDE}
+    kin = (catalogue.postings(term).matches.items() for term in catalogue.kin_of(word.term))
+    found = {at for matches in kin for at, match in matches if match in (*NAMING_MATCHES, *LOOSE_MATCHES)}
+    forms = (catalogue.postings(form).matches.items() for form in forms_at(question.words, index))
+    found |= {at for matches in forms for at, match in matches if match not in _BESIDE}
     return found.union(_spanning(catalogue.postings(word.term).blocks, outlines))
 
 
@@ -155,4 +155,4 @@ def _must_be_written(question: TallyQuestion, index: int) -> bool:
 
 def _is_in_the_document(question: TallyQuestion, index: int, catalogue: Catalogue) -> bool:
     forms = [*catalogue.kin_of(question.words[index].term), *forms_at(question.words, index)]
-    return any(catalogue.has(form) or catalogue.postings(form).zones for form in forms)
+    return any(catalogue.has(form) or catalogue.postings(form).matches for form in forms)

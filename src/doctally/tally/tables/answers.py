@@ -104,7 +104,7 @@ class TableChoice:
         return alternative(_id_of(self.best), answer.counted or "", [item.name for item in answer.items])
 
     def has(self, reading: str) -> bool:
-        return any(_id_of(own.candidate) == reading for own in self.readings)
+        return any(_id_of(one.candidate) == reading for one in self.readings)
 
 
 def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
@@ -116,7 +116,7 @@ def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
 
 
 def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> Answer:
-    first, *others = sorted(choice.readings, key=lambda own: _id_of(own.candidate) != reading)
+    first, *others = sorted(choice.readings, key=lambda one: _id_of(one.candidate) != reading)
     answer = answer_from(run_in(first.candidate.plan, first.candidate.table.sheets, corpus))
     likely = others[:1] + [other for other in others[1:] if other.share >= MIN_ALTERNATIVE_SHARE]
     answer.alternatives = [_alternative(other.candidate, corpus) for other in likely[:MAX_ALTERNATIVES]]

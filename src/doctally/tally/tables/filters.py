@@ -90,7 +90,9 @@ def _filter(column: Column, how: str, span: Span, **test: Any) -> Filter:
         fits = [_fit_beside(other, span) for other in column.table.columns]
         features["filter: another column is named better beside it"] = max(fits) > _fit_beside(column, span)
     if how in ("compared", "dated", "signed") and distance is None:
-        features |= {f"filter ~ {question.terms[at]} ~ {own}": 1 for at in question.content for own in column.terms[:3]}
+        features |= {
+            f"filter ~ {question.terms[at]} ~ {term}": 1 for at in question.content for term in column.terms[:3]
+        }
     return Filter((condition,), rows, span, column.hinted_by - span, {k: v for k, v in features.items() if v})
 
 
@@ -108,14 +110,16 @@ def _values_in(column: Column) -> Iterator[Filter]:
     compared = {at for bound, span in column.table.bounds if bound.op not in may_be_values for at in span}
     whole, parts = defaultdict[Span, list[str]](list), defaultdict[Span, list[str]](list)
     for text in column.cells if column.kind != "amount" or any(map(str.isdigit, asked)) else []:
-        own = terms_in(re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", text))
-        if set(own).isdisjoint(asked):
+        cell = terms_in(re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", text))
+        if set(cell).isdisjoint(asked):
             continue
-        spans = [Span(range(at, at + len(own))) for at in range(len(asked)) if tuple(asked[at : at + len(own)]) == own]
+        spans = [
+            Span(range(at, at + len(cell))) for at in range(len(asked)) if tuple(asked[at : at + len(cell)]) == cell
+        ]
         if spans := [span for span in spans if span.isdisjoint(compared) and _is_meant(text, span, question)]:
             whole[spans[-1]].append(text)
         elif column.kind != "amount":
-            for is_there, run in groupby(question.content, key=lambda at: at not in compared and asked[at] in own):
+            for is_there, run in groupby(question.content, key=lambda at: at not in compared and asked[at] in cell):
                 parts[Span(run)] += [text] * is_there
     for span, texts in whole.items():
         yield _filter(column, "number" if texts[0][0].isdigit() else "value", span, value=_one_or_all(texts))
@@ -156,12 +160,12 @@ def _shortened(column: Column) -> Iterator[Filter]:
 
 
 def _is_a_form_of(word: str, text: str) -> bool:
-    own = words(text)
-    if len(own) != 1:
-        return len(own) > 1 and word.removesuffix("a") == "".join(one[0] for one in own if one not in STOP_WORDS)
-    root = own[0][: max(len(own[0]) - 2, 4)]
+    cell = words(text)
+    if len(cell) != 1:
+        return len(cell) > 1 and word.removesuffix("a") == "".join(one[0] for one in cell if one not in STOP_WORDS)
+    root = cell[0][: max(len(cell[0]) - 2, 4)]
     is_derived = word.startswith(root) and bool(re.search(r"(?:an|ans|ese|ish|i)$", word))
-    return terms_in(word) != terms_in(text) and (is_derived or word == f"{own[0]}s")
+    return terms_in(word) != terms_in(text) and (is_derived or word == f"{cell[0]}s")
 
 
 def _one_or_all(values: Sequence[str]) -> str | tuple[str, ...]:
@@ -192,8 +196,8 @@ def _column_of(table: Table, one: Filter) -> Column | None:
 def _either(table: Table, values: Sequence[Filter]) -> Iterator[Filter]:
     """Several values of one column: "in Leeds or York", and also "in Leeds and York"."""
     for column in table.columns:
-        own = [one for one in values if one.where[0].column == column.label and one.where[0].op != "starts_with"]
-        for group in [*combinations(own[:4], 2), *([own] if len(own) > 2 else [])]:
+        named = [one for one in values if one.where[0].column == column.label and one.where[0].op != "starts_with"]
+        for group in [*combinations(named[:4], 2), *([named] if len(named) > 2 else [])]:
             span = Span().union(*(one.span for one in group))
             if len(span) == sum(len(one.span) for one in group):
                 texts = tuple(value for one in group for value in one.where[0].values)
@@ -295,7 +299,7 @@ def _relative_to(table: Table, values: Sequence[Filter]) -> Iterator[Filter]:
 def _go_together(group: Sequence[Filter]) -> bool:
     """No word is used twice, and only bounds may share a column."""
     for one, other in combinations(group, 2):
-        are_bounds = all(own.where[0].op not in ("is", "filled") for own in (one, other))
+        are_bounds = all(each.where[0].op not in ("is", "filled") for each in (one, other))
         if one.span & other.span or (one.where[0].column == other.where[0].column and not are_bounds):
             return False
     return True

@@ -65,7 +65,7 @@ def _touches(asked: set[str], found: RecordSet, catalogue: Catalogue) -> int:
     """How many of the terms stand in its rows, its headers or its titles."""
     blocks = {record.block for record in found.records}
     postings = map(catalogue.postings, asked)
-    return sum(found.position in own.zones or not blocks.isdisjoint(own.blocks) for own in postings)
+    return sum(found.position in one.matches or not blocks.isdisjoint(one.blocks) for one in postings)
 
 
 def _with_like_tables(

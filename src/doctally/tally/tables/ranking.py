@@ -100,7 +100,7 @@ def options_in(table: Table, weights: Features) -> Iterator[Option]:
             if is_of_filtered:
                 shared[f"{step.kind} of the filtered column"] = 1
             if not one.span.isdisjoint(question.noun):
-                has_quantity = any(own.is_a_quantity for own in step.columns or table.columns)
+                has_quantity = any(each.is_a_quantity for each in step.columns or table.columns)
                 shared[f"{step.kind}: the noun is a value{', and has a quantity' * has_quantity}"] = 1
             yield Option(table, one, step, shared, unmet(demands, one, step))
 
@@ -144,15 +144,14 @@ def readings_of(tables: Sequence[Table], weights: Features) -> list[Interpretati
     parts = {id(part): part for option in options for part in (option.filter, option.step)}
     scores = {key: weigh(part.features, weights) for key, part in parts.items()}
     scored = [(scores[id(one.filter)] + scores[id(one.step)] + weigh(one.shared, weights), one) for one in options]
-    scored = [(score - FOR_AN_UNMET_DEMAND * sum(own.steers for own in one.unmet), one) for score, one in scored]
+    scored = [(score - FOR_AN_UNMET_DEMAND * sum(each.steers for each in one.unmet), one) for score, one in scored]
     scored.sort(key=lambda pair: -pair[0])
     total = sum(math.exp(score - scored[0][0]) for score, _ in scored)
     readings: dict[tuple[str, ...], Interpretation[Option]] = {}
     for score, option in scored[:MOST_RUN]:
         if score > scored[0][0] - LONG_SHOT or len(readings) < 2:
-            readings.setdefault(option.outcome, Interpretation(option, 0)).share += (
-                math.exp(score - scored[0][0]) / total
-            )
+            share = math.exp(score - scored[0][0]) / total
+            readings.setdefault(option.outcome, Interpretation(option, 0)).share += share
     return sorted(readings.values(), key=lambda reading: -reading.share)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from doctally.features import Features
 from doctally.question import Bound, TableQuestion, term_of
-from doctally.records import NAMING_ZONES, Record
+from doctally.records import NAMING_MATCHES, Record
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import verdict
 from doctally.tally.plan import SECTION, Condition
@@ -65,7 +65,7 @@ class Table:
     def whereabouts(self, at: int) -> str:
         """Where a word of the question stands, if it is neither a header nor a value."""
         found = [(sheet, sheet.catalogue.postings(t)) for sheet in self.sheets for t in self.question.indexed(at)]
-        if any(postings.zones.get(sheet.set.position) in NAMING_ZONES for sheet, postings in found):
+        if any(postings.matches.get(sheet.set.position) in NAMING_MATCHES for sheet, postings in found):
             return "in its title"
         if any(self.question.terms[at] in sheet.catalogue.overview.subject for sheet in self.sheets):
             return "in the document's title"
@@ -85,7 +85,7 @@ class Column:
         """The rows, as the executor would select them. One row stands for all that have its text."""
         rows = self.table.rows
         alike = [[at] for at in range(len(rows))] if condition.other_column else self.cells.values()
-        return frozenset(at for own in alike if verdict(condition, *rows[own[0]]) for at in own)
+        return frozenset(at for same in alike if verdict(condition, *rows[same[0]]) for at in same)
 
     @cached_property
     def sample(self) -> list[Value]:
@@ -157,7 +157,7 @@ class Column:
         """Those, and the words that mean nearly the same as one in its header, or that it abbreviates."""
         question = self.table.question
         free = (at for at in question.content if at not in self.table.in_headers)
-        alike = {at for at in free if any(_is_like(question.terms[at], own) for own in self.terms)}
+        alike = {at for at in free if any(_is_like(question.terms[at], term) for term in self.terms)}
         traded = {at for at in question.content if question.words[at] in _TRADED and at not in question.noun}
         return self.named_by | alike | (traded if traded and self.is_a_quantity else set())
 
@@ -217,11 +217,11 @@ class Column:
         features[f"{role}: of {self.kind}, for {question.opening}"] = 1
         for trait in self.traits.keys() & {"is of money", "is a quantity"}:
             features[f"{role}: {trait}, for {question.opening}"] = 1
-        features |= {f"{role} ~ {own}": 1 for own in self.terms[:3]}
+        features |= {f"{role} ~ {term}": 1 for term in self.terms[:3]}
         if not self.named_by:
             cued = [at for cue in ("most", "least", "extreme") for at in question.cues.get(cue, [])]
             asked = [question.opening, *(question.terms[at] for at in (*question.content, *cued))]
-            features |= {f"{role.split()[0]} ~ {word} ~ {own}": 1 for word in asked for own in self.terms[:3]}
+            features |= {f"{role.split()[0]} ~ {word} ~ {term}": 1 for word in asked for term in self.terms[:3]}
         return features
 
 

@@ -1,4 +1,4 @@
-"""Where the document has a question's word, as seen from one set."""
+"""How a question's word matches one set: in its title, in some of its records, only elsewhere, and so on."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from doctally.question import Word
-from doctally.records import LOOSE_ZONES, NAMING_ZONES, NEARBY_ZONES, Record, RecordSet, is_short
+from doctally.records import LOOSE_MATCHES, NAMING_MATCHES, NEARBY_MATCHES, Record, RecordSet, is_short
 from doctally.tally.cells import Sheet
 from doctally.text.files import FILE_KINDS
 from doctally.text.terms import line_of, terms
@@ -30,21 +30,21 @@ NOUNS_OF_SHAPE = {
     for shape in shapes.split()
 }
 PLACE_NOUNS = set(terms("section table slide list heading page chart"))
-TITLE_ZONES = NAMING_ZONES[:4]
+TITLE_MATCHES = NAMING_MATCHES[:4]
 # A word in one of these says something of all the records.
-DESCRIBING = (*NAMING_ZONES, *LOOSE_ZONES, "shape", "akin", "sort of names", "every text", "not there anyway")
-_IN_ORDER = (*NAMING_ZONES, "kind", "shape", "marks", "columns")
+DESCRIBING = (*NAMING_MATCHES, *LOOSE_MATCHES, "shape", "akin", "sort of names", "every text", "not there anyway")
+_IN_ORDER = (*NAMING_MATCHES, "kind", "shape", "marks", "columns")
 _NAMING = set(terms("name title description summary id number no code"))
 
 
-def accounts_for(zone: str) -> bool:
+def accounts_for(match: str) -> bool:
     """Whether a word that was found there has had its say."""
-    return zone in DESCRIBING or zone.startswith("filter")
+    return match in DESCRIBING or match.startswith("filter")
 
 
-def zones_for(sheet: Sheet, words: Sequence[Word], is_of_the_kind: bool) -> list[str]:
-    """For each word, its most telling zone. `is_of_the_kind` where the names are, say, people for "directors"."""
-    return [_zone(sheet, words, index, is_of_the_kind) for index in range(len(words))]
+def matches_for(sheet: Sheet, words: Sequence[Word], is_of_the_kind: bool) -> list[str]:
+    """For each word, its most telling match. `is_of_the_kind` where the names are, say, people for "directors"."""
+    return [_match(sheet, words, index, is_of_the_kind) for index in range(len(words))]
 
 
 def forms_at(words: Sequence[Word], index: int) -> list[str]:
@@ -74,15 +74,15 @@ def _joined_lines(*texts: str) -> str:
     return "|".join(map(line_of, texts))
 
 
-def _zone(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool) -> str:
+def _match(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool) -> str:
     word, found, catalogue = words[index], sheet.set, sheet.catalogue
     if word.negated:
-        return _zone_of_negated(sheet, word)
+        return _match_of_negated(sheet, word)
     forms = forms_at(words, index)
-    zones = [catalogue.postings(form).zones.get(found.position) for form in forms]
-    zones += ["shape"] * any(_is_called(found, form) for form in forms)
-    if zone := next((zone for zone in _IN_ORDER if zone in zones), None):
-        return "columns" if zone == "label" and word.role == "head" and _only_qualifies(word, found.label) else zone
+    matches = [catalogue.postings(form).matches.get(found.position) for form in forms]
+    matches += ["shape"] * any(_is_called(found, form) for form in forms)
+    if match := next((match for match in _IN_ORDER if match in matches), None):
+        return "columns" if match == "label" and word.role == "head" and _only_qualifies(word, found.label) else match
     if word.role in ("place", "owner") and _describes_the_document(sheet, words, index):
         return "titles above"
     if word.role == "head" and _is_named_by_the_file(sheet, word):
@@ -90,14 +90,14 @@ def _zone(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool)
     if word.role != "head" and word.term in PLACE_NOUNS:
         return "shape"
     kin = catalogue.kin_of(word.term) if word.form != "quoted" else []
-    if any(catalogue.postings(term).zones.get(found.position) in TITLE_ZONES for term in kin):
+    if any(catalogue.postings(term).matches.get(found.position) in TITLE_MATCHES for term in kin):
         return "akin"
     if word.role == "head" and is_of_the_kind:
         return "sort of names"
     if not (postings := catalogue.postings(word.term)).blocks:
         return "nowhere"
-    if zones[0] and zones[0] in ("every text", *NEARBY_ZONES):
-        return zones[0]
+    if matches[0] and matches[0] in ("every text", *NEARBY_MATCHES):
+        return matches[0]
     if forms[0] in catalogue.overview.subject:
         return "subject"
     if holds(sheet, word.term):
@@ -120,7 +120,7 @@ def _is_named_by_the_file(sheet: Sheet, noun: Word) -> bool:
     return is_bare and f" {noun.term} " in line_of(sheet.catalogue.document.name)
 
 
-def _zone_of_negated(sheet: Sheet, word: Word) -> str:
+def _match_of_negated(sheet: Sheet, word: Word) -> str:
     called = line_of(f"{sheet.set.heading} {sheet.set.introduction}")
     if any(f" {no} {word.term} " in called for no in ("not", "non", "no")):
         return "title"
