@@ -108,12 +108,21 @@ def test_yes_or_no_gets_the_sentence_that_decides_it(shelf):
         "Tell me about the Oslo plant",
         "When did Erik Lund become manager?",
         "What is the weight of crate AB03?",
+        "what is the weight of crate ab03",
         "What is the height of crate CD01?",
     ],
 )
 def test_a_near_miss_is_declined(shelf, question):
     answer = shelf.ask(question, ["report.pdf"])
     assert answer.status == "not_found" and answer.citations
+
+
+def test_a_row_that_a_spreadsheet_lacks_is_declined(library, tmp_path):
+    (tmp_path / "crates.csv").write_text("Crate,Port,Weight\nAB01,Kiel,12\nAB02,Hull,19\nCD03,Riga,31\n")
+    library.add(tmp_path / "crates.csv")
+    for question in ("What is the weight of crate AB03?", "Weight of crate XY09?", "What is the weight in Madrid?"):
+        assert {library.ask(form(question)).status for form in (str, str.lower, str.upper)} == {"not_found"}
+    assert "31" in library.ask("what is the weight of crate cd03").text.splitlines()[0]
 
 
 def test_a_declined_answer_names_what_is_missing(shelf):

@@ -60,7 +60,8 @@ def _table_choice(state: State, request: Request) -> TableChoice | None:
     table = choose_in_tables(route.question, state["corpus"]) if route.form == "fact" and not route.page else None
     if not table or request.reading:
         return table
-    if table.is_a_lookup and (request.has_model or state["compares"]):
+    is_too_unsure = table.confidence < request.settings.min_confidence
+    if table.is_a_lookup and (request.has_model or state["compares"] or is_too_unsure):
         return None
     if request.has_model:
         return table if table.is_sure and table.uses_every_word else None

@@ -139,8 +139,8 @@ def _has_another_number(query: Query, found: Set[str]) -> bool:
 def is_anothers(finding: Finding) -> bool:
     """The row of CD03, for a question on AB03 that its passage never names. The reader sees little between them."""
     written = re.sub(r"\W", "", " ".join([*finding.titles, finding.passage.chunk.text]).upper())
-    shapes = {(len(letters), len(digits)) for letters, digits in _IDENTIFIER.findall(finding.sentence.text)}
-    asked = _IDENTIFIER.findall(finding.query.text)
+    shapes = {(len(letters), len(digits)) for letters, digits in _IDENTIFIER.findall(finding.sentence.text.upper())}
+    asked = _IDENTIFIER.findall(finding.query.text.upper())
     return any(letters + digits not in written and (len(letters), len(digits)) in shapes for letters, digits in asked)
 
 

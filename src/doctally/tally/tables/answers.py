@@ -15,13 +15,15 @@ from doctally.tally.rendering import answer_from
 from doctally.tally.tables import ranking
 from doctally.tally.tables.finding import tables_for
 from doctally.tally.tables.ranking import Option
-from doctally.text.words import first_few, plural
+from doctally.text.terms import MEASURES
+from doctally.text.words import first_few, plural, words
 
 SURE = 0.84  # the confidence from which a plan goes without a warning
 LIKELY = 0.6
 WORTH_SHOWING = 0.1
 CLEAR_LEAD = 0.15
 MIN_ALTERNATIVE_SHARE = 0.02
+_CODE = re.compile(r"\b[A-Za-z]+-?\d+\b")
 
 
 @dataclass
@@ -112,7 +114,28 @@ def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
         return None
     tables, weights = tables_for(question, [*map(corpus.catalogue, corpus.documents)]), planner_weights("tables")
     readings = ranking.readings_of(tables, weights["rank"])
-    return TableChoice(readings, probability(ranking.doubts(readings), weights["confidence"])) if readings else None
+    if not readings or _splits_a_code(best := readings[0].candidate) or _lacks_its_row(best):
+        return None
+    return TableChoice(readings, probability(ranking.doubts(readings), weights["confidence"]))
+
+
+def _splits_a_code(option: Option) -> bool:
+    """The "03" of AB03 is in CD03 as well."""
+    codes = [words(code) for code in _CODE.findall(option.table.question.text)]
+    coded = [column.label for column in option.table.columns if column.kind == "code"]
+    tests = [test for test in option.filter.where if test.op == "contains" and test.column in coded]
+    sought = [words(value) for test in tests for value in test.values]
+    return any(part in ([letters], [digits]) for letters, digits in codes for part in sought)
+
+
+def _lacks_its_row(option: Option) -> bool:
+    """ "The limit in Madrid" is not the limit of all cities, where the document has no Madrid."""
+    table, question = option.table, option.table.question
+    if question.computes or question.wants_several or option.filter.where or "group" in question.cues:
+        return False
+    leading = table.in_headers.union(at for at, word in enumerate(question.words) if word == "of")
+    naming = [at for at in _unused(option) if at in question.conditions or at - 1 in leading]
+    return any(table.whereabouts(at) == "nowhere" and question.terms[at] not in MEASURES for at in naming)
 
 
 def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> Answer:
