@@ -4,7 +4,8 @@ usage: python benchmarks/scale.py [--keep FOLDER] SET_FOLDER...
 
 Each folder holds questions.jsonl and docs/. The documents are indexed once and stored again and again under new
 names, as reading 10,000 pages would take half an hour. The timed ingest is a real one, into the full library.
-Each size is measured in a new process, which starts with nothing cached.
+Each size is measured in a new process, which starts with nothing cached. The copies share the caches of stemmed
+text, so as many different documents would take longer.
 """
 
 import argparse
@@ -81,8 +82,8 @@ def measure(home, paths, facts):
 def measure_tallies(home):
     """In a process that has asked nothing else, so the first one also pays for the imports."""
     with Library(home) as library:
-        figures = timed("tally", [seconds(library.ask, question) for question in TALLIES])
-    return figures | {"peak memory of tallies in GB": peak_memory()}
+        times = {question: seconds(library.ask, question) for question in TALLIES}
+    return timed("tally", list(times.values())) | times | {"peak memory of tallies in GB": peak_memory()}
 
 
 def timed(name, times):
@@ -121,9 +122,9 @@ def main():
             in_a_new_process(measure, home, paths, facts) | in_a_new_process(measure_tallies, home)
             for home in homes.values()
         )
-    print(f"{'Seconds':32}{SIZES[0]:>8,}{SIZES[1]:>8,}   ratio")
+    print(f"{'Seconds':36}{SIZES[0]:>8,}{SIZES[1]:>8,}   ratio")
     for name in small:
-        print(f"{name:32}{small[name]:8.2f}{large[name]:8.2f}{large[name] / small[name]:8.2f}")
+        print(f"{name:36}{small[name]:8.2f}{large[name]:8.2f}{large[name] / small[name]:8.2f}")
 
 
 if __name__ == "__main__":
