@@ -225,6 +225,13 @@ def test_records_are_found_again_under_the_same_ids_without_reading_or_embedding
         assert library.sets() == before
 
 
+def test_a_value_of_several_rows_shows_the_fields_of_none(library):
+    lamps, chairs, *_ = library.run(
+        {"sets": [rows_in(library, "orders.md")], "name": "Product", "distinct": True}
+    ).items
+    assert (lamps.fields, chairs.fields["Supplier"]) == ({}, "Acme")
+
+
 def test_the_records_of_one_value_do_not_contradict_each_other(tmp_path):
     with Library(tmp_path / "library") as shop:
         for name, rows in (("may.md", ORDERS[:2]), ("june.md", ORDERS[2:])):

@@ -9,7 +9,7 @@ from doctally.tally import arithmetic
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import meets
 from doctally.tally.corrections import corrected
-from doctally.tally.plan import DATE, DURATION, END, PERIOD, START, Plan, Where, conditions_in
+from doctally.tally.plan import DATE, DURATION, END, NAME, PERIOD, START, Plan, Where, conditions_in
 from doctally.tally.rows import Conflict, Entry, Result, Row
 from doctally.tally.sources import sheets_for
 from doctally.text.values import entries_of, is_blank
@@ -75,12 +75,14 @@ def _judged(plan: Plan, sheets: Sequence[Sheet]) -> tuple[list[Entry], list[Entr
     """The entries that meet the conditions, and those that they cannot judge."""
     passed: list[Entry] = []
     undecided: list[Entry] = []
+    by_cell = plan.name not in (None, NAME)
     for source, sheet in zip(plan.sets, sheets):
         where = (*source.where, *plan.where)
         for record in sheet.set.records:
             if (verdict := meets(where, record, sheet)) is not False:
                 names = _names_in(sheet.text(record, plan.name), plan) if plan.name else [record.name]
-                (passed if verdict else undecided).extend(Entry(record, sheet, name or record.name) for name in names)
+                entries = (Entry(record, sheet, name or record.name, is_named_by_a_cell=by_cell) for name in names)
+                (passed if verdict else undecided).extend(entries)
     return passed, undecided
 
 

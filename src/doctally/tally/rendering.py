@@ -66,7 +66,7 @@ def item_of(row: Row) -> Item:
     names = (name for entry in row.entries for name in (entry.name, *entry.record.aliases))
     aliases = [name for name in dict.fromkeys(names) if name != row.name]
     first = row.entries[0]
-    has_fields = not first.record.is_mention and (first.name is first.record.name or len(row.entries) == 1)
+    has_fields = not first.record.is_mention and not (first.is_named_by_a_cell and len(row.entries) > 1)
     fields = {label: value for label, value in first.record.fields.items() if value != first.name and has_fields}
     return Item(row.name, aliases, fields, list(evidence.values()), ", ".join(row.corrections) or None)
 

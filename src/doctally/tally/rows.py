@@ -20,10 +20,11 @@ class Entry:
     sheet: Sheet
     name: str
     pinned: Citation | None = None  # of an item that the user added, and that is no record
+    is_named_by_a_cell: bool = False
 
     @property
     def key(self) -> Key:
-        return self.record.key if self.name is self.record.name else name_key(self.name)
+        return self.record.key if self.name == self.record.name else name_key(self.name)
 
     def value(self, column: str) -> Value:
         return Value("") if self.pinned else self.sheet.value(self.record, column)
