@@ -96,3 +96,5 @@ def test_no_vector_of_a_removed_document_is_left(library, home, tmp_path, way):
     assert vector[:64] not in everything_in(home)
     assert library.ask("How much can be spent on a hotel?").citations[0].document == "Travel_Policy.pdf"
     assert vector[:64] not in everything_in(home)
+    (unsaved_index,) = home.glob("chroma/*/data_level0.bin")  # which Chroma starts with stale memory
+    assert not any(unsaved_index.read_bytes())

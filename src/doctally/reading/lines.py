@@ -29,6 +29,7 @@ def unwrapped(lines: Sequence[str], wraps: Callable[[str, str], bool]) -> list[s
 
 def joined_entries(lines: Sequence[str]) -> str:
     """The lines of a table's cell as one text, with "; " between separate entries and without their bullets."""
+    lines = [entry for line in lines for entry in (re.split(r" (?=• )", line) if line.startswith("•") else [line])]
     pieces = [_BULLET.sub("", line) for line in lines[:1]]
     for above, line in pairwise(lines):
         if cues.marker_of(line) or not _continues(above, line):

@@ -52,6 +52,16 @@ class Embedded:
     def erase(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def scrub(self) -> None:
+        """Chroma fills a new index's files with whatever was in the process's memory, such as a removed document.
+
+        It reads them only once it has saved the index, which `index_metadata.pickle` shows.
+        """
+        for path in [*self.folder.glob("*/data_level0.bin"), *self.folder.glob("*/length.bin")]:
+            if not path.with_name("index_metadata.pickle").exists() and any(content := path.read_bytes()):
+                with path.open("r+b") as file:
+                    file.write(bytes(len(content)))
+
 
 @dataclass(frozen=True)
 class Remote:
@@ -105,6 +115,9 @@ class Remote:
     def erase(self) -> None:
         with self.connect() as client:
             _delete(client, self.collection)
+
+    def scrub(self) -> None:
+        """The server's files are out of reach."""
 
     def _http_client(self, **options: Any) -> "httpx.Client":
         """What is meant for this machine takes no proxy."""

@@ -60,6 +60,7 @@ class Vectors:
             db.execute("UPDATE vector_state SET embedder = ?", (stamp,))
             db.execute("DELETE FROM unsynced")
         self._generation = db.execute("SELECT generation FROM vector_state").fetchone()[0]
+        self._place.scrub()
 
     def erase(self, db: sqlite3.Connection) -> None:
         self._place.check()
