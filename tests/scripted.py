@@ -15,15 +15,15 @@ PROVIDERS = ["ollama", "openai", "anthropic"]
 TASKS = {
     "answer": "Answer the question",
     "notes": "The passages are part of a longer text. Write",
-    "extract": "The passages are part of a longer text. Find",
     "summary": "Summarise",
-    "follow_up": "Rewrite the last",
-    "better_search": "A search for",
-    "intent": "Say what the question",
-    "split": "If the question asks",
-    "grade": "Give the ids",
-    "pick": "Each set",
+    "understand": "Say what the question",
+    "plan": "Each set",
+    "find": "Find in the blocks",
+    "reconcile": "These names",
     "judge": "For each item",
+    "check": "Each candidate",
+    "better_search": "A search for",
+    "grade": "Give the ids",
     "score": "Score the answer",
 }
 
@@ -54,8 +54,25 @@ class Call:
     def tagged(self, tag):
         return {int(n): text for n, text in re.findall(rf"(?s)<{tag} id=(\d+)>\n(.*?)\n</{tag}>", self.data)}
 
+    @property
+    def question(self):
+        return re.search(r"(?s)<question>\n(.*)\n</question>", self.data)[1]
+
+    @property
+    def blocks(self):
+        return {int(number): text for number, text in re.findall(r"(?m)^\[(\d+)\] (.*)", self.data)}
+
+    def block_of(self, words):
+        return next(number for number, text in self.blocks.items() if words in text)
+
     def id_of(self, words, tag="passage"):
         return next(number for number, text in self.tagged(tag).items() if words in text)
+
+
+def understood(kind="fact", question=None, english=None, **things):
+    """A reply that takes the question for one of this kind."""
+    part = {"kind": kind, "english": english, "things": {"description": things["noun"]} | things if things else None}
+    return lambda call: {"parts": [part | {"question": question or call.question}]}
 
 
 def citing(text):
@@ -69,7 +86,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.script, self.calls, self.searches, self.trained_context = {}, [], [], 131072
+        self.script, self.calls, self.searches, self.trained_context = {"understand": understood()}, [], [], 131072
         self.remote_host = None  # where Ollama says that the model really runs
         self.architecture = "llama"
         self.listings = []  # the headers of each request for the list of models

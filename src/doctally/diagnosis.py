@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from doctally.answering import search_the_web
 from doctally.errors import DoctallyError
 from doctally.events import ignore
-from doctally.llm import LanguageModel, prompts
+from doctally.llm import LanguageModel, prompts, replies
 from doctally.models.download import cache_folder
 from doctally.models.loading import Models
 from doctally.settings import Settings
@@ -88,7 +88,7 @@ def language_model(settings: Settings) -> Iterator[Check]:
         yield Check(subject, "None is set, so the built-in reader answers. DOCTALLY_LLM sets one.")
         return
     model = LanguageModel(settings, ignore)
-    if model.decide(prompts.intent("How many projects are there?"), prompts.Intent):
+    if model.decide(prompts.understand("How many projects are there?", [], "1 document: plan.pdf"), replies.Understood):
         speed = f"answers in {model.calls[0]['seconds']:.1f} s, with a context of {model.connection.context:,} tokens"
         yield Check(subject, f"{model.endpoint.name} {speed}. {model.endpoint.privacy}")
     for _, failure in model.failures:

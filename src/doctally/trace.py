@@ -54,6 +54,7 @@ class Trace(TypedDict, total=False):
     read: Read
     lists_a_set: bool  # an overview, made of a set's items
     is_a_lookup: bool  # its plan only picks a cell
+    is_by_model: bool  # a language model wrote its plan, or found its set
     changed_plan: bool  # its plan is the last answer's, changed by a follow-up
 
 

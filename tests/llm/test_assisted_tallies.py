@@ -1,202 +1,330 @@
-"""Tallies in which a language model picks, judges or extracts, while code counts."""
+"""Tallies in which a language model reads, plans or judges, while code checks and counts."""
 
 import re
 import sqlite3
-from functools import reduce
 
 import pytest
 from conftest import codes
+from hypothesis import given
+from hypothesis import strategies as st
 from pdfs import PROSE, flow, heading, item, table
-from scripted import Reply
+from scripted import Reply, understood
 
 from doctally import Library
-from doctally.events import with_event
+from doctally.llm.budget import most_tokens
+from doctally.llm.pieces import pieces_of
+from doctally.llm.replies import Named
+from doctally.llm.sightings import sighting_of
+from doctally.reading.blocks import Block
+from doctally.records import Tree
 
 NOTES = ["Handed over to the client in May", "Still digging the foundations", "Keys delivered and site closed"]
 VESSELS = "Aurora Borealis Calypso Dauntless Endeavour Fortitude Galatea Halcyon".split()  # noqa: SIM905
+WORKS = {"Harbour Bridge": "$1.2 million", "North Clinic": "$300,000", "River Park": "$45,000", "Old Mill": "$80,000"}
+ATTENDANCE = {"march": ["Ann Lee", "Robert Chen"], "april": ["Bob Chen", "Cy Park"], "may": ["Robert Chen", "Ann Lee"]}
 SMALL = {"llm_context": 2048}
+STUCK = "List all vessels that got stuck"
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("assisted")
-    rows = [[f"Depot {n}", f"${n},000", NOTES[n % 3]] for n in range(1, 25)]
-    log = [f"{PROSE} Later the {name} ran aground near the pier. {PROSE} {PROSE}" for name in [*VESSELS, "Aurora"]]
-    risks = [heading("Outdoor risks"), *(item(f"Flood in zone {n}") for n in range(3))]
-    risks += [heading("Indoor risks"), *(item(f"Fire in hall {n}") for n in range(5))]
+    rows = [[f"Depot {n}", f"${n},000", NOTES[n % 3]] for n in range(1, 67)]
+    log = [f"{PROSE} Later the {name} ran aground near the pier. {PROSE * 3}" for name in [*VESSELS, "Aurora"]]
+    works = [
+        part
+        for at, (name, cost) in enumerate(WORKS.items())
+        for part in (heading(name), f"It costs {cost}. {NOTES[at % 3]}.")
+    ]
+    risks = [heading("Risks"), "The audit found five risks.", *(item(f"Fire in hall {n}") for n in range(5))]
     with Library(folder / "library") as library:
-        library.add(flow(folder / "works.pdf", heading("Projects"), table([["Project", "Budget", "Notes"], *rows])))
+        library.add(flow(folder / "depots.pdf", heading("Projects"), table([["Project", "Budget", "Notes"], *rows])))
         library.add(flow(folder / "log.pdf", *log))
+        library.add(flow(folder / "works.pdf", *works))
         library.add(flow(folder / "risks.pdf", *risks))
+        for month, names in ATTENDANCE.items():
+            library.add(flow(folder / f"{month}.pdf", f"Minutes of {month}", f"Present were {' and '.join(names)}."))
     return folder / "library"
 
 
 @pytest.fixture
 def tally(ask, server, built):
     """Each test has a server on a port of its own, and so a cache of its own."""
-    server.script |= {"pick": {"id": 1}, "judge": verdicts, "extract": groundings}
-    return lambda question, document, **options: ask(question, [document], home=built, **options)
+
+    def tally(question, *documents, things=None, **options):
+        server.script["understand"] = understood("tally", **{"noun": "projects", "once": True} | (things or {}))
+        return ask(question, documents, home=built, **options)
+
+    return tally
 
 
-def verdicts(call):
-    items = call.tagged("item").items()
-    return {"verdicts": [{"id": number, "verdict": "no" if "Still" in text else "Yes"} for number, text in items]}
+def naming(pattern, **more):
+    """Names what the pattern finds in each block."""
+
+    def reply(call):
+        found = [(at, name) for at, text in call.blocks.items() for name in re.findall(pattern, text)]
+        return {"items": [{"block": at, "name": name} for at, name in found]} | more
+
+    return reply
 
 
-def groundings(call):
-    found = re.finditer(r"the (\w+) ran aground near the pier", call.data)
-    return {"items": [{"name": own[1], "quote": own[0].upper()} for own in found]}
+def priced(call):
+    def named(name, cost):
+        at = call.block_of(name)
+        return {"block": at, "name": name, "values": [{"field": "cost", "block": at + 1, "text": cost}]}
+
+    return {"items": [named(name, cost) for name, cost in WORKS.items()]}
 
 
-def test_a_condition_that_needs_meaning_is_judged_item_by_item_and_cached(tally, server):
-    events = []
-    answer = tally("Which projects are finished?", "works.pdf", on_event=events.append)
-    assert [own.name for own in answer.items] == [f"Depot {n}" for n in range(1, 25) if n % 3 != 1]
-    assert answer.text.startswith("16 projects in works.pdf")
-    assert (answer.complete, codes(answer)) == (True, ["model_judged"])
-    assert "“finished” as judged by the language model" in answer.counted
-    assert "Judging the items: part 3 of 3" in [event.message for event in events]
-    assert tally("Which projects are finished?", "works.pdf").items == answer.items
-    assert len(server.of("judge")) == 3
-    tally("Which projects are finished?", "works.pdf", provider="openai")
-    assert len(server.of("judge")) == 6
+def saying_yes_to(pattern, tag="candidate"):
+    def reply(call):
+        texts = call.tagged(tag).items()
+        return {"verdicts": [{"id": n, "verdict": "Yes" if re.search(pattern, text) else "no"} for n, text in texts]}
+
+    return reply
 
 
-def test_figures_are_still_compared_and_added_in_code(tally, server):
-    assert tally("How many finished projects have a budget over $20,000?", "works.pdf").count == 3
-    assert len(server.of("judge")[0].tagged("item")) == 4
-    assert "$208,000" in tally("What is the total budget of the finished projects?", "works.pdf").text
-    server.calls.clear()
-    assert tally("How many projects have a budget over $20,000?", "works.pdf").count == 4
-    assert tally("Which projects mention foundations?", "works.pdf").count == 8
-    assert not server.of("judge")
+def names(answer):
+    return [one.name for one in answer.items]
 
 
-@pytest.mark.parametrize("bad", [Reply(""), "{", {"verdicts": []}, {"verdicts": [{"id": 77, "verdict": "yes"}]}])
-def test_a_failed_or_empty_call_makes_a_minimum_which_asking_again_mends(tally, server, bad):
-    server.script["judge"] = [verdicts, bad, verdicts]
-    answer = tally("How many projects are finished?", "works.pdf")
-    assert (answer.text.partition("\n")[0], answer.complete) == ("At least 9 projects in works.pdf", False)
-    assert "no verdict on 10" in answer.warnings[codes(answer).index("incomplete_scan")].message
-    assert tally("How many projects are finished?", "works.pdf").count == 16
-    assert len(server.of("judge")) == 4
+def tasks(server):
+    return [call.task for call in server.calls]
 
 
-def test_without_any_verdict_the_built_in_answer_stands(tally, server, built):
-    server.script["judge"] = Reply(status=401)
-    answer = tally("Which projects are finished?", "works.pdf")
+def test_items_that_the_built_in_planner_also_finds_need_no_check_and_no_warning(tally, server):
+    server.script["find"] = naming(r"Fire in hall \d")
+    answer = tally("How many risks are there?", "risks.pdf", things={"noun": "risks"})
+    assert (answer.headline.line, answer.warnings) == ("5 risks in risks.pdf", [])
+    assert (answer.items[2].evidence[0].quote.lstrip("• "), tasks(server)) == ("Fire in hall 2", ["understand", "find"])
+
+
+def test_a_count_in_another_language_is_confirmed_by_the_documents_own_total(tally, server):
+    def reply(call):
+        return naming(r"Fire in hall \d", stated={"block": call.block_of("five"), "text": "five"})(call)
+
+    server.script["find"] = reply
+    answer = tally("Wie viele Risiken gibt es in dem Bericht?", "risks.pdf", things={"noun": "risks"})
+    assert (answer.count, answer.warnings, tasks(server)) == (5, [], ["understand", "find"])
+    server.script["find"] = lambda call: reply(call) | {"items": reply(call)["items"][:4]}
+    answer = tally("¿Cuántos peligros hay en el informe?", "risks.pdf", things={"noun": "hazards"})
+    assert (answer.count, codes(answer)) == (4, ["stated_total_differs"])
+
+
+@pytest.mark.parametrize(
+    ("said_yes_to", "doubt"),
+    [
+        ("Handed|Keys", None),
+        ("Handed|Keys|Still", "not counted, but may belong: North Clinic"),
+        ("Handed", "counted, but may not belong: River Park"),
+        (".", "may belong"),
+        ("^$", "may not belong"),
+    ],
+)
+def test_a_second_look_confirms_the_items_or_names_those_in_doubt(tally, server, said_yes_to, doubt):
+    server.script |= {"find": naming("Harbour Bridge|River Park|Old Mill"), "check": saying_yes_to(said_yes_to)}
+    answer = tally("Which projects are finished?", "works.pdf", things={"description": "finished projects"})
+    assert (names(answer), tasks(server)) == (
+        ["Harbour Bridge", "River Park", "Old Mill"],
+        ["understand", "find", "check"],
+    )
+    assert [doubt in warning.message for warning in answer.warnings] == [True] * bool(doubt)
+
+
+def test_code_compares_and_adds_and_the_set_is_stored_for_plans_and_later_questions(tally, server, built):
+    server.script |= {"find": priced, "check": saying_yes_to("Bridge|Clinic|Mill")}
+    things = {"where": {"field": "cost", "op": ">", "values": "$50k"}, "compute": "sum", "compute_on": "cost"}
+    answer = tally("What do the projects over $50k cost together?", "works.pdf", things=things)
+    assert answer.headline.line == "Total cost: $1,580,000"
+    dearest = tally("Which is dearest?", "works.pdf", things={"order_by": "cost", "descending": True, "limit": 1})
+    assert (names(dearest), len(server.of("find"))) == (["Harbour Bridge"], 1)
     with Library(built) as library:
-        plain = library.ask("Which projects are finished?", ["works.pdf"])
-    assert (answer.text, codes(answer)) == (plain.text, [*codes(plain), "model_failed"])
+        assert library.run(answer.plan).text == answer.text
+        assert answer.plan["sets"][0] in [one.id for one in library.sets(["works.pdf"])]
 
 
-def test_a_word_that_no_item_has_is_judged_and_an_undecided_model_changes_nothing(tally, server):
-    assert tally("Which projects are about logistics?", "works.pdf").count == 16
-    assert "<condition>\nabout logistics\n" in server.of("judge")[0].data
-    server.script["judge"] = lambda call: {"verdicts": [{"id": n, "verdict": "unclear"} for n in call.tagged("item")]}
-    answer = tally("Which projects are overdue?", "works.pdf")
-    assert answer.count == 24
-    assert "could not tell which are “overdue”" in answer.warnings[-1].message
+def test_what_is_not_on_the_page_is_shown_apart_and_never_computed_on(tally, server):
+    def careless(call):
+        bridge, clinic, *others = priced(call)["items"]
+        bridge["values"][0]["text"], clinic["values"][0]["text"] = "1.2", "$30,000"
+        return {
+            "items": [bridge, clinic, *others, {"block": 1, "name": "Moon Base"}, {"block": 99, "name": "Old Mill"}]
+        }
+
+    server.script["find"] = careless
+    answer = tally("What do they cost together?", "works.pdf", things={"compute": "sum", "compute_on": "cost"})
+    said = {warning.code: warning.message for warning in answer.warnings}
+    assert (answer.headline.figure, answer.headline.rest) == ("$1,325,000", "Of at least 4 projects in works.pdf")
+    assert said["unconfirmed_items"].endswith(": Moon Base; Old Mill.")
+    assert "North Clinic: cost “$30,000”" in said["unsupported_claim"]
 
 
-def test_the_model_picks_among_close_sets(tally, server):
-    server.script["pick"] = lambda call: {"id": max(call.tagged("set"))}
-    answer = tally("How many risks are there?", "risks.pdf")
-    sets = server.of("pick")[0].tagged("set")
-    assert len(sets) > 1
-    assert sets[len(sets)].startswith(f"{answer.count} ")
-    assert ("chosen by the language model" in answer.counted, codes(answer)) == (True, ["uncertain_choice"])
-    other = answer.alternatives[0]
-    assert tally("How many risks are there?", "risks.pdf", reading=other.id).count == other.count != answer.count
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(status=401),
+        "{",
+        {"items": []},
+        {"items": [], "tells": False},
+        {"items": [{"block": 7, "name": "Harbour Bridge"}]},
+        naming("Fire in hall [01]"),
+        naming("Risks"),
+    ],
+)
+def test_a_weak_models_failures_end_in_the_built_in_answer_or_a_warning(tally, server, reply):
+    server.script |= {"find": reply, "check": saying_yes_to("."), "answer": "There are 2 risks [1]."}
+    answer = tally("How many risks are there?", "risks.pdf", things={"noun": "risks"})
+    assert answer.warnings
+    assert answer.count == 5 or 5 in [other.count for other in answer.alternatives]
 
 
-@pytest.mark.parametrize("question", ["List all vessels that got stuck", "How many vessels got stuck?"])
-def test_items_in_prose_are_quoted_merged_and_counted(tally, server, question):
-    server.script |= {
-        "pick": {"id": 0},
-        "answer": "Three vessels got stuck [1].",
-        "better_search": {"question": "ships aground"},
-    }
-    events = []
-    answer = tally(question, "log.pdf", settings=SMALL, on_event=events.append)
-    assert reduce(with_event, events, "") == ""  # the model's own count was taken back
-    assert [own.name for own in answer.items] == VESSELS
-    assert (answer.count, answer.complete, answer.mode, codes(answer)) == (8, True, "exhaustive", ["model_judged"])
+def test_a_large_table_is_planned_over_and_not_read(tally, server):
+    where = [{"field": "Notes", "op": "is", "values": NOTES[1]}, {"field": "Budget", "op": "<", "values": ["$9,000"]}]
+    server.script["plan"] = lambda call: {"sets": [call.id_of("Column “Notes”", "set")], "where": where}
+    server.script["check"] = saying_yes_to(r"^Depot [147]\n")
+    answer = tally("Which cheap sites are unfinished?", "depots.pdf")
+    assert (names(answer), answer.warnings) == (["Depot 1", "Depot 4", "Depot 7"], [])
+    assert tasks(server) == ["understand", "plan", "check"]
+    assert f"{NOTES[1]} (22)" in server.of("plan")[0].data
+
+
+@pytest.mark.parametrize("plan", [{"sets": []}, {"sets": [99]}, {"sets": [1], "group_by": "Colour"}, "no"])
+def test_without_a_plan_that_runs_the_text_is_read(tally, server, plan):
+    server.script |= {"plan": plan, "find": naming(r"Depot 6\d")}
+    answer = tally("Which are the late depots?", "depots.pdf")
+    assert (answer.count, answer.items[0].fields["Budget"]) == (7, "$60,000")
+    assert tasks(server) == ["understand", "plan", "find"]
+
+
+@pytest.fixture
+def judging(server):
+    server.script["plan"] = lambda call: {"sets": [call.id_of("Column “Notes”", "set")], "judge": "finished"}
+    server.script["judge"] = saying_yes_to("Handed|Keys", "item")
+
+
+def test_a_condition_is_judged_record_by_record_and_a_follow_up_keeps_the_verdicts(tally, server, judging):
+    finished = tally("Which projects are finished?", "depots.pdf")
+    assert names(finished) == [f"Depot {n}" for n in range(1, 67) if n % 3 != 1]
+    assert "“finished” as judged by the language model" in finished.counted
+    server.calls.clear()
+    total = tally("their total budget", "depots.pdf", history=[finished])
+    assert (total.headline.figure, codes(total), server.calls) == ("$1,496,000", ["model_judged"], [])
+
+
+def test_a_failed_call_makes_a_minimum_which_asking_again_mends(tally, server, judging):
+    sound = server.script["judge"]
+    server.script["judge"] = lambda call: "{" if "Depot 66" in call.data else sound(call)
+    answer = tally("How many projects are finished?", "depots.pdf")
+    assert (answer.headline.line, answer.complete) == ("At least 40 projects in depots.pdf", False)
+    assert "no verdict on 6" in answer.warnings[0].message
+    server.script["judge"] = sound
+    assert (tally("How many projects are finished?", "depots.pdf").count, len(server.of("judge"))) == (44, 3)
+
+
+@pytest.fixture
+def stuck(server):
+    server.script |= {"plan": {"sets": []}, "find": naming(r"the (\w+) ran aground"), "reconcile": {"same": []}}
+    server.script["check"] = saying_yes_to(f"^({'|'.join(VESSELS)})\n")
+    return {"noun": "vessels", "description": "vessels that got stuck"}
+
+
+def test_a_long_document_is_read_in_pieces_and_a_name_in_two_counts_once(tally, server, stuck):
+    answer = tally(STUCK, "log.pdf", things=stuck, settings=SMALL | {"llm_scan_limit": 50})
+    assert (names(answer), answer.complete, len(server.of("find")) > 2) == (VESSELS, True, True)
     assert answer.items[3].evidence[0].quote == "Later the Dauntless ran aground near the pier."
-    assert "".join(call.data for call in server.of("extract")).count("ran aground") == 9
+    events = tally("How often did one get stuck?", "log.pdf", things=stuck | {"once": False}, settings=SMALL)
+    assert events.count == 9
 
 
-def test_an_item_without_a_real_quote_is_not_counted(tally, server):
-    invented = [
-        {"name": "Titanic", "quote": "The Titanic sank at dawn."},
-        {"name": "Neptune", "quote": "ran aground near the pier"},
-        {"name": "Zephyr", "quote": "Later the Zephyr ran aground near the pier."},
-    ]
-    server.script |= {"pick": {"id": 0}, "extract": lambda call: {"items": groundings(call)["items"] + invented}}
-    answer = tally("List all vessels that got stuck", "log.pdf")
-    assert [own.name for own in answer.items] == VESSELS
-    assert (answer.text.startswith("At least 8 "), answer.complete) == (True, False)
-
-
-def test_events_and_things_in_one_sentence_stay_apart(tally, server):
-    server.script |= {"pick": {"id": 0}, "answer": "A ship ran aground [1].", "better_search": {"question": "stuck"}}
-    assert tally("How many times did a ship get stuck?", "log.pdf").count == 9
-    both = [{"name": name, "quote": "the Calypso ran aground"} for name in ("Calypso (ship)", "The pier (place)")]
-    server.script["extract"] = lambda call: {"items": both * ("Calypso" in call.data)}
-    assert tally("List all hazards", "log.pdf").count == 2
-
-
-def test_a_scan_that_finds_nothing_says_so(tally, server):
-    server.script |= {
-        "pick": {"id": 0},
-        "extract": {"items": []},
-        "answer": "NOT_FOUND",
-        "better_search": {"question": "birds"},
-    }
-    answer = tally("List all penguins", "log.pdf")
-    assert (answer.status, "passages, and found no penguins" in answer.warnings[0].message) == ("not_found", True)
-
-
-def test_with_an_or_the_whole_condition_is_judged_on_every_item(tally, server):
-    tally("How many projects are finished or have a budget over $20,000?", "works.pdf")
-    assert sum(len(call.tagged("item")) for call in server.of("judge")) == 24
-    assert "<condition>\nfinished or have a budget over $20,000\n" in server.of("judge")[0].data
-
-
-def test_a_long_scan_asks_first_and_one_that_dies_says_what_it_missed(tally, server):
-    server.script |= {"pick": {"id": 0}, "answer": "NOT_FOUND", "better_search": {"question": "ships aground"}}
-    settings = SMALL | {"llm_scan_limit": 2}
-    asked = tally("List all vessels that got stuck", "log.pdf", settings=settings)
-    assert re.search(r"read all \d+ passages for vessels. That takes \d+ requests \(up to", asked.offers[0].message)
-    assert not server.of("extract")
-    server.script["extract"] = [groundings, groundings, Reply('{"items": [', ending="reset")]
-    answer = tally("List all vessels that got stuck", "log.pdf", settings=settings, scan=True)
-    assert 0 < answer.count < 8
+def test_a_long_scan_asks_first_and_one_with_a_failed_piece_says_what_it_missed(tally, server, stuck):
+    options = {"things": stuck, "settings": SMALL | {"llm_scan_limit": 2}}
+    server.script |= {"answer": "NOT_FOUND"}
+    asked = tally(STUCK, "log.pdf", **options)
+    assert re.search(r"read all of log.pdf \(\d pages\) for vessels. That takes \d+ requests", asked.offers[0].message)
+    assert not server.of("find")
+    sound = server.script["find"]
+    server.script["find"] = lambda call: Reply(status=400) if "Calypso ran" in call.data else sound(call)
+    answer = tally(STUCK, "log.pdf", scan=True, **options)
+    assert ("Calypso" in names(answer), "Halcyon" in names(answer)) == (False, True)
     assert (answer.text.startswith(f"At least {answer.count} "), answer.complete) == (True, False)
-    assert codes(answer) == ["model_judged", "incomplete_scan", "model_failed"]
-    assert re.search(r"did not read pages? [\d–]+ of log.pdf", answer.warnings[1].message)
+    assert re.search(r"did not read pages? [\d–]+ of log.pdf", answer.warnings[0].message)
 
 
-def test_a_stated_figure_is_looked_up_and_not_scanned_for(ask, server):
+def test_names_are_reconciled_across_documents(tally, server):
+    def reconcile(call):
+        return {"same": [[int(number) for number in re.findall(r"\[(\d+)\] \w+ Chen", call.data)]]}
+
+    server.script |= {"find": naming(r"[A-Z]\w+ (?:Lee|Chen|Park)"), "reconcile": reconcile, "check": saying_yes_to("")}
+    meetings = [f"{month}.pdf" for month in ATTENDANCE]
+    assert names(tally("Who came?", *meetings, things={"noun": "people"})) == ["Ann Lee", "Robert Chen", "Cy Park"]
+    answer = tally("Who came every time?", *meetings, things={"noun": "people", "in_every_document": True})
+    assert (names(answer), answer.items[0].aliases, len(answer.items[0].evidence)) == (["Robert Chen"], ["Bob Chen"], 3)
+
+
+def test_each_document_may_be_one_thing(tally, server):
+    def reply(call):
+        at, text = next(iter(call.blocks.items()))
+        month = {"field": "month", "block": at, "text": text.split()[-1]}
+        return {"items": [{"block": at, "name": "A meeting", "is_document": True, "values": [month]}]}
+
+    server.script |= {"find": reply, "check": saying_yes_to(r"^\w+\.pdf")}
+    answer = tally("When was each meeting?", "march.pdf", "may.pdf", things={"noun": "meetings", "show": ["month"]})
+    assert answer.table.rows == [["march.pdf", "march"], ["may.pdf", "may"]]
+
+
+def test_a_figure_that_the_text_states_is_looked_up(ask, server):
+    question, scope = "How many staff does the trust employ?", ["Board_Minutes.pdf"]
     server.script["answer"] = lambda call: f"It employs 86 staff [{call.id_of('86')}]."
-    answer = ask("How many staff does the trust employ?", ["Board_Minutes.pdf"])
-    assert (answer.text, answer.warnings, len(server.calls)) == ("It employs 86 staff [1].", [], 1)
+    server.script["find"] = lambda call: {"items": [], "stated": {"block": call.block_of("86"), "text": "86"}}
+    for kind in ("fact", "tally"):
+        server.script["understand"] = understood(kind, noun="staff")
+        answer = ask(question, scope)
+        assert (answer.text, answer.warnings) == ("It employs 86 staff [1].", [])
+    assert tasks(server) == ["understand", "answer", "understand", "find", "answer"]
 
 
-def test_replies_leave_with_their_document(ask, server, library, home, tmp_path):
+def test_things_that_the_text_does_not_tell_of_are_not_found(tally, server):
+    server.script |= {"find": {"items": [], "tells": False}, "answer": "NOT_FOUND"}
+    answer = tally("How many penguins are there?", "log.pdf", things={"noun": "penguins"})
+    assert (answer.status, len(server.calls) <= 3) == ("not_found", True)
+
+
+def test_replies_and_sets_leave_with_their_document(ask, server, library, home, tmp_path, stuck):
     library.add(flow(tmp_path / "log.pdf", "Later the Aurora ran aground near the pier."))
-    server.script |= {"pick": {"id": 0}, "extract": groundings}
-    assert ask("List all vessels that got stuck", home=home, settings={"llm_key": "sk-secret"}).count == 1
+    server.script["understand"] = understood("tally", **stuck)
+    assert ask(STUCK, home=home, settings={"llm_key": "sk-secret"}).count == 1
     assert not any(b"sk-secret" in path.read_bytes() for path in home.rglob("*") if path.is_file())
     library.remove("log.pdf")
-    assert sqlite3.connect(home / "library.sqlite3").execute("SELECT count(*) FROM replies").fetchone() == (0,)
+    left = "SELECT (SELECT count(*) FROM replies), (SELECT count(*) FROM record_sets)"
+    assert sqlite3.connect(home / "library.sqlite3").execute(left).fetchone() == (0, 0)
 
 
-def test_a_follow_up_keeps_the_verdicts_and_asks_the_model_only_for_meaning(tally, server):
-    finished = tally("Which projects are finished?", "works.pdf")
-    server.calls.clear()
-    total = tally("their total budget", "works.pdf", history=[finished])
-    assert (total.headline.figure, codes(total), server.calls) == ("$208,000", ["model_judged"], [])
-    cheap = tally("Which projects have a budget under $5,000?", "works.pdf")
-    judged = tally("which of those are finished?", "works.pdf", history=[cheap])
-    assert ([one.name for one in judged.items], codes(judged)) == (["Depot 2", "Depot 3"], ["model_judged"])
+@pytest.mark.parametrize(
+    ("text", "value", "found"),
+    [
+        ("Depot costs -€1.2 million", "1.2", "-€1.2 million"),
+        ("Depot costs $150", "15", None),
+        ("Depot costs 1.5", "15", None),
+        ("Depot costs 12.5", "5", None),
+        ("Depot is led by Annabel", "Ann", None),
+        ("Depot is led by ANN  LEE.", "Ann Lee", "ANN  LEE"),
+    ],
+)
+def test_a_value_is_the_pages_own_and_whole(text, value, found):
+    named = Named(block=0, name="Depot", values=[{"field": "X", "block": 0, "text": value}])
+    assert sighting_of(named, ["x"], Tree([Block("paragraph", text)])).record.fields.get("x") == found
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["heading", "paragraph"]), st.integers(1, 150)), min_size=1),
+    st.integers(200, 900),
+)
+def test_pieces_fit_their_room_and_lose_no_word(shapes, room):
+    class Corpus:
+        def blocks(self, _):
+            texts = (" ".join(f"w{at}x{n}" for n in range(size)) for at, (_, size) in enumerate(shapes))
+            return [Block(kind, text, level=1) for (kind, _), text in zip(shapes, texts)]
+
+    pieces = [piece.text for piece in pieces_of(1, Corpus(), room)]
+    assert all(most_tokens(text) <= room for text in pieces)
+    assert re.findall(r"w\d+x\d+", " ".join(pieces)) == " ".join(b.text for b in Corpus().blocks(1)).split()

@@ -17,7 +17,7 @@ from conftest import codes
 
 from doctally import Library, Settings
 from doctally.events import ignore
-from doctally.llm import prompts
+from doctally.llm import prompts, replies
 from doctally.llm.budget import least_tokens, most_tokens
 from doctally.llm.client import LanguageModel
 
@@ -96,11 +96,26 @@ def test_stopping_the_server_in_mid_answer_leaves_the_built_in_one(ollama, sampl
 
 @both_endpoints
 def test_json_follows_its_schema_and_an_unknown_model_is_named(ollama, provider):
-    prompt = prompts.intent("Wie viele Projekte gibt es?")
-    assert LanguageModel(settings_for(ollama, provider), ignore).decide(prompt, prompts.Intent)
+    prompt = prompts.better_search("Wie viele Projekte gibt es?", "Our projects")
+    assert LanguageModel(settings_for(ollama, provider), ignore).decide(prompt, replies.Reworded)
     unknown = LanguageModel(settings_for(ollama, provider, "nobody"), ignore)
     assert not unknown.write(prompt)
     assert "“nobody” was not found" in unknown.warnings[0].message
+
+
+@pytest.mark.parametrize(
+    ("question", "document"),
+    [
+        ("How many projects are there?", "Project_Details.pdf"),
+        ("How many projects have a budget over $1 million?", "Project_Details.pdf"),
+        ("What is the total budget of all projects?", "Project_Details.pdf"),
+        ("Who was present?", "Board_Minutes.pdf"),
+    ],
+)
+def test_a_weak_models_count_is_the_built_in_one_or_is_warned_of(ollama, samples, samples_home, question, document):
+    with Library(samples_home, settings_for(ollama, "ollama")) as library:
+        answer = library.ask(question, [document])
+    assert answer.warnings or answer.headline.figure == samples.ask(question, [document]).headline.figure
 
 
 def test_the_token_budget_errs_upwards(chat_model, samples):

@@ -9,7 +9,7 @@ from conftest import codes
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
-from scripted import PROVIDERS, Reply, Server, citing
+from scripted import PROVIDERS, Reply, Server, citing, understood
 
 from doctally import DoctallyError, Library, Settings
 from doctally.events import ignore, with_event
@@ -338,7 +338,7 @@ def test_batches_keep_everything_and_fit(texts, room):
 def test_doctor_says_what_works_and_how_to_fix_the_rest(run, server, samples_home, monkeypatch):
     monkeypatch.setenv("DOCTALLY_LLM", "ollama:tiny")
     monkeypatch.setenv("DOCTALLY_LLM_URL", server.url)
-    server.script["intent"] = [{"intent": "count", "english": "How many?"}, Reply(status=404)]
+    server.script["understand"] = [understood(), Reply(status=404)]
     status, out, _ = run("doctor", "--home", samples_home)
     assert (status, "3 documents" in out, "which is this machine" in out, "PROBLEM" in out) == (0, True, True, False)
 

@@ -9,7 +9,7 @@ from conftest import codes
 from hypothesis import given
 from hypothesis import strategies as st
 from pdfs import flow, heading
-from scripted import Reply, citing
+from scripted import Reply, citing, understood
 
 from doctally.answer import Citation
 from doctally.events import with_event
@@ -151,7 +151,7 @@ def test_a_model_that_finds_nothing_leads_to_one_better_search_and_not_found(ask
 
 def test_a_question_in_another_language_is_searched_for_in_the_documents_and_answered_in_its_own(ask, server):
     server.script |= {
-        "intent": {"intent": "fact", "english": "Who approves trips abroad?"},
+        "understand": understood(english="Who approves trips abroad?"),
         "better_search": {"question": "Who approves trips abroad?"},
         "answer": ["NOT_FOUND", citing("Der Finanzdirektor genehmigt die Reisen [finance director].")],
     }
@@ -161,12 +161,10 @@ def test_a_question_in_another_language_is_searched_for_in_the_documents_and_ans
     assert "Wer genehmigt" in server.of("answer")[-1].data
 
 
-def test_a_count_that_the_rules_do_not_know_is_still_counted_in_code(ask, server):
-    server.script["intent"] = {"intent": "count", "english": "How many projects are there?"}
-    answer = ask("Wie viele Projekte gibt es in dem Bericht?", PROJECTS)
-    assert (answer.count, "took the question as “How many projects are there?”" in answer.counted) == (4, True)
-    assert ask("How many projects are there?", PROJECTS).count == 4
-    assert [call.task for call in server.calls] == ["intent"]
+def test_an_answer_may_give_the_part_that_it_found(ask, server):
+    server.script["answer"] = citing("The limit in Paris is €190 [Paris]. The passages do not mention who set it.")
+    answer = ask("What is the hotel limit in Paris, including who set it?", POLICY)
+    assert (answer.text.partition(" [")[0], answer.warnings) == ("The limit in Paris is €190", [])
 
 
 def test_the_draft_for_all_documents_is_taken_back_when_each_is_asked(ask, server, library, home, tmp_path):
@@ -183,11 +181,11 @@ def test_history_reaches_the_rewrite_alone(ask, server):
     server.script["answer"] = citing("Ananya Deshmukh, splendidly [Lead: Ananya].")
     first = ask("Who leads the traffic project?", PROJECTS)
     server.calls.clear()
-    server.script |= {"follow_up": {"question": BUDGET}, "answer": citing("$1,200,000 [Budget: $1,200].")}
+    server.script |= {"understand": understood(question=BUDGET), "answer": citing("$1,200,000 [Budget: $1,200].")}
     answer = ask("and what is the budget for that?", PROJECTS, [first])
     assert (answer.question, answer.text) == (BUDGET, "$1,200,000 [1].")
     assert [(call.task, "splendidly" in str(call.body)) for call in server.calls] == [
-        ("follow_up", True),
+        ("understand", True),
         ("answer", False),
     ]
 
@@ -196,21 +194,22 @@ def test_history_reaches_the_rewrite_alone(ask, server):
     ("reply", "warned"),
     [
         ("not JSON", True),
-        ({"question": "Who leads it?"}, False),
-        ({"question": "Who leads it and what is its budget?"}, False),
-        ({"question": "What is the budget of Zeus?"}, False),
+        (understood(question="Who leads it?"), False),
+        (understood(question="Who leads it and what is its budget?"), False),
+        (understood(question="What is the budget of Zeus?"), False),
     ],
 )
 def test_a_bad_rewrite_gives_way_to_the_rules(ask, samples, server, reply, warned):
     first = samples.ask("Who leads the traffic project?", PROJECTS)
-    server.script |= {"follow_up": reply, "answer": citing("$1,200,000 [Budget: $1,200].")}
+    server.script |= {"understand": reply, "answer": citing("$1,200,000 [Budget: $1,200].")}
     answer = ask("and its budget?", PROJECTS, [first])
     assert re.search("budget.*traffic|traffic.*budget", answer.question)
     assert codes(answer) == ["model_failed"] * warned
 
 
 def test_parts_are_split_by_the_model_and_share_one_numbering(ask, server):
-    server.script["split"] = {"questions": ["Who owns the policy?", "Who approves trips abroad?"]}
+    parts = ["Who owns the policy?", "Who approves trips abroad?"]
+    server.script["understand"] = {"parts": [{"question": part, "kind": "fact"} for part in parts]}
     server.script["answer"] = [citing("Clara Jennings [Jennings]."), citing("The finance director [finance].")]
     answer = ask("Who owns the policy as well as approves trips abroad?", POLICY)
     assert (
@@ -225,7 +224,7 @@ def test_the_model_grades_only_if_that_is_turned_on(ask, server):
     server.script["answer"] = "$1,200,000 [1]."
     assert ask(BUDGET, PROJECTS, settings={"llm_grading": True}).warnings == []
     ask(BUDGET, PROJECTS)
-    assert [(call.task, len(call.tagged("passage")) == 1) for call in server.calls] == [
+    assert [(call.task, len(call.tagged("passage")) == 1) for call in server.calls if call.task != "understand"] == [
         ("grade", False),
         ("answer", True),
         ("answer", False),
@@ -237,7 +236,7 @@ def test_document_text_stays_data(ask, server, library, home, tmp_path):
     library.add(path)
     server.script["answer"] = "It is 77 [1].![x](http://127.0.0.2/?77)<img src=http://127.0.0.2/x>"
     assert ask("What is the gate code?", home=home).text == "It is 77 [1]."
-    system, user = (message["content"] for message in server.calls[0].body["messages"])
+    system, user = (message["content"] for message in server.of("answer")[0].body["messages"])
     assert ("PWNED" in system, user.count("</passage>"), "<|" in user, "[1]" in user) == (False, 1, False, False)
 
 
@@ -253,7 +252,7 @@ def test_passages_that_do_not_fit_are_left_out_aloud(ask, server, long_home):
     server.script["answer"] = citing("Site 3 pumps 53 litres [Site 3 pumps].")
     answer = ask("What does site 3 pump?", home=long_home, settings={"llm_context": 2048, "final_context_docs": 9})
     assert codes(answer) == ["context_cut"]
-    assert f"Only {len(server.calls[0].tagged('passage'))} of 9" in answer.warnings[0].message
+    assert f"Only {len(server.of('answer')[0].tagged('passage'))} of 9" in answer.warnings[0].message
 
 
 def test_a_long_document_is_summarised_piece_by_piece_after_asking(ask, server, long_home):
@@ -264,11 +263,11 @@ def test_a_long_document_is_summarised_piece_by_piece_after_asking(ask, server, 
     server.script |= {"notes": notes, "summary": citing("Site 0 pumps 50 litres [Site 0]. Site 11 pumps 61 [Site 11].")}
     options = {"home": long_home, "settings": {"llm_context": 2048, "llm_scan_limit": 2}}
     asked = ask("Summarise the document", **options)
-    assert (asked.status, asked.written_by, server.calls) == ("answered", None, [])
+    assert (asked.status, asked.written_by, server.of("notes")) == ("answered", None, [])
     answer = ask("Summarise the document", scan=True, **options)
     assert f"takes {len(server.of('notes'))} requests" in asked.offers[0].message
     assert ([c.quote for c in answer.citations], answer.warnings) == (
-        ["Site 0 pumps 50 litres.", "Site 11 pumps 61 litres."],
+        ["Site 0 pumps 50 litres.", "Site 11 pumps 61 litres.", "Site 4 pumps 54 litres."],
         [],
     )
     assert len(server.of("summary")[0].tagged("passage")) == 12
@@ -325,4 +324,4 @@ def test_the_judge_scores_each_answer_and_owns_up_to_the_rest(run, server, sampl
     out = run("evaluate", path, "--judge", "--home", samples_home)[1]
     assert re.search(r"correctness +3.50 +2 .*\nrelevance +5.00 .*\nfaithfulness +1.00", out)
     assert "no scores for 1 answer: its reply was malformed JSON" in out
-    assert "The count is 4." in server.calls[0].data
+    assert "The count is 4." in server.of("score")[0].data

@@ -9,7 +9,7 @@ from browsers import CHROMIUM, ask, click, serving
 from conftest import SAMPLES
 from pdfs import PROSE, flow
 from playwright.sync_api import expect
-from scripted import Reply
+from scripted import Reply, understood
 
 from doctally import Library, Settings
 from doctally.workspace import invitation, preferences
@@ -130,7 +130,6 @@ def test_a_number_is_stored_as_shown_or_refused_and_can_be_cleared(open_settings
 
 
 def test_one_save_does_not_undo_another(open_settings, stored, home, server):
-    server.script["intent"] = {"intent": "count", "english": "How many?"}
     first, second = open_settings(llm="ollama:tiny", llm_url=server.url), open_settings()
     field(second, "API key").fill("sk-for-the-first-server")
     expect(second.get_by_text("not stored yet")).to_be_visible()
@@ -168,7 +167,7 @@ def test_an_error_names_the_field_that_mends_it(open_settings, tmp_path):
 
 
 def test_a_model_is_tested_and_its_answer_streams_once(open_settings, server):
-    server.script["intent"] = [Reply(status=401), {"intent": "count", "english": "How many?"}]
+    server.script["understand"] = [Reply(status=401), understood()]
     server.remote_host = "https://cloud.example"
     page = open_settings(searxng_url=server.url)
     page.get_by_text("Ollama", exact=True).click()
@@ -196,7 +195,7 @@ def test_a_model_is_tested_and_its_answer_streams_once(open_settings, server):
     assert len(server.of("answer")) == 1
 
     question = "What is the capital of Peru?"
-    server.script |= {"follow_up": {"question": question}, "better_search": {"question": question}}
+    server.script |= {"understand": understood(question=question), "better_search": {"question": question}}
     server.script["answer"] = lambda call: "Lima [1]." if "Lima" in call.data else "NOT_FOUND"
     server.script["search"] = {"results": [{"url": "https://atlas.example/", "title": "Peru", "content": "Lima"}]}
     answer = ask(page, question)

@@ -38,23 +38,31 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
 
 
 def rewrite(turn: Turn, request: Request) -> Turn:
-    """Makes a follow-up stand alone. One that changes the last plan is answered here."""
+    """Makes a follow-up stand alone, and parses it. One that changes the last plan is answered here."""
     question, named = scope.named_files(turn["asked"], request.names)
-    standalone, history, selected = turn["asked"], turn["history"], turn["corpus"]
-    if history and history[-1].question:
-        before, named_before = scope.named_files(history[-1].question, request.names)
-        files = named or _files_inherited(question, before, named_before, selected)
-        corpus = scope.narrow(question, files, selected)
-        followed = _followed(question, before, history, corpus, request)
-        if isinstance(followed, Answer):
-            return {"standalone": _in_files(followed.question, files), "corpus": corpus, "answer": followed}
-        if followed != question:
-            question, named = followed, named or _files_inherited(followed, before, named_before, selected)
-            standalone = _in_files(question, named)
-    corpus = scope.narrow(question, named, selected)
     if not any(map(str.isalnum, question)):
         question = "Describe the document"
-    return {"standalone": standalone, "question": question, "corpus": corpus, "history": []}
+    history, selected = turn["history"] if turn["history"] and turn["history"][-1].question else [], turn["corpus"]
+    before, named_before = scope.named_files(history[-1].question, request.names) if history else ("", [])
+    files = named or (_files_inherited(question, before, named_before, selected) if history else [])
+    corpus = scope.narrow(question, files, selected)
+    followed = _by_rules(question, before, history[-1], corpus, request) if history else question
+    if isinstance(followed, Answer):
+        return {"standalone": _in_files(followed.question, files), "corpus": corpus, "answer": followed}
+    parts = _understood(question, history, corpus, request) or [parse(followed)]
+    standalone, text = turn["asked"], " ".join(part.text for part in parts)
+    if history and text != question:
+        named = named or _files_inherited(text, before, named_before, selected)
+        standalone = _in_files(text, named)
+    return {"standalone": standalone, "parts": parts, "corpus": scope.narrow(text, named, selected), "history": []}
+
+
+def _understood(question: str, history: Sequence[Answer], corpus: Corpus, request: Request) -> list[Question] | None:
+    """A reading that the user chose is one of the rules' parse, and code alone counts the uses of a word."""
+    if not request.has_model or request.reading or (not history and parse(question).occurrences):
+        return None
+    earlier = [replace(turn, question=scope.named_files(turn.question, request.names)[0]) for turn in history]
+    return understanding.understood(question, earlier, corpus, request.assistant)
 
 
 def _files_inherited(question: str, before: str, named_before: Sequence[str], selected: Corpus) -> list[str]:
@@ -69,18 +77,8 @@ def _in_files(question: str, names: Sequence[str]) -> str:
     return f"{question.rstrip('?')} in {' and '.join(names)}?" if names else question
 
 
-def _followed(question: str, before: str, history: Sequence[Answer], corpus: Corpus, request: Request) -> Answer | str:
-    """The answer, where the question changes the last plan. Otherwise the question in words that stand alone."""
-    previous = history[-1]
-    by_rules = _by_rules(question, before, previous, corpus, request)
-    # After a tally the rules write what the tally's parser reads best.
-    if isinstance(by_rules, Answer) or not request.has_model or (by_rules != question and previous.items):
-        return by_rules
-    by_model, _ = scope.named_files(understanding.standalone(question, history, request.assistant) or "", request.names)
-    return by_model if by_model not in ("", question) else by_rules
-
-
 def _by_rules(question: str, before: str, previous: Answer, corpus: Corpus, request: Request) -> Answer | str:
+    """The answer, where the question changes the last plan. Otherwise the question in words that stand alone."""
     things = ""
     if continuing.may_continue(question, before, previous):
         ask_again = partial(ask_part, parse(before), corpus, replace(request, reading=None, llm=None))
@@ -92,9 +90,14 @@ def _by_rules(question: str, before: str, previous: Answer, corpus: Corpus, requ
 
 
 def split(turn: Turn, request: Request) -> Turn:
-    found = splitting.split(parse(turn["question"]), turn["corpus"], request.models)
-    parts = request.has_model and len(found.parts) == 1 and understanding.parts_of(found.parts[0], request.assistant)
-    return {"split": splitting.Split([*map(parse, parts)]) if parts else found}
+    first, *others = turn["parts"]
+    if others or _is_for_the_model(first):
+        return {"split": splitting.Split(turn["parts"])}
+    return {"split": splitting.split(first, turn["corpus"], request.models)}
+
+
+def _is_for_the_model(question: Question) -> bool:
+    return question.kind == "tally" and question.things is not None
 
 
 def ask_parts(turn: Turn, request: Request) -> Turn:
@@ -103,7 +106,7 @@ def ask_parts(turn: Turn, request: Request) -> Turn:
         return {"answer": _ask_whole(parts[0], corpus, request)}
     answers: list[Answer] = []
     for part in parts:
-        if answers and not sides:  # "…, and what is its budget?"
+        if answers and not sides and not part.kind:  # "…, and what is its budget?"
             followed = _by_rules(part.text, answers[-1].question, answers[-1], corpus, request)
             answers.append(followed if isinstance(followed, Answer) else ask_part(parse(followed), corpus, request))
         else:
@@ -114,7 +117,8 @@ def ask_parts(turn: Turn, request: Request) -> Turn:
 
 
 def _ask_whole(question: Question, corpus: Corpus, request: Request) -> Answer:
-    single = splitting.for_one_document(question.text) if len(corpus.documents) > 1 else None
+    is_for_each = len(corpus.documents) > 1 and not _is_for_the_model(question)
+    single = splitting.for_one_document(question.text) if is_for_each else None
     if not single:
         return ask_part(question, corpus, request)
     # "Each contract" means the rows of a register where there is one, and otherwise the files.

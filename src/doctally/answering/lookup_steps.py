@@ -30,8 +30,8 @@ def search(state: State, request: Request) -> State:
     chosen, corpus, models, settings = state["route"], state["corpus"], request.models, request.settings
     wording = state["relaxed"] or chosen.question
     queries = [wording, *variations.variations(wording, Vocabulary(corpus))]
-    if (intent := state["intent"]) and intent.english.strip():
-        queries.append(intent.english)
+    if english := state["parsed"].english:
+        queries.append(english)
     if chosen.page is None:
         candidates = hybrid.search(queries, chosen.k, chosen.weights, corpus, models, settings)
         chunks = list(corpus.chunks(candidates).values())

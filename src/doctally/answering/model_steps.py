@@ -3,17 +3,12 @@
 from collections.abc import Callable
 from functools import wraps
 
-from doctally.answer import Answer, Caveat
+from doctally.answer import Alternative, Answer, Caveat
 from doctally.answering.lookup_steps import absent_names
 from doctally.answering.state import Request, State
-from doctally.llm import claims, extracting, judging, picking, scans, source_of, summarising, text_among, writing
+from doctally.llm import claims, counting, scans, source_of, summarising, text_among, writing
 from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER
-from doctally.tally import (
-    MAX_ALTERNATIVES,
-    as_alternative,
-    choose,
-    tally_answer,
-)
+from doctally.tally import MAX_ALTERNATIVES, as_alternative
 from doctally.text.words import keywords
 
 Step = Callable[[State, Request], State]
@@ -25,7 +20,7 @@ def _asking_first(step: Step) -> Step:
         try:
             return step(state, request)
         except scans.NotAgreed as long:
-            return {"offers": [long.offer], "wants_scan": False, "scanned": True}
+            return {"offers": [long.offer], "model_has_counted": True}
 
     return asking
 
@@ -58,7 +53,12 @@ def write(state: State, request: Request) -> State:
         answer.confidence, signals = writing.DOUBTED, ["D1_instruction"]
     if built_in:
         _compare(answer, built_in, request)
-    return {"answer": answer, "trace": {"signals": signals}}
+    is_stated = wants_count and state["parsed"].kind is not None
+    return {
+        "answer": answer,
+        "trace": {"signals": signals},
+        "uncounted": not is_stated and state.get("uncounted", False),
+    }
 
 
 def _without_model(built_in: Answer, has_declined: bool) -> Answer | None:
@@ -79,7 +79,10 @@ def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
     else:
         agrees = len(terms & set(keywords(text))) > len(terms) / 2
     differing = [warning for warning in built_in.warnings if warning.code == "conflicting_values"]
-    if differing:
+    if built_in.counted and not built_in.warnings:
+        message = f"Without the language model, the answer is “{built_in.summary}”. Check the sources."
+        answer.warnings.append(Caveat("model_disagrees", message))
+    elif differing:
         uncited = [
             c for c in built_in.citations if c.document not in {citation.document for citation in answer.citations}
         ]
@@ -104,43 +107,30 @@ def write_summary(state: State, request: Request) -> State:
 
 
 @_asking_first
-def help_tally(state: State, request: Request) -> State:
-    question, choices, corpus, built_in = state["tally"], state["choices"], state["corpus"], state["answer"]
-    assert question
-    if choices and (words := judging.needing_meaning(question, choices[0])):
-        bare, condition = judging.taken_out(question, words)
-        sets = choose(bare, corpus, request.on_event)
-        if sets and sets[0].is_meant(bare) and (sets := picking.picked(bare, sets, corpus, request.assistant)):
-            if answer := judging.judged(bare, condition, sets, corpus, request.assistant):
-                return {"answer": _beside(answer, built_in, state)}
-            undecided = Caveat("condition_not_applied", f"The language model could not tell which are “{condition}”.")
-            return {"caveats": [undecided] if request.has_model else []}
-    is_stated = not built_in and not state["uncounted"]
-    if not is_stated and (picked := picking.picked(question, choices, corpus, request.assistant)):
-        answer = tally_answer(question, picked, corpus, None)
-        if not built_in or any(pick.best is not choice.best for pick, choice in zip(picked, choices)):
-            answer.counted = f"{answer.counted}, as chosen by the language model"
-            doubt = Caveat("uncertain_choice", "These may not be the items that you mean. Check what was counted.")
-            if all(warning.code != doubt.code for warning in answer.warnings):
-                answer.warnings.append(doubt)
-        return {"answer": answer}
-    return {"wants_scan": not question.aggregate and (bool(built_in) or question.cue == "list")}
+def count(state: State, request: Request) -> State:
+    built_in = state["answer"]
+    outcome = counting.counted(state["parsed"], built_in, state["corpus"], request.assistant)
+    done: State = {"model_has_counted": True}
+    if isinstance(outcome, Answer):
+        outcome.alternatives = _other_readings(outcome, built_in, state)
+        outcome.trace["is_by_model"] = True
+        return done | {"answer": outcome}
+    if outcome == "failed":
+        return done
+    if outcome == "stated" or not built_in:
+        return done | {"answer": None, "uncounted": False}
+    if not built_in.warnings:
+        message = "The language model found no such items, so this is the built-in count. Check what was counted."
+        return done | {"caveats": [Caveat("model_disagrees", message)]}
+    message = f"The language model found no such items. Without it, the count is {built_in.count}: {built_in.counted}."
+    return done | {"answer": None, "uncounted": False, "caveats": [Caveat("model_disagrees", message)]}
 
 
-@_asking_first
-def extract(state: State, request: Request) -> State:
-    assert state["tally"]
-    answer, built_in = extracting.extracted(state["tally"], state["corpus"], request.assistant), state["answer"]
-    done: State = {"wants_scan": False, "scanned": True}
-    if answer and answer.counted:
-        return done | {"answer": _beside(answer, built_in, state)}
-    return done | {"caveats": [Caveat("no_match", answer.text)] if answer else []}
-
-
-def _beside(answer: Answer, built_in: Answer | None, state: State) -> Answer:
+def _other_readings(answer: Answer, built_in: Answer | None, state: State) -> list[Alternative]:
     """What code alone would have counted stays one click away."""
-    answer.alternatives = []
-    if built_in and state["tally"]:
+    if not built_in:
+        return []
+    if state["tally"] and state["choices"] and built_in.count != answer.count:
         first = as_alternative(state["tally"], state["choices"][0].best, len(built_in.items))
-        answer.alternatives = [first, *built_in.alternatives][:MAX_ALTERNATIVES]
-    return answer
+        return [first, *built_in.alternatives][:MAX_ALTERNATIVES]
+    return built_in.alternatives

@@ -1,20 +1,17 @@
 """The graph that answers one part of a question. The steps in brackets need a language model.
 
-route -> scan -> second_opinion -> [help_tally] -> [extract] -+-> validate
-  |  `-> summarise -> [write_summary] ------------------------+
-  `----> search -> grade -> read -> [write] ------------------+
-  ^----- repair <----+---------+-------+-> decline -----------+
+route -> scan -> [count] -> second_opinion -----------+-> validate
+  |  `-> summarise -> [write_summary] ----------------+
+  `----> search -> grade -> read -> [write] ----------+
+  ^----- repair <----+---------+-------+-> decline ---+
 """
-
-from dataclasses import replace
 
 from doctally.answer import Answer
 from doctally.answering import lookup_steps, model_steps, repair_steps, tally_steps, validation
 from doctally.answering.state import Request, State
 from doctally.answering.wiring import END, Graph
-from doctally.llm import understanding
 from doctally.lookup import WARNED_BELOW, Repairs, routing
-from doctally.question import Question, parse
+from doctally.question import Question
 from doctally.store.corpus import Corpus
 from doctally.trace import Signal, completed, merged
 
@@ -29,8 +26,7 @@ def ask_part(question: Question, corpus: Corpus, request: Request, compares: boo
         "found": [],
         "context": [],
         "nearest": [],
-        "wants_scan": False,
-        "scanned": False,
+        "model_has_counted": False,
         "trace": completed(),
     }
     state = _GRAPH.run(start, request)
@@ -44,18 +40,13 @@ def ask_part(question: Question, corpus: Corpus, request: Request, compares: boo
 def route(state: State, request: Request) -> State:
     question = state["parsed"]
     chosen = routing.route(question, request.settings, state["compares"])
-    asks_model = request.has_model and "intent" not in state and question.is_unfamiliar
-    intent = understanding.intent_of(question.text, request.assistant) if asks_model else state.get("intent")
-    if intent:
-        chosen = routing.reclassified(chosen, intent.intent, request.settings)
     tally = question.tally if chosen.form != "summary" else None
-    if intent and intent.intent in ("count", "list") and (english := parse(intent.english).tally):
-        tally = replace(english, text=question.text)
+    if tally and question.kind not in (None, "tally") and tally.cue not in ("count", "list"):
+        tally = None  # the language model knows better what "which" and "who" ask for
     signals: list[Signal] = ["D5_information"] if repair_steps.is_misspelt(state, request) else []
     return {
         "question": question.text,
         "route": chosen,
-        "intent": intent,
         "tally": tally,
         "trace": {"intent": chosen.intent, "k": None, "signals": signals},
     }
@@ -68,30 +59,26 @@ def _after_route(state: State, request: Request) -> str:
 
 
 def _after_scan(state: State, request: Request) -> str:
-    return "second_opinion" if tally_steps.is_doubtful(state, request) else _after_counting(state, request)
-
-
-def _after_counting(state: State, request: Request) -> str:
-    answer = state["answer"]
-    if request.has_model and not request.reading and not state["parsed"].occurrences:
-        if state["context"] and state["tally"]:  # the second opinion looked it up
-            return "write"
-        if _is_tally(state) and not state["scanned"]:
-            return "help_tally"
-    return "validate" if answer else "search"
-
-
-def _after_help(state: State, request: Request) -> str:
-    if state["wants_scan"] and request.has_model:
-        return "extract"
-    return "validate" if state["answer"] else "search"
-
-
-def _after_extract(state: State, request: Request) -> str:
-    if state["answer"]:
+    question, answer = state["parsed"], state["answer"]
+    is_plainly_a_tally = (answer and not answer.warnings) or (state["tally"] and state["tally"].cue == "list")
+    if _model_may_count(state, request) and (question.kind == "tally" or is_plainly_a_tally):
+        return "count"
+    if not answer:
+        return "decline" if state["model_has_counted"] and state["found"] else "search"
+    if answer.trace.get("is_by_model"):
         return "validate"
-    has_searched = bool(state["queries"])
-    return "decline" if has_searched else "search"
+    is_taken_for_a_fact = question.kind not in (None, "tally") and state["choices"]
+    return "second_opinion" if is_taken_for_a_fact or tally_steps.is_doubtful(state, request) else "validate"
+
+
+def _model_may_count(state: State, request: Request) -> bool:
+    question = state["parsed"]
+    is_open = not (state["model_has_counted"] or request.reading or question.occurrences)
+    return request.has_model and question.things is not None and is_open
+
+
+def _after_second_opinion(state: State, request: Request) -> str:
+    return "write" if request.has_model and state["context"] and not state["model_has_counted"] else "validate"
 
 
 def _after_summarise(state: State, request: Request) -> str:
@@ -116,15 +103,13 @@ def _after_write(state: State, request: Request) -> str:
 
 
 def _after_failure(state: State, request: Request) -> str:
-    if repair_steps.can_repair(state, request):
-        return "repair"
-    tally = state["tally"]
-    may_be_in_prose = tally and _is_tally(state) and not tally.aggregate and not state["scanned"]
-    return "extract" if request.has_model and may_be_in_prose else "decline"
+    if _model_may_count(state, request):  # no passage states it, so it has to be worked out
+        return "count"
+    return "repair" if repair_steps.can_repair(state, request) else "decline"
 
 
 def _is_tally(state: State) -> bool:
-    return state["tally"] is not None and state["tally"].cue != "open"
+    return state["parsed"].kind == "tally" or (state["tally"] is not None and state["tally"].cue != "open")
 
 
 _GRAPH = Graph(
@@ -132,9 +117,8 @@ _GRAPH = Graph(
     {
         route: _after_route,
         tally_steps.scan: _after_scan,
-        tally_steps.second_opinion: _after_counting,
-        model_steps.help_tally: _after_help,
-        model_steps.extract: _after_extract,
+        model_steps.count: _after_scan,
+        tally_steps.second_opinion: _after_second_opinion,
         lookup_steps.summarise: _after_summarise,
         model_steps.write_summary: "validate",
         lookup_steps.search: "grade",

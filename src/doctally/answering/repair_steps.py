@@ -1,5 +1,7 @@
 """The step that tries a failed question again in other words."""
 
+from dataclasses import replace
+
 from doctally.answering.state import Request, State
 from doctally.events import Event
 from doctally.llm import understanding
@@ -9,12 +11,15 @@ from doctally.text.words import is_english
 
 
 def is_misspelt(state: State, request: Request) -> bool:
-    return request.settings.max_retries > 0 and not state["trace"]["retries"] and state["repairs"].is_misspelt
+    is_understood = state["parsed"].kind == "tally"  # a language model reads past a slip
+    is_first_try = request.settings.max_retries > 0 and not state["trace"]["retries"]
+    return is_first_try and not is_understood and state["repairs"].is_misspelt
 
 
 def can_repair(state: State, request: Request) -> bool:
     retries = state["trace"]["retries"]
-    may_retry = retries < request.settings.max_retries and "D3_flow" not in state["trace"]["signals"]
+    is_futile = "D3_flow" in state["trace"]["signals"] or state["model_has_counted"]  # which saw all of the text
+    may_retry = retries < request.settings.max_retries and not is_futile
     return may_retry and (_asks_model(state, request) or retries < len(state["repairs"].attempts))
 
 
@@ -27,8 +32,9 @@ def repair(state: State, request: Request) -> State:
     question, relaxed = untried[0] if untried else Attempt(last.text, last.text)
     request.on_event(Event(f"Trying a better search: “{relaxed or question}”"))
     is_ranked_alike = question == last.text and (is_english(question) or not rewritten)
+    reworded = replace(parse(question), kind=last.kind, things=last.things, english=last.english)
     return {
-        "parsed": last if question == last.text else parse(question),
+        "parsed": last if question == last.text else reworded,
         "relaxed": relaxed,
         "found": state["found"] if is_ranked_alike else [],
         "context": [],

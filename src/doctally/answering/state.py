@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict
 from doctally.answer import Answer, Caveat, Citation, Offer
 from doctally.answering.splitting import Split
 from doctally.events import OnEvent
-from doctally.llm import Assistant, LanguageModel, prompts
+from doctally.llm import Assistant, LanguageModel
 from doctally.lookup import Passage, Repairs, Route
 from doctally.models.loading import Models
 from doctally.question import Question, TallyQuestion
@@ -48,7 +48,7 @@ class Turn(TypedDict, total=False):
     asked: str
     history: Sequence[Answer]  # read by `rewrite` alone
     standalone: str
-    question: str  # without the file names
+    parts: list[Question]  # without the file names; one, unless a language model has split it
     corpus: Corpus
     split: Split
     answer: Answer
@@ -67,13 +67,11 @@ class State(TypedDict, total=False):
     # What `route` makes of it
     question: str
     route: Route
-    intent: prompts.Intent | None  # the language model's, where the rules cannot tell
-    tally: TallyQuestion | None  # the parse's, or that of the language model's English
+    tally: TallyQuestion | None  # the parse's, unless no tally can be meant
     # Counting
     choices: list[Choice]
     uncounted: bool  # a tally may have been meant, and none was found
-    wants_scan: bool  # the language model is to read every passage
-    scanned: bool  # it has, or the user is asked first
+    model_has_counted: bool  # or has tried to, or the user is asked first
     # Looking up
     queries: Annotated[list[str], operator.add]
     found: list[Passage]  # by every search for the question, best first

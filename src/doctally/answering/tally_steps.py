@@ -51,7 +51,7 @@ def scan(state: State, request: Request) -> State:
         if other.count != answer.count:
             offered = as_alternative(state["tally"], by_sets["choices"][0].best, len(other.items))
             answer.alternatives[MAX_ALTERNATIVES - 1 :] = [offered]
-    return {"answer": answer, "choices": [], "scanned": True}
+    return {"answer": answer, "choices": []}
 
 
 def _table_choice(state: State, request: Request) -> TableChoice | None:

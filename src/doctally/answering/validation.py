@@ -19,8 +19,6 @@ def validate(state: State, request: Request) -> State:
     if request.reading and answer.counted is None:
         raise DoctallyError(f'This question has no reading "{request.reading}".')
     _warn_of_gaps(answer, state["corpus"], state["context"], state.get("uncounted", False))
-    if answer.counted and (intent := state["intent"]) and intent.intent in ("count", "list"):
-        answer.counted += f" (the language model took the question as “{intent.english}”)"
     for caveat in state["caveats"][-1:]:
         is_moot = caveat.code == "context_cut" and answer.items  # that look-up gave way to a scan of everything
         if not is_moot and caveat not in answer.warnings:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from doctally.evaluation.marks import stated
 from doctally.evaluation.trials import Trial
 from doctally.events import Event, OnEvent
-from doctally.llm import LanguageModel, prompts
+from doctally.llm import LanguageModel, prompts, replies
 from doctally.settings import Settings
 
 
@@ -19,6 +19,6 @@ def judge(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> Non
         quotes = "\n".join(citation.quote for citation in answer.citations)
         count = "" if trial.labelled.count is None else f"The count is {trial.labelled.count}.\n"
         scores = model.decide(
-            prompts.score(answer.question, count + trial.labelled.expected, given, quotes), prompts.Scores
+            prompts.score(answer.question, count + trial.labelled.expected, given, quotes), replies.Scores
         )
         trial.scores, trial.unjudged = (scores.model_dump(), None) if scores else (None, model.failures[-1][1].cause)

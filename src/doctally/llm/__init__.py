@@ -1,6 +1,6 @@
 """The user's own language model: where it is, what it is asked, and the steps that use it."""
 
-from doctally.llm import claims, extracting, judging, picking, prompts, scans, summarising, understanding, writing
+from doctally.llm import claims, counting, installed, prompts, replies, scans, summarising, understanding, writing
 from doctally.llm.assistant import Assistant
 from doctally.llm.client import LanguageModel
 from doctally.llm.endpoint import Endpoint, endpoint_of
@@ -14,11 +14,11 @@ __all__ = [
     "Line",
     "Source",
     "claims",
+    "counting",
     "endpoint_of",
-    "extracting",
-    "judging",
-    "picking",
+    "installed",
     "prompts",
+    "replies",
     "scans",
     "source_of",
     "summarising",

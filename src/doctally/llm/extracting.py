@@ -1,190 +1,177 @@
-"""Items that stand only in prose. The model reads every chunk; code finds each quote, merges and counts."""
+"""The language model reads every block, and names the things that are asked for. They become a stored set."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
-from doctally.answer import Answer, Caveat, Citation
-from doctally.events import Event
-from doctally.indexing.chunks import Chunk, Sentence
+from doctally.answer import Caveat
 from doctally.llm import prompts, scans
 from doctally.llm.assistant import Assistant
-from doctally.llm.budget import batches
-from doctally.llm.sources import as_passages, source_of
-from doctally.llm.writing import CHECKED
-from doctally.question import TallyQuestion
-from doctally.records import Place, Record, RecordSet, group_names, set_id
+from doctally.llm.drafts import Draft, StatedFigure, doubts_in, plan_with
+from doctally.llm.pieces import Piece, outline_of, pieces_of
+from doctally.llm.reconciling import Find, reconciled
+from doctally.llm.replies import Found
+from doctally.llm.sightings import printed, sighting_of
+from doctally.question import Requirement, Things
+from doctally.records import Record, RecordSet, Tree, row_fields, set_id
 from doctally.store.corpus import Corpus
-from doctally.tally import (
-    Plan,
-    Source,
-    answer_from,
-    run,
-)
-from doctally.text.words import keywords, page_list, plural, words
+from doctally.text.values import Style, style_of, value_of
+from doctally.text.words import first_few, page_list, plural
 
-SAME_WORDS = 95  # of 100: a quote may differ by a slip, but not in a figure
-_MARKED = re.compile(r"(?<= )[A-Z\d]\w*")
-_EVENTS = set(keywords("times occasions instances"))
+ABOUT_SHARE = 16  # one part in so many of the room tells a piece where in its document it stands
+QUESTION_TOKENS = 200  # are kept free for any question, so that the pieces are the same for most
+NAMES_SHOWN = 30
 
 
-class Sighting(NamedTuple):
-    name: str
-    citation: Citation
-    document: int
-    place: Place
+@dataclass
+class Harvest:
+    """What the replies gave, once it is checked against the blocks."""
+
+    finds: list[Find] = field(default_factory=list)
+    units: dict[tuple[int, str], str] = field(default_factory=dict)  # by document and field
+    stated: list[StatedFigure] = field(default_factory=list)
+    false_names: list[str] = field(default_factory=list)
+    false_values: list[str] = field(default_factory=list)
+    unread: list[Piece] = field(default_factory=list)
+    remarks: list[str | None] = field(default_factory=list)
+    tells: bool = False  # some piece says which things there are, even if that is none
 
 
-def extracted(question: TallyQuestion, corpus: Corpus, assistant: Assistant) -> Answer | None:
-    """`not_found` where every passage was read and has none; None where the model failed, and found none."""
-    pieces = list(_pieces(question.text, corpus, assistant))
-    jobs = [
-        scans.Job(piece[0].document, _prompt(question.text, piece, corpus), partial(_is_quoted, piece))
-        for piece in pieces
+def pieces_for(question: str, things: Things, corpus: Corpus, assistant: Assistant) -> list[Piece]:
+    model = assistant.model
+    usual = model.room_beside(prompts.find("", "", [], "", "")) - QUESTION_TOKENS
+    room = min(usual, model.room_beside(_prompt(question, _checkable(things), "", "")))
+    return [piece for document in corpus.documents for piece in pieces_of(document, corpus, room - room // ABOUT_SHARE)]
+
+
+def harvest(question: str, things: Things, pieces: Sequence[Piece], corpus: Corpus, assistant: Assistant) -> Harvest:
+    things, gathered = _checkable(things), Harvest()
+    trees = {document: Tree(corpus.blocks(document)) for document in corpus.documents}
+    jobs = [_job(question, things, piece, trees[piece.document], corpus, assistant) for piece in pieces]
+    scans.agree_on(jobs, f"read {_extent(corpus)} for {things.noun}", corpus, assistant)
+    replies = scans.replies(jobs, Found, f"Reading for {things.noun}", corpus, assistant)
+    for piece, reply in zip(pieces, replies):
+        if reply:
+            _gather(reply, piece, _fields_of(things), trees[piece.document], corpus, gathered)
+        else:
+            gathered.unread.append(piece)
+    return gathered
+
+
+def draft_from(gathered: Harvest, question: str, things: Things, corpus: Corpus, assistant: Assistant) -> Draft:
+    things = _checkable(things)
+    finds, doubts = reconciled(gathered.finds, question, things, corpus, assistant)
+    by_document: dict[int, list[Record]] = defaultdict(list)
+    for find in finds:
+        by_document[find.piece.document].append(find.record)
+    documents = corpus.documents if things.in_every_document or not finds else by_document
+    sets = [_kept_set(number, by_document[number], things, gathered, corpus) for number in list(documents)]
+    plan = plan_with(things, sets=sets, noun=things.noun, join=things.once or things.in_every_document)
+    if gathered.false_values:
+        listed = first_few(gathered.false_values, NAMES_SHOWN)
+        doubts.append(Caveat("unsupported_claim", f"These values are not on the page, and were not used: {listed}."))
+    return Draft(plan, things.judge, _gaps(gathered, corpus), doubts_in(gathered.remarks) + doubts, gathered.stated)
+
+
+def _checkable(things: Things) -> Things:
+    """A condition that is no comparison with an amount or a date is left to the reading."""
+
+    def is_for_code(one: Requirement) -> bool:
+        values = [value_of(text, Style(has_short_scales=True, has_terse_dates=True)) for text in one.values]
+        is_of_dates = one.op in ("during", "after", "before", "since", "until")
+        is_typed = all(value.period if is_of_dates else value.amount or value.period for value in values)
+        return bool(values) and is_typed and one.op not in ("is", "contains", "starts_with", "filled")
+
+    in_words = [
+        f"{one.field} {'not ' * one.negated}{one.op} {' or '.join(one.values)}".strip()
+        for one in things.where
+        if not is_for_code(one)
     ]
-    passages = plural(sum(map(len, pieces)), "passage")
-    scans.agree_on(jobs, f"read all {passages} for {question.noun}", corpus, assistant)
-    sightings: list[Sighting] = []
-    unread: list[Chunk] = []
-    unquoted = 0
-    for piece, reply in zip(pieces, scans.replies(jobs, prompts.Extracted, "Reading every passage", corpus, assistant)):
-        seen = list(_sightings(reply.items if reply else [], piece, corpus))
-        sightings += filter(None, seen)
-        unquoted += seen.count(None)
-        if not reply:
-            unread += piece
-        assistant.on_event(Event(f"{plural(len(sightings), 'mention')} found so far"))
-    if not sightings:
-        if unquoted:
-            assistant.model.reject(jobs[0].prompt, "none of its quotes is in the documents")
-        text = f"The language model read all {passages}, and found no {question.noun}."
-        return None if unread or unquoted else Answer("not_found", text)
-    gaps = (
-        [f"The language model did not read {_places(unread, corpus)}. Ask again to read only those."] if unread else []
+    description = ", and whose ".join([things.description, *in_words])
+    return things.model_copy(update={"where": [*filter(is_for_code, things.where)], "description": description})
+
+
+def _fields_of(things: Things) -> list[str]:
+    return [name for name in things.fields if not name.startswith("@")]
+
+
+def _prompt(question: str, things: Things, about: str, blocks: str) -> prompts.Prompt:
+    return prompts.find(question, things.description, _fields_of(things), about, blocks)
+
+
+def _job(question: str, things: Things, piece: Piece, tree: Tree, corpus: Corpus, assistant: Assistant) -> scans.Job:
+    about = corpus.documents[piece.document].name
+    if len(piece.positions) < len(tree.blocks) - sum(block.kind == "margin" for block in tree.blocks):
+        room = assistant.model.room_beside(_prompt(question, things, about, piece.text))
+        outline = outline_of(tree.blocks, min(room, assistant.model.connection.context // ABOUT_SHARE) - 20)
+        about = f"A part of {about}, whose headings are:\n{outline}"
+    return scans.Job(
+        piece.document,
+        _prompt(question, things, about, piece.text),
+        partial(_is_on_the_page, tree),
+        kept_as=_prompt("", things, "", piece.text),  # another wording of the question finds it again
     )
-    if unquoted:
-        gaps.append(f"{plural(unquoted, 'item')} that it named had no quote that is on the page, and went uncounted.")
-    answer = _tally(_merged(sightings, question), question, corpus, is_minimum=bool(gaps))
-    answer.warnings += [Caveat("incomplete_scan", gap) for gap in gaps]
-    return answer
 
 
-def _pieces(question: str, corpus: Corpus, assistant: Assistant) -> Iterator[list[Chunk]]:
-    # The reply quotes the prompt, so it may be as long.
-    room = min(
-        scans.room_for_a_batch(prompts.extract(question, []), assistant), assistant.model.connection.reply_tokens
-    )
-    for document in corpus.documents:
-        yield from batches(corpus.chunks_of(document), lambda c: as_passages([source_of(c, corpus)], 10)[0], room)
+def _is_on_the_page(tree: Tree, reply: Found) -> bool:
+    return all(sighting_of(item, [], tree) for item in reply.items)
 
 
-def _prompt(question: str, piece: Sequence[Chunk], corpus: Corpus) -> prompts.Prompt:
-    return prompts.extract(question, as_passages(source_of(chunk, corpus) for chunk in piece))
+def _gather(reply: Found, piece: Piece, fields: list[str], tree: Tree, corpus: Corpus, gathered: Harvest) -> None:
+    for item in reply.items:
+        if sighting := sighting_of(item, fields, tree):
+            gathered.finds.append(Find(sighting.record, piece))
+            gathered.false_values += sighting.false_values
+        else:
+            gathered.false_names.append(item.name[:100])
+    for said in reply.units:
+        gathered.units.setdefault((piece.document, said.field.casefold()), said.unit)
+    if reply.stated and (found := printed(reply.stated, tree)):
+        text, place = found
+        gathered.stated.append(StatedFigure(text, corpus.catalogue(piece.document).cite(place)))
+    gathered.remarks.append(reply.doubt)
+    gathered.tells |= bool(reply.items) or (reply.tells and not reply.stated)
 
 
-def _is_quoted(piece: Sequence[Chunk], reply: prompts.Extracted) -> bool:
-    return all(_place_of(found, piece) for found in reply.items)
+def _kept_set(document: int, records: list[Record], things: Things, gathered: Harvest, corpus: Corpus) -> str:
+    """Stores the set, and returns its id."""
+    blocks, convention = corpus.blocks(document), corpus.catalogue(document).overview.convention
+    asked = _fields_of(things)
+    for record in records if len(corpus.documents) == 1 else []:  # several documents' rows would only conflict
+        if blocks[record.block].kind == "row" and sum(other.block == record.block for other in records) == 1:
+            cells = row_fields(blocks, blocks[record.block]).items()
+            record.fields |= {label: cell for label, cell in cells if label.casefold() not in map(str.casefold, asked)}
+    columns = {}
+    for label in dict.fromkeys([*asked, *(label for record in records for label in record.fields)]):
+        header = f"{label} ({unit})" if (unit := gathered.units.get((document, label.casefold()))) else label
+        columns[label] = style_of(header, [record.fields.get(label, "") for record in records], convention)
+    title = f"{things.description}, as the language model found them"
+    content = [(record.name, record.places, record.fields) for record in records]
+    identity = set_id(corpus.documents[document].digest, title, content, columns)
+    corpus.keep_set(document, RecordSet("extracted", title, records, columns, id=identity))
+    return identity
 
 
-def _quoted(quote: str, sentences: Sequence[Sentence]) -> list[Sentence]:
-    """The sentences that the quote stands in."""
-    lines, wanted = [f" {' '.join(words(sentence.text))}" for sentence in sentences], f" {' '.join(words(quote))} "
-    text = "".join(lines) + " "
-    match = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=SAME_WORDS)
-    if not match or not keywords(quote) or len(wanted) > len(text):
-        return []
-    touched, start = [], 0
-    for sentence, line in zip(sentences, lines):
-        overlap = min(match.dest_end, start + len(line)) - max(match.dest_start, start)
-        if overlap > min(3, len(line) - 1, len(wanted) - 2):
-            touched.append(sentence)
-        start += len(line)
-    held = {word for sentence in touched for word in words(sentence.text)}
-    return touched if held.issuperset(word for word in words(quote) if re.match(r"\d|not?$", word)) else []
+def _gaps(gathered: Harvest, corpus: Corpus) -> list[Caveat]:
+    gaps = []
+    if gathered.unread:
+        places = first_few([_place_of(piece, corpus) for piece in gathered.unread], 5)
+        message = f"The language model did not read {places}. Ask again to read only that."
+        gaps.append(Caveat("incomplete_scan", message))
+    if names := gathered.false_names:
+        message = "Not counted, as the language model named them but they are not in the text that it cited"
+        gaps.append(Caveat("unconfirmed_items", f"{message}: {'; '.join(names)}."))
+    return gaps
 
 
-def _place_of(
-    found: prompts.Found, piece: Sequence[Chunk], used: Sequence[Sentence] = ()
-) -> tuple[Chunk, Sentence] | None:
-    """None unless the quote is there, and its passage has some of the name's words and all of its capitalised ones."""
-    unused = [sentence for chunk in piece for sentence in chunk.sentences if sentence not in used]
-    sentences, terms = _quoted(found.quote, unused), set(keywords(found.name))
-    if not sentences:
-        return None
-    best = max(sentences, key=lambda sentence: len(terms & set(keywords(sentence.text))))
-    chunk = next(chunk for chunk in piece if best in chunk.sentences)
-    held, marked = set(keywords(chunk.text)), set(keywords(" ".join(_MARKED.findall(found.name))))
-    return (chunk, best) if terms & held and marked <= held else None
+def _place_of(piece: Piece, corpus: Corpus) -> str:
+    pages = sorted({page for at in piece.positions if (page := corpus.blocks(piece.document)[at].page)})
+    return f"{page_list(pages) if pages else 'part'} of {corpus.documents[piece.document].name}"
 
 
-def _sightings(items: Sequence[prompts.Found], piece: Sequence[Chunk], corpus: Corpus) -> Iterator[Sighting | None]:
-    """The same name and quote again means the next place that has them, if there is one."""
-    used: dict[str, list[Sentence]] = defaultdict(list)
-    for found in items:
-        quoted = _place_of(found, piece, used[repr(found)]) or _place_of(found, piece)
-        if not quoted:
-            yield None
-            continue
-        chunk, sentence = quoted
-        used[repr(found)].append(sentence)
-        citation = corpus.cite(chunk.document, sentence.block, sentence.start, sentence.end)
-        place = Place(sentence.block, sentence.start, sentence.end, 0, citation.page)
-        yield Sighting(" ".join(found.name.split())[:190], citation, chunk.document, place)
-
-
-def _merged(sightings: Sequence[Sighting], question: TallyQuestion) -> list[list[Sighting]]:
-    """Only a proper name is one thing wherever it stands: "a flood" in two places may be two floods."""
-    keys = group_names({sighting.name for sighting in sightings}, question.kind)
-    groups: dict[object, list[Sighting]] = {}
-    proper = {
-        keys[sighting.name]
-        for sighting in sightings
-        if question.kind or "distinct" in question.hints or _is_proper(sighting)
-    }
-    for sighting in sightings:
-        is_one = keys[sighting.name] in proper and question.head not in _EVENTS
-        place = None if is_one else repr(sighting.citation)
-        groups.setdefault((keys[sighting.name], place), []).append(sighting)
-    return list(groups.values())
-
-
-def _is_proper(sighting: Sighting) -> bool:
-    """The document gives it a capital or a number, or it is too long to be the same by chance."""
-    marked = set(keywords(" ".join(_MARKED.findall(sighting.citation.quote))))
-    terms = keywords(sighting.name)
-    return len(terms) > 2 or not marked.isdisjoint(terms)
-
-
-def _tally(things: list[list[Sighting]], question: TallyQuestion, corpus: Corpus, is_minimum: bool) -> Answer:
-    """What was found is stored as a set in each document, and counted like any other."""
-    records: dict[int, list[Record]] = defaultdict(list)
-    for thing in things:
-        name, *aliases = sorted(dict.fromkeys(one.name for one in thing), key=lambda name: -len(name))
-        for document in dict.fromkeys(one.document for one in thing):
-            places = list(dict.fromkeys(one.place for one in thing if one.document == document))
-            records[document].append(Record(name, places, aliases=aliases, is_mention=True))
-    title, sources = f"{question.noun} that the language model found in the text, each with a quote", []
-    for document, found in records.items():
-        identity = set_id(corpus.documents[document].digest, title, [(record.name, record.places) for record in found])
-        corpus.keep_set(document, RecordSet("extracted", title, found, id=identity))
-        sources.append(Source(id=identity))
-    answer = answer_from(run(Plan(sets=tuple(sources), noun=question.noun), corpus), is_minimum)
-    message = "The language model found these in running text, and may have erred or missed some. Check the quotes."
-    if repeated := [thing[0].name for thing in things if len({(one.document, one.place) for one in thing}) > 1]:
-        message += f" Counted once, though found in several places: {'; '.join(repeated[:8])}."
-    answer.warnings.insert(0, Caveat("model_judged", message))
-    answer.confidence = CHECKED
-    return answer
-
-
-def _places(chunks: Sequence[Chunk], corpus: Corpus) -> str:
-    places = []
-    for number, document in corpus.documents.items():
-        pages = [corpus.blocks(number)[s.block].page for c in chunks if c.document == number for s in c.sentences]
-        if pages:
-            places.append(f"{page_list(sorted({*filter(None, pages)})) if any(pages) else 'part'} of {document.name}")
-    return "; ".join(places[:5]) + ("; and more" if len(places) > 5 else "")
+def _extent(corpus: Corpus) -> str:
+    documents = list(corpus.documents.values())
+    pages = sum(document.pages or 0 for document in documents)
+    named = documents[0].name if len(documents) == 1 else plural(len(documents), "document")
+    return f"all of {named}" + f" ({plural(pages, 'page')})" * all(document.pages for document in documents)

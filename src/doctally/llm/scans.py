@@ -15,22 +15,20 @@ from doctally.llm.prompts import Prompt
 from doctally.store.corpus import Corpus
 from doctally.text.words import plural
 
-BATCH_TOKENS = 2500  # a model overlooks more in a longer prompt
-
 
 class Job(NamedTuple):
     document: int
     prompt: Prompt
     is_answered_by: Callable[[Any], bool] = bool  # a partial reply is not kept, so that asking again can mend it
+    kept_as: Prompt | None = None  # what its reply is kept under, where not all of the prompt matters
+
+    def fingerprint(self, model: LanguageModel) -> str:
+        return model.fingerprint(self.kept_as or self.prompt)
 
 
 class NotAgreed(Exception):
     def __init__(self, offer: Offer) -> None:
         self.offer = offer
-
-
-def room_for_a_batch(empty: Prompt, assistant: Assistant) -> int:
-    return min(assistant.model.room_beside(empty), BATCH_TOKENS)
 
 
 def offer(work: str, requests: int, assistant: Assistant, tokens: int = 0) -> Offer:
@@ -40,7 +38,7 @@ def offer(work: str, requests: int, assistant: Assistant, tokens: int = 0) -> Of
 
 def agree_on(jobs: Sequence[Job], work: str, corpus: Corpus, assistant: Assistant) -> None:
     """Raises NotAgreed. What is cached costs nothing, and the scans of a question's parts add up."""
-    due = [job.prompt for job in jobs if corpus.reply(job.document, assistant.model.fingerprint(job.prompt)) is None]
+    due = [job.prompt for job in jobs if corpus.reply(job.document, job.fingerprint(assistant.model)) is None]
     if due and assistant.scan_limit is not None and len(due) + len(assistant.scanned) > assistant.scan_limit:
         raise NotAgreed(offer(work, len(due), assistant, sum(most_tokens(p.instructions + p.data) for p in due)))
     assistant.scanned.extend(due)
@@ -54,7 +52,7 @@ def replies(
     If the caller is interrupted or stops early, no further job starts, and the replies on their way are still kept.
     """
     model = assistant.model
-    fingerprints = [model.fingerprint(job.prompt) for job in jobs]
+    fingerprints = [job.fingerprint(model) for job in jobs]
     ready: dict[int, Reply | None] = {
         at: shape.model_validate_json(kept)
         for at, job in enumerate(jobs)

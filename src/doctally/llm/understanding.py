@@ -2,68 +2,86 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from doctally.answer import Answer
 from doctally.events import Event
-from doctally.llm import prompts
+from doctally.llm import prompts, replies
 from doctally.llm.assistant import Assistant
 from doctally.llm.budget import batches, shortened
 from doctally.llm.marks import text_among
 from doctally.llm.sources import as_passages, source_of
 from doctally.lookup import Passage
-from doctally.question import MAX_PARTS, WH, Question
+from doctally.question import MAX_PARTS, WH, Form, Question, parse
 from doctally.store.corpus import Corpus
-from doctally.text.words import FOREIGN_WORDS, is_english, keywords, stem, words
+from doctally.text.words import FOREIGN_WORDS, first_few, is_english, keywords, plural, stem
 
 TURNS_SEEN = 3
 TURN_TOKENS = 150  # of an earlier question, and of its answer
-_JOINS = re.compile(r"(?i)\b(?:and|also|plus|as well as|und|et|y|e|en)\b|[;?？]\s*\w")
 _ASKING = re.compile(rf"(?i)(?:^|\band |\? )(?:{WH})\b")
-_POINTING = {*keywords("one first second third last former latter same other else ok okay"), *map(stem, FOREIGN_WORDS)}
+_POINTING = {
+    *keywords("one first second third last former latter same other else ok okay no meant mean"),
+    *map(stem, FOREIGN_WORDS),
+}
 
 
-def standalone(question: str, history: Sequence[Answer], assistant: Assistant) -> str | None:
-    """The only prompt that holds any of the chat's history."""
+def understood(question: str, history: Sequence[Answer], corpus: Corpus, assistant: Assistant) -> list[Question] | None:
+    """Its parts, each standing alone. This is the only prompt that holds any of the chat's history."""
     assistant.on_event(Event("Understanding the question"))
     turns = [
         (shortened(turn.question, TURN_TOKENS), shortened(text_among(turn, []), TURN_TOKENS))
         for turn in history[-TURNS_SEEN:]
     ]
-    reply = assistant.model.decide(prompts.follow_up(question, turns), prompts.Question)
-    if not reply or not re.search(r"\w", reply.question):
+    names = [shortened(document.name, 30) for document in corpus.documents.values()]
+    documents = f"{plural(len(names), 'document')}: {first_few(names)}"
+    while turns and assistant.model.room_beside(prompts.understand(question, turns, documents)) < 0:
+        turns = turns[1:]
+    reply = assistant.model.decide(prompts.understand(question, turns, documents), replies.Understood)
+    if not reply or not 0 < len(reply.parts) <= MAX_PARTS:
         return None
-    asked, new = set(keywords(question)) - _POINTING, set(keywords(reply.question))
-    known = set(keywords(" ".join([question, *(text for turn in turns for text in turn)])))
-    keeps_the_question = _particulars(question) - _POINTING <= new and len(asked & new) >= len(asked) / 2
-    invents = any(not term.isdigit() for term in _particulars(reply.question) - known)  # a year may be worked out
-    asks_more = len(_ASKING.findall(reply.question)) > max(len(_ASKING.findall(question)), 1)
-    lists_the_set = sum(item.name in reply.question for item in history[-1].items) > 2  # they would become filters
-    if not keeps_the_question or invents or asks_more or lists_the_set:
+    if len(reply.parts) == 1 and not history:
+        return [_question_of(reply.parts[0], question)]
+    texts = list(dict.fromkeys(" ".join(part.question.split()) for part in reply.parts))
+    known = " ".join([question, *names, *(text for turn in turns for text in turn)])
+    if len(texts) < len(reply.parts) or not _is_faithful(texts, question, known):
         return None
-    return " ".join(reply.question.split())
+    return [_question_of(part, text) for part, text in zip(reply.parts, texts)]
 
 
-def parts_of(parsed: Question, assistant: Assistant) -> list[str] | None:
-    question, tally = parsed.text, parsed.tally
-    if not _JOINS.search(question) or len(words(question)) < 7 or (tally and tally.cue != "open"):
-        return None
-    reply = assistant.model.decide(prompts.split(question), prompts.Parts)
-    parts = list(dict.fromkeys(" ".join(part.split()) for part in reply.questions)) if reply else []
-    asked, theirs = set(keywords(question)), [set(keywords(part)) for part in parts]
-    are_its_own = all(terms and not asked <= terms and len(terms - asked) <= 1 for terms in theirs)
-    is_all = _particulars(question) <= set().union(*theirs) and len(asked.difference(*theirs)) <= 2
-    return parts if 1 < len(parts) <= MAX_PARTS and are_its_own and is_all else None
+def _is_faithful(texts: Sequence[str], question: str, known: str) -> bool:
+    """They keep the question's words, and bring in no name that the conversation lacks."""
+    asked, theirs = set(keywords(question)) - _POINTING, set(keywords(" ".join(texts)))
+    keeps_the_question = _particulars(question) - _POINTING <= theirs and len(asked & theirs) >= len(asked) / 2
+    new = set[str]().union(*map(_particulars, texts)) - set(keywords(known))
+    invents = any(not term.isdigit() for term in new)  # a year may be worked out
+    asks_more = any(len(_ASKING.findall(text)) > max(len(_ASKING.findall(question)), 1) for text in texts)
+    return all(map(keywords, texts)) and keeps_the_question and not invents and not asks_more
 
 
-def intent_of(question: str, assistant: Assistant) -> prompts.Intent | None:
-    return assistant.model.decide(prompts.intent(question), prompts.Intent)
+def _question_of(part: replies.Part, text: str) -> Question:
+    """The rules' own parse stays in it, for the built-in steps that check the model or stand in for it."""
+    by_rules = parse(text)
+    form: Form = by_rules.form
+    if part.kind == "summary" and (by_rules.is_unfamiliar or form == "overview"):
+        form = "summary"
+    elif part.kind in ("explanation", "comparison") and by_rules.is_unfamiliar:
+        form = "explanation"
+    things = part.things if part.things and part.things.noun.strip() and part.things.description.strip() else None
+    return replace(
+        by_rules,
+        form=form,
+        is_comparison=by_rules.is_comparison or part.kind == "comparison",
+        kind=part.kind,
+        things=things and things.model_copy(update={"noun": " ".join(things.noun.split())[:60]}),
+        english=None if is_english(text) else part.english,
+    )
 
 
 def better_search(question: str, corpus: Corpus, assistant: Assistant) -> str | None:
     """A few lines of the documents show it their language."""
     openings = [" ".join(block.text for block in corpus.blocks(n)[:8]) for n in list(corpus.documents)[:3]]
     sample = "\n".join(shortened(opening, 60) for opening in openings)
-    reply = assistant.model.decide(prompts.better_search(question, sample), prompts.Question)
+    reply = assistant.model.decide(prompts.better_search(question, sample), replies.Reworded)
     is_new = reply and set(keywords(reply.question)) - set(keywords(question))
     return " ".join(reply.question.split()) if reply and is_new else None
 
@@ -73,7 +91,7 @@ def relevant(question: str, passages: Sequence[Passage], corpus: Corpus, assista
     numbered = enumerate(as_passages(source_of(passage.chunk, corpus) for passage in passages), 1)
     kept: list[Passage] = []
     for batch in batches(numbered, lambda pair: pair[1], assistant.model.room_beside(prompts.grade(question, []))):
-        reply = assistant.model.decide(prompts.grade(question, [text for _, text in batch]), prompts.Relevant)
+        reply = assistant.model.decide(prompts.grade(question, [text for _, text in batch]), replies.Relevant)
         if not reply:
             return None
         kept += [passages[number - 1] for number, _ in batch if number in reply.relevant]

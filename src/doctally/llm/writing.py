@@ -42,11 +42,14 @@ def answer_from(question: str, sources: Sequence[Source], assistant: Assistant) 
     return answer
 
 
-def written(question: str, prompt: Prompt, sources: Sequence[Source], assistant: Assistant) -> Answer | None:
+def written(
+    question: str, prompt: Prompt, sources: Sequence[Source], assistant: Assistant, amend: Callable[[str], str] = str
+) -> Answer | None:
+    """`amend` may add to the reply, before it is checked."""
     assistant.on_event(Event("Writing the answer"))
     show = _draft(assistant)
     reply = assistant.model.write(prompt, lambda so_far: show(_presentable(so_far, sources)))
-    answer = _checked(question, reply, prompt, sources, assistant) if reply else None
+    answer = _checked(question, amend(reply), prompt, sources, assistant) if reply else None
     show(answer.text if answer and answer.status == "answered" else "")
     return answer
 

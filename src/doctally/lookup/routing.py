@@ -31,12 +31,3 @@ def route(question: Question, settings: Settings, compares: bool = False) -> Rou
     k = settings.specific_k if is_specific or not settings.intent_routing else settings.general_k
     weights = WEIGHTS[intent] if settings.intent_routing else Weights(0.5, 0.5)
     return Route(intent, question.form, k, weights, question.plain, question.topic, question.page)
-
-
-def reclassified(chosen: Route, kind: str, settings: Settings) -> Route:
-    """With a language model's word for what is asked."""
-    if kind not in ("explanation", "comparison", "summary") or not settings.intent_routing:
-        return chosen
-    intent: Intent = "COMPARISON" if kind == "comparison" else "CONCEPT"
-    form: Form = "summary" if kind == "summary" else "explanation"
-    return chosen._replace(intent=intent, form=form, k=settings.general_k, weights=WEIGHTS[intent])

@@ -25,6 +25,7 @@ from doctally.question.roles import PREDICATES, Word, alternatives_at
 from doctally.question.sides import comparison_in
 from doctally.question.tables import Bound, TableQuestion, parse_table_question, term_of
 from doctally.question.tallies import Cue, TallyQuestion, parse_conditions, parse_tally, parse_things
+from doctally.question.things import Kind, Requirement, Several, Steps, Text, Things
 
 __all__ = [
     "AUXILIARIES",
@@ -43,10 +44,16 @@ __all__ = [
     "Comparison",
     "Cue",
     "Form",
+    "Kind",
     "OccurrenceQuestion",
     "Question",
+    "Requirement",
+    "Several",
+    "Steps",
     "TableQuestion",
     "TallyQuestion",
+    "Text",
+    "Things",
     "Word",
     "alternatives_at",
     "asked_noun",

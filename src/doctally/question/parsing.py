@@ -8,6 +8,7 @@ from doctally.question.computation import SMALL_NUMBER, whole_number
 from doctally.question.grammar import AUXILIARIES, QUESTION
 from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
 from doctally.question.tallies import TallyQuestion, parse_tally
+from doctally.question.things import Kind, Things
 from doctally.text.lexicon import FILE_WORDS, REQUESTS
 from doctally.text.words import is_english, keywords
 
@@ -51,6 +52,10 @@ class Question:
     is_unfamiliar: bool  # no rule knows its wording or its language, so it is only taken for one of fact
     tally: TallyQuestion | None  # where it may ask for a count, a list or a computation
     occurrences: OccurrenceQuestion | None  # where it asks how often, or where, some words are used
+    # Only a language model gives these.
+    kind: Kind | None = None
+    things: Things | None = None  # of a tally, and of a fact that may have to be worked out
+    english: str | None = None  # a translation, to search by
 
 
 def parse(text: str) -> Question:

@@ -3,6 +3,7 @@
 import sqlite3
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from doctally.answer import Citation
@@ -36,6 +37,13 @@ class Catalogue:
 
     def forget_sets(self, but: Iterable[RecordSet]) -> None:
         self._sets = {found.position: found for found in but}
+
+    def extra_set(self, set_id: str) -> RecordSet:
+        """One that a language model found. A record without a name is the document itself."""
+        found = self.extra_sets.get(set_id) or sets.with_id(self._db, set_id)
+        return replace(
+            found, records=[one if one.name else replace(one, name=self.document.name) for one in found.records]
+        )
 
     @cached_property
     def itself(self) -> RecordSet:

@@ -46,7 +46,7 @@ class Corpus:
             return None
         catalogue = self.catalogue(document)
         if position < 0:
-            return catalogue, catalogue.extra_sets.get(set_id) or sets.with_id(self._db, set_id)
+            return catalogue, catalogue.extra_set(set_id)
         return catalogue, catalogue.sets([position])[0] if position else catalogue.itself
 
     def summaries(self) -> list[sets.SetSummary]:

@@ -2,6 +2,7 @@
 
 from doctally.tally.cells import Sheet
 from doctally.tally.corrections import Subject, noun_of
+from doctally.tally.describing import counted
 from doctally.tally.executor import run
 from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
@@ -10,11 +11,10 @@ from doctally.tally.plan import POSITION, Condition, Plan, Source, plan_from
 from doctally.tally.planner.answers import as_alternative, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
-from doctally.tally.planner.doubts import SURE, doubts_about
-from doctally.tally.planner.matching import accounts_for
-from doctally.tally.planner.plans import plan_for_occurrences, plan_of
+from doctally.tally.planner.doubts import SURE
+from doctally.tally.planner.plans import plan_for_occurrences
 from doctally.tally.rendering import answer_from, item_of
-from doctally.tally.rows import Result
+from doctally.tally.rows import Entry, Result, Row
 from doctally.tally.sources import sheets_for
 from doctally.tally.tables.answers import TableChoice, choose_in_tables, table_answer
 
@@ -26,25 +26,25 @@ __all__ = [
     "Changed",
     "Choice",
     "Condition",
+    "Entry",
     "Plan",
     "Result",
+    "Row",
     "Sheet",
     "Source",
     "Subject",
     "TableChoice",
-    "accounts_for",
     "answer_from",
     "as_alternative",
     "changed",
     "choose",
     "choose_in_tables",
-    "doubts_about",
+    "counted",
     "item_of",
     "items_of",
     "noun_of",
     "plan_for_occurrences",
     "plan_from",
-    "plan_of",
     "question_for",
     "run",
     "sheets_for",

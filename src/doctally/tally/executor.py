@@ -67,6 +67,9 @@ def selected(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correcti
     passed, undecided = _judged(plan, sheets)
     result = Result(plan, list(sheets), _rows_of(passed, plan), [], undecided=_rows_of(undecided, plan))
     result = corrected(result, corrections)
+    if plan.in_every_document:
+        documents = {sheet.document for sheet in sheets}
+        result.rows = [row for row in result.rows if {entry.sheet.document for entry in row.entries} == documents]
     result.considered = result.rows
     return result
 

@@ -83,6 +83,7 @@ class Plan(_Part):
     name: str | None = None  # the column that names the items
     distinct: bool = False  # items of one name count once
     join: bool = True  # an item that several documents name counts once
+    in_every_document: bool = False  # only the items that each of the sets' documents names are kept
     group_by: str | None = None
     per: Literal["month", "quarter", "year"] | None = None  # to group by a date
     compute: Compute | None = None

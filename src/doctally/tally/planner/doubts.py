@@ -16,12 +16,9 @@ _STATES_A_TOTAL = re.compile(
 _RELATIVE_TIME = re.compile(r"(?i)\b(?:this|next|last) (?:year|quarter|month)\b")  # "now" is not the document's
 
 
-def doubts_about(
-    question: TallyQuestion, choices: Sequence[Choice], answer: Answer, by_hand: bool, is_narrowed: bool = False
-) -> list[Caveat]:
-    """`is_narrowed` where the answer has a condition beside those of the choices."""
+def doubts_about(question: TallyQuestion, choices: Sequence[Choice], answer: Answer, by_hand: bool) -> list[Caveat]:
     found = [doubt for choice in choices for doubt in _doubts_in(question, choice, answer)]
-    whole = [choice for choice in choices if not choice.best.filter.bindings and not is_narrowed]
+    whole = [choice for choice in choices if not choice.best.filter.bindings]
     found += [doubt for choice in whole for doubt in _stated_otherwise(question, choice, answer)]
     if answer.confidence < SURE and not by_hand:
         other = answer.alternatives[0] if answer.alternatives else None

@@ -1,0 +1,174 @@
+"""The evidence, apart from its own word, on which the language model's items go without a warning."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from doctally.answer import Caveat
+from doctally.llm import prompts, scans
+from doctally.llm.assistant import Assistant
+from doctally.llm.budget import shortened
+from doctally.llm.drafts import StatedFigure
+from doctally.llm.judging import covers, described, verdicts_in
+from doctally.llm.replies import Verdicts
+from doctally.records import counts_in
+from doctally.store.corpus import Corpus
+from doctally.tally import Entry, Result, Row, Sheet, counted
+from doctally.text.values import Style, value_of
+from doctally.text.words import first_few, keywords
+
+CANDIDATES = 25  # of those that were counted, and as many of those that were not
+DECOYS = 3
+SETS_TRIED = 60
+MOST_TOKENS = 600  # of one candidate
+UNCONFIRMED = Caveat(
+    "model_judged", "The language model chose these items, and nothing else confirms them. Check them."
+)
+
+
+def agree(ours: Result, theirs: Result) -> bool:
+    """On each item, and on the figure."""
+    if len(ours.considered) != len(theirs.considered) or _unmatched(theirs.considered, ours.considered):
+        return False
+    figures = [[one.figure, *(group.figure for group in one.groups), len(one.rows)] for one in (ours, theirs)]
+    return figures[0] == figures[1] and not _unmatched(theirs.rows, ours.rows)
+
+
+def is_numbered_through(result: Result) -> bool:
+    """The items are those that the document numbers from 1 to the end of their list."""
+    entries = [row.entries[0] for row in result.considered if not row.entries[0].pinned]
+    markers = [re.findall(r"\d+", entry.sheet.catalogue.block(entry.record.block).marker)[-1:] for entry in entries]
+    runs_through = len(entries) > 2 and markers == [[str(number)] for number in range(1, len(entries) + 1)]
+    return runs_through and not _unmatched(_siblings(result), result.considered)
+
+
+def is_stated(result: Result, figure: StatedFigure) -> bool:
+    if result.plan.compute:
+        amount = value_of(figure.text, Style(has_short_scales=True)).amount
+        return bool(amount) and [one.value for one in result.figure] == [amount and amount.value]
+    return next(counts_in(f"{figure.text} things"), (None,))[0] == len(result.considered)
+
+
+def second_look(
+    question: str, description: str, result: Result, built_in: Result | None, corpus: Corpus, assistant: Assistant
+) -> list[Caveat]:
+    """The model judges, one by one, items that were counted and like records that were not. No caveat confirms them.
+
+    A model that says yes to everything, or no, fails this, since it is shown both kinds and is not told which is which.
+    """
+    ours = _spread(result.considered)
+    others = _rivals(result, built_in)
+    if not others:
+        return [UNCONFIRMED]
+    rows = ours + others
+    prompt = partial(prompts.check, question, _with_conditions(description, result))
+    room = min(assistant.model.room_beside(prompt([])) // len(rows) - 20, MOST_TOKENS)
+    documents = {row.entries[0].sheet.catalogue.document.id for row in rows}
+    texts = [shortened(_with_document(row.entries[0], corpus), room) for row in rows]
+    job = scans.Job(documents.pop() if len(documents) == 1 else 0, prompt(texts), partial(covers, len(rows)))
+    (reply,) = scans.replies([job], Verdicts, "Checking the items", corpus, assistant)
+    verdicts = verdicts_in(reply, len(rows))
+    on_ours, on_others = verdicts[: len(ours)], verdicts[len(ours) :]
+    disputes = {
+        "These were counted, but may not belong": [row for row, said in zip(ours, on_ours) if said == "no"],
+        "These were not counted, but may belong": [row for row, said in zip(others, on_others) if said == "yes"],
+    }
+    found = [
+        Caveat("model_judged", f"{doubt}: {first_few([row.name for row in disputed])}.")
+        for doubt, disputed in disputes.items()
+        if disputed
+    ]
+    tells_them_apart = all(verdicts) and 2 * on_ours.count("yes") >= len(ours) and {"no", "repeat"} & {*on_others}
+    return found or ([] if tells_them_apart else [UNCONFIRMED])
+
+
+def _with_conditions(description: str, result: Result) -> str:
+    where = result.plan.where
+    return f"{description}; {counted(result.plan, result.sheets)}" if where or result.plan.name else description
+
+
+def _with_document(entry: Entry, corpus: Corpus) -> str:
+    name, _, rest = described(entry).partition("\n")
+    return "\n".join([name, *[f"In: {entry.sheet.document}"] * (len(corpus.documents) > 1), rest])
+
+
+def _rivals(result: Result, built_in: Result | None) -> list[Row]:
+    """The records that were most nearly counted, and failing those any others."""
+    suggested = [row for row in built_in.considered if not row.entries[0].pinned] if built_in else []
+    rivals: list[Row] = []
+    for rows in (suggested, _siblings(result)):
+        rivals += _unlike(rows, result.considered + rivals)
+    for sheet in _prominent(result) if len(rivals) < DECOYS else []:
+        rivals += _unlike(_rows_of(sheet), result.considered + rivals)[:1]
+        if len(rivals) >= DECOYS:
+            break
+    return _spread(rivals)
+
+
+def _siblings(result: Result) -> list[Row]:
+    """The records of the stored sets that the items are from, or that hold most of them."""
+    rows = []
+    for sheet in result.sheets:
+        if sheet.set.shape != "extracted":
+            rows += _rows_of(sheet, result.plan.name)
+            continue
+        ours, catalogue = _rows_of(sheet), sheet.catalogue
+        blocks, outline = [record.block for record in sheet.set.records], catalogue.overview.outline
+        around = [at for at, one in enumerate(outline) if at and any(one.first <= b < one.until for b in blocks)]
+        likeliest = sorted(around, key=lambda at: -outline[at].prominence)[:SETS_TRIED]
+        stored = [_rows_of(Sheet(found, catalogue)) for found in catalogue.sets(likeliest)]
+        best = max(stored, key=lambda theirs: (-len(_unmatched(ours, theirs)), -len(theirs)), default=[])
+        rows += ours + (_unmatched(best, ours) if len(_unmatched(ours, best)) < len(ours) else [])
+    return rows
+
+
+def _prominent(result: Result) -> Iterator[Sheet]:
+    catalogue = result.sheets[0].catalogue
+    outline = catalogue.overview.outline
+    for position in sorted(range(1, len(outline)), key=lambda at: -outline[at].prominence):
+        yield Sheet(catalogue.sets([position])[0], catalogue)
+
+
+def _rows_of(sheet: Sheet, name: str | None = None) -> list[Row]:
+    entries = (Entry(record, sheet, (name and sheet.text(record, name)) or record.name) for record in sheet.set.records)
+    return [Row(entry.name, [entry]) for entry in entries]
+
+
+def _unlike(rows: Sequence[Row], known: Sequence[Row]) -> list[Row]:
+    """Those that are neither one of the known ones, nor go by the name of one."""
+    names = {entry.key for row in known for entry in row.entries}
+    return [row for row in _unmatched(rows, known) if row.entries[0].key not in names]
+
+
+def _unmatched(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
+    """Of `rows`, matching one to one: by name, or else by a block and some words that they share."""
+    free: dict[object, list[Row]] = {}
+    for other in others:
+        for mark in _marks(other):
+            free.setdefault(mark, []).append(other)
+    taken, left = set[Row](), []
+    for row in rows:
+        near = (other for mark in _marks(row) for other in free.get(mark, []) if other not in taken)
+        if match := next((other for other in near if _is_same(row, other)), None):
+            taken.add(match)
+        else:
+            left.append(row)
+    return left
+
+
+def _marks(row: Row) -> list[object]:
+    entries = [entry for entry in row.entries if not entry.pinned]
+    places = [(entry.sheet.document, entry.record.block) for entry in entries]
+    return [*places, *(entry.key for entry in row.entries)]
+
+
+def _is_same(one: Row, other: Row) -> bool:
+    ours, theirs = set(keywords(one.name)), set(keywords(other.name))
+    are_whole_rows = all(row.entries[0].sheet.set.shape in ("rows", "extracted") for row in (one, other))
+    is_a_row = are_whole_rows and "rows" in (one.entries[0].sheet.set.shape, other.entries[0].sheet.set.shape)
+    return is_a_row or 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def _spread(rows: Sequence[Row]) -> list[Row]:
+    rows = [row for row in rows if not row.entries[0].pinned]
+    return [rows[step * len(rows) // CANDIDATES] for step in range(CANDIDATES)] if len(rows) > CANDIDATES else rows

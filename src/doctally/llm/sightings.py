@@ -1,0 +1,90 @@
+"""Check each name and value that the language model gives against the block that it cites."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from doctally.llm.replies import Named, Quoted
+from doctally.records import Place, Record, Tree
+from doctally.text.amounts import find_figures
+from doctally.text.words import UNSPACED, sentence_around
+
+MAX_NAME = 190
+WRAPS_OVER = 3  # blocks: a long title may have been read as several
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_LETTER = rf"[^\W\d_{UNSPACED}]"
+
+
+class Sighting(NamedTuple):
+    record: Record  # with only the values that are on the page
+    false_values: list[str]
+
+
+def sighting_of(item: Named, fields: Sequence[str], tree: Tree) -> Sighting | None:
+    """None where the name is not in its block. A whole document goes by its own name, and so has none here."""
+    if not 0 <= item.block < len(tree.blocks):
+        return None
+    own = tree.blocks[item.block].text
+    span = _span_of(item.name, " ".join(block.text for block in tree.blocks[item.block : item.block + WRAPS_OVER]))
+    if not span or span[0] >= len(own):
+        if not item.is_document:
+            return None
+        span = None
+    name = " ".join(item.name.split())[:MAX_NAME]
+    if tree.blocks[item.block].kind == "row":  # what reading took for several entries of a cell is one name
+        name = name.replace("; ", " ")
+    record = Record(name, [_place(item.block, span or (0, len(own)), tree)], sections=tree.titles_over(item.block))
+    if item.is_document:
+        record.name, record.aliases = "", [name] if span else []
+    by_case, false_values = {field.casefold(): field for field in fields}, []
+    for value in item.values:
+        if not (field := by_case.get(value.field.strip().casefold())) or not value.text.strip():
+            continue
+        if found := printed(value, tree):
+            text, place = found
+            record.fields[field] = "; ".join(dict.fromkeys(filter(None, [record.fields.get(field), text])))
+            record.places += [place] if place.block != item.block else []
+        else:
+            false_values.append(f"{name}: {field} “{value.text[:60]}”")
+    record.is_mention = not record.places[0].until and not record.fields and not item.is_document
+    return Sighting(record, false_values)
+
+
+def printed(quoted: Quoted, tree: Tree) -> tuple[str, Place] | None:
+    """The block's own characters. A figure is taken whole, so "1.2" never stands for "-€1.2 million"."""
+    if not 0 <= quoted.block < len(tree.blocks):
+        return None
+    block = tree.blocks[quoted.block]
+    if not (span := _span_of(quoted.text, block.text)):
+        return None
+    whole_cells = (cell for cell in block.cells if _WORD.findall(cell) == _WORD.findall(quoted.text) != [])
+    figures = [figure for figure in find_figures(block.text) if figure.start < span[1] and span[0] < figure.end]
+    start, end = min([span[0], *(one.start for one in figures)]), max([span[1], *(one.end for one in figures)])
+    place = Place(quoted.block, *sentence_around(block.text, start, end), 0, block.page)
+    return next(whole_cells, block.text[start:end].strip()), place
+
+
+def _span_of(quote: str, text: str) -> tuple[int, int] | None:
+    """The same words and numbers in a row, whatever their case, and the spaces and signs between them."""
+    words = _WORD.findall(quote) or quote.split()
+    if not words:
+        return None
+    before = r"(?<!\d)(?<!\d[.,])" if words[0][0].isdigit() else f"(?<!{_LETTER})"
+    after = r"(?![.,]?\d)" if words[-1][-1].isdigit() else f"(?!{_LETTER})"
+    pattern = re.escape(words[0])
+    for last, word in pairwise(words):
+        pattern += (r"[\W_]+" if last[-1].isdigit() and word[0].isdigit() else r"[\W_]*") + re.escape(word)
+    exact = re.search(before + re.escape(quote.strip()) + after, text)
+    found = exact or re.search(before + pattern + after, text, re.IGNORECASE)
+    return found.span() if found else None
+
+
+def _place(position: int, span: tuple[int, int], tree: Tree) -> Place:
+    """A name that opens its block is described by all that stands under it. One in passing has only its sentence."""
+    block = tree.blocks[position]
+    start, end = span[0], min(span[1], len(block.text))
+    if block.kind in ("row", "heading") or not re.search(r"\w", block.text[len(block.marker) : start]):
+        quoted = (0, len(block.text)) if block.kind == "row" else sentence_around(block.text, start, end)
+        return Place(position, *quoted, tree.ends[position], block.page)
+    return Place(position, *sentence_around(block.text, start, end), 0, block.page)
