@@ -178,6 +178,14 @@ def test_a_weak_models_failures_end_in_the_built_in_answer_or_a_warning(tally, s
     assert answer.count == 5 or 5 in [other.count for other in answer.alternatives]
 
 
+def test_a_second_look_is_not_passed_by_following_the_prompts_example(tally, server):
+    def parroting(call):
+        return {"verdicts": [{"id": n, "verdict": "no" if n > 1 else "yes"} for n in call.tagged("candidate")]}
+
+    server.script |= {"find": naming("North Clinic"), "check": parroting}
+    assert "model_judged" in codes(tally("Which projects are finished?", "works.pdf"))
+
+
 def test_a_large_table_is_planned_over_and_not_read(tally, server):
     where = [{"field": "Notes", "op": "is", "values": NOTES[1]}, {"field": "Budget", "op": "<", "values": ["$9,000"]}]
     server.script["plan"] = lambda call: {"sets": [call.id_of("Column “Notes”", "set")], "where": where}
@@ -248,6 +256,13 @@ def test_a_long_scan_asks_first_and_one_with_a_failed_piece_says_what_it_missed(
     assert ("Calypso" in names(answer), "Halcyon" in names(answer)) == (False, True)
     assert (answer.text.startswith(f"At least {answer.count} "), answer.complete) == (True, False)
     assert re.search(r"did not read pages? [\d–]+ of log.pdf", answer.warnings[0].message)
+
+
+def test_a_plan_whose_items_fail_the_second_look_gives_way_to_reading(tally, server, stuck):
+    server.script["plan"] = {"sets": [1]}
+    server.script["check"] = [saying_yes_to("^$"), server.script["check"]]
+    answer = tally(STUCK, "log.pdf", things=stuck, settings=SMALL, scan=True)
+    assert (tasks(server)[:4], names(answer)) == (["understand", "plan", "check", "find"], VESSELS)
 
 
 def test_names_are_reconciled_across_documents(tally, server):

@@ -14,7 +14,14 @@ from doctally.tally import Changed, Plan, changed, items_of, plan_from, question
 from doctally.text.words import first_few
 
 # The doubts about a set stay with it, whatever is asked of it next.
-_LASTING = ("uncertain_choice", "condition_not_applied", "documents_left_out", "model_judged", "incomplete_scan")
+_LASTING = (
+    "uncertain_choice",
+    "condition_not_applied",
+    "documents_left_out",
+    "model_judged",
+    "incomplete_scan",
+    "unconfirmed_items",
+)
 
 
 class LastTally(NamedTuple):
@@ -99,7 +106,9 @@ def _not_applied(words: Sequence[str]) -> Caveat:
 
 def _answer(outcome: Changed, last: LastTally, corpus: Corpus, counts: bool) -> Answer:
     doubts = [warning for warning in last.answer.warnings if warning.code in _LASTING]
-    answer = answer_to_plan(outcome.plan, corpus, is_minimum=any(one.code == "incomplete_scan" for one in doubts))
+    answer = answer_to_plan(
+        outcome.plan, corpus, is_minimum=any(one.code in ("incomplete_scan", "unconfirmed_items") for one in doubts)
+    )
     answer.question = question_for(outcome.plan, sheets_for(outcome.plan, corpus), counts)
     answer.confidence = last.answer.confidence
     if outcome.unbound:

@@ -60,7 +60,10 @@ def second_look(
     others = _rivals(result, built_in)
     if not others:
         return [UNCONFIRMED]
-    rows = ours + others
+    # Ours come early, so that it is a rival that is called a repeat. But "yes, no, no" must not pass by chance.
+    words = {word for row in ours for word in keywords(row.name)}
+    opening = sorted(others, key=lambda row: len(words.intersection(keywords(row.name))))[:1]
+    rows = [*opening, *ours, *(row for row in others if row not in opening)]
     prompt = partial(prompts.check, question, _with_conditions(description, result))
     room = min(assistant.model.room_beside(prompt([])) // len(rows) - 20, MOST_TOKENS)
     documents = {row.entries[0].sheet.catalogue.document.id for row in rows}
@@ -68,7 +71,8 @@ def second_look(
     job = scans.Job(documents.pop() if len(documents) == 1 else 0, prompt(texts), partial(covers, len(rows)))
     (reply,) = scans.replies([job], Verdicts, "Checking the items", corpus, assistant)
     verdicts = verdicts_in(reply, len(rows))
-    on_ours, on_others = verdicts[: len(ours)], verdicts[len(ours) :]
+    said_of = dict(zip(rows, verdicts))
+    on_ours, on_others = [said_of[row] for row in ours], [said_of[row] for row in others]
     disputes = {
         "These were counted, but may not belong": [row for row, said in zip(ours, on_ours) if said == "no"],
         "These were not counted, but may belong": [row for row, said in zip(others, on_others) if said == "yes"],

@@ -1,6 +1,8 @@
 """A tally with a language model. It writes a plan over stored sets, or reads the text for the things; code counts."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from doctally.answer import Answer, Caveat
@@ -18,43 +20,68 @@ from doctally.tally import Result, answer_from, plan_from, run
 NoTally = Literal["failed", "stated", "not told"]
 CONFIRMED = 0.95  # confidences; neither is fitted
 UNCONFIRMED = 0.6
-SHORT = 2  # pieces: about twenty pages, in a usual context
-CALLS_IF_SHORT = 3
+SHORT = 2  # pieces; so many are read without a look at the catalogue
+SHORT_PAGES = 20
+CALLS_IF_SHORT = 3  # with the one that understood the question
+
+
+@dataclass
+class _Task:
+    question: Question
+    things: Things
+    built_in: Answer | None
+    witness: Result | None  # what the built-in answer was made from
+    last_call: float  # the model's calls are spent when there are so many
 
 
 def counted(question: Question, built_in: Answer | None, corpus: Corpus, assistant: Assistant) -> Answer | NoTally:
     """Raises `scans.NotAgreed` before a long scan."""
-    things, calls_before = question.things, len(assistant.model.calls)
+    things = question.things
     assert things
     witness = run(plan_from(built_in.plan), corpus) if built_in and built_in.plan else None
     pieces = extracting.pieces_for(question.text, things, corpus, assistant)
-    is_short = len(pieces) <= SHORT
-    draft: Draft | NoTally | None = None
-    if not _is_cheap_to_read(pieces, corpus, assistant):
+    is_short = len(pieces) <= SHORT and sum(one.pages or 0 for one in corpus.documents.values()) <= SHORT_PAGES
+    last_call = len(assistant.model.calls) + CALLS_IF_SHORT - 1 if is_short else math.inf
+    task = _Task(question, things, built_in, witness, last_call)
+    if not _is_cheap_to_read(pieces, corpus):
         draft = planning.planned(question.text, things, witness.sheets if witness else [], corpus, assistant)
-    draft = draft or _read(question.text, things, pieces, corpus, assistant)
-    if isinstance(draft, Draft) and draft.judge:
-        draft = judging.judged(draft, question.text, corpus, assistant) or "failed"
-    if not isinstance(draft, Draft):
-        return draft
+        if draft:
+            answer = _answer_from(draft, task, corpus, assistant)
+            if is_short or not _calls_for_reading(answer, pieces, assistant):
+                return answer
+    read = _read(question.text, things, pieces, corpus, assistant)
+    return _answer_from(read, task, corpus, assistant) if isinstance(read, Draft) else read
+
+
+def _calls_for_reading(planned: Answer | NoTally, pieces: Sequence[Piece], assistant: Assistant) -> bool:
+    """Where the second look finds fault with a plan's items, and reading is not too dear."""
+    if not isinstance(planned, Answer) or planned.trace["read"]["records"] >= planning.LARGE_TABLE:
+        return False
+    is_disputed = any(one.code == "model_judged" and one != confirming.UNCONFIRMED for one in planned.warnings)
+    return is_disputed and len(pieces) <= (math.inf if assistant.scan_limit is None else assistant.scan_limit)
+
+
+def _answer_from(draft: Draft, task: _Task, corpus: Corpus, assistant: Assistant) -> Answer | NoTally:
+    if draft.judge:
+        if not (decided := judging.judged(draft, task.question.text, corpus, assistant)):
+            return "failed"
+        draft = decided
     result = run(draft.plan, corpus)
-    answer = answer_from(result, is_minimum=bool(draft.gaps))
     doubts = [*draft.doubts, *draft.gaps, *_stated_otherwise(draft, result)]
-    if not doubts and not _is_confirmed(question, draft, result, built_in, witness):
-        # The call that understood the question is one of them.
-        has_a_call_left = not is_short or len(assistant.model.calls) - calls_before < CALLS_IF_SHORT - 1
-        if has_a_call_left:
-            doubts = confirming.second_look(question.text, things.description, result, witness, corpus, assistant)
-        else:
-            doubts = [confirming.UNCONFIRMED]
-    if doubts and not result.considered and built_in and built_in.items:
+    if not doubts and not _is_confirmed(task, draft, result):
+        doubts = [confirming.UNCONFIRMED]
+        if len(assistant.model.calls) < task.last_call:
+            asked, description = task.question.text, task.things.description
+            doubts = confirming.second_look(asked, description, result, task.witness, corpus, assistant)
+    if doubts and not result.considered and task.built_in and task.built_in.items:
         return "not told"
+    answer = answer_from(result, is_minimum=bool(draft.gaps))
     answer.warnings[:0] = doubts
     answer.confidence = DOUBTED if draft.gaps else UNCONFIRMED if doubts else CONFIRMED
     return answer
 
 
-def _is_cheap_to_read(pieces: Sequence[Piece], corpus: Corpus, assistant: Assistant) -> bool:
+def _is_cheap_to_read(pieces: Sequence[Piece], corpus: Corpus) -> bool:
     """Then reading is the surer way, and hardly dearer than a look at the catalogue."""
     is_few = len(pieces) <= max(SHORT, len(corpus.documents) + 1) and len(corpus.documents) <= 10
     return is_few and not planning.has_a_large_table(corpus)
@@ -86,15 +113,13 @@ def _stated_otherwise(draft: Draft, result: Result) -> list[Caveat]:
     return [Caveat("stated_total_differs", f"The result differs from what {source.place} says: “{source.quote[:200]}”")]
 
 
-def _is_confirmed(
-    question: Question, draft: Draft, result: Result, built_in: Answer | None, witness: Result | None
-) -> bool:
+def _is_confirmed(task: _Task, draft: Draft, result: Result) -> bool:
     """By the built-in planner, or by the document's own total or numbering."""
-    is_whole = built_in and not any(warning.code == "condition_not_applied" for warning in built_in.warnings)
-    if witness and is_whole and confirming.agree(result, witness):
+    is_whole = task.built_in and all(warning.code != "condition_not_applied" for warning in task.built_in.warnings)
+    if task.witness and is_whole and confirming.agree(result, task.witness):
         return True
     if len(result.considered) > 2 and any(confirming.is_stated(result, figure) for figure in draft.stated):
         return True
-    tally = question.tally
+    tally = task.question.tally
     asks_for_all = tally and not (tally.telling or tally.comparisons or tally.aggregate)
     return bool(asks_for_all) and confirming.is_numbered_through(result)

@@ -33,6 +33,7 @@ _WHAT_TO_DO = {
     "not_counted": "For a full count, use the name of the list or section.",
     "part_not_found": "Ask that part alone, in other words.",
     "not_english": "A language model, under Settings, reads other languages.",
+    "unconfirmed_items": "Add any of them that belongs.",
     "incomplete_scan": "The true count may be higher.",
 }
 
