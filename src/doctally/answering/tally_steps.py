@@ -19,6 +19,7 @@ from doctally.tally import (
     as_alternative,
     choose,
     choose_in_tables,
+    is_stray_figure,
     plan_for_occurrences,
     run,
     table_answer,
@@ -104,7 +105,8 @@ def _scan_sets(state: State, request: Request) -> State:
         return {"answer": None, "choices": []}
     request.on_event(Event(f"Scanning {plural(len(corpus.documents), 'document')}"))
     choices = choose(tally, corpus, request.on_event)
-    if choices and (request.reading or choices[0].is_meant(tally)):
+    is_of_projects = tally.is_bare and tally.kind == "projects"  # which a document may call by their names alone
+    if choices and (request.reading or is_of_projects or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices}
     is_stated = tally.cue == "count" and not tally.aggregate and not any(choice.is_plausible for choice in choices)
     return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices}
@@ -129,6 +131,7 @@ def second_opinion(state: State, request: Request) -> State:
     lookup = state | lookup_steps.search(state, request)
     lookup |= lookup_steps.grade(lookup, request)
     found = lookup_steps.read(lookup, request)["answer"] if lookup["context"] else None
+    found = None if found and is_stray(found, state) else found
     update: State = {"queries": lookup["queries"], "trace": {"k": state["route"].k}}
     if not tally or not state["choices"]:
         if not found or not _is_as_good(found, counted, state["corpus"]):
@@ -147,6 +150,12 @@ def second_opinion(state: State, request: Request) -> State:
     else:
         uncounted = tally.cue != "open" and (counted.count or 0) > 1
     return update | {"answer": found, "uncounted": uncounted}
+
+
+def is_stray(found: Answer, state: State) -> bool:
+    """The reader has taken some other figure for the count."""
+    tally, is_sure = state["tally"], found.confidence >= SURE_ANSWER
+    return bool(tally and not found.written_by and is_stray_figure(tally, found, state["corpus"], is_sure))
 
 
 def _is_as_good(found: Answer, from_table: Answer, corpus: Corpus) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from doctally.answer import Answer, Caveat
+from doctally.answering import lookup_steps, tally_steps
 from doctally.answering.gaps import warn_of_stamps, warn_of_unread_parts
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
@@ -18,6 +19,9 @@ def validate(state: State, request: Request) -> State:
     assert answer
     if request.reading and answer.counted is None:
         raise DoctallyError(f'This question has no reading "{request.reading}".')
+    if tally_steps.is_stray(answer, state):
+        answer = lookup_steps.decline(state | {"nearest": answer.citations}, request)["answer"]
+        assert answer
     _warn_of_gaps(answer, state["corpus"], state["context"], state.get("uncounted", False))
     for caveat in state["caveats"][-1:]:
         is_moot = caveat.code == "context_cut" and answer.items  # that look-up gave way to a scan of everything

@@ -16,7 +16,14 @@ class Aggregate(NamedTuple):
     group: str = ""  # the words that name the field to group by
 
 
-COUNT = re.compile(r"(?i)\bhow many\b|\b(?:total )?(?:number|count|no\.) of\b|^count\b(?: up)?")
+_IDENTIFIED = "phone telephone mobile fax serial account invoice order policy reference registration id room version"
+_PLURAL = r"(?:(?!(?:to|for|from|of|in|on|at|by|with|that|which) )[\w-]+ ){0,3}(?:\w+[^\Wsui]s|people|staff|children)\b"
+# "The number of the invoice" and "the phone number of Acme" are no counts.
+NUMBER_OF = (
+    "".join(rf"(?<!\b{noun} )" for noun in _IDENTIFIED.split())
+    + rf"number(?= of\b)(?! of (?:the|this|that|an?|my|our) (?!{_PLURAL}))"
+)
+COUNT = re.compile(rf"(?i)\bhow many\b|\b(?:total )?(?:{NUMBER_OF}|count|no\.) of\b|^count\b(?: up)?")
 _OF_EACH = r"(?:of|for|across|in) (?:all|each|every|the)(?: of)?(?: the)?"
 SUPERLATIVES: dict[str, tuple[Operation, str]] = {
     **dict.fromkeys(["largest", "biggest", "highest", "greatest", "maximum", "most", "top"], ("largest", "")),

@@ -5,19 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from doctally.question.computation import SMALL_NUMBER, whole_number
+from doctally.question.filler import without_filler
 from doctally.question.grammar import AUXILIARIES, QUESTION
 from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
 from doctally.question.tallies import TallyQuestion, parse_tally
 from doctally.question.things import Kind, Things
-from doctally.text.lexicon import FILE_WORDS, REQUESTS
+from doctally.text.lexicon import FILE_WORDS
 from doctally.text.words import is_english, keywords
 
 Form = Literal["fact", "yes or no", "explanation", "overview", "summary"]
-_POLITE = re.compile(rf"(?i)^(?:(?:{REQUESTS}|do you know|tell me(?! (?:more )?about))\b,? )+")
-_THE_DOCUMENT = re.compile(
-    r"(?i)^(?:according(?: to)?|based on|in|from) (?:the|this) (?:document|file|pdf|text)\b,? "
-    r"|,? (?:according(?: to)?|in) (?:the|this) (?:document|file|pdf|text)(?=\W*$)"
-)
 # "Answer in millions." would be searched for like any other words.
 _INSTRUCTION = re.compile(r"(?i)(?<=[?.]) ?(?:answer|round|write|give me an?|please|thanks?|in one)\b[^?]*$")
 _COMPARISON = re.compile(r"(?i)^(?:compare|contrast)\b|\b(?:differences? between|differs? from|versus|vs)\b")
@@ -44,7 +40,7 @@ _NO_TOPIC = set(
 @dataclass(frozen=True)
 class Question:
     text: str  # as it was asked
-    plain: str  # without politeness, instructions and the page
+    plain: str  # without filler, instructions and the page
     topic: str  # also without "tell me about"
     page: int | None  # that it names
     form: Form  # of its answer, where that is looked up
@@ -72,12 +68,12 @@ def parse(text: str) -> Question:
         is_comparison=bool(_COMPARISON.search(plain)),
         is_unfamiliar=not is_english(text) or (not has_a_cue and not QUESTION.match(plain) and len(text.split()) > 3),
         tally=tally,
-        occurrences=parse_occurrences(text),
+        occurrences=parse_occurrences(without_filler(text)),
     )
 
 
 def _tidied(asked: str) -> str:
-    question = _THE_DOCUMENT.sub("", _POLITE.sub("", _INSTRUCTION.sub("", asked))).strip(" ,") or asked
+    question = without_filler(_INSTRUCTION.sub("", asked)).strip(" ,") or asked
     return question.lower() if question.isupper() and " " in question else question
 
 

@@ -6,13 +6,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from doctally.question.comparisons import Comparison, take_comparisons
-from doctally.question.computation import SMALL_NUMBER, whole_number
+from doctally.question.computation import NUMBER_OF, SMALL_NUMBER, whole_number
 from doctally.text.terms import STATE_TERMS, is_plural, terms
 from doctally.text.words import STOP_WORDS, words
 
 # A cue only allows a kind of plan. Whether it is meant depends on the table, where "Total" may be a header.
 _CUES = {
-    "count": r"how many|(?:number|count|amount) of|^count|how often|(?:what|total) number",
+    "count": rf"how many|(?:{NUMBER_OF}|count|amount) of|^count|how often|(?:what|total) number",
     "total": r"totals?|sum|combined|altogether|overall|add up|together|in all|how much",
     "average": r"average|mean|avg|median",
     "distinct": r"different|distinct|unique|separate|(?:kinds|types|sorts) of",
@@ -44,8 +44,8 @@ _CUE_PATTERNS = {cue: re.compile(rf"\b(?:{pattern})\b") for cue, pattern in _CUE
 _COMPUTING = {"count", "total", "average", "share", "rate", "difference", "most", "least", "extreme"}
 _MAY_BE_HEADERS = ("period", "negative", "rate", "beyond plans")  # cues whose words count as content too
 _OPENING = re.compile(
-    r"\b(?:how (?:many|much|long|often)|which|whose|who|when|where)\b|\b(?:number|count) of\b"
-    r"|\bwhat\b(?!.* (?:number|count) of)|^(?:list|name|show|count|give|tell|find)\b(?!.* (?:number|count) of)"
+    rf"\b(?:how (?:many|much|long|often)|which|whose|who|when|where)\b|\b(?:{NUMBER_OF}|count) of\b"
+    rf"|(?:\bwhat|^(?:list|name|show|count|give|tell|find))\b(?!.* (?:{NUMBER_OF}|count) of)"
 )
 _FOR_THE_READER = re.compile(
     r"(?i)\W*(?:why|how (?!many|much|long|often)|explain|describe|compare|tell me about|is|are|was|were|do|does|did"

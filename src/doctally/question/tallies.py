@@ -7,9 +7,9 @@ from typing import Literal
 
 from doctally.question.comparisons import Comparison, take_comparisons
 from doctally.question.computation import COUNT, SMALL_NUMBER, Aggregate, take_aggregate, whole_number
+from doctally.question.filler import without_filler
 from doctally.question.roles import Word, read_words
 from doctally.text.kinds import EntityKind
-from doctally.text.lexicon import REQUESTS
 from doctally.text.terms import GENERAL_NOUNS, is_plural, kind_of, terms
 
 # How plainly a question asks for a tally. "Who wrote it?" and "What is on the agenda?" may have one answer or many.
@@ -18,7 +18,7 @@ Cue = Literal["count", "list", "which", "open"]
 
 @dataclass
 class TallyQuestion:
-    text: str
+    text: str  # without filler
     cue: Cue
     noun: str  # as typed: "backend projects"
     head: str  # the term of its last word
@@ -54,13 +54,17 @@ class TallyQuestion:
         )
 
     @property
+    def is_bare(self) -> bool:
+        """It names the things, and says nothing else."""
+        return not (self.telling or self.comparisons or self.aggregate) and self.cue != "open"
+
+    @property
     def wants_all_entities(self) -> bool:
         """ "List all people" means everybody who is named anywhere."""
-        bare = not (self.telling or self.comparisons or self.aggregate) and self.cue != "open"
-        return bare and self.head in GENERAL_NOUNS and self.kind != "projects"
+        return self.is_bare and self.head in GENERAL_NOUNS and self.kind != "projects"
 
 
-_POLITE = re.compile(rf"(?i)^(?:(?:{REQUESTS}|i want|i need|i'd like|to know|tell me|and|so)\b,? ?)+")
+_OPENING = re.compile(r"(?i)^(?:(?:i want|i need|i'd like|to know|tell me|and|so)\b,? ?)+")
 _AGAIN = re.compile(
     r"(?i)(?<=[?.]) +(?:please )?(?:list|name|give)\b.*|,? and (?:list|name) them\b.*|,? and (?:what|who) are they"
 )
@@ -102,22 +106,22 @@ _EXPECTED = re.compile(rf"(?i)\W*(?:(?:all|the|of) )*({SMALL_NUMBER}) (?=[a-z])"
 
 def parse_tally(text: str) -> TallyQuestion | None:
     """None where the question plainly asks for no count, list or computation."""
-    plain = _POLITE.sub("", text.strip())
+    plain = _OPENING.sub("", without_filler(_OPENING.sub("", text.strip())))
     rest, aggregate = take_aggregate(_AGAIN.sub("", plain))
     if not (cued := _take_cue(rest, insists=bool(aggregate or _AGAIN.search(plain)))):
         return None
-    return _tally_of(text, plain, *cued, aggregate)
+    return _tally_of(plain, *cued, aggregate)
 
 
 def parse_things(phrase: str) -> TallyQuestion | None:
     """A bare noun phrase, such as "the open risks", as a question for them. None where it names one thing."""
     rest, aggregate = take_aggregate(phrase)
     cued = _take_cue(rest, insists=True) if aggregate else ("which", rest)
-    return cued and _tally_of(phrase, phrase, *cued, aggregate)
+    return cued and _tally_of(phrase, *cued, aggregate)
 
 
-def _tally_of(text: str, plain: str, cue: Cue, rest: str, aggregate: Aggregate | None) -> TallyQuestion | None:
-    """`plain` is the text without politeness, and `rest` is that from its noun on."""
+def _tally_of(plain: str, cue: Cue, rest: str, aggregate: Aggregate | None) -> TallyQuestion | None:
+    """`plain` is the text without filler, and `rest` is that from its noun on."""
     rest, comparisons, any_comparison = take_comparisons(_INCLUDING.sub(" , ", rest).replace("at least one", "a"))
     expected = _EXPECTED.match(rest)
     noun, words = read_words(re.sub(r"(?i)top[- ]level", "main", rest[expected.end() if expected else 0 :]))
@@ -125,7 +129,7 @@ def _tally_of(text: str, plain: str, cue: Cue, rest: str, aggregate: Aggregate |
     if cue == "which" and not is_plural(noun.rpartition(" ")[2]) and not _SEVERAL.search(plain):
         return None
     return TallyQuestion(
-        text,
+        plain,
         cue,
         noun or "items",
         head,

@@ -16,7 +16,7 @@ from doctally.records.model import (
     RecordSet,
     Shape,
 )
-from doctally.records.stated import counts_in
+from doctally.records.stated import counts_in, figures_that_may_count
 from doctally.records.tree import Tree
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "Shape",
     "Tree",
     "counts_in",
+    "figures_that_may_count",
     "find_records",
     "grams_of",
     "group_names",

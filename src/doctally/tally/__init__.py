@@ -13,6 +13,7 @@ from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
 from doctally.tally.planner.doubts import SURE
 from doctally.tally.planner.plans import plan_for_occurrences
+from doctally.tally.planner.stated import is_stray_figure
 from doctally.tally.rendering import answer_from, item_of
 from doctally.tally.rows import Entry, Result, Row
 from doctally.tally.sources import sheets_for
@@ -40,6 +41,7 @@ __all__ = [
     "choose",
     "choose_in_tables",
     "counted",
+    "is_stray_figure",
     "item_of",
     "items_of",
     "noun_of",

@@ -20,11 +20,11 @@ from doctally.tally.planner.lookup_features import lookup_features
 from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, misfit_of, tiers
 from doctally.tally.planner.stated import Stated, stated_counts, states_total
 from doctally.text.files import FILE_KINDS, FILE_NOUNS
-from doctally.text.terms import VAGUE_NOUNS
+from doctally.text.terms import VAGUE_NOUNS, line_of
 from doctally.text.words import plural
 
 PLAUSIBLE = 0.1  # the probability that some set in a document is meant, below which it is passed over
-SURE_OF_DOCUMENTS, UNSURE_OF_DOCUMENTS = 0.9, 0.6
+SURE_BY_RULE, UNSURE_BY_RULE = 0.9, 0.6
 WITHOUT_THE_NOUN = 8  # documents that are tried, of which only one can answer
 NEAR_MISSES = 4  # that are looked for: a warning names all but the last, which shows that there are more
 _LOOSE_FOR_A_NOUN = ("akin", "columns", "every text", "filter on text", "filter on field", "filter's field")
@@ -54,9 +54,9 @@ class Choice:
         return 1 - (self.lookup_share or 0) > PLAUSIBLE
 
     def is_meant(self, question: TallyQuestion) -> bool:
-        return self.lookup_share is None or ranking.is_meant(
-            question.cue, self.best, self.confidence, self.lookup_share
-        )
+        if self.lookup_share is None:
+            return True
+        return ranking.is_meant(question.cue, self.best, self.confidence, self.lookup_share)
 
     def preferring(self, reading: Interpretation[Candidate]) -> "Choice":
         return replace(self, readings=sorted(self.readings, key=lambda other: other is not reading))
@@ -92,9 +92,7 @@ def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice
     choices = []
     for candidate in document_candidates(question, catalogues):
         is_sure = not candidate.unused(question) and all(one.match != "text" for one in candidate.filter.bindings)
-        confidence = (
-            SURE_OF_DOCUMENTS if is_sure and (is_evident or question.head in FILE_NOUNS) else UNSURE_OF_DOCUMENTS
-        )
+        confidence = SURE_BY_RULE if is_sure and (is_evident or question.head in FILE_NOUNS) else UNSURE_BY_RULE
         choices.append(Choice(candidate.sheet.catalogue, [], [Interpretation(candidate, 1)], None, by_rule=confidence))
     return choices
 
@@ -127,9 +125,21 @@ def choice_in(catalogue: Catalogue, question: TallyQuestion) -> Choice | None:
     stated = stated_counts(question, catalogue)
     if not (candidates := list(candidates_in(catalogue, question, stated))):
         return None
+    if question.wants_all_entities and any(not one.sheet.set.tag for one in candidates):
+        return _column_first(catalogue, stated, candidates)
     rival = {} if question.wants_all_entities and not stated else lookup_features(question, catalogue, stated)
     readings, lookup_share = ranking.readings_of(candidates, rival, planner_weights()["rank"])
     return Choice(catalogue, stated, readings, lookup_share if rival else None)
+
+
+def _column_first(catalogue: Catalogue, stated: list[Stated], candidates: Sequence[Candidate]) -> Choice:
+    """A column that the noun names beats the recogniser, which leaves a doubt only where it finds further names."""
+    different = [one for one in candidates if len({record.key for record in one.records}) == len(one.records)]
+    column, *others = sorted(different, key=lambda one: (bool(one.sheet.set.tag), -len(one.records)))
+    cells = " | ".join(line_of(record.name) for record in column.records)
+    rivals = [one for one in others if any(line_of(record.name) not in cells for record in one.records)]
+    readings = [Interpretation(one, 1 / (1 + len(rivals))) for one in (column, *rivals)]
+    return Choice(catalogue, stated, readings, None, by_rule=UNSURE_BY_RULE if rivals else SURE_BY_RULE)
 
 
 def _slack(question: TallyQuestion) -> float:

@@ -42,7 +42,8 @@ def tiers(question: TallyQuestion, corpus: Corpus) -> list[Tier]:
     found: dict[tuple[float, bool], list[Catalogue]] = defaultdict(list)
     for catalogue in map(corpus.catalogue, corpus.documents):
         if question.wants_all_entities:
-            found[0, False] += [catalogue] * bool(catalogue.document.entities.get(str(question.kind)))
+            has_some = catalogue.document.entities.get(str(question.kind)) or _columns_named(question, catalogue)
+            found[0, False] += [catalogue] * bool(has_some)
         else:
             found[_least_misfit(question, catalogue)].append(catalogue)
     return [Tier(*key, found[key]) for key in sorted(found)]
@@ -54,7 +55,8 @@ def shortlist(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
     of_kind = overview.sets_of_kind.get(str(question.kind), [])
     if question.wants_all_entities:
         tagged = [at for at in of_kind if overview.outline[at].only_for == f"contains_{question.kind}"]
-        return [found for found in catalogue.sets(tagged) if question.head in terms(found.label)]
+        recognised = [found for found in catalogue.sets(tagged) if question.head in terms(found.label)]
+        return [*_columns_named(question, catalogue), *recognised]
     usable = ("", "*", question.head, f"contains_{question.kind}")
     outlines = {at: one for at, one in enumerate(overview.outline) if at and one.only_for in usable}
     touch = defaultdict(float, dict.fromkeys(of_kind, OF_THE_KIND))
@@ -69,6 +71,15 @@ def shortlist(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
     }
     size = FOR_A_LONGER_QUESTION if question.telling or is_computed else FOR_A_BARE_NOUN
     return catalogue.sets(nlargest(size, promise, key=promise.__getitem__))
+
+
+def _columns_named(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
+    """Those whose header is just the noun. Dates are found by their form, and need none."""
+    postings = catalogue.postings(question.head)
+    if not postings.is_in_header or question.kind == "dates":
+        return []
+    labelled = catalogue.sets([at for at, match in postings.matches.items() if match == "label"])
+    return [one for one in labelled if one.shape in ("rows", "column") and terms(one.label) == [question.head]]
 
 
 def _closeness(

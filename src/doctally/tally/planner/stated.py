@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from doctally.answer import Answer
 from doctally.question import TallyQuestion
-from doctally.records import Place, counts_in
+from doctally.reading.blocks import ancestors
+from doctally.records import Place, counts_in, figures_that_may_count
 from doctally.store.catalogue import Catalogue
-from doctally.text.terms import line_of, near, terms
+from doctally.store.corpus import Corpus
+from doctally.text.terms import MEASURES, are_akin, line_of, near, terms
 from doctally.text.words import sentence_ranges
 
 
@@ -28,6 +31,22 @@ def stated_counts(question: TallyQuestion, catalogue: Catalogue) -> list[Stated]
                     is_plain = set(following[: following.index(question.head)]) <= noun
                     found.append(Stated(number, Place(position, start, end, 0, block.page), fit, is_plain))
     return found
+
+
+def is_stray_figure(question: TallyQuestion, found: Answer, corpus: Corpus, is_sure: bool) -> bool:
+    """Whether the reader answers "how many" with a figure that the text does not state as a count of those things."""
+    is_of_things = question.cue == "count" and not question.aggregate and question.head not in MEASURES
+    source = found.citations[0] if found.citations else None
+    if not is_of_things or not source or source.position is None or not any(map(str.isdigit, line_of(found.extract))):
+        return False
+    blocks = next(corpus.blocks(number) for number, one in corpus.documents.items() if one.name == source.document)
+    block = blocks[source.position]
+    if not any(figure in found.extract for figure in figures_that_may_count(block.body, question.head)):
+        return True
+    if is_sure and not question.is_bare:
+        return False  # "How many people died?" may be stated as a death toll
+    above = [one.text for one in ancestors(blocks, block) if one.kind == "table" or block.kind == "field"]
+    return not any(are_akin(question.head, term) for term in terms(" ".join([source.quote, block.label, *above])))
 
 
 def states_total(question: TallyQuestion, catalogue: Catalogue) -> bool:
