@@ -5,9 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import GetPydanticSchema
 
-from doctally.text.words import plural
+from doctally.text.words import page_list, plural, shortened
 from doctally.trace import Trace
 
+MAX_PAGES_LISTED, MAX_EXAMPLE = 4, 45
+WHICH, OFFER = "Which do you mean?", "These can be counted:"  # before an answer's choices
+LETTERS = "abcd"  # before each
 Cell = str | int | float | None
 _AS_IT_IS = GetPydanticSchema(lambda _, schema_of: schema_of(dict[str, Any]))  # a saved chat may have other keys
 
@@ -45,10 +48,25 @@ class Item:
 
 @dataclass
 class Alternative:
+    """One way to read a tally's question."""
+
     id: str
     counted: str
     count: int
-    examples: list[str] = field(default_factory=list)  # its first and last name
+    examples: list[str] = field(default_factory=list)  # its first three names, and its last
+    pages: list[int] = field(default_factory=list)  # where it is from one document
+    result: str = ""  # the first line of its answer
+
+    @property
+    def source(self) -> str:
+        if len(self.pages) > MAX_PAGES_LISTED:
+            return f"{self.counted} (pages {self.pages[0]}–{self.pages[-1]})"
+        return f"{self.counted} ({page_list(self.pages)})" if self.pages else self.counted
+
+    @property
+    def names(self) -> str:
+        names = [shortened(name, MAX_EXAMPLE) for name in self.examples]
+        return "; ".join(names[:-1] + ["…"] * (0 < len(names) < self.count) + names[-1:])
 
 
 @dataclass
@@ -115,6 +133,8 @@ class Answer:
     corrections: list[Corrected] = field(default_factory=list)
     plan: dict[str, Any] | None = None  # of a tally; `Library.run` gives the same answer for it
     headline: Headline | None = None
+    reading: Alternative | None = None  # its own, where a planner chose among several
+    choices: list[Alternative] = field(default_factory=list)  # that the text asks the user to pick from
 
     @property
     def extract(self) -> str:
@@ -124,6 +144,8 @@ class Answer:
     @property
     def summary(self) -> str:
         """The text, without what its items or table show anyway."""
+        if self.choices:
+            return self.text
         if self.headline:
             return f"{self.headline.line}\n{self.headline.rest}".strip()
         return self.text.partition("\n")[0] if self.items or self.table else self.text

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from doctally.answer import Answer, Caveat
-from doctally.answering import combining, continuing, followups, scope, splitting, web
+from doctally.answering import asking, combining, continuing, followups, scope, splitting, web
 from doctally.answering.part import ask_part
 from doctally.answering.state import Request, Turn
 from doctally.answering.wiring import END, Graph
@@ -34,7 +34,7 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
         answer.warnings += request.llm.warnings
         answer.trace["llm"] = {"model": request.llm.endpoint.name, "calls": request.llm.calls}
     log.info("mode=%s k=%s status=%s", answer.mode, answer.trace["k"] or "all", answer.status)
-    return answer
+    return asking.leading_with_the_choice(answer)
 
 
 def rewrite(turn: Turn, request: Request) -> Turn:

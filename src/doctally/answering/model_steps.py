@@ -8,7 +8,7 @@ from doctally.answering.lookup_steps import absent_names
 from doctally.answering.state import Request, State
 from doctally.llm import claims, counting, scans, source_of, summarising, text_among, writing
 from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER
-from doctally.tally import MAX_ALTERNATIVES, as_alternative
+from doctally.tally import MAX_ALTERNATIVES
 from doctally.text.words import keywords
 
 Step = Callable[[State, Request], State]
@@ -112,7 +112,7 @@ def count(state: State, request: Request) -> State:
     outcome = counting.counted(state["parsed"], built_in, state["corpus"], request.assistant)
     done: State = {"model_has_counted": True}
     if isinstance(outcome, Answer):
-        outcome.alternatives = _other_readings(outcome, built_in, state)
+        outcome.alternatives = _other_readings(outcome, built_in)
         outcome.trace["is_by_model"] = True
         return done | {"answer": outcome}
     if outcome == "failed":
@@ -126,11 +126,10 @@ def count(state: State, request: Request) -> State:
     return done | {"answer": None, "uncounted": False, "caveats": [Caveat("model_disagrees", message)]}
 
 
-def _other_readings(answer: Answer, built_in: Answer | None, state: State) -> list[Alternative]:
+def _other_readings(answer: Answer, built_in: Answer | None) -> list[Alternative]:
     """What code alone would have counted stays one click away."""
     if not built_in:
         return []
-    if state["tally"] and state["choices"] and built_in.count != answer.count:
-        first = as_alternative(state["tally"], state["choices"][0].best, len(built_in.items))
-        return [first, *built_in.alternatives][:MAX_ALTERNATIVES]
+    if built_in.reading and built_in.count != answer.count:
+        return [built_in.reading, *built_in.alternatives][:MAX_ALTERNATIVES]
     return built_in.alternatives

@@ -70,6 +70,7 @@ class State(TypedDict, total=False):
     tally: TallyQuestion | None  # the parse's, unless no tally can be meant
     # Counting
     choices: list[Choice]
+    passed_over: tuple[TallyQuestion, list[Choice]]  # by the first scan, in favour of a look-up
     uncounted: bool  # a tally may have been meant, and none was found
     model_has_counted: bool  # or has tried to, or the user is asked first
     # Looking up

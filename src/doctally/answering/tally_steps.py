@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from doctally.answer import Answer, Caveat
+from doctally.answer import Alternative, Answer, Caveat
 from doctally.answering import lookup_steps
 from doctally.answering.state import Request, State
 from doctally.events import Event
@@ -16,16 +16,16 @@ from doctally.tally import (
     Choice,
     TableChoice,
     answer_from,
-    as_alternative,
     choose,
     choose_in_tables,
     is_stray_figure,
     plan_for_occurrences,
     run,
+    sets_to_offer,
     table_answer,
     tally_answer,
 )
-from doctally.text.terms import terms
+from doctally.text.terms import MEASURES, terms
 from doctally.text.words import plural
 
 DOUBTFUL_TALLY = 0.55  # the confidence below which a tally is about as often wrong as right, and is looked up as well
@@ -49,9 +49,8 @@ def scan(state: State, request: Request) -> State:
             return by_sets | {"answer": _confirmed(other, table)}
         if not _is_surer(table, other, by_sets["choices"]):
             return by_sets | {"answer": _disputed(other, table, answer, by_sets["choices"])}
-        if other.count != answer.count:
-            offered = as_alternative(state["tally"], by_sets["choices"][0].best, len(other.items))
-            answer.alternatives[MAX_ALTERNATIVES - 1 :] = [offered]
+        if other.count != answer.count and other.reading:
+            answer.alternatives[MAX_ALTERNATIVES - 1 :] = [other.reading]
     return {"answer": answer, "choices": []}
 
 
@@ -88,8 +87,9 @@ def _confirmed(answer: Answer, table: TableChoice) -> Answer:
 
 def _disputed(answer: Answer, table: TableChoice, other: Answer, choices: Sequence[Choice]) -> Answer:
     """In a document that is one table, another result from the planner for tables is a real doubt."""
-    if table.is_the_document and _covers(table, choices) and (other.count != answer.count or table.computes):
-        answer.alternatives[MAX_ALTERNATIVES - 1 :] = [table.as_alternative(other)]
+    differs = other.count != answer.count or table.computes
+    if table.is_the_document and _covers(table, choices) and differs and other.reading:
+        answer.alternatives[MAX_ALTERNATIVES - 1 :] = [other.reading]
         if not answer.warnings:
             answer.warnings.append(Caveat("uncertain_choice", f"Another reading is: {other.counted}."))
     return answer
@@ -109,7 +109,17 @@ def _scan_sets(state: State, request: Request) -> State:
     if choices and (request.reading or is_of_projects or choices[0].is_meant(tally)):
         return {"answer": tally_answer(tally, choices, corpus, request.reading), "choices": choices}
     is_stated = tally.cue == "count" and not tally.aggregate and not any(choice.is_plausible for choice in choices)
-    return {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices}
+    update: State = {"answer": None, "uncounted": tally.cue != "open" and not is_stated, "choices": choices}
+    # A reading is picked for the question as it was asked, so those of a repaired one are of no use.
+    return update if "passed_over" in state else update | {"passed_over": (tally, choices[:1])}
+
+
+def sets_passed_over(state: State) -> list[Alternative]:
+    """For a plain count or list that nothing answered."""
+    tally, choices = state.get("passed_over", (None, []))
+    if not tally or tally.cue not in ("count", "list") or tally.head in MEASURES:
+        return []
+    return [one for choice in choices for one in sets_to_offer(tally, choice, state["corpus"])]
 
 
 def is_doubtful(state: State, request: Request) -> bool:

@@ -22,6 +22,8 @@ def validate(state: State, request: Request) -> State:
     if tally_steps.is_stray(answer, state):
         answer = lookup_steps.decline(state | {"nearest": answer.citations}, request)["answer"]
         assert answer
+    if answer.status == "not_found" and not state["model_has_counted"]:
+        answer.alternatives = tally_steps.sets_passed_over(state)
     _warn_of_gaps(answer, state["corpus"], state["context"], state.get("uncounted", False))
     for caveat in state["caveats"][-1:]:
         is_moot = caveat.code == "context_cut" and answer.items  # that look-up gave way to a scan of everything

@@ -12,7 +12,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.text import Text
 
-from doctally.answer import Answer, Offer, Table
+from doctally.answer import LETTERS, Answer, Offer, Table
 from doctally.diagnosis import Check
 from doctally.events import Event, OnEvent, with_event
 from doctally.store.records import Document
@@ -129,7 +129,9 @@ def show_answer(answer: Answer, repairs: bool) -> None:
         show(f"Counted: {answer.counted}")
     for correction in answer.corrections:
         show(f"Your correction: {correction.message}")
-    for other in answer.alternatives:
+    for letter, choice in zip(LETTERS, answer.choices):
+        show(f"Pick ({letter}) with --reading {choice.id}")
+    for other in answer.alternatives if not answer.choices else []:
         show(f"Or {other.count:,} with --reading {other.id}: {other.counted}")
     for warning in answer.warnings:
         show(f"Warning: {warning.message}")

@@ -36,7 +36,8 @@ def mark(labelled: Labelled, answer: Answer) -> float:
 
 def stated(answer: Answer) -> str:
     """Its text without the quotes that bear it out. A quoted row holds the wrong cells as well as the right one."""
-    return _QUOTE.sub("", answer.text).strip()
+    text = answer.text.partition("\n(b) ")[0] if answer.choices else answer.text  # a rival reading earns nothing
+    return _QUOTE.sub("", text).strip()
 
 
 def cites_a_labelled_page(labelled: Labelled, answer: Answer) -> bool | None:

@@ -32,7 +32,7 @@ from doctally.text.kinds import ENTITY_KINDS, tag_of
 from doctally.text.terms import line_of
 
 # Raise this whenever other records would be found. They are then found again from the stored blocks.
-RECORDS_VERSION = 2
+RECORDS_VERSION = 3
 OF_THE_KIND = 0.6  # the share of its names from which a set is one of people, of places or the like
 MAX_PARTS = 50  # that a set is compared with
 SMALL_SECTION = 0.4  # of the document
@@ -116,6 +116,7 @@ def _profile_of(series: Series, positions: dict[object, int]) -> Profile:
         found_as=sorted(series.found_as),
         section=sections[-1] if sections else (0, 0),
         is_under_the_title=not series.named_titles,
+        is_in_contents=len(series.members) > 2 and all(m.name_line in tree.contents for m in series.members),
         parts=positions_of(parts),
         has_unlike_parts=len({tuple(part.labels) for part in parts}) > 1,
         fellow_parts=positions_of(fellows) if series.wholes or fellows else None,

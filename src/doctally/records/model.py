@@ -57,6 +57,7 @@ class Profile:
     found_as: list[Shape] = field(default_factory=list)  # the other shapes that gave the same records
     section: tuple[int, int] = (0, 0)  # the blocks of the largest small section around it
     is_under_the_title: bool = False  # its heading is the document's own
+    is_in_contents: bool = False  # a contents page names each of its records
     parts: list[int] = field(default_factory=list)  # that it joins
     has_unlike_parts: bool = False  # whose columns differ
     fellow_parts: list[int] | None = None  # that another set joins it with

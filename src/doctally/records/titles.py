@@ -3,10 +3,11 @@
 from doctally.records.members import Series
 from doctally.records.model import Shape
 
+PARTS_NAMED = 3
 _SHAPES: dict[Shape, str] = {
     "headings": "headings",
     "items": "list items",
-    "lines": "short lines",
+    "lines": "entries",
     "paragraphs": "paragraphs",
     "fields": "labelled entries",
     "references": "references",
@@ -43,6 +44,9 @@ def title_of(series: Series) -> str:
         return f"{title} after “{' '.join(series.introduction.split()[-10:])}”"
     if series.shape in ("phrases", "names"):
         return f"{title} that begins “{' '.join(series.members[0].text.split()[:8])} …”"
-    titles = {part.title for part in series.parts}
-    heading = titles.pop() if len(titles) == 1 else series.title
+    titles = list(dict.fromkeys(part.title for part in series.parts))
+    if 1 < len(titles) <= PARTS_NAMED and all(titles):
+        return f"{title} under {' and '.join(f'“{one[:45]}”' for one in titles)}"
+    heading = titles[0] if len(titles) == 1 else series.title
+    title += f" in {len(titles)} sections" * (len(titles) > 1 and "tables" not in title)
     return f"{title} under “{heading[:70]}”" if heading else title

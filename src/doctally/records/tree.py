@@ -38,6 +38,11 @@ class Tree:
         return convention_of("\n".join(block.text for block in self.blocks))
 
     @cached_property
+    def contents(self) -> str:
+        """The terms of the contents pages."""
+        return "|".join(line_of(block.text) for block in self.blocks if block.kind == "contents")
+
+    @cached_property
     def merged_cells(self) -> dict[int, dict[int, int]]:
         """For each row that shares cells with others: by column, the first row of the cell."""
         firsts: dict[int, dict[int, int]] = defaultdict(dict)

@@ -8,7 +8,7 @@ from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
 from doctally.tally.interpretations import MAX_ALTERNATIVES
 from doctally.tally.plan import POSITION, Condition, Plan, Source, plan_from
-from doctally.tally.planner.answers import as_alternative, tally_answer
+from doctally.tally.planner.answers import sets_to_offer, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
 from doctally.tally.planner.doubts import SURE
@@ -36,7 +36,6 @@ __all__ = [
     "Subject",
     "TableChoice",
     "answer_from",
-    "as_alternative",
     "changed",
     "choose",
     "choose_in_tables",
@@ -49,6 +48,7 @@ __all__ = [
     "plan_from",
     "question_for",
     "run",
+    "sets_to_offer",
     "sheets_for",
     "table_answer",
     "tally_answer",

@@ -119,6 +119,10 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"
+
+
 def first_few(names: Sequence[str], limit: int = 8) -> str:
     return "; ".join(names[:limit]) + "; …" * (len(names) > limit)
 

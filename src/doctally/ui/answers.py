@@ -6,13 +6,13 @@ from functools import partial
 
 import streamlit as st
 
-from doctally.answer import Alternative, Answer, Item
+from doctally.answer import OFFER, WHICH, Alternative, Answer, Item
 from doctally.store.chats import Turn
 from doctally.store.records import Document
-from doctally.text.words import plural
+from doctally.text.words import capitalised, plural, shortened
 from doctally.ui import charts, correcting, evidence, inviting, tables, times
 from doctally.ui.shared import shared
-from doctally.ui.text import label, shortened, show, show_headline, show_link
+from doctally.ui.text import label, show, show_headline, show_link
 from doctally.ui.trace import show_trace
 from doctally.workspace import preferences, sheets
 from doctally.workspace.changes import changes_since, for_newer_versions, later_warnings
@@ -41,7 +41,11 @@ _WHAT_TO_DO = {
 def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Document]) -> None:
     changes = changes_since(turn, shared().workspace, documents)
     _show_offer(chat, turn, answer, "scan")  # first, as it would be out of sight under a long answer
-    _show_text(answer)
+    can_switch = not changes.removed and not changes.replaced
+    if answer.choices:
+        _show_choices(chat, turn, answer, can_switch)
+    else:
+        _show_text(answer)
     show(("warning", changes.removal), ("note", changes.renaming))
     if changes.replaced:
         _show_replacement(chat, turn, changes.replacement)
@@ -52,7 +56,7 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
     correcting.show_applied(chat, turn, changes.can_correct, changes.is_outdated)
     if answer.counted or answer.table:
         _show_tables(chat, turn, answer, changes.can_correct)
-    if not changes.removed and not changes.replaced:
+    if can_switch and not answer.choices:
         _show_readings(chat, turn, answer)
     if not answer.items:
         _show_sources(turn, answer)
@@ -68,6 +72,26 @@ def _show_text(answer: Answer) -> None:
     else:
         show(("lead", headline.line), ("plain", headline.rest))
     show(("counted", answer.counted and f"Counted: {answer.counted}"))
+
+
+def _show_choices(chat: str, turn: Turn, answer: Answer, can_switch: bool) -> None:
+    """In place of a large figure, which would look sure."""
+    if answer.reading:
+        show(("lead", WHICH))
+    else:
+        show(("plain", answer.text.partition("\n")[0]), ("lead", OFFER))
+    for choice in answer.choices:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, border=True):
+            title = choice.result if answer.reading else plural(choice.count, "item")
+            show(("title", title), ("plain", capitalised(choice.source)), ("note", choice.names))
+            st.button(
+                "This one",
+                f"choice-{turn.id}-{choice.id}",
+                on_click=shared().chats.ask_again,
+                args=(chat, replace(turn, reading=choice.id)),
+                disabled=not can_switch or turn.id in shared().chats.running(),
+            )
+    show(("note", answer.reading and "Your pick is remembered. Until then, the items below are those of the first."))
 
 
 def _show_replacement(chat: str, turn: Turn, message: str) -> None:
@@ -140,8 +164,7 @@ def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
 
 
 def _reading_label(reading: Alternative) -> str:
-    examples = " … ".join(shortened(name, 35) for name in reading.examples)
-    return label(f"{reading.count:,}: {reading.counted}", aside=examples)
+    return label(f"{reading.count:,}: {reading.source}", aside=shortened(reading.names, 80))
 
 
 def _show_sources(turn: Turn, answer: Answer) -> None:

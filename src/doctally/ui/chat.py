@@ -8,10 +8,11 @@ import streamlit as st
 from doctally.library import MAX_QUESTION_LENGTH
 from doctally.store.chats import Preview, Turn
 from doctally.store.records import Document
+from doctally.text.words import shortened
 from doctally.ui import history
 from doctally.ui.answers import show_answer
 from doctally.ui.shared import shared
-from doctally.ui.text import label, run_script, shortened, show
+from doctally.ui.text import label, run_script, show
 from doctally.ui.watching import watching
 from doctally.workspace.changes import new_names
 from doctally.workspace.chats import TURNS_PER_PAGE

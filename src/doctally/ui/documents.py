@@ -8,11 +8,11 @@ import streamlit as st
 from doctally.answer import Citation, Item
 from doctally.reading.blocks import Block
 from doctally.store.records import Document
-from doctally.text.words import capitalised, fold, page_list, plural
+from doctally.text.words import capitalised, fold, page_list, plural, shortened
 from doctally.ui import dialogs, evidence
 from doctally.ui.explore import KINDS
 from doctally.ui.shared import shared
-from doctally.ui.text import label, shortened, show
+from doctally.ui.text import label, show
 from doctally.workspace import correcting
 from doctally.workspace.pages import place_within
 

@@ -46,10 +46,6 @@ def run_script(code: str, when: Hashable) -> None:
     st.html(f"<script>/* {hash(when)} */ setTimeout(() => {{ {code} }}, 100)</script>", unsafe_allow_javascript=True)
 
 
-def shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"
-
-
 def label(text: str, aside: str = "") -> str:
     """For a widget's label, which is always Markdown. `aside` follows in grey."""
     return f"{_literal(text)} :gray[· {_literal(aside)}]" if aside else _literal(text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from doctally.answer import Answer, Item
 from doctally.workspace.columns import Cell, is_long, typed, with_unit
 from doctally.workspace.fields import in_page_words
+from doctally.workspace.headline import headline_of
 from doctally.workspace.pages import place_within
 
 
@@ -85,7 +86,8 @@ def warnings_of(answer: Answer, later_warnings: Sequence[str], fixed: Set[str]) 
 def of_answer(answer: Answer, later_warnings: Sequence[str] = (), fixed: Set[str] = frozenset()) -> dict[str, Sheet]:
     """For an export, by title. The first is the one that answers the question."""
     warnings = warnings_of(answer, later_warnings, fixed)
-    minimum = [f"{answer.summary.splitlines()[-1]}."] if answer.complete is False and answer.counted else []
+    headline = headline_of(answer)
+    minimum = [f"{headline.rest or headline.line}."] if answer.complete is False and answer.counted else []
     caveats = [*minimum, *warnings, *(f"Correction: {own.message}." for own in answer.corrections)]
     groups = of_table(answer)
     table = {"Table": groups} if groups else {}

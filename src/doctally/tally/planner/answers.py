@@ -1,21 +1,20 @@
 """Run the planner's choice, and add what only the planner knows: its confidence, its doubts and the other readings."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from doctally.answer import Alternative, Answer
 from doctally.errors import DoctallyError
 from doctally.question import TallyQuestion
 from doctally.store.corpus import Corpus
-from doctally.tally.describing import counted
-from doctally.tally.executor import run, selected
-from doctally.tally.interpretations import MAX_ALTERNATIVES, alternative
+from doctally.tally.executor import run, run_on
+from doctally.tally.interpretations import MAX_ALTERNATIVES, agree, alternative
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice
-from doctally.tally.planner.doubts import doubts_about
+from doctally.tally.planner.doubts import doubts_about, is_settled
 from doctally.tally.planner.garbage import collecting_seldom
 from doctally.tally.planner.plans import plan_of
 from doctally.tally.rendering import answer_from
+from doctally.tally.rows import Result
 
 MIN_ALTERNATIVE_SHARE = 0.01
 
@@ -23,17 +22,20 @@ MIN_ALTERNATIVE_SHARE = 0.01
 @collecting_seldom()
 def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus, reading: str | None) -> Answer:
     choices = _with_reading(choices, reading) if reading else choices
-    answer = answer_from(run(plan_of(question, [choice.best for choice in choices]), corpus))
-    answer.alternatives = _alternatives(question, choices, corpus)
-    answer.confidence = round(min(choice.confidence for choice in choices), 3)
-    answer.warnings[:0] = doubts_about(question, choices, answer, by_hand=bool(reading))
+    result = run(plan_of(question, [choice.best for choice in choices]), corpus)
+    doubtful = min(choices, key=lambda choice: choice.confidence)
+    answer = answer_from(result)
+    answer.reading, answer.confidence = alternative(doubtful.best.id, result), round(doubtful.confidence, 3)
+    answer.alternatives, agreeing = _rivals(question, choices, doubtful, result, corpus)
+    is_sure = all(is_settled(question, one, agreeing if one is doubtful else 0) for one in choices)
+    answer.warnings[:0] = doubts_about(question, choices, answer, is_sure, by_hand=bool(reading))
     return answer
 
 
-def as_alternative(question: TallyQuestion, candidate: Candidate, count: int) -> Alternative:
-    names = [record.name for record in candidate.records]
-    described = counted(plan_of(question, [candidate]), [candidate.sheet])
-    return replace(alternative(candidate.id, described, names), count=count)
+def sets_to_offer(question: TallyQuestion, choice: Choice, corpus: Corpus) -> list[Alternative]:
+    """Where nothing fits: the likeliest readings that have several items."""
+    candidates = [one.candidate for one in choice.readings if len(one.candidate.records) > 1]
+    return [alternative(one.id, _result(question, [one], corpus)) for one in candidates[:MAX_ALTERNATIVES]]
 
 
 def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
@@ -43,17 +45,24 @@ def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
     return [choice.preferring(reading) if reading else choice for choice, reading in zip(choices, found)]
 
 
-def _alternatives(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus) -> list[Alternative]:
-    """The runners-up in the document that is least sure of its choice."""
-    doubtful, corrections = min(choices, key=lambda choice: choice.confidence), corpus.corrections()
-
-    def count_with(candidate: Candidate) -> int:
-        candidates = [candidate if choice is doubtful else choice.best for choice in choices]
-        sheets = sorted((one.sheet for one in candidates), key=lambda sheet: sheet.catalogue.document.id)
-        return len(selected(plan_of(question, candidates), sheets, corrections).rows)
-
+def _rivals(
+    question: TallyQuestion, choices: Sequence[Choice], doubtful: Choice, result: Result, corpus: Corpus
+) -> tuple[list[Alternative], float]:
+    """In the least sure document: the runners-up with other results, and the share of those with the same."""
     first, *others = doubtful.readings
-    likely = [other.candidate for other in others if other.share >= MIN_ALTERNATIVE_SHARE or first.share < 0.5]
-    apart = {other.id: other for other in reversed(likely) if other.id != first.candidate.id}
-    offered = [other for other in likely if apart.get(other.id) is other][:MAX_ALTERNATIVES]
-    return [as_alternative(question, other, count_with(other)) for other in offered]
+    rivals: dict[str, Result] = {}
+    agreeing = 0.0
+    for other in others:
+        if len(rivals) == MAX_ALTERNATIVES or (other.share < MIN_ALTERNATIVE_SHARE and first.share >= 0.5):
+            break
+        its_result = _result(question, [other.candidate if one is doubtful else one.best for one in choices], corpus)
+        if agree(result, its_result):
+            agreeing += other.share
+        elif other.candidate.id != first.candidate.id and not any(agree(one, its_result) for one in rivals.values()):
+            rivals.setdefault(other.candidate.id, its_result)
+    return [alternative(*rival) for rival in rivals.items()], agreeing
+
+
+def _result(question: TallyQuestion, candidates: Sequence[Candidate], corpus: Corpus) -> Result:
+    sheets = sorted((one.sheet for one in candidates), key=lambda sheet: sheet.catalogue.document.id)
+    return run_on(plan_of(question, candidates), sheets, corpus.corrections())

@@ -10,24 +10,66 @@ from doctally.tally.planner.choosing import NEAR_MISSES, Choice
 from doctally.text.words import first_few
 
 SURE = 0.78  # the confidence from which a choice goes without a warning
+UNRIVALLED = 0.85  # the share of the readings that give one result, from which no choice is left
+LEADING = 0.5  # the same, where the document itself bears the count out
 _STATES_A_TOTAL = re.compile(
     r"(?i)\b(?:total|there (?:are|were)|following|below|all|lists|describes|comprises|consists|has)\b"
 )
 _RELATIVE_TIME = re.compile(r"(?i)\b(?:this|next|last) (?:year|quarter|month)\b")  # "now" is not the document's
 
 
-def doubts_about(question: TallyQuestion, choices: Sequence[Choice], answer: Answer, by_hand: bool) -> list[Caveat]:
+def is_settled(question: TallyQuestion, choice: Choice, agreeing: float) -> bool:
+    """Whether to go without a warning. `agreeing` is the share of the other readings with the same result."""
+    best, share = choice.best, choice.readings[0].share + agreeing
+    if best.features.get("nothing ties it to the noun") or _compares_any_figure(best):
+        return False
+    if choice.by_rule or choice.confidence >= SURE:
+        return choice.confidence >= SURE
+    if best.unused(question) or best.features.get("condition not applied"):
+        return False
+    return share >= LEADING if _is_borne_out(best) else share >= UNRIVALLED and not _rests_on_the_recogniser(best)
+
+
+def _compares_any_figure(candidate: Candidate) -> bool:
+    """A figure without a unit, in no field, may be anything."""
+    compared = (one.comparison for one in candidate.filter.bindings if one.match == "amount" and not one.label)
+    return any(comparison and not comparison.has_unit for comparison in compared)
+
+
+def _rests_on_the_recogniser(candidate: Candidate) -> bool:
+    return bool(candidate.features.get("some name rests on the recogniser"))
+
+
+def _is_borne_out(candidate: Candidate) -> bool:
+    """By a count that the text states, or, where the set is no part of a larger one, by its numbers or the contents."""
+    found, features = candidate.sheet.set, candidate.features
+    is_complete = features.get("numbered without a gap") or found.profile.is_in_contents
+    is_a_part = features.get("has a larger version") or features.get("one part of the noun")
+    is_whole = not (candidate.filter.bindings or is_a_part)
+    return bool(features.get("count is stated") or (is_complete and is_whole))
+
+
+def doubts_about(
+    question: TallyQuestion, choices: Sequence[Choice], answer: Answer, is_sure: bool, by_hand: bool
+) -> list[Caveat]:
     found = [doubt for choice in choices for doubt in _doubts_in(question, choice, answer)]
     whole = [choice for choice in choices if not choice.best.filter.bindings]
     found += [doubt for choice in whole for doubt in _stated_otherwise(question, choice, answer)]
-    if answer.confidence < SURE and not by_hand:
-        other = answer.alternatives[0] if answer.alternatives else None
-        rival = f" Another reading gives {other.count}: {other.counted}." if other else ""
-        doubt = "These may not be the items that you mean. Check what was counted."
-        if question.wants_all_entities:
-            doubt = "Names in running text are recognised automatically, so some may be missing or be no such name."
-        found.insert(0, Caveat("uncertain_choice", doubt + rival))
+    if not is_sure and not by_hand:
+        found.insert(0, Caveat("uncertain_choice", _doubt_of_the_choice(question, choices, answer)))
     return list({doubt.message: doubt for doubt in [*found, *_documents_left_out(choices)]}.values())
+
+
+def _doubt_of_the_choice(question: TallyQuestion, choices: Sequence[Choice], answer: Answer) -> str:
+    if any(_rests_on_the_recogniser(choice.best) for choice in choices):
+        return "Names in running text are recognised automatically, so some may be missing or be no such name."
+    if any(_compares_any_figure(choice.best) for choice in choices):
+        return "These items have no field for that figure, so it was compared with the figures in their text."
+    placed = (pair for choice in choices for pair in zip(question.words, choice.best.matches))
+    if {match for word, match in placed if word.role == "head"} == {"nowhere"}:
+        return f"Nothing is called “{question.noun}” here, so these are only the likeliest items."
+    rival = "".join(f" Another reading gives {other.count}: {other.counted}." for other in answer.alternatives[:1])
+    return f"These may not be the items that you mean.{rival or ' Check what was counted.'}"
 
 
 def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer) -> Iterator[Caveat]:

@@ -8,7 +8,6 @@ from doctally.features import planner_weights, probability
 from doctally.question import parse_table_question
 from doctally.records import set_id
 from doctally.store.corpus import Corpus
-from doctally.tally.describing import counted
 from doctally.tally.executor import run_in, run_on
 from doctally.tally.interpretations import MAX_ALTERNATIVES, Interpretation, alternative
 from doctally.tally.rendering import answer_from
@@ -102,9 +101,6 @@ class TableChoice:
         is_at_home = self.is_the_document or (self.is_exact and (does_more or plan.distinct))
         return is_at_home and self.confidence > min(confidence + CLEAR_LEAD, SURE)
 
-    def as_alternative(self, answer: Answer) -> Alternative:
-        return alternative(_id_of(self.best), answer.counted or "", [item.name for item in answer.items])
-
     def has(self, reading: str) -> bool:
         return any(_id_of(one.candidate) == reading for one in self.readings)
 
@@ -140,7 +136,9 @@ def _lacks_its_row(option: Option) -> bool:
 
 def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> Answer:
     first, *others = sorted(choice.readings, key=lambda one: _id_of(one.candidate) != reading)
-    answer = answer_from(run_in(first.candidate.plan, first.candidate.table.sheets, corpus))
+    result = run_in(first.candidate.plan, first.candidate.table.sheets, corpus)
+    answer = answer_from(result)
+    answer.reading = alternative(_id_of(first.candidate), result)
     likely = others[:1] + [other for other in others[1:] if other.share >= MIN_ALTERNATIVE_SHARE]
     answer.alternatives = [_alternative(other.candidate, corpus) for other in likely[:MAX_ALTERNATIVES]]
     answer.confidence = round(choice.confidence if first is choice.readings[0] else first.share, 3)
@@ -160,8 +158,7 @@ def _id_of(option: Option) -> str:
 
 
 def _alternative(option: Option, corpus: Corpus) -> Alternative:
-    names = [row.name for row in run_on(option.plan, option.table.sheets, corpus.corrections()).rows]
-    return alternative(_id_of(option), counted(option.plan, option.table.sheets), names)
+    return alternative(_id_of(option), run_on(option.plan, option.table.sheets, corpus.corrections()))
 
 
 def _unapplied(option: Option) -> list[Caveat]:
