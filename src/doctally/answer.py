@@ -56,6 +56,7 @@ class Alternative:
     examples: list[str] = field(default_factory=list)  # its first three names, and its last
     pages: list[int] = field(default_factory=list)  # where it is from one document
     result: str = ""  # the first line of its answer
+    share: float = 0.0  # the probability that it is meant, by its own planner
 
     @property
     def source(self) -> str:

@@ -55,6 +55,12 @@ def test_only_the_likeliest_figure_stands_in_the_first_line():
     assert lines == ["Which do you mean? (a) Total: $30", "Rows", "(b) Total: $70", "Items"]
 
 
+def test_a_long_shot_is_no_reason_to_ask():
+    answer = unsure_total()
+    answer.reading.share, answer.alternatives[0].share = 0.9, 0.01
+    assert leading_with_the_choice(answer).text == "Total: $30"
+
+
 def test_a_language_models_answer_never_asks():
     assert leading_with_the_choice(unsure_total(trace={"is_by_model": True})).text == "Total: $30"
 

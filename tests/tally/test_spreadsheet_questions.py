@@ -64,7 +64,9 @@ def sheets(tmp_path_factory):
 def test_the_first_line_holds_what_was_asked_for(sheets, question, line):
     answer = sheets.ask(question)
     assert answer.headline.line == line
-    assert sheets.run(answer.plan).text == answer.text
+    assert answer.text.partition("\n")[0].endswith(line)
+    again = sheets.run(answer.plan)
+    assert (again.headline, again.items, again.table) == (answer.headline, answer.items, answer.table)
 
 
 @pytest.mark.parametrize("question", ["top 3 airlines by incidents", "total fatalities"])

@@ -54,7 +54,7 @@ def tables(tmp_path_factory):
 
 
 def first_line(answer):
-    return answer.text.partition("\n")[0]
+    return answer.text.partition("\n")[0].removeprefix("Which do you mean? (a) ")
 
 
 @pytest.mark.parametrize(

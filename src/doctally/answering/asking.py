@@ -5,6 +5,8 @@ from dataclasses import replace
 from doctally.answer import LETTERS, OFFER, WHICH, Alternative, Answer
 from doctally.text.words import capitalised
 
+WORTH_ASKING = 0.05  # of the likeliest reading's share; a rival with less is a long shot, and is only offered
+
 
 def leading_with_the_choice(answer: Answer) -> Answer:
     """Only the text changes, and the likeliest result stays in its first line."""
@@ -15,7 +17,10 @@ def leading_with_the_choice(answer: Answer) -> Answer:
         return replace(answer, text="\n".join([answer.text, OFFER, *sets]), choices=list(answer.alternatives))
     if not answer.reading or all(warning.code != "uncertain_choice" for warning in answer.warnings):
         return answer
-    choices = [answer.reading, *answer.alternatives]
+    rivals = [one for one in answer.alternatives if one.share >= WORTH_ASKING * answer.reading.share]
+    if not rivals:
+        return answer
+    choices = [answer.reading, *rivals]
     entries = [f"({letter}) {one.result}\n{capitalised(_described(one))}" for letter, one in zip(LETTERS, choices)]
     return replace(answer, text=f"{WHICH} " + "\n".join(entries), choices=choices)
 

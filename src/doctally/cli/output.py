@@ -131,7 +131,7 @@ def show_answer(answer: Answer, repairs: bool) -> None:
         show(f"Your correction: {correction.message}")
     for letter, choice in zip(LETTERS, answer.choices):
         show(f"Pick ({letter}) with --reading {choice.id}")
-    for other in answer.alternatives if not answer.choices else []:
+    for other in (one for one in answer.alternatives if one not in answer.choices):
         show(f"Or {other.count:,} with --reading {other.id}: {other.counted}")
     for warning in answer.warnings:
         show(f"Warning: {warning.message}")

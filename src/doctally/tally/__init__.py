@@ -12,7 +12,7 @@ from doctally.tally.planner.answers import sets_to_offer, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
 from doctally.tally.planner.doubts import SURE
-from doctally.tally.planner.plans import plan_for_occurrences
+from doctally.tally.planner.plans import plan_for_occurrences, plan_of
 from doctally.tally.planner.stated import is_stray_figure
 from doctally.tally.rendering import answer_from, item_of
 from doctally.tally.rows import Entry, Result, Row
@@ -46,6 +46,7 @@ __all__ = [
     "noun_of",
     "plan_for_occurrences",
     "plan_from",
+    "plan_of",
     "question_for",
     "run",
     "sets_to_offer",

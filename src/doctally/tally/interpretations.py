@@ -24,7 +24,7 @@ class Interpretation(Generic[C]):
     share: float
 
 
-def alternative(reading: str, result: Result) -> Alternative:
+def alternative(reading: str, result: Result, share: float) -> Alternative:
     names, is_of_one = [row.name for row in result.rows], len(result.sheets) == 1
     pages = {place.page for row in result.rows for entry in row.entries for place in entry.record.places[:1]}
     return Alternative(
@@ -34,6 +34,7 @@ def alternative(reading: str, result: Result) -> Alternative:
         names[:3] + names[3:][-1:],
         sorted(filter(None, pages)) if is_of_one else [],
         headline_of(result).line,
+        round(share, 3),
     )
 
 

@@ -56,7 +56,7 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
     correcting.show_applied(chat, turn, changes.can_correct, changes.is_outdated)
     if answer.counted or answer.table:
         _show_tables(chat, turn, answer, changes.can_correct)
-    if can_switch and not answer.choices:
+    if can_switch:
         _show_readings(chat, turn, answer)
     if not answer.items:
         _show_sources(turn, answer)
@@ -144,7 +144,8 @@ def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
     def switch(reading: str | None) -> None:
         shared().chats.ask_again(chat, replace(turn, reading=reading))
 
-    readings: dict[str | None, str] = {own.id: _reading_label(own) for own in answer.alternatives}
+    others = [one for one in answer.alternatives if one not in answer.choices]
+    readings: dict[str | None, str] = {one.id: _reading_label(one) for one in others}
     if turn.reading:
         readings[None] = "The first reading"
     if readings:

@@ -25,7 +25,8 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
     result = run(plan_of(question, [choice.best for choice in choices]), corpus)
     doubtful = min(choices, key=lambda choice: choice.confidence)
     answer = answer_from(result)
-    answer.reading, answer.confidence = alternative(doubtful.best.id, result), round(doubtful.confidence, 3)
+    answer.reading = alternative(doubtful.best.id, result, doubtful.readings[0].share)
+    answer.confidence = round(doubtful.confidence, 3)
     answer.alternatives, agreeing = _rivals(question, choices, doubtful, result, corpus)
     is_sure = all(is_settled(question, one, agreeing if one is doubtful else 0) for one in choices)
     answer.warnings[:0] = doubts_about(question, choices, answer, is_sure, by_hand=bool(reading))
@@ -34,8 +35,8 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
 
 def sets_to_offer(question: TallyQuestion, choice: Choice, corpus: Corpus) -> list[Alternative]:
     """Where nothing fits: the likeliest readings that have several items."""
-    candidates = [one.candidate for one in choice.readings if len(one.candidate.records) > 1]
-    return [alternative(one.id, _result(question, [one], corpus)) for one in candidates[:MAX_ALTERNATIVES]]
+    offered = [one for one in choice.readings if len(one.candidate.records) > 1][:MAX_ALTERNATIVES]
+    return [alternative(one.candidate.id, _result(question, [one.candidate], corpus), one.share) for one in offered]
 
 
 def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
@@ -50,7 +51,7 @@ def _rivals(
 ) -> tuple[list[Alternative], float]:
     """In the least sure document: the runners-up with other results, and the share of those with the same."""
     first, *others = doubtful.readings
-    rivals: dict[str, Result] = {}
+    rivals: dict[str, tuple[Result, float]] = {}
     agreeing = 0.0
     for other in others:
         if len(rivals) == MAX_ALTERNATIVES or (other.share < MIN_ALTERNATIVE_SHARE and first.share >= 0.5):
@@ -58,9 +59,9 @@ def _rivals(
         its_result = _result(question, [other.candidate if one is doubtful else one.best for one in choices], corpus)
         if agree(result, its_result):
             agreeing += other.share
-        elif other.candidate.id != first.candidate.id and not any(agree(one, its_result) for one in rivals.values()):
-            rivals.setdefault(other.candidate.id, its_result)
-    return [alternative(*rival) for rival in rivals.items()], agreeing
+        elif other.candidate.id != first.candidate.id and not any(agree(one, its_result) for one, _ in rivals.values()):
+            rivals.setdefault(other.candidate.id, (its_result, other.share))
+    return [alternative(reading, *rival) for reading, rival in rivals.items()], agreeing
 
 
 def _result(question: TallyQuestion, candidates: Sequence[Candidate], corpus: Corpus) -> Result:

@@ -138,9 +138,9 @@ def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> An
     first, *others = sorted(choice.readings, key=lambda one: _id_of(one.candidate) != reading)
     result = run_in(first.candidate.plan, first.candidate.table.sheets, corpus)
     answer = answer_from(result)
-    answer.reading = alternative(_id_of(first.candidate), result)
+    answer.reading = alternative(_id_of(first.candidate), result, first.share)
     likely = others[:1] + [other for other in others[1:] if other.share >= MIN_ALTERNATIVE_SHARE]
-    answer.alternatives = [_alternative(other.candidate, corpus) for other in likely[:MAX_ALTERNATIVES]]
+    answer.alternatives = [_alternative(other, corpus) for other in likely[:MAX_ALTERNATIVES]]
     answer.confidence = round(choice.confidence if first is choice.readings[0] else first.share, 3)
     answer.trace["is_a_lookup"] = first.candidate.is_a_lookup
     answer.warnings[:0] = [*_unapplied(first.candidate), *([] if reading else _other_meanings(first.candidate))]
@@ -157,8 +157,9 @@ def _id_of(option: Option) -> str:
     return set_id(found.title, list(found.columns), option.plan.model_dump(exclude={"sets"}, exclude_defaults=True))
 
 
-def _alternative(option: Option, corpus: Corpus) -> Alternative:
-    return alternative(_id_of(option), run_on(option.plan, option.table.sheets, corpus.corrections()))
+def _alternative(reading: Interpretation[Option], corpus: Corpus) -> Alternative:
+    option = reading.candidate
+    return alternative(_id_of(option), run_on(option.plan, option.table.sheets, corpus.corrections()), reading.share)
 
 
 def _unapplied(option: Option) -> list[Caveat]:
