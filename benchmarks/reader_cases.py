@@ -46,13 +46,13 @@ def _asked(library: Library, labels: dict) -> Iterator[Case]:
         history.append(library.ask(question, labels["documents"], history))
     pages, cases, verdict_on = {page for _, page in labels.get("pages") or []}, [], reader.verdict_on
 
-    def recording(findings, corpus):
+    def recording(findings, corpus, models):
         texts = [worded(f).text if f.block.page in pages or not pages else "" for f in findings]
         right = [holds_an_answer(text, labels.get("answers", [])) for text in texts]
         leads = [holds_an_answer(text.partition("\n\n")[0], labels.get("answers", [])) for text in texts]
         agreeing = [[reader.agree(worded(one), worded(other)) for other in findings] for one in findings]
         cases.append(Case(labels, *reader.described(findings, corpus), right, leads, agreeing))
-        return verdict_on(findings, corpus)
+        return verdict_on(findings, corpus, models)
 
     with patch.object(reader, "verdict_on", recording):
         answer = library.ask(labels["question"], labels["documents"], history)

@@ -164,10 +164,27 @@ def test_a_question_that_fits_two_places_shows_both_with_a_warning(samples):
     assert "$2,500,000" in answer.text and "$800,000" in answer.text and codes(answer) == ["low_confidence"]
 
 
-@pytest.mark.parametrize("question", ["Summarise this", "what is this about?", "Give me the main points"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Summarise this",
+        "what is this about?",
+        "Give me the main points",
+        "Summarise this handbook",
+        "summarize the policy",
+        "What is the plan about?",
+    ],
+)
 def test_a_summary_covers_the_start_the_middle_and_the_end(shelf, question):
     pages = [citation.page for citation in shelf.ask(question, ["plan.pdf"]).citations]
     assert pages == sorted(pages) and pages[0] <= 2 and pages[-1] >= 19 and {9, 10, 11, 12} & set(pages)
+
+
+def test_a_document_is_summarised_by_its_title_and_a_topic_is_not(samples):
+    summary = samples.ask("Summarise the travel policy")
+    assert {citation.document for citation in summary.citations} == {"Travel_Policy.pdf"}
+    assert summary.text.index("Booking") < summary.text.index("Daily limits") < summary.text.index("Claims")
+    assert "Finance report" not in samples.ask("Summarise the roofing contract").text
 
 
 def test_a_page_that_is_named_is_used(shelf):

@@ -22,13 +22,14 @@ from doctally.question import (
 )
 from doctally.store.corpus import Corpus
 from doctally.text.lexicon import FILE_WORDS, ORDINALS, YEAR
-from doctally.text.terms import DOCUMENT_NOUNS
+from doctally.text.terms import DOCUMENT_NOUNS, is_plural
 from doctally.text.words import capitalised, is_english, keywords
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 MAX_REFERENT_WORDS = 8  # a longer answer is no name for anything
+MAX_NEW_WORDS = 4  # a question with more has a topic of its own
 _OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?:what|how) about\s+)?")
 _BARE = re.compile(rf"(?i)(?:\w+ )??(?:{WH})(?: (?:much|many|long|often|one|time|year|date|not|exactly))?")
 _PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(ORDINALS)}
@@ -37,6 +38,7 @@ _RELATIVE_YEAR = re.compile(
     r"\b((?:in|for|of|during) )?"
     r"(?:(?:that|the (?:same|previous|prior|next|following)) year|the year (?:before|after))\b"
 )
+_NEXT = re.compile(r"(?<!\bis)(?<!\bthe) (?:next|afterwards|after that)\W*$")
 _DUMMY_IT = re.compile(r"(?i)\bit (?:takes?|costs?) to \w|\b(?:is|was) it \w+ (?:to|that) \w+ \w|\bit possible\b")
 _THE_FILE = DOCUMENT_NOUNS | set(keywords(f"{FILE_WORDS} text page year month week study work"))
 
@@ -102,7 +104,7 @@ def _earlier(question: "Doc", previous: Answer, things: str) -> Earlier:
     listed = [name.strip() for name in re.split(r"[,;](?: and)? | and ", extract)]
     items = [item.name for item in previous.items] or previous.trace.get("sides") or (listed if len(listed) > 1 else [])
     short = extract if len(extract.split()) <= MAX_REFERENT_WORDS else ""
-    answer = items[0] if len(items) == 1 else re.split(r";| \(", short)[0].rstrip(".")
+    answer = items[0] if len(items) == 1 else re.split(r";| \(", short)[0].strip('."“”')
     subject = subject_of(question)
     if not things and (items or previous.trace.get("lists_a_set")) and (tally := parse(question.text).tally):
         things = f"the {tally.noun}" if not tally.telling and not tally.comparisons else ""
@@ -126,15 +128,26 @@ def _resolved(question: "Doc", earlier: Earlier) -> str | None:
     """With its pronoun, or its "that talk", replaced."""
     if pronoun := _loose_pronoun(question):
         referent = _referent(pronoun.lower_, earlier)
-        return _replaced(pronoun, referent) if referent else None
+        return _replaced(pronoun, referent) if referent and not _means_anyone(pronoun, referent, earlier) else None
+    if (later := _NEXT.search(question.text)) and earlier.subject:
+        return f"{question.text[: later.start()]} after {earlier.subject}?"
     for token in question[:-1] if question[-1].is_punct else question:
         noun = next((after for after in question[token.i + 1 : token.i + 2] if after.pos_ in ("NOUN", "NUM")), None)
         if _points_back(token, noun, earlier):
             is_named = noun and set(keywords(noun.text)) & set(keywords(earlier.subject))
-            referent = earlier.subject if is_named else _referent(noun.lower_ if noun else "it", earlier)
+            referent = earlier.subject if is_named else _referent(noun.lower_ if noun else "that", earlier)
             start, last = token.nbor(-1) if token.lower_ == "same" else token, noun or token
             return question.text[: start.idx] + referent + question.text[last.idx + len(last) :] if referent else None
     return None
+
+
+def _means_anyone(pronoun: "Token", referent: str, earlier: Earlier) -> bool:
+    """The "they" of "Why do they prefer fixed prices?" are the authors, whatever was asked before."""
+    if pronoun.lower_ != "they" or referent in (earlier.things, earlier.answer):
+        return False
+    is_one_thing = referent.islower() and not is_plural(referent)
+    asked = set(keywords(pronoun.doc.text)) - set(keywords(earlier.question.text))
+    return len(asked) > MAX_NEW_WORDS or (is_one_thing and (is_attribute(referent) or len(asked) > 2))
 
 
 def _points_back(token: "Token", noun: "Token | None", earlier: Earlier) -> bool:
@@ -165,14 +178,20 @@ def _referent(word: str, earlier: Earlier) -> str:
     is_answer = (
         is_picked or (wh == "who" and word.startswith("the") and word != "there") or (wh, word) == ("where", "there")
     )
-    if is_answer and is_name:
+    # After "What language is it for?", "it" is still what it was, and no language.
+    is_as_before = word in ("it", "its") and any(
+        token.lower_ in ("it", "its", "that") and token.dep_.startswith("nsubj") and token.tag_ != "WDT"
+        for token in earlier.question
+    )
+    if is_answer and is_name and not is_as_before:
         return earlier.answer
     if word in ("they", "them", "their", "those") and earlier.things:
         return earlier.things
-    plurals = [phrase.text for phrase in earlier.question.noun_chunks if phrase.root.tag_ == "NNS"]
+    phrases = (phrase for phrase in earlier.question.noun_chunks if phrase.root.tag_ == "NNS")
+    plurals = [re.sub(r"(?i)^(?:how many|which|what)\b", "the", phrase.text) for phrase in phrases]
     if word in ("they", "them", "their") and plurals and not earlier.subject.endswith("s"):
         return plurals[-1]
-    return earlier.subject or (earlier.answer if is_name and word == "it" else "")
+    return earlier.subject or (earlier.answer if is_name and word in ("it", "that") and not is_as_before else "")
 
 
 def _loose_pronoun(question: "Doc") -> "Token | None":

@@ -11,6 +11,7 @@ from doctally.lookup import (
     Query,
     Vocabulary,
     cascade,
+    fields,
     findings,
     foreign,
     grading,
@@ -94,11 +95,17 @@ def read(state: State, request: Request) -> State:
         is_known = all(map(keyword_search(corpus).holders, query.vital))
         answer = topics.of_topic(chosen, context, corpus, request) if is_known else None
         return {"answer": answer, "trace": {"signals": [] if answer else ["D5_information"]}}
+    asked_for = _fields_asked_for(query, state, request)
+    field = fields.answer_from(asked_for, query, corpus)
+    if field and len({passage.chunk.document for passage in context}) == 1:
+        return {"answer": field}
     shortlists = findings.shortlists(query, context, corpus, request.models, chosen.page)
-    verdicts = sorted(
-        (reader.verdict_on(shortlist, corpus) for shortlist in shortlists), key=lambda verdict: -verdict.standing
-    )
+    verdicts = [reader.verdict_on(shortlist, corpus, request.models) for shortlist in shortlists]
+    verdicts.sort(key=lambda verdict: -verdict.standing)
     answer = reader.answer_from(verdicts, corpus, wants_several=state.get("uncounted", False))
+    if field and all(warning.code != "conflicting_values" for warning in answer.warnings):
+        return {"answer": field}
+    answer.warnings = answer.warnings or fields.doubts_about(asked_for)
     if answer.confidence >= request.settings.min_confidence:
         return {"answer": answer}
     # The reader saw an answer, which the passage does not bear out for this question: mostly a neighbour's value.
@@ -110,9 +117,19 @@ def read(state: State, request: Request) -> State:
     }
 
 
+def _fields_asked_for(query: Query, state: State, request: Request) -> list[fields.Field]:
+    chosen, documents = state["route"], dict.fromkeys(passage.chunk.document for passage in state["found"])
+    asks_for_more = chosen.form == "yes or no" or query.text.startswith("Why") or state.get("uncounted")
+    if chosen.page or asks_for_more or request.settings.min_confidence > fields.CONFIDENCE:
+        return []
+    return fields.asked_for(query, documents, state["corpus"])
+
+
 def summarise(state: State, request: Request) -> State:
     page, corpus = state["route"].page, state["corpus"]
-    return {"answer": summary.of_documents(corpus) if page is None else summary.of_page(page, corpus)}
+    if meant := topics.documents_meant(state["route"].topic, corpus):
+        corpus = corpus.narrowed(meant)
+    return {"answer": summary.of_documents(corpus) if page is None else summary.of_page(page, corpus), "corpus": corpus}
 
 
 def decline(state: State, request: Request) -> State:

@@ -7,7 +7,7 @@ route -> scan -> [count] -> second_opinion -----------+-> validate
 """
 
 from doctally.answer import Answer
-from doctally.answering import lookup_steps, model_steps, repair_steps, tally_steps, validation
+from doctally.answering import lookup_steps, model_steps, repair_steps, tally_steps, topics, validation
 from doctally.answering.state import Request, State
 from doctally.answering.wiring import END, Graph
 from doctally.lookup import WARNED_BELOW, Repairs, routing
@@ -39,7 +39,7 @@ def ask_part(question: Question, corpus: Corpus, request: Request, compares: boo
 
 def route(state: State, request: Request) -> State:
     question = state["parsed"]
-    chosen = routing.route(question, request.settings, state["compares"])
+    chosen = topics.as_meant(routing.route(question, request.settings, state["compares"]), state["corpus"])
     tally = question.tally if chosen.form != "summary" else None
     if tally and question.kind not in (None, "tally") and tally.cue not in ("count", "list"):
         tally = None  # the language model knows better what "which" and "who" ask for

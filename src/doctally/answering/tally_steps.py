@@ -171,7 +171,7 @@ def is_stray(found: Answer, state: State) -> bool:
 def _is_as_good(found: Answer, from_table: Answer, corpus: Corpus) -> bool:
     """Where both give one cell, the reader's answer has its unit too. Otherwise it is trusted most in prose."""
     assert from_table.headline
-    asked_for = terms(from_table.headline.figure or from_table.headline.after)
+    asked_for = terms((from_table.headline.figure or from_table.headline.after).partition(" = ")[0])  # as printed
     if from_table.trace["is_a_lookup"] and set(asked_for) <= set(terms(found.text.partition("\n")[0])):
         return True
     needed = DOUBTFUL_TALLY if _is_from_a_table(found, corpus) else SURE

@@ -7,9 +7,31 @@ from doctally.answering.state import Request
 from doctally.lookup import Passage, Route, overview
 from doctally.question import parse_things
 from doctally.store.corpus import Corpus
+from doctally.store.records import Document
 from doctally.tally import choose, tally_answer
+from doctally.text.files import FILE_KINDS, SAME_KIND
+from doctally.text.terms import is_plural, terms
 
 MAX_ITEMS = 25
+
+
+def as_meant(route: Route, corpus: Corpus) -> Route:
+    """ "Summarise the handbook" is a summary where that is a document, and an overview where it is a topic in one."""
+    is_broad = route.intent == "CONCEPT" and (route.form == "overview" or route.topic.endswith(" about"))
+    return route._replace(form="summary") if is_broad and documents_meant(route.topic, corpus) else route
+
+
+def documents_meant(topic: str, corpus: Corpus) -> list[Document]:
+    """Those whose name or first lines have the topic's words, or all of them for a "handbook" that none speaks of."""
+    *marks, noun = terms(topic) or [""]
+    are_several = is_plural(topic.removesuffix(" about")) and noun not in terms("minutes bylaws")
+    if noun not in FILE_KINDS or are_several:
+        return []
+    catalogues = [*map(corpus.catalogue, corpus.documents)]
+    if not marks and not any(one.has(noun) or f" {noun} " in one.identity for one in catalogues):
+        return [one.document for one in catalogues]
+    of_the_kind = [one for one in catalogues if any(f" {kind} " in one.identity for kind in SAME_KIND[noun])]
+    return [one.document for one in of_the_kind if all(f" {mark} " in one.identity for mark in marks)]
 
 
 def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, request: Request) -> Answer | None:

@@ -2,6 +2,7 @@
 
 from doctally.lookup import (
     cascade,
+    fields,
     findings,
     foreign,
     grading,
@@ -32,6 +33,7 @@ __all__ = [
     "Route",
     "Vocabulary",
     "cascade",
+    "fields",
     "findings",
     "foreign",
     "grading",

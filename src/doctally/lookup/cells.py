@@ -1,11 +1,12 @@
 """The cell of a table row that a question asks for, and its unit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from itertools import takewhile
 from typing import NamedTuple
 
 from doctally.lookup.query import Query, match
-from doctally.reading.blocks import Block, enclosing, table_of
+from doctally.reading.blocks import ROWS, Block, enclosing, table_of
 from doctally.text.lexicon import CURRENCY_SIGN
 from doctally.text.terms import terms
 
@@ -33,9 +34,31 @@ class Cell(NamedTuple):
     is_blank: bool  # the column that the question names has no value in this row
 
 
-def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -> Cell | None:
-    """`extract` is the reader's choice, which settles what the headers leave open."""
+def headers_over(blocks: Sequence[Block], position: int) -> list[str]:
+    """The table's. In one without any, a row of words titles the rows of figures under it."""
+    row = blocks[position]
     headers = table_of(blocks, row).cells
+    if any(headers) or len(row.cells) < 3:
+        return headers
+    for above in takewhile(lambda block: block.kind in ROWS, (blocks[at] for at in range(position - 1, -1, -1))):
+        if not _has_figures(above):
+            return ["", *above.cells[1:]] if _has_figures(row) and any(above.cells[1:]) else headers
+    return headers
+
+
+def _has_figures(row: Block) -> bool:
+    return any(map(_FIGURE.fullmatch, row.cells[1:]))
+
+
+def labelled_value(blocks: Sequence[Block], row: Block) -> tuple[str, str] | None:
+    """The two cells of a form's row."""
+    is_of_a_form = row.kind == "row" and len(row.cells) == 2 and not any(table_of(blocks, row).cells)
+    return (row.cells[0].rstrip(": "), row.cells[1]) if is_of_a_form and all(row.cells) else None
+
+
+def find_cell(query: Query, blocks: Sequence[Block], position: int, extract: str, implied: Set[str]) -> Cell | None:
+    """What the headers leave open is settled by the terms that the question implies, and by the reader's `extract`."""
+    row, headers = blocks[position], headers_over(blocks, position)
     contents = [set(terms(value)) for value in row.cells]
     given = [sum(match(term, query.weights.keys()) for term in content) / (len(content) + 0.3) for content in contents]
     naming = max(range(len(given)), key=lambda at: (query.share_in(contents[at]) * given[at], -at), default=0)
@@ -50,6 +73,7 @@ def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -
             continue
         is_read = bool(extract and value) and (extract in value or value in extract)
         scores[column] = 6 * fits[column] - 0.3 * unasked + 0.5 * is_read + 0.7 * query.could_be(value)
+        scores[column] += not heads.isdisjoint(implied)
     filled = sorted((column for column in scores if re.search(r"\w|[✓✔]", row.cells[column])), key=lambda c: -scores[c])
     if not filled:
         return None
@@ -61,14 +85,14 @@ def find_cell(query: Query, blocks: Sequence[Block], row: Block, extract: str) -
     return Cell(best, row.cells[best], fits[best], given[naming], is_clear, is_tied, is_blank)
 
 
-def with_unit(cell: Cell, blocks: Sequence[Block], position: int) -> str:
+def with_unit(column: int, blocks: Sequence[Block], position: int) -> str:
     """A bare figure with what its table says once for all: the currency, the scale or the header's unit."""
     row = blocks[position]
-    table, figure = table_of(blocks, row), _FIGURE.fullmatch(cell.value)
+    table, figure = table_of(blocks, row), _FIGURE.fullmatch(row.cells[column])
     if not figure:
-        return cell.value
+        return row.cells[column]
     start = next(at for at in enclosing(blocks, row) if blocks[at] is table)
-    header, value = table.cells[cell.column], re.sub(rf"(?<={CURRENCY_SIGN}) ", "", cell.value)
+    header, value = table.cells[column], re.sub(rf"(?<={CURRENCY_SIGN}) ", "", figure[0])
     stated = _UNIT_IN_HEADER.search(row.cells[0]) or _UNIT_IN_HEADER.search(header)
     unit = (stated[1] or stated[2]) if stated else ""
     if unit and not re.match(CURRENCY_SIGN, unit):

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from doctally.indexing.chunks import Sentence
-from doctally.lookup.cells import Cell, find_cell
+from doctally.lookup.cells import Cell, find_cell, headers_over, labelled_value
 from doctally.lookup.hybrid import Passage
+from doctally.lookup.labels import ASKED_BY, alike_in_sense
 from doctally.lookup.query import Query
 from doctally.models.loading import Models
 from doctally.models.neural import Marks
-from doctally.reading.blocks import Block, ancestors, enclosing
+from doctally.reading.blocks import ROWS, Block, ancestors, enclosing
 from doctally.store.corpus import Corpus
 from doctally.text.terms import terms
+from doctally.text.words import words
 
 SHORTLIST = 4  # of each document: this many by the reader's margin, and as many by the question's words
 SURE_FROM = 13.0  # logits of the reader and the reranker, from which a document's other passages are left unread
@@ -33,6 +35,7 @@ class Finding:
     extract: str = ""  # the reader's
     margin: float = NO_MARGIN
     relevance: float = 0  # the reranker's score for the sentence alone
+    implied: frozenset[str] = frozenset()  # the terms of its headers that the question has in other words
 
     @property
     def document(self) -> int:
@@ -71,7 +74,15 @@ class Finding:
     @cached_property
     def cell(self) -> Cell | None:
         is_row = self.block.kind in ("row", "total") and not self.block.continues
-        return find_cell(self.query, self.blocks, self.block, self.extract) if is_row else None
+        return find_cell(self.query, self.blocks, self.sentence.block, self.extract, self.implied) if is_row else None
+
+    @cached_property
+    def label(self) -> str:
+        """What the document calls its value, where that is a field's or a cell's."""
+        if not self.cell:
+            return self.block.label if self.block.kind == "field" else ""
+        of_a_form = labelled_value(self.blocks, self.block)
+        return of_a_form[0] if of_a_form else headers_over(self.blocks, self.sentence.block)[self.cell.column]
 
 
 def section_of(blocks: Sequence[Block], position: int) -> str:
@@ -141,4 +152,16 @@ def _shortlist(query: Query, findings: Sequence[Finding], models: Models) -> lis
     texts = [": ".join([*finding.titles[:1], finding.sentence.text]) for finding in chosen]
     for finding, score in zip(chosen, models.reranker.score(query.text, texts)):
         finding.relevance = score
+        if finding.block.kind in ROWS:
+            finding.implied = _implied_headers(finding, models)
     return chosen
+
+
+def _implied_headers(finding: Finding, models: Models) -> frozenset[str]:
+    """ "Where" implies a "Location", and "food" implies "Meals"."""
+    query, headers = finding.query, " ".join(headers_over(finding.blocks, finding.sentence.block))
+    if query.text.startswith("Where"):
+        return ASKED_BY["where"]
+    missing = query.missing_from(finding.titled_terms, query.weights) - query.names
+    unmatched = [word for word in words(query.text) if word.isalpha() and not missing.isdisjoint(terms(word))]
+    return frozenset(terms(" ".join(alike_in_sense(unmatched, headers, models))))

@@ -22,7 +22,9 @@ def of_passages(question: str, passages: Sequence[Passage], corpus: Corpus, mode
     titles = [section_of(corpus.blocks(chunk.document), sentence.block) for chunk, sentence in candidates]
     scores = models.reranker.score(question, [f"{t}: {s.text}" for t, (_, s) in zip(titles, candidates)])
     ranked = sorted(range(len(candidates)), key=lambda i: -scores[i])[:MAX_POINTS]
-    return as_points([candidates[i] for i in sorted(ranked) if scores[i] > max(scores) - BEHIND_THE_BEST], corpus)
+    points = [candidates[i] for i in ranked if scores[i] > max(scores) - BEHIND_THE_BEST]
+    documents = [chunk.document for chunk in chunks]
+    return as_points(sorted(points, key=lambda point: (documents.index(point[0].document), point[1][:2])), corpus)
 
 
 def as_points(points: Sequence[tuple[Chunk, Sentence]], corpus: Corpus) -> Answer | None:

@@ -32,7 +32,8 @@ _TYPES = {
     "phone": (r"\b(?:tele)?phone\b|\bfax\b|\bmobile number", r"\d{3}\W{0,3}\d{2}|\d\d \d\d"),
     "time": (r"\bwhat time\b", r"\d[:.h]\d\d|\d ?(?i:[ap]\.?m)|noon|midnight"),
     "date": (
-        r"^(?:\w+ )?when\b|\b(?:what|which) (?:year|date|day|month|century)\b|^what.{0,12} (?:date|deadline)\b",
+        r"^(?:\w+ )?when\b|\b(?:what|which) (?:year|date|day|month|century)\b"
+        r"|^what.{0,12} (?:(?:start|end|completion|due|expiry) )?(?:date|deadline)\b",
         rf"\d|(?i:\b(?:{_MONTH})|day\b|week|month|year|spring|summer|autumn|fall|winter|after|before)",
     ),
     "quantity": (

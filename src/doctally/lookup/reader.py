@@ -13,8 +13,10 @@ from doctally.lookup.evidence import DENIAL, finding_features, is_anothers, none
 from doctally.lookup.findings import Finding, sentences_in
 from doctally.lookup.hybrid import Passage
 from doctally.lookup.keyword import keyword_search
+from doctally.lookup.premises import Gap, gap_in, premises_of
 from doctally.lookup.query import Query
 from doctally.lookup.wording import Worded, worded
+from doctally.models.loading import Models
 from doctally.store.corpus import Corpus
 from doctally.text.amounts import amounts_in
 from doctally.text.terms import terms
@@ -27,6 +29,7 @@ ANOTHER_ITEM = 0.1  # the same, where a list was asked for and none could be tal
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
 RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 RULED_OUT = 10  # log odds
+IN_DOUBT = 2
 MAX_CITATIONS = 3
 
 
@@ -37,6 +40,7 @@ class Verdict:
     findings: list[Finding]  # best first
     shares: list[float]  # their probabilities; the rest is that of no answer
     odds: float  # of the best against no answer, as a logarithm
+    gap: Gap | None  # in the best
 
     @property
     def standing(self) -> float:
@@ -74,13 +78,22 @@ def described(findings: Sequence[Finding], corpus: Corpus) -> tuple[Features, li
     return none, [finding_features(finding, index, corpus) for finding in findings]
 
 
-def verdict_on(findings: Sequence[Finding], corpus: Corpus) -> Verdict:
+def verdict_on(findings: Sequence[Finding], corpus: Corpus, models: Models) -> Verdict:
     none, each = described(findings, corpus)
     odds = [weigh(features, fitted()) - weigh(none, fitted()) for features in each]
-    odds = [value - RULED_OUT * is_anothers(finding) for value, finding in zip(odds, findings)]
+    premises, catalogue = premises_of(models.nlp(findings[0].query.text)), corpus.catalogue(findings[0].document)
+    gaps = {finding: gap_in(finding, premises, catalogue, models) for finding in findings}
+    odds = [value - _penalty(finding, gaps[finding]) for value, finding in zip(odds, findings)]
     ranked = sorted(zip(odds, findings), key=lambda pair: -pair[0])
     total = 1 + sum(map(math.exp, odds))
-    return Verdict([finding for _, finding in ranked], [math.exp(value) / total for value, _ in ranked], max(odds))
+    shares = [math.exp(value) / total for value, _ in ranked]
+    return Verdict([finding for _, finding in ranked], shares, max(odds), gaps[ranked[0][1]])
+
+
+def _penalty(finding: Finding, gap: Gap | None) -> float:
+    if is_anothers(finding) or (gap and gap.is_decisive):
+        return RULED_OUT
+    return IN_DOUBT if gap else 0
 
 
 def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool) -> Answer:
@@ -99,6 +112,9 @@ def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool
     elif second:
         answer.text += "\n\nOr: " + worded(second).text.replace("\n\n", " ")
         answer.warnings.append(Caveat("low_confidence", "Two passages could be the answer. Check the sources."))
+    elif best.gap:
+        message = f"The passage does not say “{best.gap.words}”, so it may be about something else."
+        answer.warnings.append(Caveat("low_confidence", message))
     elif confidence < WARNED_BELOW:
         answer.warnings.append(Caveat("low_confidence", "The passage may not answer this. Check the source."))
     return answer

@@ -62,14 +62,17 @@ def _telling(points: Sequence[Point], limit: int, corpus: Corpus) -> list[Point]
     frequency = Counter(term for _, sentence in points for term in set(keywords(sentence.text)))
     openers = {section[0][1] for section in sections}
 
+    def is_prose(sentence: Sentence) -> bool:
+        return blocks[sentence.block].kind == "paragraph" and sentence.text.endswith(".") and sentence.text[0].isupper()
+
+    first = next((sentence for _, sentence in points if is_prose(sentence)), None)  # which says what it is all for
+
     def weight(point: Point) -> float:
         """A whole sentence that opens a section, in the words that the document keeps using."""
         sentence, terms = point[1], set(keywords(point[1].text))
-        is_prose = (
-            blocks[sentence.block].kind == "paragraph" and sentence.text.endswith(".") and sentence.text[0].isupper()
-        )
         usual = sum(frequency[term] > 1 for term in terms if term.isalpha()) / (len(terms) + 4)
-        return usual + is_prose + 0.4 * (sentence in openers) + 0.2 * (not sentence.start) - (len(sentence.text) > 350)
+        placed = 0.4 * (sentence in openers) + 0.2 * (not sentence.start) + 0.4 * (sentence == first)
+        return usual + is_prose(sentence) + placed - (len(sentence.text) > 350)
 
     return [max(group, key=weight) for group in groups]
 

@@ -74,7 +74,7 @@ def _words_asked_for(finding: Finding) -> str:
     if cell and query.could_be(cell.value) and (cell.is_clear or extract in cell.value or cell.value in extract):
         # A cell may be a paragraph, of which the reader knows the part.
         is_part = is_trusted and extract in cell.value and len(cell.value) > SHORT_LINE
-        return extract if is_part else with_unit(cell, finding.blocks, finding.sentence.block)
+        return extract if is_part else with_unit(cell.column, finding.blocks, finding.sentence.block)
     is_asked = block.kind == "field" and not query.missing_from(query.weights.keys(), terms(block.label))
     if is_asked and len(block.value) <= SHORT_LINE and query.could_be(block.value) and not query.repeats(block.value):
         return block.value

@@ -10,8 +10,10 @@ from doctally.question.grammar import AUXILIARIES, QUESTION
 from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
 from doctally.question.tallies import TallyQuestion, parse_tally
 from doctally.question.things import Kind, Things
+from doctally.text.files import FILE_KINDS
 from doctally.text.lexicon import FILE_WORDS
-from doctally.text.words import is_english, keywords
+from doctally.text.terms import terms
+from doctally.text.words import is_english
 
 Form = Literal["fact", "yes or no", "explanation", "overview", "summary"]
 # "Answer in millions." would be searched for like any other words.
@@ -32,7 +34,7 @@ _PAGE = re.compile(
     rf"(?:(?:page|slide|p\.) ?(\d{{1,4}}|{SMALL_NUMBER})\b|the (?:cover|title|first|front) page)"
 )
 _NO_TOPIC = set(
-    keywords(f"""{FILE_WORDS} report paper text content everything briefly whole say show cover explain compare two
+    terms(f"""{FILE_WORDS} report paper text content everything briefly whole say show cover explain compare two
         each every difference between""")
 )
 
@@ -79,7 +81,9 @@ def _tidied(asked: str) -> str:
 
 def _form(question: str, topic: str, names_page: bool) -> Form:
     is_general = _OVERVIEW.search(question)
-    if set(keywords(topic)) <= _NO_TOPIC and (
+    is_broad = is_general or re.search(r"(?i)\b(?:about|say|cover)\W*$", question)  # unlike "What is this invoice?"
+    this_kind = FILE_KINDS.intersection(terms(" ".join(re.findall(r"(?i)\bthis (\w+)", topic)))) if is_broad else ()
+    if set(terms(topic)) <= _NO_TOPIC.union(this_kind) and (
         is_general or names_page or re.search(r"(?i)\b(?:this|about|compare|difference)\b", question)
     ):
         return "summary" if not re.match(r"(?i)wh(?:o|en|ere|y)\b", question) else "fact"
