@@ -240,6 +240,7 @@ def test_a_long_document_is_read_in_pieces_and_a_name_in_two_counts_once(tally, 
     answer = tally(STUCK, "log.pdf", things=stuck, settings=SMALL | {"llm_scan_limit": 50})
     assert (names(answer), answer.complete, len(server.of("find")) > 2) == (VESSELS, True, True)
     assert answer.items[3].evidence[0].quote == "Later the Dauntless ran aground near the pier."
+    assert "Still give the items" in server.of("find")[0].body["messages"][0]["content"]
     events = tally("How often did one get stuck?", "log.pdf", things=stuck | {"once": False}, settings=SMALL)
     assert events.count == 9
 
@@ -296,6 +297,16 @@ def test_a_figure_that_the_text_states_is_looked_up(ask, server):
         answer = ask(question, scope)
         assert (answer.text, answer.warnings) == ("It employs 86 staff [1].", [])
     assert tasks(server) == ["understand", "answer", "understand", "find", "answer"]
+
+
+def test_a_few_examples_do_not_stand_in_for_a_stated_figure(ask, server):
+    def reply(call):
+        at = call.block_of("86")
+        return {"items": [{"block": at, "name": "staff"}], "stated": {"block": at, "text": "86"}}
+
+    server.script |= {"understand": understood("tally", noun="staff"), "find": reply}
+    server.script["answer"] = lambda call: f"It employs 86 staff [{call.id_of('86')}]."
+    assert ask("How many staff does the trust employ?", ["Board_Minutes.pdf"]).text == "It employs 86 staff [1]."
 
 
 def test_things_that_the_text_does_not_tell_of_are_not_found(tally, server):

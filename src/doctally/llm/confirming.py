@@ -46,7 +46,12 @@ def is_stated(result: Result, figure: StatedFigure) -> bool:
     if result.plan.compute:
         amount = value_of(figure.text, Style(has_short_scales=True)).amount
         return bool(amount) and [one.value for one in result.figure] == [amount and amount.value]
-    return next(counts_in(f"{figure.text} things"), (None,))[0] == len(result.considered)
+    return count_in(figure) == len(result.considered)
+
+
+def count_in(figure: StatedFigure) -> int:
+    """In digits or in English words; 0 where it is neither."""
+    return next((number for number, _ in counts_in(f"{figure.text} things")), 0)
 
 
 def second_look(

@@ -72,7 +72,11 @@ def _answer_from(draft: Draft, task: _Task, corpus: Corpus, assistant: Assistant
         doubts = [confirming.UNCONFIRMED]
         if len(assistant.model.calls) < task.last_call:
             asked, description = task.question.text, task.things.description
-            doubts = confirming.second_look(asked, description, result, task.witness, corpus, assistant)
+            # No one record shows that its thing is in every document, and code has seen to that.
+            chosen = (
+                run(draft.plan.changed(in_every_document=False), corpus) if draft.plan.in_every_document else result
+            )
+            doubts = confirming.second_look(asked, description, chosen, task.witness, corpus, assistant)
     if doubts and not result.considered and task.built_in and task.built_in.items:
         return "not told"
     answer = answer_from(result, is_minimum=bool(draft.gaps))
@@ -96,6 +100,9 @@ def _read(
         return "failed"
     if not gathered.finds and (gathered.unread or gathered.stated or not gathered.tells):
         return "failed" if gathered.unread else "stated" if gathered.stated else "not told"
+    totals = [confirming.count_in(figure) for figure in gathered.stated if not things.compute]
+    if totals and min(totals) > 3 * len(gathered.finds) and not gathered.unread:  # the text names only examples
+        return "stated"
     try:
         draft = extracting.draft_from(gathered, question, things, corpus, assistant)
         run(draft.plan, corpus)
@@ -107,9 +114,10 @@ def _read(
 
 def _stated_otherwise(draft: Draft, result: Result) -> list[Caveat]:
     is_of_all = len(result.sheets) == 1 and not (draft.plan.group_by or draft.plan.limit)
-    if not is_of_all or not draft.stated or any(confirming.is_stated(result, figure) for figure in draft.stated):
+    stated = [figure for figure in draft.stated if draft.plan.compute or confirming.count_in(figure)]
+    if not is_of_all or not stated or any(confirming.is_stated(result, figure) for figure in stated):
         return []
-    source = draft.stated[0].source
+    source = stated[0].source
     return [Caveat("stated_total_differs", f"The result differs from what {source.place} says: “{source.quote[:200]}”")]
 
 

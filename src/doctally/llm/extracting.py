@@ -40,7 +40,7 @@ class Harvest:
 
 def pieces_for(question: str, things: Things, corpus: Corpus, assistant: Assistant) -> list[Piece]:
     model = assistant.model
-    usual = model.room_beside(prompts.find("", "", [], "", "")) - QUESTION_TOKENS
+    usual = model.room_beside(prompts.find("", "", [], "", "", is_part=False)) - QUESTION_TOKENS
     room = min(usual, model.room_beside(_prompt(question, _checkable(things), "", "")))
     return [piece for document in corpus.documents for piece in pieces_of(document, corpus, room - room // ABOUT_SHARE)]
 
@@ -96,19 +96,19 @@ def _fields_of(things: Things) -> list[str]:
     return [name for name in things.fields if not name.startswith("@")]
 
 
-def _prompt(question: str, things: Things, about: str, blocks: str) -> prompts.Prompt:
-    return prompts.find(question, things.description, _fields_of(things), about, blocks)
+def _prompt(question: str, things: Things, about: str, blocks: str, is_part: bool = True) -> prompts.Prompt:
+    return prompts.find(question, things.description, _fields_of(things), about, blocks, is_part)
 
 
 def _job(question: str, things: Things, piece: Piece, tree: Tree, corpus: Corpus, assistant: Assistant) -> scans.Job:
     about = corpus.documents[piece.document].name
-    if len(piece.positions) < len(tree.blocks) - sum(block.kind == "margin" for block in tree.blocks):
+    if piece.is_part:
         room = assistant.model.room_beside(_prompt(question, things, about, piece.text))
         outline = outline_of(tree.blocks, min(room, assistant.model.connection.context // ABOUT_SHARE) - 20)
         about = f"A part of {about}, whose headings are:\n{outline}"
     return scans.Job(
         piece.document,
-        _prompt(question, things, about, piece.text),
+        _prompt(question, things, about, piece.text, piece.is_part),
         partial(_is_on_the_page, tree),
         kept_as=_prompt("", things, "", piece.text),  # another wording of the question finds it again
     )

@@ -19,6 +19,7 @@ class Piece(NamedTuple):
     document: int
     positions: range  # of its blocks
     text: str
+    is_part: bool  # the document has other pieces
 
 
 class _Line(NamedTuple):
@@ -29,12 +30,13 @@ class _Line(NamedTuple):
 
 def pieces_of(document: int, corpus: Corpus, room: int) -> Iterator[Piece]:
     blocks = corpus.blocks(document)
-    for lines in _runs(list(_lines(blocks, room // 2)), blocks, room - room // CONTEXT_SHARE, room):
+    runs = list(_runs(list(_lines(blocks, room // 2)), blocks, room - room // CONTEXT_SHARE, room))
+    for lines in runs:
         first = lines[0].position
         over = sorted(enclosing(blocks, blocks[first]))
         context = "\n".join(shortened(_numbered(at, blocks[at], blocks[at].text), CONTEXT_TOKENS) for at in over)
         text = "\n".join([shortened(context, room // CONTEXT_SHARE), *(line.text for line in lines)]).strip()
-        yield Piece(document, range(first, lines[-1].position + 1), text)
+        yield Piece(document, range(first, lines[-1].position + 1), text, len(runs) > 1)
 
 
 def outline_of(blocks: Sequence[Block], room: int) -> str:

@@ -111,8 +111,15 @@ def plan(question: str, description: str, outline: str, sets: Iterable[str]) -> 
     )
 
 
-def find(question: str, description: str, fields: Sequence[str], about: str, blocks: str) -> Prompt:
+def find(
+    question: str, description: str, fields: Sequence[str], about: str, blocks: str, is_part: bool = True
+) -> Prompt:
     """`blocks` are numbered, and inert already. They stand early, where a server can cache them between questions."""
+    beside_a_figure = (
+        "Still give the items that this part of the document has, since the others may stand in other parts."
+        if is_part
+        else "If it gives the figure without naming all the things, give no items."
+    )
     return _prompt(
         "read the document",
         f"""Find in the blocks every one of the things that are described, and no other. The question shows what they
@@ -127,7 +134,7 @@ def find(question: str, description: str, fields: Sequence[str], about: str, blo
         - "units": for a field whose figures are printed without their unit or scale, what the text says of that, like
           {{"field": "cost", "unit": "$ thousands"}}.
         - "stated": if the text itself gives the number or the total that the question asks for, its "block" and the
-          "text" of that figure alone. If it gives the figure without naming all the things, give no items.
+          "text" of that figure alone. {beside_a_figure}
         - "tells": false if you give no items because the text does not tell which they are, and not because it shows
           that there are none.
         - {_DOUBT}
