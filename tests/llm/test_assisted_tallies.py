@@ -17,6 +17,9 @@ from doctally.llm.replies import Named
 from doctally.llm.sightings import sighting_of
 from doctally.reading.blocks import Block
 from doctally.records import Tree
+from doctally.store.chats import Turn
+from doctally.workspace import correcting
+from doctally.workspace.workspace import Workspace
 
 NOTES = ["Handed over to the client in May", "Still digging the foundations", "Keys delivered and site closed"]
 VESSELS = "Aurora Borealis Calypso Dauntless Endeavour Fortitude Galatea Halcyon".split()  # noqa: SIM905
@@ -143,7 +146,7 @@ def test_code_compares_and_adds_and_the_set_is_stored_for_plans_and_later_questi
         assert answer.plan["sets"][0] in [one.id for one in library.sets(["works.pdf"])]
 
 
-def test_what_is_not_on_the_page_is_shown_apart_and_never_computed_on(tally, server):
+def test_what_is_not_on_the_page_is_shown_apart_and_never_computed_on(tally, server, built):
     def careless(call):
         bridge, clinic, *others = priced(call)["items"]
         bridge["values"][0]["text"], clinic["values"][0]["text"] = "1.2", "$30,000"
@@ -157,6 +160,9 @@ def test_what_is_not_on_the_page_is_shown_apart_and_never_computed_on(tally, ser
     assert (answer.headline.figure, answer.headline.rest) == ("$1,325,000", "Of at least 4 projects in works.pdf")
     assert said["unconfirmed_items"].endswith(": Moon Base; Old Mill.")
     assert "North Clinic: cost “$30,000”" in said["unsupported_claim"]
+    with Library(built) as library:
+        again = library.run({"sets": answer.plan["sets"]})
+    assert (again.headline.line, codes(again)) == ("At least 4 items in works.pdf", ["incomplete_scan"])
 
 
 @pytest.mark.parametrize(
@@ -217,6 +223,28 @@ def test_a_condition_is_judged_record_by_record_and_a_follow_up_keeps_the_verdic
     server.calls.clear()
     total = tally("their total budget", "depots.pdf", history=[finished])
     assert (total.headline.figure, codes(total), server.calls) == ("$1,496,000", ["model_judged"], [])
+
+
+@pytest.mark.parametrize(
+    "part", [{"judge": "finished"}, {"any_of": [{"field": "Notes", "op": "is", "values": NOTES[::2]}], "part": "Notes"}]
+)
+def test_a_share_is_of_the_things_that_meet_the_other_conditions(tally, server, judging, part):
+    cheap = {"where": {"field": "Budget", "op": "<", "values": "$4,500"}, "compute": "share"}
+    server.script["plan"] = lambda call: {"sets": call.id_of("Column “Notes”", "set")} | cheap | part
+    assert tally("What share of the cheap ones is done?", "depots.pdf").headline.line == "Share: 50% (2 of 4)"
+
+
+def test_an_exclusion_settles_a_dispute_and_costs_no_request(ask, server, home, tmp_path):
+    server.script |= {"find": naming("Harbour Bridge|North Clinic"), "check": saying_yes_to("^Harbour")}
+    server.script["understand"] = understood("tally", noun="projects", description="finished projects")
+    with Workspace(home, server.settings()) as workspace:
+        document = workspace.add(flow(tmp_path / "a.pdf", *(part for name in WORKS for part in (heading(name), PROSE))))
+        question = "Which projects are finished?"
+        turn = Turn(question, None, workspace.ask(question), digests={document.name: document.digest})
+        correcting.exclude(workspace, turn, turn.answer.items[1:])
+        again = workspace.ask(question)
+    assert (codes(turn.answer), names(again), again.warnings) == (["model_judged"], ["Harbour Bridge"], [])
+    assert (len(server.of("find")), len(server.of("check"))) == (1, 1)
 
 
 def test_a_failed_call_makes_a_minimum_which_asking_again_mends(tally, server, judging):
@@ -329,6 +357,8 @@ def test_replies_and_sets_leave_with_their_document(ask, server, library, home, 
     ("text", "value", "found"),
     [
         ("Depot costs -€1.2 million", "1.2", "-€1.2 million"),
+        ("Depot costs $7,500 per month.", "$7,500", "$7,500 per month"),
+        ("Depot is run by Quilty L.L.C. now", "Quilty LLC", "Quilty L.L.C"),
         ("Depot costs $150", "15", None),
         ("Depot costs 1.5", "15", None),
         ("Depot costs 12.5", "5", None),

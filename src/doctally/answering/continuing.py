@@ -96,7 +96,9 @@ def _needs_meaning(change: Change, outcome: Changed) -> bool:
     if not change.conditions or change.stance not in ("within", "again") or change.step not in ("count", "list"):
         return False
     is_plain = any(word.form == "plain" for word in change.conditions.telling)
-    return bool(outcome.unbound) or (outcome.is_by_wording and is_plain and not change.conditions.is_literal)
+    return bool(outcome.unbound or outcome.rivals) or (
+        outcome.is_by_wording and is_plain and not change.conditions.is_literal
+    )
 
 
 def _not_applied(words: Sequence[str]) -> Caveat:

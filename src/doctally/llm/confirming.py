@@ -13,7 +13,7 @@ from doctally.llm.judging import covers, described, verdicts_in
 from doctally.llm.replies import Verdicts
 from doctally.records import counts_in
 from doctally.store.corpus import Corpus
-from doctally.tally import Entry, Result, Row, Sheet, counted
+from doctally.tally import Entry, Result, Row, Sheet, counted, run_on
 from doctally.text.values import Style, value_of
 from doctally.text.words import first_few, keywords
 
@@ -59,16 +59,19 @@ def second_look(
 ) -> list[Caveat]:
     """The model judges, one by one, items that were counted and like records that were not. No caveat confirms them.
 
-    A model that says yes to everything, or no, fails this, since it is shown both kinds and is not told which is which.
+    A model that says yes to everything, or no, fails this, since it is shown both kinds.
     """
-    ours = _spread(result.considered)
-    others = _rivals(result, built_in)
+    # What code alone has decided is not for the model to judge, and neither are the user's corrections.
+    chosen = run_on(result.plan.changed(in_every_document=False, occurs=None), result.sheets)
+    ours, others = _spread(chosen.considered), _rivals(chosen, built_in and run_on(built_in.plan, built_in.sheets))
     if not others:
         return [UNCONFIRMED]
-    # Ours come early, so that it is a rival that is called a repeat. But "yes, no, no" must not pass by chance.
+    # In the documents' order, but for a rival in front: "yes, no, no" must not pass by chance.
     words = {word for row in ours for word in keywords(row.name)}
-    opening = sorted(others, key=lambda row: len(words.intersection(keywords(row.name))))[:1]
-    rows = [*opening, *ours, *(row for row in others if row not in opening)]
+    opening = min(others, key=lambda row: len(words.intersection(keywords(row.name))))
+    rows = sorted(
+        ours + others, key=lambda r: (r is not opening, r.entries[0].sheet.document, r.entries[0].record.block)
+    )
     prompt = partial(prompts.check, question, _with_conditions(description, result))
     room = min(assistant.model.room_beside(prompt([])) // len(rows) - 20, MOST_TOKENS)
     documents = {row.entries[0].sheet.catalogue.document.id for row in rows}
@@ -76,19 +79,27 @@ def second_look(
     job = scans.Job(documents.pop() if len(documents) == 1 else 0, prompt(texts), partial(covers, len(rows)))
     (reply,) = scans.replies([job], Verdicts, "Checking the items", corpus, assistant)
     verdicts = verdicts_in(reply, len(rows))
-    said_of = dict(zip(rows, verdicts))
-    on_ours, on_others = [said_of[row] for row in ours], [said_of[row] for row in others]
-    disputes = {
-        "These were counted, but may not belong": [row for row, said in zip(ours, on_ours) if said == "no"],
-        "These were not counted, but may belong": [row for row, said in zip(others, on_others) if said == "yes"],
-    }
-    found = [
-        Caveat("model_judged", f"{doubt}: {first_few([row.name for row in disputed])}.")
-        for doubt, disputed in disputes.items()
-        if disputed
+    said = dict(zip(rows, verdicts))
+    repeats = sum(said[row] == "repeat" for row in ours)  # each makes up for a rival that is its first mention
+    wrong, missed = [row for row in ours if said[row] == "no"], [row for row in others if said[row] == "yes"]
+    if wrong or len(missed) > repeats:
+        return _disputes(wrong, missed, result)
+    affirms = 2 * sum(said[row] in ("yes", "repeat") for row in ours) >= len(ours) and repeats <= len(missed)
+    denies = any(said[row] in ("no", "repeat") for row in others)
+    return [] if all(verdicts) and affirms and denies else [UNCONFIRMED]
+
+
+def _disputes(wrong: Sequence[Row], missed: Sequence[Row], result: Result) -> list[Caveat]:
+    """Without those that the user has settled since."""
+    if result.corrections:
+        wrong = [row for row in wrong if not _unlike([row], result.considered)]
+        missed = _unlike(missed, result.considered)
+    disputed = {"These were counted, but may not belong": wrong, "These were not counted, but may belong": missed}
+    return [
+        Caveat("model_judged", f"{doubt}: {first_few([row.name for row in rows])}.")
+        for doubt, rows in disputed.items()
+        if rows
     ]
-    tells_them_apart = all(verdicts) and 2 * on_ours.count("yes") >= len(ours) and {"no", "repeat"} & {*on_others}
-    return found or ([] if tells_them_apart else [UNCONFIRMED])
 
 
 def _with_conditions(description: str, result: Result) -> str:
@@ -168,10 +179,17 @@ def _unmatched(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
 def _marks(row: Row) -> list[object]:
     entries = [entry for entry in row.entries if not entry.pinned]
     places = [(entry.sheet.document, entry.record.block) for entry in entries]
-    return [*places, *(entry.key for entry in row.entries)]
+    wholes = [entry.sheet.document for entry in entries if _may_be_the_document(entry)]
+    return [*wholes, *places, *(entry.key for entry in row.entries)]
+
+
+def _may_be_the_document(entry: Entry) -> bool:
+    return entry.sheet.set.shape in ("document", "extracted") and len(entry.sheet.set.records) == 1
 
 
 def _is_same(one: Row, other: Row) -> bool:
+    if all(_may_be_the_document(row.entries[0]) for row in (one, other)):
+        return True
     ours, theirs = set(keywords(one.name)), set(keywords(other.name))
     are_whole_rows = all(row.entries[0].sheet.set.shape in ("rows", "extracted") for row in (one, other))
     is_a_row = are_whole_rows and "rows" in (one.entries[0].sheet.set.shape, other.entries[0].sheet.set.shape)

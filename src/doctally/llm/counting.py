@@ -72,15 +72,11 @@ def _answer_from(draft: Draft, task: _Task, corpus: Corpus, assistant: Assistant
         doubts = [confirming.UNCONFIRMED]
         if len(assistant.model.calls) < task.last_call:
             asked, description = task.question.text, task.things.description
-            # No one record shows that its thing is in every document, and code has seen to that.
-            chosen = (
-                run(draft.plan.changed(in_every_document=False), corpus) if draft.plan.in_every_document else result
-            )
-            doubts = confirming.second_look(asked, description, chosen, task.witness, corpus, assistant)
+            doubts = confirming.second_look(asked, description, result, task.witness, corpus, assistant)
     if doubts and not result.considered and task.built_in and task.built_in.items:
         return "not told"
     answer = answer_from(result, is_minimum=bool(draft.gaps))
-    answer.warnings[:0] = doubts
+    answer.warnings = doubts + [one for one in answer.warnings if one.code != "incomplete_scan"]  # the gaps say more
     answer.confidence = DOUBTED if draft.gaps else UNCONFIRMED if doubts else CONFIRMED
     return answer
 

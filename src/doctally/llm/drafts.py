@@ -1,12 +1,12 @@
 """A plan that the language model had a hand in, with what is still open about it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from doctally.answer import Caveat, Citation
 from doctally.question import Requirement, Steps
-from doctally.tally import Plan, plan_from
+from doctally.tally import POSITION, Plan, plan_from
 
 
 class StatedFigure(NamedTuple):
@@ -23,9 +23,11 @@ class Draft:
     stated: list[StatedFigure] = field(default_factory=list)  # what the documents themselves give as the result
 
 
-def plan_with(steps: Steps, any_of: Iterable[Requirement] = (), **keys: Any) -> Plan:
+def plan_with(steps: Steps, any_of: Iterable[Requirement] = (), part: Sequence[str] = (), **keys: Any) -> Plan:
     """Raises DoctallyError where the steps make no plan."""
     either = [*map(_condition, any_of)]
+    part = [] if steps.compute != "share" else part or [POSITION] * bool(steps.judge)  # where the verdicts will go
+    compute = {"op": steps.compute, "column": steps.compute_on or None, "part": part}
     is_of_groups = steps.group_by and steps.order_by != steps.group_by
     return plan_from(
         {
@@ -33,7 +35,7 @@ def plan_with(steps: Steps, any_of: Iterable[Requirement] = (), **keys: Any) -> 
             "in_every_document": steps.in_every_document,
             "group_by": steps.group_by or None,
             "per": steps.per if steps.group_by else None,
-            "compute": {"op": steps.compute, "column": steps.compute_on or None} if steps.compute else None,
+            "compute": compute if steps.compute else None,
             "order_by": None if is_of_groups else steps.order_by or None,
             "descending": steps.descending,
             "limit": steps.limit or None,

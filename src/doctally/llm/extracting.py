@@ -65,6 +65,9 @@ def draft_from(gathered: Harvest, question: str, things: Things, corpus: Corpus,
     by_document: dict[int, list[Record]] = defaultdict(list)
     for find in finds:
         by_document[find.piece.document].append(find.record)
+    if len(finds) == len(by_document) > len({find.record.key for find in finds}) and not things.once:
+        for find in finds:  # each is a document, and their titles do not tell them apart
+            find.record.aliases, find.record.name = [find.record.name] if find.record.name else [], ""
     documents = corpus.documents if things.in_every_document or not finds else by_document
     sets = [_kept_set(number, by_document[number], things, gathered, corpus) for number in list(documents)]
     plan = plan_with(things, sets=sets, noun=things.noun, join=things.once or things.in_every_document)
@@ -148,8 +151,9 @@ def _kept_set(document: int, records: list[Record], things: Things, gathered: Ha
         columns[label] = style_of(header, [record.fields.get(label, "") for record in records], convention)
     title = f"{things.description}, as the language model found them"
     content = [(record.name, record.places, record.fields) for record in records]
-    identity = set_id(corpus.documents[document].digest, title, content, columns)
-    corpus.keep_set(document, RecordSet("extracted", title, records, columns, id=identity))
+    has_gaps = bool(gathered.false_names) or any(piece.document == document for piece in gathered.unread)
+    identity = set_id(corpus.documents[document].digest, title, content, columns, has_gaps)
+    corpus.keep_set(document, RecordSet("extracted", title, records, columns, is_incomplete=has_gaps, id=identity))
     return identity
 
 

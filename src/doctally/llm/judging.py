@@ -16,6 +16,8 @@ from doctally.tally import POSITION, Condition, Entry, Plan, run
 from doctally.text.words import first_few, plural
 
 ITEMS_AT_ONCE = 60
+SHORT_LINE = 200  # characters
+MOST_BLOCKS = 20
 
 
 def judged(draft: Draft, question: str, corpus: Corpus, assistant: Assistant) -> Draft | None:
@@ -46,11 +48,21 @@ def described(entry: Entry) -> str:
     record, catalogue = entry.record, entry.sheet.catalogue
     own = catalogue.block(record.block)
     text = catalogue.text_of(record, most_blocks=1000) if record.places[0].until else own.text
+    if entry.sheet.set.shape == "extracted" and own.kind != "row" and len(text) < SHORT_LINE:
+        text = _down_to_the_next(entry)
     fields = "; ".join(f"{label}: {value}" for label, value in record.fields.items())
     under = " > ".join(filter(None, [*record.sections[::-1], record.introduction]))
     elsewhere = [catalogue.cite(place).quote for place in record.places[1:]]
     lines = [entry.name, f"Under: {under}" if under else "", fields if own.kind == "row" else "", text, *elsewhere]
     return "\n".join(dict.fromkeys(filter(None, lines)))
+
+
+def _down_to_the_next(entry: Entry) -> str:
+    """A name on a line of its own is described by what follows it, even where the layout does not show that."""
+    start, catalogue = entry.record.block, entry.sheet.catalogue
+    later = [record.block for record in entry.sheet.set.records if record.block > start]
+    end = min(start + MOST_BLOCKS, catalogue.overview.block_count, *later)
+    return "\n".join(block.text for block in catalogue.blocks(range(start, end)))
 
 
 def verdicts_in(reply: Verdicts | None, count: int) -> list[str]:

@@ -34,13 +34,14 @@ def planned(
     question: str, things: Things, suggested: Sequence[Sheet], corpus: Corpus, assistant: Assistant
 ) -> Draft | None:
     """None where no stored set holds the answer. `suggested` are the sets that the built-in planner chose."""
-    room = assistant.model.room_beside(prompts.plan(question, things.description, " ", []))
+    description = things.description + (f", and the share of them that are: {things.judge}" if things.judge else "")
+    room = assistant.model.room_beside(prompts.plan(question, description, " ", []))
     (first, *others) = corpus.documents
     outline = "" if others else outline_of(corpus.blocks(first), room // 6)
     entries = _entries(things, suggested, corpus)
     texts = [_described(entry, corpus) for entry in entries]
     shown = next(batches(texts, lambda text: prompts.tagged("set", text, 10), room - most_tokens(outline)), [])
-    job = scans.Job(0 if others else first, prompts.plan(question, things.description, outline, shown))
+    job = scans.Job(0 if others else first, prompts.plan(question, description, outline, shown))
     if not shown or assistant.model.room_beside(job.prompt) < 0:
         return None
     (reply,) = scans.replies([job], Planned, "Planning the count", corpus, assistant)
@@ -49,7 +50,7 @@ def planned(
     sets = list(dict.fromkeys(sheet.set.id for number in reply.sets for sheet in entries[number - 1]))
     keys = {"name": reply.name or None, "distinct": reply.distinct, "join": things.once or reply.in_every_document}
     try:
-        plan = plan_with(reply, reply.any_of, sets=sets, noun=things.noun, **keys)
+        plan = plan_with(reply, reply.any_of, reply.part, occurs=reply.occurs, sets=sets, noun=things.noun, **keys)
         run(plan, corpus)
     except DoctallyError:  # such as a column that there is not
         return None

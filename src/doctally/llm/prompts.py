@@ -98,8 +98,11 @@ def plan(question: str, description: str, outline: str, sets: Iterable[str]) -> 
         - "any_of": conditions of which one is enough.
         - "judge": a condition in words, where no test of a field can decide it. Each record's text will be judged.
         - "name": the field that names the things, if the records' names are not what is asked for; with "distinct":
-          true to take each of its values once.
+          true to take each of its values once. "occurs", like {{"op": ">", "value": 5}}, then keeps the
+          values that so many records have.
         {_STEPS}
+        - "part": for a share, the fields whose conditions set the part apart. The other conditions, and the group, make
+          the whole: the share of laptops that were returned tests Product and Status, and has "part": ["Status"].
         - {_DOUBT}
 
         A field is a set's column, or "@name", "@section" (the headings over a record), "@text" or "@document". Leave

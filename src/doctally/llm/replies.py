@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from doctally.question import Kind, Requirement, Several, Steps, Text, Things
+from doctally.tally import Occurs
 
 _ANY_CASE = BeforeValidator(lambda word: str(word).strip().lower())
 
@@ -30,6 +31,8 @@ class Planned(Steps):
     any_of: Several[Requirement] = Field(default_factory=list)
     name: str | None = None
     distinct: bool = False
+    occurs: Occurs | None = None
+    part: Several[str] = Field(default_factory=list)
     doubt: str | None = None
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from doctally.llm.replies import Named, Quoted
 from doctally.records import Place, Record, Tree
 from doctally.text.amounts import find_figures
+from doctally.text.values import RATE
 from doctally.text.words import UNSPACED, sentence_around
 
 MAX_NAME = 190
@@ -22,19 +23,23 @@ class Sighting(NamedTuple):
 
 
 def sighting_of(item: Named, fields: Sequence[str], tree: Tree) -> Sighting | None:
-    """None where the name is not in its block. A whole document goes by its own name, and so has none here."""
+    """None where the name is not in its block, nor one block off. A whole document goes by its file's name."""
     if not 0 <= item.block < len(tree.blocks):
         return None
-    own = tree.blocks[item.block].text
-    span = _span_of(item.name, " ".join(block.text for block in tree.blocks[item.block : item.block + WRAPS_OVER]))
-    if not span or span[0] >= len(own):
-        if not item.is_document:
-            return None
-        span = None
+    found = (
+        (at, span) for at in (item.block, item.block - 1, item.block + 1) if (span := _name_in(at, item.name, tree))
+    )
+    position, span = next(found, (item.block, None))
+    if not span and not item.is_document:
+        return None
     name = " ".join(item.name.split())[:MAX_NAME]
-    if tree.blocks[item.block].kind == "row":  # what reading took for several entries of a cell is one name
+    if tree.blocks[position].kind == "row":  # what reading took for several entries of a cell is one name
         name = name.replace("; ", " ")
-    record = Record(name, [_place(item.block, span or (0, len(own)), tree)], sections=tree.titles_over(item.block))
+    record = Record(
+        name,
+        [_place(position, span or (0, len(tree.blocks[position].text)), tree)],
+        sections=tree.titles_over(position),
+    )
     if item.is_document:
         record.name, record.aliases = "", [name] if span else []
     by_case, false_values = {field.casefold(): field for field in fields}, []
@@ -44,11 +49,17 @@ def sighting_of(item: Named, fields: Sequence[str], tree: Tree) -> Sighting | No
         if found := printed(value, tree):
             text, place = found
             record.fields[field] = "; ".join(dict.fromkeys(filter(None, [record.fields.get(field), text])))
-            record.places += [place] if place.block != item.block else []
+            record.places += [place] if place.block != position else []
         else:
             false_values.append(f"{name}: {field} “{value.text[:60]}”")
     record.is_mention = not record.places[0].until and not record.fields and not item.is_document
     return Sighting(record, false_values)
+
+
+def _name_in(position: int, name: str, tree: Tree) -> tuple[int, int] | None:
+    blocks = tree.blocks[position : position + WRAPS_OVER] if position >= 0 else []
+    span = _span_of(name, " ".join(block.text for block in blocks))
+    return span if span and span[0] < len(blocks[0].text) else None
 
 
 def printed(quoted: Quoted, tree: Tree) -> tuple[str, Place] | None:
@@ -61,6 +72,8 @@ def printed(quoted: Quoted, tree: Tree) -> tuple[str, Place] | None:
     whole_cells = (cell for cell in block.cells if _WORD.findall(cell) == _WORD.findall(quoted.text) != [])
     figures = [figure for figure in find_figures(block.text) if figure.start < span[1] and span[0] < figure.end]
     start, end = min([span[0], *(one.start for one in figures)]), max([span[1], *(one.end for one in figures)])
+    if figures and (rate := RATE.match(block.text, end)):
+        end = rate.end()
     place = Place(quoted.block, *sentence_around(block.text, start, end), 0, block.page)
     return next(whole_cells, block.text[start:end].strip()), place
 
@@ -72,12 +85,17 @@ def _span_of(quote: str, text: str) -> tuple[int, int] | None:
         return None
     before = r"(?<!\d)(?<!\d[.,])" if words[0][0].isdigit() else f"(?<!{_LETTER})"
     after = r"(?![.,]?\d)" if words[-1][-1].isdigit() else f"(?!{_LETTER})"
-    pattern = re.escape(words[0])
+    pattern = _spelt(words[0])
     for last, word in pairwise(words):
-        pattern += (r"[\W_]+" if last[-1].isdigit() and word[0].isdigit() else r"[\W_]*") + re.escape(word)
+        pattern += (r"[\W_]+" if last[-1].isdigit() and word[0].isdigit() else r"[\W_]*") + _spelt(word)
     exact = re.search(before + re.escape(quote.strip()) + after, text)
     found = exact or re.search(before + pattern + after, text, re.IGNORECASE)
     return found.span() if found else None
+
+
+def _spelt(word: str) -> str:
+    """ "LLC" may be printed "L.L.C." or "L L C"."""
+    return r"[. ]?".join(word) if word.isupper() and word.isalpha() else re.escape(word)
 
 
 def _place(position: int, span: tuple[int, int], tree: Tree) -> Place:

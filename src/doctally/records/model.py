@@ -77,6 +77,7 @@ class RecordSet:
     introduction: str = ""
     noun: str = ""  # the term that each name is made with, as in "Task 2"
     tag: str = ""  # of the chunks that hold its records, where those are the entities of one kind
+    is_incomplete: bool = False  # a language model read it, and some of that failed
     profile: Profile = field(default_factory=Profile)
     id: str = ""
     position: int = -1  # among its document's sets

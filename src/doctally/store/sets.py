@@ -26,6 +26,7 @@ from doctally.store.records import Document, as_json
 from doctally.text.values import Convention, Style
 
 EXAMPLES = 3
+_AS_THEY_ARE = ("shape", "title", "label", "heading", "introduction", "noun", "tag", "is_incomplete")
 _PLAIN = vars(Style())
 
 
@@ -124,9 +125,7 @@ def _row(document: int, found: RecordSet) -> tuple[object, ...]:
         "examples": [record.name for record in found.records[:EXAMPLES]],
     }
     content = {
-        **{
-            name: getattr(found, name) for name in ("shape", "title", "label", "heading", "introduction", "noun", "tag")
-        },
+        **{name: getattr(found, name) for name in _AS_THEY_ARE},
         "profile": vars(found.profile),
         "columns": {label: _changed_from_plain(style) for label, style in found.columns.items()},
         "records": [

@@ -3,11 +3,11 @@
 from doctally.tally.cells import Sheet
 from doctally.tally.corrections import Subject, noun_of
 from doctally.tally.describing import counted
-from doctally.tally.executor import run
+from doctally.tally.executor import run, run_on
 from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
 from doctally.tally.interpretations import MAX_ALTERNATIVES
-from doctally.tally.plan import POSITION, Condition, Plan, Source, plan_from
+from doctally.tally.plan import POSITION, Condition, Occurs, Plan, Source, plan_from
 from doctally.tally.planner.answers import sets_to_offer, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
@@ -28,6 +28,7 @@ __all__ = [
     "Choice",
     "Condition",
     "Entry",
+    "Occurs",
     "Plan",
     "Result",
     "Row",
@@ -49,6 +50,7 @@ __all__ = [
     "plan_of",
     "question_for",
     "run",
+    "run_on",
     "sets_to_offer",
     "sheets_for",
     "table_answer",

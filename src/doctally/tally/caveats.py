@@ -1,21 +1,23 @@
 """What the reader of a result should know, whoever wrote its plan."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from doctally.answer import Caveat
 from doctally.records import row_fields
 from doctally.tally import plan as columns
 from doctally.tally.describing import column_name
 from doctally.tally.headlines import headline_of, shown
+from doctally.tally.plan import AmountTest, conditions_in
 from doctally.tally.rows import Result
-from doctally.text.values import value_of
+from doctally.text.values import period_of_rate, value_of
 from doctally.text.words import first_few, plural_of
 
 CONFLICTS_NAMED = 3
 
 
 def caveats_of(result: Result) -> list[Caveat]:
-    checks = (_missing_values, _mixed_units, _other_way, _conflicts, _stated_total)
+    checks = (_missing_values, _mixed_units, _mixed_rates, _incomplete_sets, _other_way, _conflicts, _stated_total)
     found = [caveat for one in (result, *result.by_document) for check in checks for caveat in check(one)]
     return list({caveat.message: caveat for caveat in found}.values())
 
@@ -49,6 +51,21 @@ def _mixed_units(result: Result) -> Iterator[Caveat]:
     if len(units) > 1:
         how = "Each is computed by itself, and nothing is converted."
         yield Caveat("mixed_units", f"The values are in different units ({', '.join(units)}). {how}")
+
+
+def _mixed_rates(result: Result) -> Iterator[Caveat]:
+    """One bound cannot suit both a monthly fee and a yearly one."""
+    where = (*result.plan.where, *(entry for source in result.plan.sets for entry in source.where))
+    for column in {test.column for test in conditions_in(where) if test.op in get_args(AmountTest)}:
+        cells = (record.fields.get(sheet.label(column), "") for sheet in result.sheets for record in sheet.set.records)
+        if len(periods := sorted({period for cell in cells if (period := period_of_rate(cell))})) > 1:
+            said = f"“{column}” is given per {' and per '.join(periods)}"
+            yield Caveat("mixed_units", f"{said}. Each amount was compared as it stands, and nothing is converted.")
+
+
+def _incomplete_sets(result: Result) -> Iterator[Caveat]:
+    if documents := [sheet.document for sheet in result.sheets if sheet.set.is_incomplete]:
+        yield Caveat("incomplete_scan", f"The language model's reading of {first_few(documents)} had gaps.")
 
 
 def _other_way(result: Result) -> Iterator[Caveat]:

@@ -10,7 +10,7 @@ from doctally.tally import plan
 from doctally.text.amounts import Amount, amounts_in, currency_of
 from doctally.text.dates import Day, Period, days_in, period_of, spans_in
 from doctally.text.terms import edge_of
-from doctally.text.values import MAX_TEXT, Style, Value, value_of
+from doctally.text.values import MAX_TEXT, Style, Value, period_of_rate, value_of
 
 _SPAN = re.compile(r"(?i)timeline|duration|period|schedule|dates?\b|term|when")
 
@@ -80,7 +80,10 @@ class Sheet:
         currency = next((text for name, text in record.fields.items() if "currency" in name.lower()), "")
         if currency and style.kind == "amount":  # one that is not known by name is still not the same as another
             style = replace(style, unit=currency_of(currency) or currency)
-        return value_of(record.fields.get(label, ""), style)
+        value = value_of(record.fields.get(label, ""), style)
+        if value.amount and (period := period_of_rate(value.text)):  # a monthly fee and a yearly one are never added
+            return value._replace(amount=Amount(value.amount.value, f"{value.amount.unit} per {period}"))
+        return value
 
     def _built_in(self, record: Record, column: str) -> Value:
         match column:

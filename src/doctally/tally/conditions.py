@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from typing import get_args
@@ -19,7 +20,7 @@ from doctally.text.values import Style, Value, entries_of, is_blank, value_of
 from doctally.text.words import fold, very_words, words
 
 Verdict = bool | None
-_COMPARE: dict[str, Callable[[Decimal, Decimal], bool]] = {
+COMPARE: dict[str, Callable[[Decimal | int, Decimal | int], bool]] = {
     ">": operator.gt,
     "<": operator.lt,
     ">=": operator.ge,
@@ -124,9 +125,9 @@ _WORD_TESTS: dict[str, Callable[[str, str], bool]] = {
 
 
 def _by_comparison(condition: Condition, record: Record, sheet: Sheet) -> Verdict:
-    column, other = sheet.label(condition.column), condition.other_column
-    bounds = [sheet.value(record, other)] if other else [*map(_asked, condition.values)]
-    is_of_dates = sheet.style(condition.column).kind == "date" or column in (
+    column, other, style = sheet.label(condition.column), condition.other_column, sheet.style(condition.column)
+    bounds = [sheet.value(record, other)] if other else [_asked_of(text, style) for text in condition.values]
+    is_of_dates = style.kind == "date" or column in (
         plan.DATE,
         plan.PERIOD,
         plan.START,
@@ -145,10 +146,15 @@ def _by_comparison(condition: Condition, record: Record, sheet: Sheet) -> Verdic
     return any(verdicts) if verdicts else None
 
 
+def _asked_of(text: str, column: Style) -> Value:
+    """Beside "2.418,88 €", "1.000 €" is a thousand. "1,000" is one beside anything."""
+    return _asked(text, column.comma_decimal and not re.search(r"\d,\d{3}(?!\d)|\d\.\d\d?(?!\d)", text))
+
+
 @lru_cache(maxsize=1000)
-def _asked(text: str) -> Value:
-    value = value_of(text, _AS_ASKED)
-    return value._replace(amount=value.amount or value_of(text, Style()).amount)
+def _asked(text: str, comma_decimal: bool = False) -> Value:
+    value = value_of(text, replace(_AS_ASKED, comma_decimal=comma_decimal))
+    return value._replace(amount=value.amount or value_of(text, Style(comma_decimal=comma_decimal)).amount)
 
 
 def _unreadable(condition: Condition, wanted: str) -> Verdict:
@@ -164,12 +170,12 @@ def _by_amount(test: str, amount: Amount, bounds: list[Amount]) -> Verdict:
     known = [limit for limit in limits if limit is not None]
     if test == "between":
         return min(known) <= amount.value <= max(known)
-    return any(_COMPARE[test](amount.value, limit) for limit in known)
+    return any(COMPARE[test](amount.value, limit) for limit in known)
 
 
 def _in_unit_of(amount: Amount, bound: Amount) -> Decimal | None:
     """Only lengths of time are converted. "$" stands for any dollar."""
-    ours, theirs = amount.unit, bound.unit
+    ours, theirs = amount.unit.partition(" per ")[0], bound.unit
     if ours in DAYS_IN and theirs in DAYS_IN:
         return round(bound.value * DAYS_IN[theirs] / DAYS_IN[ours], 6)
     return bound.value if not ours or not theirs or ours == theirs or (theirs == "$" and ours.endswith("$")) else None

@@ -38,6 +38,8 @@ def counted(of: Plan, sheets: Sequence[Sheet]) -> str:
 def _steps_in_words(of: Plan) -> Iterator[str]:
     if of.name and not of.distinct:
         yield f"named by {column_name(of.name)}"
+    if of.occurs:
+        yield f"whose number of records is {RELATIONS[of.occurs.op]} {of.occurs.value}"
     if of.in_every_document:
         yield "in every document"
     if of.group_by:

@@ -7,7 +7,7 @@ from doctally.store.corpus import Corpus
 from doctally.store.corrections import Correction
 from doctally.tally import arithmetic
 from doctally.tally.cells import Sheet
-from doctally.tally.conditions import meets
+from doctally.tally.conditions import COMPARE, meets
 from doctally.tally.corrections import corrected
 from doctally.tally.plan import DATE, DURATION, END, NAME, PERIOD, START, Plan, Where, conditions_in
 from doctally.tally.rows import Conflict, Entry, Result, Row
@@ -67,6 +67,8 @@ def selected(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correcti
     passed, undecided = _judged(plan, sheets)
     result = Result(plan, list(sheets), _rows_of(passed, plan), [], undecided=_rows_of(undecided, plan))
     result = corrected(result, corrections)
+    if occurs := plan.occurs:
+        result.rows = [row for row in result.rows if COMPARE[occurs.op](len(row.entries), occurs.value)]
     if plan.in_every_document:
         documents = {sheet.document for sheet in sheets}
         result.rows = [row for row in result.rows if {entry.sheet.document for entry in row.entries} == documents]

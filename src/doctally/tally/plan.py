@@ -75,6 +75,11 @@ class Compute(_Part):
         return self
 
 
+class Occurs(_Part):
+    op: Literal["=", ">", ">=", "<", "<="]
+    value: int
+
+
 class Plan(_Part):
     """The steps apply in the order of these fields."""
 
@@ -82,6 +87,7 @@ class Plan(_Part):
     where: Where = ()
     name: str | None = None  # the column that names the items
     distinct: bool = False  # items of one name count once
+    occurs: Occurs | None = None  # with `distinct`: how many records an item must stand for
     join: bool = True  # an item that several documents name counts once
     in_every_document: bool = False  # only the items that each of the sets' documents names are kept
     group_by: str | None = None
@@ -101,6 +107,8 @@ class Plan(_Part):
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
+        if self.occurs and not self.distinct:
+            raise ValueError('"occurs" needs distinct')
         if self.per and not self.group_by:
             raise ValueError('"per" needs group_by')
         if len({(source.id, source.phrase) for source in self.sets}) < len(self.sets):

@@ -17,6 +17,7 @@ NAMES_IN_TEXT = 12
 
 
 def answer_from(result: Result, is_minimum: bool = False) -> Answer:
+    is_minimum = is_minimum or any(sheet.set.is_incomplete for sheet in result.sheets)
     headline = headline_of(result, count_line(result, "At least " * is_minimum))
     items = _items_of(result)
     return Answer(

@@ -45,6 +45,9 @@ class Amount(NamedTuple):
         return self.unit in locales.currencies() or self.unit.endswith("$")
 
     def __str__(self) -> str:
+        unit, per, period = self.unit.partition(" per ")
+        if per:
+            return f"{Amount(self.value, unit)} per {period}"
         whole, _, decimals = f"{abs(self.value):,.4f}".partition(".")
         decimals = decimals.rstrip("0")
         figure = f"{whole}.{decimals.ljust(2 * self.is_money, '0')}" if decimals else whole

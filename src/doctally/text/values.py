@@ -35,6 +35,7 @@ _UNSCALED = re.compile(
     r"(?i)\b(?:per|number|no|id|code|notes?|rank|age|year|days|hours|percent\w*|margin|ratio|rate|score|price"
     r"|count|headcount|fte|employees|staff|stores|sites|units|quantity|qty)\b|#"
 )
+RATE = re.compile(r"(?i)(?: per | an? | ?/ ?)(hour|day|week|month|quarter|year|annum)\b")
 _AFTER_MONEY = STOP_WORDS | set("per each total net gross incl excl inc ex plus est only over max cash p pa".split())  # noqa: SIM905
 
 
@@ -79,6 +80,15 @@ class Value(NamedTuple):
 
 def is_blank(text: str) -> bool:
     return bool(_BLANK.fullmatch(text))
+
+
+def holds_money(header: str, style: Style) -> bool:
+    return Amount(Decimal(0), style.unit).is_money or bool(_MONEY.search(header)) or header.casefold() == "total"
+
+
+def period_of_rate(text: str) -> str:
+    """ "month" for "$7,500 per month"; "" for an amount that is no rate."""
+    return found[1].lower().replace("annum", "year") if (found := RATE.search(text)) else ""
 
 
 def entries_of(cell: str) -> list[str]:

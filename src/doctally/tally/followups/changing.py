@@ -123,7 +123,7 @@ def _with_conditions(plan: Plan, change: Change, sheets: Sequence[Sheet]) -> Cha
     if replaces and (moved := _with_new_bound(olds, question)):
         return _replacing(plan, moved)
     tested = {test.column for where in olds for test in conditions_in(where)}
-    news, unbound, is_by_wording = narrowing_for(question, sheets, tested)
+    news, unbound, is_by_wording, rivals = narrowing_for(question, sheets, tested)
     if not any(news):
         if replaces and (swapped := _with_missing_value(olds, question)):
             outcome = _replacing(plan, swapped)
@@ -138,7 +138,7 @@ def _with_conditions(plan: Plan, change: Change, sheets: Sequence[Sheet]) -> Cha
     if has_a_rival and not _narrows(change, news, _with_wheres(plan, wheres), sheets):
         wheres = [(*old, *new) for old, new in zip(kept, news)]
     outcome = _replacing(plan, wheres)
-    return outcome and replace(outcome, unbound=unbound, is_by_wording=is_by_wording)
+    return outcome and replace(outcome, unbound=unbound, is_by_wording=is_by_wording, rivals=[*outcome.rivals, *rivals])
 
 
 def _narrows(change: Change, news: Sequence[Where], narrowed: Plan, sheets: Sequence[Sheet]) -> bool:

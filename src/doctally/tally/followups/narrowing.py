@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from doctally.indexing.places import is_place
-from doctally.question import TallyQuestion
+from doctally.question import Comparison, TallyQuestion
 from doctally.tally import plan
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import contains, verdict
 from doctally.tally.plan import Condition, Where, where_of
 from doctally.tally.planner.binding import Binding, as_typed, filters_for, words_naming
+from doctally.text.amounts import amounts_in
 from doctally.text.terms import line_of, terms
+from doctally.text.values import holds_money
 
 MAX_VALUE_WORDS = 6  # a longer cell is a description
 # "Based in York" says no more than "in York".
@@ -22,6 +24,7 @@ class Narrowing(NamedTuple):
     wheres: list[Where]  # for each sheet
     unbound: list[str]  # the words that became no condition, as typed
     is_by_wording: bool  # a word was only found in a name or in running text, and is no value or section
+    rivals: list[str]  # the columns that an amount might just as well have been compared with
 
 
 class _Bound(NamedTuple):
@@ -36,8 +39,13 @@ def narrowing_for(question: TallyQuestion, sheets: Sequence[Sheet], favoured: Co
     on_columns = [_on_columns(question, sheet) for sheet in sheets]
     compared: list[_Bound] = []
     unbound: list[str] = []
+    rivals: list[str] = []
     for comparison in question.comparisons:
-        best = [_best([one for one in found if one.comparison == comparison], favoured) for found in on_columns]
+        fitting = [_in_its_unit(comparison, found, sheet) for found, sheet in zip(on_columns, sheets)]
+        best = [_best(found, favoured) for found in fitting]
+        if (first := best[0]) and not first.naming and first.condition.column not in favoured:
+            columns = [one.condition.column for one in fitting[0] if one.condition.column != first.condition.column]
+            rivals += [column for column in columns if sheets[0].style(column).kind == "amount"]
         if any(best):
             compared.append(_joined(best, is_alternative=question.any_comparison and bool(compared)))
         else:
@@ -53,7 +61,18 @@ def narrowing_for(question: TallyQuestion, sheets: Sequence[Sheet], favoured: Co
         if at not in taken and not word.idle and not (bounds and word.term in _LINKING)
     ]
     wheres = [_where(bounds, at, sheet) for at, sheet in enumerate(sheets)]
-    return Narrowing(wheres, list(dict.fromkeys(unbound)), any(bound.is_by_wording for bound in bounds))
+    is_by_wording = any(bound.is_by_wording for bound in bounds)
+    return Narrowing(wheres, list(dict.fromkeys(unbound)), is_by_wording, list(dict.fromkeys(rivals)))
+
+
+def _in_its_unit(comparison: Comparison, bindings: Sequence[Binding], sheet: Sheet) -> list[Binding]:
+    """Its bindings. "$5,000" is compared with a column of money, unless the question names another."""
+    found = [one for one in bindings if one.comparison == comparison]
+    if not any(amount.is_money for amount in amounts_in(comparison.text)):
+        return found
+    return [
+        one for one in found if one.naming or holds_money(one.condition.column, sheet.style(one.condition.column))
+    ] or found
 
 
 def _on_columns(question: TallyQuestion, sheet: Sheet) -> list[Binding]:
