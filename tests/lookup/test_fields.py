@@ -30,6 +30,7 @@ TWINS = {
         ("Who proposed the plumbing contract?", "Who proposed the roofing contract?", "Marchetti"),
         ("How much is the cleaning contract worth?", "How much is the roofing contract worth?", "£412,000"),
         ("What is Helen Zhou's salary?", "What did Helen Zhou present?", "survey"),
+        ("When is the fire inspection due?", "When are the survey results due?", "10 April 2026"),
         ("Where does Peter Abara live?", "Who sent apologies?", "Peter Abara"),
     ],
 }
@@ -74,7 +75,11 @@ def policies(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("question", "value", "document"),
-    [("What car does Erik Lund drive?", "Volvo V60", "2.pdf"), ("What is Ana Ruiz's policy number?", "P-107", "1.pdf")],
+    [
+        ("What car does Erik Lund drive?", "Volvo V60", "2.pdf"),
+        ("what car does ana ruiz drive", "Fiat Panda", "1.pdf"),
+        ("What is Ana Ruiz's policy number?", "P-107", "1.pdf"),
+    ],
 )
 def test_a_document_is_a_record_too(policies, question, value, document):
     answer = policies.ask(question)

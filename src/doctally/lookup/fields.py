@@ -137,15 +137,18 @@ def _names(naming: set[str], query: Query, record: Record, name: str, in_full: b
 def _fields_of_the_document(query: Query, asked: set[str], corpus: Corpus, document: int) -> Iterator[Field]:
     """A policy or a form is named by whoever its first lines name, and an invoice also by any of its values."""
     catalogue = corpus.catalogue(document)
-    if not query.names or not all(map(catalogue.has, query.names)):
+    identity = set(catalogue.identity.replace("|", " ").split())
+    in_lower_case = asked & identity - FILE_KINDS
+    names = query.names or (in_lower_case if len(in_lower_case) > 1 else set())
+    if not names or not all(map(catalogue.has, names)):
         return
-    record, identity = _as_a_record(corpus, document), set(catalogue.identity.replace("|", " ").split())
+    record = _as_a_record(corpus, document)
     nouns = {term for term in asked & FILE_KINDS if catalogue.has(term)}
-    roles = [label for label, value in record.fields.items() if query.names <= set(terms(value))]
-    if query.names <= identity or (nouns and roles):
-        rest = asked - query.names - nouns - meaning_any(asked, " ".join(roles))
+    roles = [label for label, value in record.fields.items() if names <= set(terms(value))]
+    if names <= identity or (nouns and roles):
+        rest = asked - names - nouns - meaning_any(asked, " ".join(roles))
         for label, value in record.fields.items():
-            label_words = _asking_for(label, query, asked - query.names)
+            label_words = _asking_for(label, query, asked - names)
             if label_words and rest <= label_words and label not in roles and _is_an_answer(value, query):
                 yield Field(document, record, label, _telling(label) <= asked)
 

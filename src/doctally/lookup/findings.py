@@ -8,7 +8,7 @@ from functools import cached_property
 from doctally.indexing.chunks import Sentence
 from doctally.lookup.cells import Cell, find_cell, headers_over, labelled_value
 from doctally.lookup.hybrid import Passage
-from doctally.lookup.labels import ASKED_BY, alike_in_sense
+from doctally.lookup.labels import ASKED_BY, SYNONYMS, alike_in_sense, edge_in
 from doctally.lookup.query import Query
 from doctally.models.loading import Models
 from doctally.models.neural import Marks
@@ -162,6 +162,8 @@ def _implied_headers(finding: Finding, models: Models) -> frozenset[str]:
     query, headers = finding.query, " ".join(headers_over(finding.blocks, finding.sentence.block))
     if query.text.startswith("Where"):
         return ASKED_BY["where"]
+    if query.wanted == "date" and (edge := edge_in(query.weights)):
+        return SYNONYMS[edge]
     missing = query.missing_from(finding.titled_terms, query.weights) - query.names
     unmatched = [word for word in words(query.text) if word.isalpha() and not missing.isdisjoint(terms(word))]
     return frozenset(terms(" ".join(alike_in_sense(unmatched, headers, models))))

@@ -112,7 +112,7 @@ def _is_titled_otherwise(finding: Finding, kind: Kind) -> bool:
 def _other_property(finding: Finding, premises: Premises, models: Models) -> Gap | None:
     """A label says what its value is. In running text only the reader can tell."""
     label, text = finding.label, finding.sentence.text
-    if not re.search(r"[^\W\d]{3}", label):
+    if not label or re.search(r"\d", label):  # a year says nothing of it
         return None
     wanted, given = edge_in(finding.query.weights), edge_in(terms(label))
     value = finding.cell.value if finding.cell else finding.block.value
@@ -129,8 +129,9 @@ def _other_property(finding: Finding, premises: Premises, models: Models) -> Gap
     is_plain_to_see = any(found[-1] in labels for labels in (*ASKED_BY.values(), SYNONYMS["end"]))
     if is_plain_to_see or _is_paraphrased(telling, finding, models):
         return None
-    is_anywhere = _is_said(found, finding.passage.chunk.text)
-    return Gap(asked, bool(premises.property) and not is_anywhere)
+    is_anywhere = bool(meaning_any(found, finding.passage.chunk.text))
+    is_telling = bool(re.search(r"\w{3}", label))  # unlike "No."
+    return Gap(asked, bool(premises.property) and is_telling and not is_anywhere)
 
 
 def _is_said(asked: list[str], text: str) -> bool:

@@ -91,7 +91,7 @@ def _listing(column: Column) -> dict[str, Any]:
     question = column.table.question
     are_the_rows = column.names_rows and column.traits.get("repeats", 0) < FEW_NAMESAKES
     noun = _noun(question, question.noun) or ("" if are_the_rows else "values")
-    if not question.wants_several:
+    if not question.wants_several or question.opening in ("when", "where"):  # whose noun is not what is asked for
         return {"name": column.label, "distinct": not are_the_rows, "show": (column.label,)}
     return {"noun": noun} | ({} if are_the_rows else {"name": column.label, "distinct": True})
 
