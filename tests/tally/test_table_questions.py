@@ -81,7 +81,8 @@ def first_line(answer):
 def test_the_first_line_holds_what_was_asked_for(tables, question, line):
     answer = tables.ask(question)
     assert first_line(answer) == line
-    assert tables.run(answer.plan).text == answer.text
+    again = tables.run(answer.plan)
+    assert (again.headline, again.items, again.table) == (answer.headline, answer.items, answer.table)
 
 
 @pytest.mark.parametrize(

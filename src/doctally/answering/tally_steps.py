@@ -190,7 +190,8 @@ def _outweighs(found: Answer, counted: Answer, tally: TallyQuestion) -> bool:
     needed = LIKELY_ANSWER if wants_figure or _is_loose(tally, counted) else SURE_ANSWER
     has_no_other_figure = wants_figure and terms(extract)[:1] in ([], [str(counted.count)])
     names_the_items = len(counted.items) > 1 and all(item.name in extract for item in counted.items)
-    return found.confidence >= needed and not has_no_other_figure and not names_the_items
+    is_their_number = tally.cue != "count" and not tally.aggregate and extract.isdigit() and len(counted.items) > 1
+    return found.confidence >= needed and not (has_no_other_figure or names_the_items or is_their_number)
 
 
 def _wants_figure(tally: TallyQuestion) -> bool:

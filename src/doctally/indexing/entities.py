@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.events import Event, OnEvent
 from doctally.indexing.mentions import Mention
-from doctally.indexing.names import clean_name, likely_kind, looks_like_person
+from doctally.indexing.names import ATTENDANCE, attendees_in, clean_name, likely_kind, looks_like_person
 from doctally.indexing.places import is_well_known
 from doctally.indexing.projects import declared_projects, named_projects
 from doctally.models.loading import Models
@@ -33,7 +33,7 @@ _LABEL_KINDS: dict[EntityKind, re.Pattern[str]] = {
     ),
     "people": re.compile(
         r"(?i)(?:\w+ )?(?:lead|leader|manager|owner|author|chair|speaker|presenter|contact|director|instructor"
-        r"|attendee|present|apologies|absent|secretary|supervisor|investigator|(?:prepared|approved) by)s?"
+        r"|attendee|attendance|present|apologies|absent|secretary|supervisor|investigator|(?:prepared|approved) by)s?"
     ),
 }
 _ROLE = re.compile(r"\b(?:Officer|Manager|Director|Secretary|President|Chair|Engineer|Team|Office|Department)\b")
@@ -79,7 +79,7 @@ def _declared(blocks: Sequence[Block]) -> Iterator[Mention]:
             kind = next((kind for kind, pattern in _LABEL_KINDS.items() if pattern.fullmatch(label)), None)
             if not kind or block.kind == "table":
                 continue
-            for name in _names_in(value, kind):
+            for name in _names_in("; ".join(attendees_in(value)) if ATTENDANCE.fullmatch(label) else value, kind):
                 yield Mention(kind, name, position, *block.place_of(name, value), declared=True)
 
 

@@ -1,15 +1,16 @@
 """Trim a recogniser's find down to the name."""
 
 import re
+from collections.abc import Container
 
 from doctally.indexing.places import is_place, is_well_known
 from doctally.reading import cues
 from doctally.text.kinds import EntityKind
 from doctally.text.words import words
 
-_HONORIFICS = re.compile(
-    r"^(?:(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Professor|Assoc|Associate|Asst|Assistant|Sir|Hon|Councill?or)\.?\s+)+"
-)
+HONORIFIC = r"\b(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Professor|Assoc|Associate|Asst|Assistant|Sir|Hon|Councill?or|Cllr)s?\b\.?"
+_HONORIFICS = re.compile(rf"^(?:{HONORIFIC}\s+)+")
+ATTENDANCE = re.compile(r"(?i)(?:\w+ )?(?:present|attendees?|attendance|apologies|absent)")
 _BODY = re.compile(
     r"\w .*\b(?:Agency|Association|Authority|Bank|Bureau|College|Commission|Company|Corp|Corporation|Council"
     r"|Foundation|GmbH|Inc|Institute|LLC|LLP|Ltd|Society|Trust|University)\.?$"
@@ -36,6 +37,28 @@ def clean_name(text: str, kind: EntityKind) -> str:
         name = _HONORIFICS.sub("", re.split(r"\s[–—-]\s|[(,:]", name)[0].strip())
     noise = re.search(r"[@=<>{}/\\_]|www\." if kind in ("projects", "organizations") else r"[@=<>{}/\\_\d]", name)
     return "" if noise or len(name) < 2 or name.islower() or not any(map(str.isalpha, name)) else name
+
+
+def people_in(text: str, known: Container[str] = ()) -> list[str]:
+    """Names with no comma between them part at a title, at a slash, and beside a name that is `known` by itself."""
+    pieces = (piece.split() for piece in re.split(rf"{HONORIFIC}| / |\([^)]*\)", text))
+    return [name for parts in pieces if parts for name in _parted(parts, known)]
+
+
+def _parted(parts: list[str], known: Container[str]) -> list[str]:
+    for cut in range(2, len(parts) - 1):
+        if " ".join(parts[:cut]) in known or " ".join(parts[cut:]) in known:
+            return [*_parted(parts[:cut], known), *_parted(parts[cut:], known)]
+    return [" ".join(parts)]
+
+
+def attendees_in(line: str) -> list[str]:
+    """Where nothing at all parts the names of an attendance line, each has two words."""
+    parts = line.split()
+    are_bare_words = all(re.fullmatch(r"[^\W\d_a-z][\w'’-]+", part) for part in parts)
+    if are_bare_words and len(parts) % 2 == 0 and not re.search(HONORIFIC, line):
+        return [" ".join(pair) for pair in zip(parts[::2], parts[1::2])]
+    return [name for entry in re.split(r"[,;]| and | & ", re.sub(r"\([^)]*\)", ";", line)) for name in people_in(entry)]
 
 
 def looks_like_person(name: str) -> bool:

@@ -194,8 +194,9 @@ def _roles(tokens: Sequence[_Token], noun: range) -> list[Role]:
             role, coming = "light", "owner" if inverted or index < noun.start else _role_after(key, coming)
         elif coming == "verb" or (key and [coming] == roles[-1:] == ["owner"] and _ends_clause(following)):
             role, coming = "verb" if key else "value", "value"
-        elif coming in ("place", "owner") and key and ends_phrase and set(terms(key)) & DOCUMENT_NOUNS:
-            role = "document"
+        elif coming in ("place", "owner") and key and set(terms(key)) & DOCUMENT_NOUNS:
+            is_last = ends_phrase or (coming == "owner" and following and following.key in _LIGHT)
+            role = "document" if is_last else role
         roles.append(role)
     return roles
 

@@ -124,7 +124,8 @@ def _tally_of(plain: str, cue: Cue, rest: str, aggregate: Aggregate | None) -> T
     """`plain` is the text without filler, and `rest` is that from its noun on."""
     rest, comparisons, any_comparison = take_comparisons(_INCLUDING.sub(" , ", rest).replace("at least one", "a"))
     expected = _EXPECTED.match(rest)
-    noun, words = read_words(re.sub(r"(?i)top[- ]level", "main", rest[expected.end() if expected else 0 :]))
+    rest = re.sub(r"(?i)^\W*everything\b", "items", rest[expected.end() if expected else 0 :])
+    noun, words = read_words(re.sub(r"(?i)top[- ]level", "main", rest))
     head = "".join(terms(noun)[-1:]) or "item"
     if cue == "which" and not is_plural(noun.rpartition(" ")[2]) and not _SEVERAL.search(plain):
         return None

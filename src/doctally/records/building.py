@@ -13,6 +13,7 @@ from doctally.records.discovery import find_series, identity_of
 from doctally.records.document import document_set, opening_of
 from doctally.records.entities import entity_series
 from doctally.records.members import Member, Series
+from doctally.records.mentions import believable
 from doctally.records.model import (
     IN_A_SENTENCE,
     Discovery,
@@ -32,7 +33,7 @@ from doctally.text.kinds import ENTITY_KINDS, tag_of
 from doctally.text.terms import line_of
 
 # Raise this whenever other records would be found. They are then found again from the stored blocks.
-RECORDS_VERSION = 3
+RECORDS_VERSION = 6
 OF_THE_KIND = 0.6  # the share of its names from which a set is one of people, of places or the like
 MAX_PARTS = 50  # that a set is compared with
 SMALL_SECTION = 0.4  # of the document
@@ -40,7 +41,7 @@ SMALL_SECTION = 0.4  # of the document
 
 def find_records(blocks: Sequence[Block], mentions: Sequence[Mention], digest: str) -> Discovery:
     tree = Tree(blocks)
-    mentions_of = {kind: [mention for mention in mentions if mention.kind == kind] for kind in ENTITY_KINDS}
+    mentions_of = {kind: believable(tree, kind, [one for one in mentions if one.kind == kind]) for kind in ENTITY_KINDS}
     tags = {series: tag_of(kind) for kind in ENTITY_KINDS for series in entity_series(tree, kind, mentions_of[kind])}
     found = [*find_series(tree), *tags]
     positions = {identity_of(series): at for at, series in reversed(list(enumerate(found, 1)))}

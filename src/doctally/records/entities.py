@@ -1,7 +1,9 @@
 """Series of the people, places, organisations, dates and projects that ingest tagged."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from doctally.indexing.mentions import Mention
 from doctally.indexing.places import is_place, place_type
@@ -12,6 +14,8 @@ from doctally.text.dates import find_dates
 from doctally.text.kinds import EntityKind
 from doctally.text.words import sentence_around
 
+OPENING_BLOCKS = 12
+_BEGINS_THE_TEXT = re.compile(r"(?i)^(?:\d\.? )?(?:abstract|introduction|dear)\b|[a-z]{3}\.$|:$|.{300}")
 _LABELS = {
     "projects": "project",
     "people": "people person individual everyone everybody name",
@@ -27,10 +31,19 @@ def entity_series(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> 
     members = _merged(tree, kind, mentions)
     if members:
         yield Series("entities", members, label=_LABELS[kind])
+    if kind == "people" and (authors := _in_the_byline(tree, mentions)):
+        yield Series("names", _merged(tree, kind, authors), label="author")
     by_type = defaultdict(list)
     for member in members if kind == "locations" else []:
         by_type[place_type(member.name)].append(member)
     yield from (Series("entities", places, label=label) for label, places in by_type.items() if label)
+
+
+def _in_the_byline(tree: Tree, mentions: Sequence[Mention]) -> list[Mention]:
+    """The people who stand under the title, before the text begins."""
+    opening = takewhile(lambda block: not _BEGINS_THE_TEXT.search(block.text), tree.blocks[:OPENING_BLOCKS])
+    lines = {at for at, block in enumerate(opening) if block.kind in ("paragraph", "heading")}
+    return [mention for mention in mentions if mention.block in lines]
 
 
 def _vouched_for(mentions: Sequence[Mention]) -> list[Mention]:

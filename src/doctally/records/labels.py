@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from doctally.indexing.names import ATTENDANCE, attendees_in
 from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.records.members import Member, Series, members_at, members_until_next, series_at
@@ -28,10 +29,15 @@ def labelled_series(tree: Tree) -> Iterator[Series]:
             Member(tree, name, position, position + 1, described=False)
             for position in valued
             if ": " not in (value := tree.blocks[position].body.partition(":")[2].strip())
-            for name in filter(None, split_list(value))
+            for name in filter(None, _entries(label, value))
         ]
         if len(values) > len(valued):
             yield series_at("values", values, label)
+
+
+def _entries(label: str, value: str) -> list[str]:
+    entries = split_list(value)
+    return attendees_in(value) if len(entries) == 1 and ATTENDANCE.fullmatch(label) else entries
 
 
 def _label_of(block: Block) -> str:

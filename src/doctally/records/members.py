@@ -22,6 +22,8 @@ MAX_RECORD = 200  # blocks; the labels in a longer section are not its own
 _INLINE_FIELD = re.compile(
     r"(?:^|[;|(,.–—] ?|\s-\s)([A-Z][\w ]{1,24}|[a-z]{3,12}): ((?:(?![;|]|[,.] [\w ]{2,25}: ).)+)"
 )
+_SAME_AUTHORS = re.compile(r"^(\S+ |)[—–_-]{2,}")
+_AUTHORS = re.compile(r""".+?(?=,? [“"(]|\.? \d{4}|, \w+ [a-z]{4})""")
 
 
 @dataclass(eq=False)
@@ -103,7 +105,9 @@ class Member:
                 found = (inline if len(inline) > 1 else {part.label: part.value}) | found
             elif part.kind == "heading" and len(children) == 1 and len(part.body.split()) < 4:
                 found = {part.body.rstrip(":"): blocks[children[0]].body} | found
-        return found
+        rows = [self.tree.rows_as_fields[position] for position in inside if position in self.tree.rows_as_fields]
+        uses = Counter(label for label, _ in rows)
+        return {label: value for label, value in rows if uses[label] == 1} | found
 
     @cached_property
     def field_lines(self) -> dict[str, str]:
@@ -194,8 +198,16 @@ def members_at(tree: Tree, positions: Sequence[int], introduction: str = "") -> 
     for position, name in zip(positions, short):
         if repeats[name] > 1:
             name = name_of(tree.blocks[position], shorten=False)
+        if members and tree.blocks[position].kind == "reference":
+            name = _with_authors(name, tree.blocks[position].marker, members[-1].name)
         members.append(Member(tree, _with_subtitle(tree, position, name), position, tree.ends[position], introduction))
     return members
+
+
+def _with_authors(reference: str, marker: str, before: str) -> str:
+    """A bibliography writes a rule for the authors of the entry before."""
+    authors = _AUTHORS.match(before.partition(" ")[2] if marker else before)
+    return _SAME_AUTHORS.sub(lambda found: found[1] + authors[0], reference) if authors else reference
 
 
 def _with_subtitle(tree: Tree, position: int, name: str) -> str:

@@ -3,7 +3,6 @@
 from doctally.records.members import Series
 from doctally.records.model import Shape
 
-PARTS_NAMED = 3
 _SHAPES: dict[Shape, str] = {
     "headings": "headings",
     "items": "list items",
@@ -45,7 +44,7 @@ def title_of(series: Series) -> str:
     if series.shape in ("phrases", "names"):
         return f"{title} that begins “{' '.join(series.members[0].text.split()[:8])} …”"
     titles = list(dict.fromkeys(part.title for part in series.parts))
-    if 1 < len(titles) <= PARTS_NAMED and all(titles):
+    if len(titles) == 2 and all(titles) and not series.named_titles:
         return f"{title} under {' and '.join(f'“{one[:45]}”' for one in titles)}"
     heading = titles[0] if len(titles) == 1 else series.title
     title += f" in {len(titles)} sections" * (len(titles) > 1 and "tables" not in title)

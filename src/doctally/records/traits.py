@@ -131,10 +131,15 @@ def _names(series: Series) -> Features:
         ),
         "names are code": _share(series, lambda member: _CODE.search(member.name)),
         "names are labels": _share(series, lambda m: not m.quote and _block(m).text.endswith(":")),
-        "names recur as labels": _share(series, lambda member: member.tree.labels[member.name] > 2),
+        "names recur as labels": _share(series, _is_a_recurring_label),
         "some name rests on the recogniser": not all(member.vouched for member in series.members),
         "names rest on the recogniser": _share(series, lambda member: not member.vouched),
     }
+
+
+def _is_a_recurring_label(member: Member) -> bool:
+    label, _ = member.tree.rows_as_fields.get(member.block, ("", ""))
+    return member.tree.labels[member.name] > 2 or member.name == label
 
 
 def _contents(series: Series) -> Features:

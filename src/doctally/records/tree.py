@@ -12,6 +12,7 @@ from doctally.text.values import Convention, convention_of
 from doctally.text.words import sentence_ranges
 
 MAX_TITLE = 190  # characters
+_LABEL = re.compile(r"[^\W\d]\D{2,40}")
 ASIDES = (*FURNITURE, "footnote")
 
 
@@ -41,6 +42,18 @@ class Tree:
     def contents(self) -> str:
         """The terms of the contents pages."""
         return "|".join(line_of(block.text) for block in self.blocks if block.kind == "contents")
+
+    @cached_property
+    def rows_as_fields(self) -> dict[int, tuple[str, str]]:
+        """The rows that are a label and a value, where the label recurs, as in a small table under each heading."""
+        rows = ((at, list(filter(None, b.cells))) for at, b in enumerate(self.blocks) if b.kind in ("row", "table"))
+        pairs = {at: (row[0].rstrip(":"), row[1]) for at, row in rows if len(row) == 2 and _LABEL.fullmatch(row[0])}
+        uses = Counter(label for label, _ in pairs.values())
+        repeats = Counter(pairs.values())  # a header that every table has is no field
+        is_header = {
+            at for at, pair in pairs.items() if self.blocks[at].kind == "table" and repeats[pair] == uses[pair[0]]
+        }
+        return {at: pair for at, pair in pairs.items() if uses[pair[0]] > 2 and at not in is_header}
 
     @cached_property
     def merged_cells(self) -> dict[int, dict[int, int]]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
+from doctally.records import Record
 from doctally.store.corpus import Corpus
 from doctally.store.corrections import Correction
 from doctally.tally import arithmetic
@@ -85,15 +86,19 @@ def _judged(plan: Plan, sheets: Sequence[Sheet]) -> tuple[list[Entry], list[Entr
         where = (*source.where, *plan.where)
         for record in sheet.set.records:
             if (verdict := meets(where, record, sheet)) is not False:
-                names = _names_in(sheet.text(record, plan.name), plan) if plan.name else [record.name]
+                names = _names_in(record, sheet, plan.name, plan.distinct) if plan.name else [record.name]
                 entries = (Entry(record, sheet, name or record.name, is_named_by_a_cell=by_cell) for name in names)
                 (passed if verdict else undecided).extend(entries)
     return passed, undecided
 
 
-def _names_in(cell: str, plan: Plan) -> list[str]:
-    """Where values are counted, a cell may hold several, or none."""
-    return [cell] if not plan.distinct else [] if is_blank(cell) else entries_of(cell)
+def _names_in(record: Record, sheet: Sheet, column: str, is_of_values: bool) -> list[str]:
+    """Where values are counted, a cell may hold several, or none. The cell that names its row holds one."""
+    cell = sheet.text(record, column)
+    if not is_of_values:
+        return [cell]
+    is_its_name = sheet.set.shape == "rows" and sheet.label(column) == sheet.set.label
+    return [] if is_blank(cell) else [cell] if is_its_name else entries_of(cell)
 
 
 def _rows_of(entries: Sequence[Entry], plan: Plan) -> list[Row]:

@@ -17,6 +17,7 @@ from doctally.text.terms import STATE_TERMS, are_akin, line_of
 
 MAX_PHRASES = 4
 MAX_FILTERS = 60  # for one set
+MAX_SORT = 3  # terms in a field that says what sort of thing a record is; a longer one has the noun in passing
 MOSTLY_UNDECIDED = 0.6
 _WORD_MATCHES = ("path", "name", "field", "text")
 _COLUMN_FOR = {
@@ -126,7 +127,7 @@ def _phrase_bindings(sheet: Sheet, question: TallyQuestion, settled: set[int]) -
     found: list[list[Binding]] = []
     while start < len(words) and not settled.issuperset(i for i in range(start, len(words)) if not words[i].idle):
         end = start
-        while end < len(words) and _goes_on(words[end], end == start) and holds(sheet, words[end].term):
+        while end < len(words) and _goes_on(words[start : end + 1]) and holds(sheet, words[end].term):
             end += 1
         spans = (range(start, stop) for stop in range(end, start, -1) if not settled.issuperset(range(start, stop)))
         held = next((span for span in spans if holds(sheet, _phrase(words, span))), None)
@@ -140,8 +141,12 @@ def _phrase_bindings(sheet: Sheet, question: TallyQuestion, settled: set[int]) -
     return [bindings for bindings in found if bindings in telling]
 
 
-def _goes_on(word: Word, is_first: bool) -> bool:
-    return not word.idle and (is_first or word.joint in ("", " ") or word.form == "quoted")
+def _goes_on(phrase: Sequence[Word]) -> bool:
+    """Whether its last word belongs to it. In "the rules in the Safety chapter", a new phrase begins after the noun."""
+    *before, word = phrase
+    if word.idle or (before and before[-1].role == "head" and word.role in ("place", "section") and word.joint):
+        return False
+    return not before or word.joint in ("", " ") or word.form == "quoted"
 
 
 def _phrase(words: Sequence[Word], span: range) -> str:
@@ -172,11 +177,14 @@ def _in_each_match(sheet: Sheet, question: TallyQuestion, span: range) -> Iterat
         *(("field", label, [line_of(r.fields.get(label, "")) for r in records]) for label in sheet.set.columns),
         ("text", plan.TEXT, [phrase * sheet.catalogue.mentions(record, phrase.strip()) for record in records]),
     ]
+    is_the_noun = all(question.words[index].role == "head" for index in span)
     seen: set[frozenset[int]] = set()
     for match, column, lines in matches if sheet.set.shape != "headers" else matches[:-1]:
         holding = frozenset(index for index, line in enumerate(lines) if phrase in line)
         named = words_naming(column, question) if match == "field" else ()
         naming = frozenset(index for index in named if index not in span and question.words[index].role != "head")
+        if match == "field" and is_the_noun and any(len(lines[index].split()) > MAX_SORT for index in holding):
+            continue
         if not naming and (not holding or holding in seen):
             continue  # unless the question names this very field
         seen.add(holding)

@@ -12,7 +12,7 @@ from doctally.tally.cells import Sheet
 from doctally.tally.planner import filter_features, set_features
 from doctally.tally.planner.binding import Binding, Filter, filters_for
 from doctally.tally.planner.computing import Steps, steps_for
-from doctally.tally.planner.matching import DESCRIBING, accounts_for, holds, matches_for
+from doctally.tally.planner.matching import DESCRIBING, PLACE_NOUNS, accounts_for, holds, matches_for
 from doctally.tally.planner.shortlist import shortlist
 from doctally.tally.planner.stated import Stated
 
@@ -70,8 +70,11 @@ def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequenc
             continue
         of_set = found.profile.traits | set_features.features_of(found, question, matches, kind_share, said)
         settled = {i for i, w in enumerate(question.words) if matches[i] in NAMING_MATCHES and w.role not in PREDICATES}
+        settled |= {i for i, w in enumerate(question.words) if w.role == "place" and w.term in PLACE_NOUNS}
         may_merge = _may_merge(sheet, question, matches)
         for narrowing in filters_for(sheet, question, settled):
+            if not narrowing.kept and _is_by_the_noun(question, narrowing):
+                continue
             bound = _with_bindings(matches, narrowing.bindings)
             features = of_set | filter_features.features_of(sheet, question, narrowing.bindings, matches, bound)
             size = len(narrowing.kept)
@@ -87,6 +90,12 @@ def _touches(question: TallyQuestion, matches: Sequence[str]) -> bool:
     """A document has hundreds of lists in its sentences. Only those that share a word with the question matter."""
     near = (*DESCRIBING, "most names", "some records", "lines before")
     return any(match in near and not word.idle for word, match in zip(question.words, matches))
+
+
+def _is_by_the_noun(question: TallyQuestion, narrowing: Filter) -> bool:
+    """That no paper from 2022 has "papers" in its name is no reason to say that there are none."""
+    heads = {index for index, word in enumerate(question.words) if word.role == "head"}
+    return any(one.words and one.words <= heads and one.match in ("name", "text") for one in narrowing.bindings)
 
 
 def _may_merge(sheet: Sheet, question: TallyQuestion, matches: Sequence[str]) -> bool:

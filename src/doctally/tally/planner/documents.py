@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from doctally.question import Comparison, TallyQuestion, Word
+from doctally.question import PREPOSITIONS, Comparison, TallyQuestion, Word
 from doctally.records import IN_A_SENTENCE, Record, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.tally import plan
@@ -34,12 +34,13 @@ class _AllDocuments(Sheet):
 
 
 def naming_label(question: TallyQuestion, catalogue: Catalogue) -> str | None:
-    """The "Project: …" line of a sheet that is about one project."""
+    """The "Project: …" line of a sheet that is about one project. "Invoice for: …" names something else."""
     if not catalogue.postings(question.head).is_own_label:
         return None
     wanted = [f" {question.head} {ending}" for ending in ("", "name ", "titl ")]
+    naming = (label for label in catalogue.itself.columns if line_of(label) in wanted)
     return next(
-        (label for label in catalogue.itself.columns if line_of(label) in wanted and not is_plural(label)), None
+        (label for label in naming if not is_plural(label) and label.split()[-1].lower() not in PREPOSITIONS), None
     )
 
 
@@ -133,7 +134,7 @@ def _column_for(comparison: Comparison, question: TallyQuestion, together: Sheet
 def _worded(question: TallyQuestion, together: _AllDocuments) -> Iterator[Binding]:
     """Each longest phrase that is a field's value in some document, or else stands in some document's text."""
     words, start = question.words, 0
-    free = [not word.idle and word.role not in ("head", "owner") for word in words]
+    free = [not word.idle and word.role != "head" and (word.role != "owner" or word.exact) for word in words]
     while start < len(words):
         end = next(
             (at for at in range(start, len(words)) if not free[at] or (at > start and words[at].joint)), len(words)

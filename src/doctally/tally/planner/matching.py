@@ -29,7 +29,7 @@ NOUNS_OF_SHAPE = {
     }.items()
     for shape in shapes.split()
 }
-PLACE_NOUNS = set(terms("section table slide list heading page chart"))
+PLACE_NOUNS = set(terms("section chapter table slide list heading page chart"))
 TITLE_MATCHES = NAMING_MATCHES[:4]
 # A word in one of these says something of all the records.
 DESCRIBING = (*NAMING_MATCHES, *LOOSE_MATCHES, "shape", "akin", "sort of names", "every text", "not there anyway")
@@ -83,6 +83,8 @@ def _match(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool
     matches += ["shape"] * any(_is_called(found, form) for form in forms)
     if match := next((match for match in _IN_ORDER if match in matches), None):
         return "columns" if match == "label" and word.role == "head" and _only_qualifies(word, found.label) else match
+    if _is_one_of_its_two_sorts(sheet, words, index):
+        return "titles of its parts"
     if word.role in ("place", "owner") and _describes_the_document(sheet, words, index):
         return "titles above"
     if word.role == "head" and _is_named_by_the_file(sheet, word):
@@ -106,6 +108,17 @@ def _match(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool
     if any(start <= block < end for block in postings.blocks):
         return "its section"
     return "other titles" if postings.is_in_heading else "other text"
+
+
+def _is_one_of_its_two_sorts(sheet: Sheet, words: Sequence[Word], index: int) -> bool:
+    """In "indoor and outdoor risks", where each record is titled with one of the two words."""
+    second = next((at for at in range(max(index, 1), min(index + 2, len(words))) if words[at].joint == "and"), 0)
+    if not second or {words[second - 1].role, words[second].role} != {"modifier"}:
+        return False
+    pair = {words[second - 1].term, words[second].term}
+    titles = (path_line(one) + line_of(sheet.catalogue.block(one.block).text[:40]) for one in sheet.set.sample)
+    sorts = [pair.intersection(title.split()) for title in titles]
+    return all(sorts) and set().union(*sorts) == pair
 
 
 def _describes_the_document(sheet: Sheet, words: Sequence[Word], index: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from doctally.features import Features
 from doctally.question import TallyQuestion
@@ -131,7 +132,8 @@ def _part_features(found: RecordSet, question: TallyQuestion, said: Said) -> Fea
     profile = found.profile
     is_wider_asked = any(set(line_of(label).split()) <= question.terms for label in profile.wider_labels)
     is_label_asked = set(line_of(_label_of(found)).split()) <= question.terms
-    features: Features = {"label is narrower than asked": is_wider_asked and not is_label_asked}
+    is_narrower = (is_wider_asked and not is_label_asked) or _is_one_of_two_sorts(found, question, said)
+    features: Features = {"label is narrower than asked": is_narrower}
     if profile.fellow_parts is not None:
         alike = [said[part] for part in profile.fellow_parts if said[found.position] <= said[part]]
         features[f"part of {found.shape}, {'not ' * bool(alike)}singled out"] = 1
@@ -141,3 +143,12 @@ def _part_features(found: RecordSet, question: TallyQuestion, said: Said) -> Fea
         features["joins parts that the question tells apart"] = len({said[part] for part in profile.parts}) > 1
         features["joins parts of unlike columns"] = profile.has_unlike_parts
     return features
+
+
+def _is_one_of_two_sorts(found: RecordSet, question: TallyQuestion, said: Said) -> bool:
+    """Of "indoor and outdoor risks", one word names this set, and the other names another set of risks."""
+    pairs = (
+        {one.term, two.term} for one, two in pairwise(question.words) if (two.role, two.joint) == ("modifier", "and")
+    )
+    own, others = said.get(found.position, frozenset()), [terms for terms in said.values() if question.head in terms]
+    return any(len(pair & own) == 1 and any(pair - own <= terms for terms in others) for pair in pairs)
