@@ -111,7 +111,7 @@ def test_a_condition_that_cannot_be_applied_is_named(works, condition):
     ],
 )
 def test_questions_on_the_samples(samples, question, start):
-    assert samples.ask(question).text.startswith(start)
+    assert samples.ask(question).text.removeprefix("Which do you mean? (a) ").startswith(start)
 
 
 def test_timelines_are_compared(samples):

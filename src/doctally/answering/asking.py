@@ -5,7 +5,7 @@ from dataclasses import replace
 from doctally.answer import LETTERS, OFFER, WHICH, Alternative, Answer
 from doctally.text.words import capitalised
 
-WORTH_ASKING = 0.05  # of the likeliest reading's share; a rival with less is a long shot, and is only offered
+WORTH_ASKING = 0.1  # of the likeliest reading's share; a rival with less is a long shot, and is only offered
 
 
 def leading_with_the_choice(answer: Answer) -> Answer:

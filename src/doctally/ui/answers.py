@@ -50,6 +50,8 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
     if changes.replaced:
         _show_replacement(chat, turn, changes.replacement)
     for warning in answer.warnings:
+        if answer.choices and "Another reading" in warning.message:
+            continue  # the choices have said so
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
     inviting.show_for_answer(chat, turn, answer)
