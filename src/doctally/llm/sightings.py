@@ -26,10 +26,10 @@ def sighting_of(item: Named, fields: Sequence[str], tree: Tree) -> Sighting | No
     """None where the name is not in its block, nor one block off. A whole document goes by its file's name."""
     if not 0 <= item.block < len(tree.blocks):
         return None
-    found = (
+    sightings = (
         (at, span) for at in (item.block, item.block - 1, item.block + 1) if (span := _name_in(at, item.name, tree))
     )
-    position, span = next(found, (item.block, None))
+    position, span = next(sightings, (item.block, None))
     if not span and not item.is_document:
         return None
     name = " ".join(item.name.split())[:MAX_NAME]
