@@ -42,3 +42,9 @@ def test_values_are_kept_by_how_many_records_have_them(library, sheet):
     rows = sheet("Order,Customer\nA1,Ash\nA2,Birch\nA3,Ash\nA4,Cedar\nA5,Birch\nA6,Ash")
     plan = {"sets": [rows], "name": "Customer", "distinct": True, "occurs": {"op": ">=", "value": 2}}
     assert [item.name for item in library.run(plan).items] == ["Ash", "Birch"]
+
+
+def test_a_total_is_also_given_in_the_scale_of_its_table(library, sheet):
+    rows = sheet('Clinic,Budget ($ thousand)\nNorth,"1,200"\nSouth,350\nEast,40')
+    total = library.run({"sets": [rows], "compute": {"op": "sum", "column": "Budget ($ thousand)"}})
+    assert (total.headline.figure, total.headline.after) == ("$1,590,000", " (1,590 thousand)")

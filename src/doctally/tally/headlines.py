@@ -8,9 +8,11 @@ from doctally.tally.arithmetic import size_of
 from doctally.tally.describing import column_name
 from doctally.tally.plan import Plan, conditions_in
 from doctally.tally.rows import Figure, Result, Row
+from doctally.text.amounts import Amount
 from doctally.text.words import capitalised, first_few, plural, plural_of, singular_of
 
 GROUPS_IN_TEXT = 24
+_SCALES = {10**3: "thousand", 10**6: "million", 10**9: "billion"}
 _OPERATIONS = {
     "sum": "Total",
     "average": "Average",
@@ -35,7 +37,7 @@ def headline_of(result: Result, count: Headline | None = None) -> Headline:
             f"{figure_name(plan)}: ", shown(result.figure) or "none", f" ({part or 0} of {whole or 0})", basis
         )
     if plan.compute:
-        return Headline(f"{figure_name(plan)}: ", shown(result.figure) or _nothing(result), rest=basis)
+        return Headline(f"{figure_name(plan)}: ", shown(result.figure) or _nothing(result), _as_printed(result), basis)
     if plan.order_by and plan.limit:
         also = [column for column in (plan.order_by, *plan.show) if column not in (columns.POSITION, plan.name)]
         found = [(row.name, "; ".join(filter(None, (_in_brackets(row, c) for c in also)))) for row in result.rows]
@@ -90,6 +92,14 @@ def _with_scale(row: Row, column: str) -> str:
     """As it is printed, and what that means where the table gives a scale."""
     value, is_scaled = row.value(column), row.entry_with(column).sheet.style(column).factor > 1
     return f"{value.text} = {value.amount}" if value.amount and is_scaled else value.text
+
+
+def _as_printed(result: Result) -> str:
+    """A table in thousands is checked against its own figures, so the result is given in its scale too."""
+    factors = {sheet.style(result.plan.measured or "").factor for sheet in result.sheets}
+    if len(factors) > 1 or len(result.figure) != 1 or (factor := factors.pop()) not in _SCALES:
+        return ""
+    return f" ({Amount(result.figure[0].value / factor)} {_SCALES[factor]})"
 
 
 def _nothing(result: Result) -> str:
