@@ -247,7 +247,89 @@ def test_an_exclusion_settles_a_dispute_and_costs_no_request(ask, server, home, 
     assert (len(server.of("find")), len(server.of("check"))) == (1, 1)
 
 
-def test_a_failed_call_makes_a_minimum_which_asking_again_mends(tally, server, judging):
+def test_an_exclusion_holds_for_its_question_however_the_model_reads_it_and_for_no_other(server, home, tmp_path):
+    def asked(question, description, pattern):
+        server.script |= {"find": naming(pattern), "check": saying_yes_to(f"^({pattern})")}
+        server.script["understand"] = understood("tally", noun="projects", description=description)
+        return workspace.ask(question)
+
+    with Workspace(home, server.settings()) as workspace:
+        document = workspace.add(flow(tmp_path / "a.pdf", *(part for name in WORKS for part in (heading(name), PROSE))))
+        question = "Which projects are finished?"
+        first = asked(question, "finished projects", "Harbour Bridge|North Clinic")
+        correcting.exclude(workspace, Turn(question, None, first, digests={"a.pdf": document.digest}), first.items[1:])
+        again = asked(question, "completed works", "Harbour Bridge|North Clinic|Old Mill")
+        others = asked("Which projects are unfinished?", "unfinished projects", "North Clinic|River Park")
+    assert (names(again), names(others)) == (["Harbour Bridge", "Old Mill"], ["North Clinic", "River Park"])
+
+
+def neighbours_cost(call):
+    bridge, clinic, *others = priced(call)["items"]
+    return {"items": [bridge, clinic | {"values": bridge["values"]}, *others]}
+
+
+def citing_a_total(pattern, figure):
+    return lambda call: naming(pattern, stated={"block": call.block_of(figure), "text": figure.split()[-1]})(call)
+
+
+@pytest.mark.parametrize(
+    ("question", "document", "things", "script", "code"),
+    [
+        (
+            "How many risks concern flooding?",
+            "risks.pdf",
+            {},
+            {"find": citing_a_total(r"Fire in hall \d", "five")},
+            "model_judged",
+        ),
+        (
+            "How many risks are there?",
+            "risks.pdf",
+            {},
+            {"find": citing_a_total("Fire in hall [012]", "hall 3")},
+            "model_judged",
+        ),
+        (
+            "What do they cost?",
+            "works.pdf",
+            {"compute": "sum", "compute_on": "cost"},
+            {"find": neighbours_cost},
+            "unsupported_claim",
+        ),
+        ("What share is finished?", "works.pdf", {"compute": "share"}, {"find": priced}, "model_failed"),
+        (
+            "What is the total budget?",
+            "depots.pdf",
+            {"compute": "sum", "compute_on": "budget"},
+            {"plan": lambda call: {"sets": call.id_of("Column “Notes”", "set")}},
+            "condition_not_applied",
+        ),
+    ],
+)
+def test_a_slip_that_names_only_real_items_is_still_warned_of(tally, server, question, document, things, script, code):
+    server.script |= script | {"check": saying_yes_to("."), "answer": "NOT_FOUND"}
+    assert code in codes(tally(question, document, things=things))
+
+
+def test_a_condition_that_no_record_meets_gives_0(tally, server, judging):
+    server.script["judge"] = saying_yes_to("^$", "item")
+    assert (tally("How many projects are finished?", "depots.pdf").count, len(server.calls)) == (0, 3)
+
+
+def test_unlike_names_are_not_merged_in_silence_and_a_borrowed_name_leaves_with_its_document(
+    ask, server, library, home, tmp_path
+):
+    for name in ("Zebulon Chen", "Ann Park"):
+        library.add(flow(tmp_path / f"{name[0]}.pdf", f"Present was {name}."))
+    server.script |= {"find": naming(r"\w+ (?:Chen|Park)"), "understand": understood("tally", noun="people", once=True)}
+    server.script["reconcile"] = lambda call: {"same": [sorted([1, 2], key=lambda n: f"[{n}] Zeb" not in call.data)]}
+    assert "Ann Park as Zebulon Chen" in ask("Who came?", home=home).warnings[0].message
+    library.remove("Z.pdf")
+    assert not any("Zebulon" in example for found in library.sets() for example in found.examples)
+
+
+def test_a_failed_call_makes_a_minimum_which_asking_again_mends(tally, server, judging, monkeypatch):
+    monkeypatch.setattr("doctally.llm.judging.ITEMS_AT_ONCE", 60)
     sound = server.script["judge"]
     server.script["judge"] = lambda call: "{" if "Depot 66" in call.data else sound(call)
     answer = tally("How many projects are finished?", "depots.pdf")
@@ -325,6 +407,13 @@ def test_a_figure_that_the_text_states_is_looked_up(ask, server):
         answer = ask(question, scope)
         assert (answer.text, answer.warnings) == ("It employs 86 staff [1].", [])
     assert tasks(server) == ["understand", "answer", "understand", "find", "answer"]
+
+
+def test_a_figure_that_no_search_finds_is_given_from_the_reading(ask, server):
+    server.script |= {"understand": understood("fact", noun="heads"), "answer": "NOT_FOUND"}
+    server.script["find"] = lambda call: {"items": [], "stated": {"block": call.block_of("86"), "text": "86"}}
+    answer = ask("What is the trust's headcount?", ["Board_Minutes.pdf"], settings={"min_confidence": 1})
+    assert (answer.text.partition("\n")[0], codes(answer)) == ("86", ["low_confidence"])
 
 
 def test_a_few_examples_do_not_stand_in_for_a_stated_figure(ask, server):

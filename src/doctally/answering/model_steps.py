@@ -6,10 +6,11 @@ from functools import wraps
 from doctally.answer import Alternative, Answer, Caveat
 from doctally.answering.lookup_steps import absent_names
 from doctally.answering.state import Request, State
-from doctally.llm import claims, counting, scans, source_of, summarising, text_among, writing
+from doctally.llm import StatedFigure, claims, counting, scans, source_of, summarising, text_among, writing
 from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER
 from doctally.tally import MAX_ALTERNATIVES
 from doctally.text.words import keywords
+from doctally.trace import Trace
 
 Step = Callable[[State, Request], State]
 
@@ -117,13 +118,23 @@ def count(state: State, request: Request) -> State:
         return done | {"answer": outcome}
     if outcome == "failed":
         return done
-    if outcome == "stated" or not built_in:
+    if isinstance(outcome, StatedFigure):  # the look-up words it, unless that has failed already
+        return done | {"answer": _as_stated(outcome) if state["found"] else None, "uncounted": False}
+    if not built_in:
         return done | {"answer": None, "uncounted": False}
     if not built_in.warnings:
         message = "The language model found no such items, so this is the built-in count. Check what was counted."
         return done | {"caveats": [Caveat("model_disagrees", message)]}
     message = f"The language model found no such items. Without it, the count is {built_in.count}: {built_in.counted}."
     return done | {"answer": None, "uncounted": False, "caveats": [Caveat("model_disagrees", message)]}
+
+
+def _as_stated(figure: StatedFigure) -> Answer:
+    doubt = Caveat("low_confidence", "Only a reading of the whole text led to this figure. Check the source.")
+    text, trace = f"{figure.text}\n{figure.source.quote}", Trace(extract=figure.text, is_by_model=True)
+    return Answer(
+        "answered", text, citations=[figure.source], warnings=[doubt], confidence=writing.DOUBTED, trace=trace
+    )
 
 
 def _other_readings(answer: Answer, built_in: Answer | None) -> list[Alternative]:

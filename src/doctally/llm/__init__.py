@@ -3,6 +3,7 @@
 from doctally.llm import claims, counting, installed, prompts, replies, scans, summarising, understanding, writing
 from doctally.llm.assistant import Assistant
 from doctally.llm.client import LanguageModel
+from doctally.llm.drafts import StatedFigure
 from doctally.llm.endpoint import Endpoint, endpoint_of
 from doctally.llm.marks import text_among
 from doctally.llm.sources import Line, Source, source_of
@@ -13,6 +14,7 @@ __all__ = [
     "LanguageModel",
     "Line",
     "Source",
+    "StatedFigure",
     "claims",
     "counting",
     "endpoint_of",

@@ -50,8 +50,15 @@ def is_stated(result: Result, figure: StatedFigure) -> bool:
 
 
 def count_in(figure: StatedFigure) -> int:
-    """In digits or in English words; 0 where it is neither."""
+    """In digits, whatever parts their thousands, or in English words; 0 where it is neither."""
+    if digits := re.search(r"\d{1,3}(?:[.,\s]\d{3})+(?!\d)|\d+", figure.text):
+        return int(re.sub(r"\D", "", digits[0]))
     return next((number for number, _ in counts_in(f"{figure.text} things")), 0)
+
+
+def is_a_count(figure: StatedFigure) -> bool:
+    """Words follow it in its sentence, as they do not in "hall 3"."""
+    return any(number == count_in(figure) for number, _ in counts_in(figure.source.quote))
 
 
 def second_look(

@@ -9,15 +9,15 @@ from doctally.answer import Answer, Caveat
 from doctally.errors import DoctallyError
 from doctally.llm import confirming, extracting, judging, planning, prompts
 from doctally.llm.assistant import Assistant
-from doctally.llm.drafts import Draft
+from doctally.llm.drafts import Draft, StatedFigure
 from doctally.llm.pieces import Piece
 from doctally.llm.writing import DOUBTED
 from doctally.question import Question, Things
 from doctally.store.corpus import Corpus
 from doctally.tally import Result, answer_from, plan_from, run
 
-# Why there is no tally: the model was of no use; the text gives the figure itself; or it does not tell.
-NoTally = Literal["failed", "stated", "not told"]
+# Why there is no tally: the text gives the figure itself; the model was of no use; or the text does not tell.
+NoTally = StatedFigure | Literal["failed", "not told"]
 CONFIRMED = 0.95  # confidences; neither is fitted
 UNCONFIRMED = 0.6
 SHORT = 2  # pieces; so many are read without a look at the catalogue
@@ -73,7 +73,7 @@ def _answer_from(draft: Draft, task: _Task, corpus: Corpus, assistant: Assistant
         if len(assistant.model.calls) < task.last_call:
             asked, description = task.question.text, task.things.description
             doubts = confirming.second_look(asked, description, result, task.witness, corpus, assistant)
-    if doubts and not result.considered and task.built_in and task.built_in.items:
+    if doubts and not (result.considered or draft.judge) and task.built_in and task.built_in.items:
         return "not told"
     answer = answer_from(result, is_minimum=bool(draft.gaps))
     answer.warnings = doubts + [one for one in answer.warnings if one.code != "incomplete_scan"]  # the gaps say more
@@ -95,10 +95,10 @@ def _read(
         assistant.model.reject(empty, "most of the names that it gave are not in the text that it cited")
         return "failed"
     if not gathered.finds and (gathered.unread or gathered.stated or not gathered.tells):
-        return "failed" if gathered.unread else "stated" if gathered.stated else "not told"
+        return "failed" if gathered.unread else gathered.stated[0] if gathered.stated else "not told"
     totals = [confirming.count_in(figure) for figure in gathered.stated if not things.compute]
     if totals and min(totals) > 3 * len(gathered.finds) and not gathered.unread:  # the text names only examples
-        return "stated"
+        return gathered.stated[0]
     try:
         draft = extracting.draft_from(gathered, question, things, corpus, assistant)
         run(draft.plan, corpus)
@@ -122,8 +122,11 @@ def _is_confirmed(task: _Task, draft: Draft, result: Result) -> bool:
     is_whole = task.built_in and all(warning.code != "condition_not_applied" for warning in task.built_in.warnings)
     if task.witness and is_whole and confirming.agree(result, task.witness):
         return True
-    if len(result.considered) > 2 and any(confirming.is_stated(result, figure) for figure in draft.stated):
-        return True
-    tally = task.question.tally
-    asks_for_all = tally and not (tally.telling or tally.comparisons or tally.aggregate)
-    return bool(asks_for_all) and confirming.is_numbered_through(result)
+    stated = [figure for figure in draft.stated if confirming.is_stated(result, figure)]
+    if result.plan.compute:
+        return bool(stated) and len(result.considered) > 1
+    # A total or a numbering is of the whole list, and so says nothing of a condition.
+    asks_for_all = not any(sheet.set.conditions for sheet in result.sheets) and not (draft.judge or result.plan.where)
+    is_a_total = len(result.considered) > 2 and any(map(confirming.is_a_count, stated))
+    is_read = all(sheet.set.shape == "extracted" for sheet in result.sheets)
+    return is_read and asks_for_all and (is_a_total or confirming.is_numbered_through(result))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from doctally.answer import Caveat, Citation
+from doctally.errors import DoctallyError
 from doctally.question import Requirement, Steps
 from doctally.tally import POSITION, Plan, plan_from
 
@@ -26,6 +27,8 @@ class Draft:
 def plan_with(steps: Steps, any_of: Iterable[Requirement] = (), part: Sequence[str] = (), **keys: Any) -> Plan:
     """Raises DoctallyError where the steps make no plan."""
     either = [*map(_condition, any_of)]
+    if steps.compute == "share" and not (steps.where or either or steps.judge or steps.group_by):
+        raise DoctallyError("A share needs a condition that sets its part apart.")
     part = [] if steps.compute != "share" else part or [POSITION] * bool(steps.judge)  # where the verdicts will go
     compute = {"op": steps.compute, "column": steps.compute_on or None, "part": part}
     is_of_groups = steps.group_by and steps.order_by != steps.group_by

@@ -12,12 +12,12 @@ from doctally.llm.drafts import Draft, StatedFigure, doubts_in, plan_with
 from doctally.llm.pieces import Piece, outline_of, pieces_of
 from doctally.llm.reconciling import Find, reconciled
 from doctally.llm.replies import Found
-from doctally.llm.sightings import printed, sighting_of
-from doctally.question import Requirement, Things
-from doctally.records import Record, RecordSet, Tree, row_fields, set_id
+from doctally.llm.sightings import extent_of, printed, sighting_of
+from doctally.question import Requirement, Things, parse
+from doctally.records import FOUND_BY_A_MODEL, Record, RecordSet, Tree, row_fields, set_id
 from doctally.store.corpus import Corpus
 from doctally.text.values import Style, style_of, value_of
-from doctally.text.words import first_few, page_list, plural
+from doctally.text.words import first_few, keywords, page_list, plural
 
 ABOUT_SHARE = 16  # one part in so many of the room tells a piece where in its document it stands
 QUESTION_TOKENS = 200  # are kept free for any question, so that the pieces are the same for most
@@ -69,11 +69,16 @@ def draft_from(gathered: Harvest, question: str, things: Things, corpus: Corpus,
         for find in finds:  # each is a document, and their titles do not tell them apart
             find.record.aliases, find.record.name = [find.record.name] if find.record.name else [], ""
     documents = corpus.documents if things.in_every_document or not finds else by_document
-    sets = [_kept_set(number, by_document[number], things, gathered, corpus) for number in list(documents)]
+    conditions = _conditions_of(question, things)
+    sets = [_kept_set(number, by_document[number], things, conditions, gathered, corpus) for number in list(documents)]
     plan = plan_with(things, sets=sets, noun=things.noun, join=things.once or things.in_every_document)
     if gathered.false_values:
         listed = first_few(gathered.false_values, NAMES_SHOWN)
-        doubts.append(Caveat("unsupported_claim", f"These values are not on the page, and were not used: {listed}."))
+        doubts.append(
+            Caveat(
+                "unsupported_claim", f"These values are not on the page for their item, and were not used: {listed}."
+            )
+        )
     return Draft(plan, things.judge, _gaps(gathered, corpus), doubts_in(gathered.remarks) + doubts, gathered.stated)
 
 
@@ -122,8 +127,9 @@ def _is_on_the_page(tree: Tree, reply: Found) -> bool:
 
 
 def _gather(reply: Found, piece: Piece, fields: list[str], tree: Tree, corpus: Corpus, gathered: Harvest) -> None:
+    extents = [extent_of(sighting.record) for item in reply.items if (sighting := sighting_of(item, [], tree))]
     for item in reply.items:
-        if sighting := sighting_of(item, fields, tree):
+        if sighting := sighting_of(item, fields, tree, extents):
             gathered.finds.append(Find(sighting.record, piece))
             gathered.false_values += sighting.false_values
         else:
@@ -137,7 +143,16 @@ def _gather(reply: Found, piece: Piece, fields: list[str], tree: Tree, corpus: C
     gathered.tells |= bool(reply.items) or (reply.tells and not reply.stated)
 
 
-def _kept_set(document: int, records: list[Record], things: Things, gathered: Harvest, corpus: Corpus) -> str:
+def _conditions_of(question: str, things: Things) -> list[str]:
+    """The user's own words where the rules can tell them, as the model may describe the things otherwise next time."""
+    if (tally := parse(question).tally) and not tally.aggregate:
+        return sorted({"not " * word.negated + word.term for word in tally.telling})
+    return sorted(set(keywords(things.description)) - set(keywords(things.noun)))
+
+
+def _kept_set(
+    document: int, records: list[Record], things: Things, conditions: list[str], gathered: Harvest, corpus: Corpus
+) -> str:
     """Stores the set, and returns its id."""
     blocks, convention = corpus.blocks(document), corpus.catalogue(document).overview.convention
     asked = _fields_of(things)
@@ -149,11 +164,14 @@ def _kept_set(document: int, records: list[Record], things: Things, gathered: Ha
     for label in dict.fromkeys([*asked, *(label for record in records for label in record.fields)]):
         header = f"{label} ({unit})" if (unit := gathered.units.get((document, label.casefold()))) else label
         columns[label] = style_of(header, [record.fields.get(label, "") for record in records], convention)
-    title = f"{things.description}, as the language model found them"
+    title = things.description + FOUND_BY_A_MODEL
     content = [(record.name, record.places, record.fields) for record in records]
     has_gaps = bool(gathered.false_names) or any(piece.document == document for piece in gathered.unread)
-    identity = set_id(corpus.documents[document].digest, title, content, columns, has_gaps)
-    corpus.keep_set(document, RecordSet("extracted", title, records, columns, is_incomplete=has_gaps, id=identity))
+    identity = set_id(corpus.documents[document].digest, title, content, columns, conditions, has_gaps)
+    found = RecordSet("extracted", title, records, columns, conditions=conditions, is_incomplete=has_gaps, id=identity)
+    corpus.keep_set(
+        document, found, has_borrowed=len(corpus.documents) > 1 and any(r.name and r.aliases for r in records)
+    )
     return identity
 
 

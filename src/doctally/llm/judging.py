@@ -15,7 +15,7 @@ from doctally.store.corpus import Corpus
 from doctally.tally import POSITION, Condition, Entry, Plan, run
 from doctally.text.words import first_few, plural
 
-ITEMS_AT_ONCE = 60
+ITEMS_AT_ONCE = 200
 SHORT_LINE = 200  # characters
 MOST_BLOCKS = 20
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
+from doctally.answer import Caveat
 from doctally.errors import DoctallyError
 from doctally.llm import prompts, scans
 from doctally.llm.assistant import Assistant
@@ -54,7 +55,19 @@ def planned(
         run(plan, corpus)
     except DoctallyError:  # such as a column that there is not
         return None
-    return Draft(plan, reply.judge or None, doubts=doubts_in([reply.doubt]))
+    return Draft(plan, reply.judge or None, doubts=doubts_in([reply.doubt]) + _steps_left_out(things, reply))
+
+
+def _steps_left_out(things: Things, plan: Planned) -> list[Caveat]:
+    """Those that the model saw in the question, and that have no counterpart in its plan."""
+    left_out = {
+        "condition": (things.where or things.judge) and not (plan.where or plan.any_of or plan.judge or plan.occurs),
+        f"{things.compute}": things.compute and not (plan.compute or plan.show or plan.order_by),
+        "groups": things.group_by and not (plan.group_by or plan.distinct or plan.show or plan.order_by),
+        "ranking": things.limit and not (plan.limit or plan.compute),
+    }
+    messages = (f"The language model's plan lacks the question's {step}." for step, lacks in left_out.items() if lacks)
+    return [Caveat("condition_not_applied", message) for message in messages]
 
 
 def _entries(things: Things, suggested: Sequence[Sheet], corpus: Corpus) -> list[Entry]:

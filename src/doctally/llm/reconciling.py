@@ -10,9 +10,9 @@ from doctally.llm.assistant import Assistant
 from doctally.llm.pieces import Piece
 from doctally.llm.replies import Reconciled
 from doctally.question import Things
-from doctally.records import Record
+from doctally.records import Record, group_names
 from doctally.store.corpus import Corpus
-from doctally.text.words import first_few
+from doctally.text.words import first_few, keywords
 
 FEW_PIECES = 2  # in which equal names are enough to go by
 
@@ -61,12 +61,21 @@ def _following(reply: Reconciled, finds: Sequence[Find]) -> tuple[list[Find], li
     best = {number: group[0] for group in groups for number in group}
     strays = {number: by_number[number] for number in reply.strays if number in by_number and number not in best}
     kept = {number: find for number, find in by_number.items() if number not in strays}
+    pairs = [(find.record.name, by_number[best[at]].record.name) for at, find in kept.items() if at in best]
+    unlike = [f"{name} as {other}" for name, other in pairs if not _may_be_one(name, other)]
+    doubts = [Caveat("model_judged", f"Counted as one, though their names differ: {first_few(unlike)}.")] * bool(unlike)
     for number, find in kept.items():
         _rename(find.record, by_number[best.get(number, number)].record.name)
     merged = _merged([*kept.values()], [(find.piece.document, best.get(at, at)) for at, find in kept.items()])
     listed = first_few([find.record.name for find in strays.values()], 30)
     message = f"Not counted, as the language model on a second look took them for something else: {listed}."
-    return merged, [Caveat("unconfirmed_items", message)] if strays else []
+    return merged, doubts + [Caveat("unconfirmed_items", message)] * bool(strays)
+
+
+def _may_be_one(name: str, other: str) -> bool:
+    """They share a word, or one is the other's initials."""
+    keys = group_names([name, other], "organizations")
+    return keys[name] == keys[other] or not set(keywords(name)).isdisjoint(keywords(other))
 
 
 def _rename(record: Record, name: str) -> None:

@@ -76,7 +76,7 @@ class Verdict(BaseModel):
 
 
 class Verdicts(BaseModel):
-    verdicts: list[Verdict] = _at_most(100, "maxItems")
+    verdicts: list[Verdict] = _at_most(200, "maxItems")
 
 
 class Point(BaseModel):

@@ -22,8 +22,11 @@ class Sighting(NamedTuple):
     false_values: list[str]
 
 
-def sighting_of(item: Named, fields: Sequence[str], tree: Tree) -> Sighting | None:
-    """None where the name is not in its block, nor one block off. A whole document goes by its file's name."""
+def sighting_of(item: Named, fields: Sequence[str], tree: Tree, extents: Sequence[range] = ()) -> Sighting | None:
+    """None where the name is not in its block, nor one block off. A whole document goes by its file's name.
+
+    `extents` are the blocks of all the reply's items. A value that stands in another item's is not this one's.
+    """
     if not 0 <= item.block < len(tree.blocks):
         return None
     sightings = (
@@ -46,7 +49,8 @@ def sighting_of(item: Named, fields: Sequence[str], tree: Tree) -> Sighting | No
     for value in item.values:
         if not (field := by_case.get(value.field.strip().casefold())) or not value.text.strip():
             continue
-        if found := printed(value, tree):
+        is_anothers = any(value.block in extent and position not in extent for extent in extents)
+        if (found := printed(value, tree)) and (value.block in extent_of(record) or not is_anothers):
             text, place = found
             record.fields[field] = "; ".join(dict.fromkeys(filter(None, [record.fields.get(field), text])))
             record.places += [place] if place.block != position else []
@@ -54,6 +58,10 @@ def sighting_of(item: Named, fields: Sequence[str], tree: Tree) -> Sighting | No
             false_values.append(f"{name}: {field} “{value.text[:60]}”")
     record.is_mention = not record.places[0].until and not record.fields and not item.is_document
     return Sighting(record, false_values)
+
+
+def extent_of(record: Record) -> range:
+    return range(record.block, record.places[0].until or record.block + 1)
 
 
 def _name_in(position: int, name: str, tree: Tree) -> tuple[int, int] | None:

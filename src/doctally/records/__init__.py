@@ -5,6 +5,7 @@ from doctally.records.description import LOOSE_MATCHES, MATCHES, NAMING_MATCHES,
 from doctally.records.members import row_fields
 from doctally.records.merging import Key, group_names, name_key
 from doctally.records.model import (
+    FOUND_BY_A_MODEL,
     IN_A_SENTENCE,
     Discovery,
     Outline,
@@ -20,6 +21,7 @@ from doctally.records.stated import counts_in, figures_that_may_count
 from doctally.records.tree import Tree
 
 __all__ = [
+    "FOUND_BY_A_MODEL",
     "IN_A_SENTENCE",
     "LOOSE_MATCHES",
     "MATCHES",

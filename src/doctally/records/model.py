@@ -16,6 +16,7 @@ Shape = Literal[
     "document", "mentions", "extracted",
 ]  # fmt: skip
 IN_A_SENTENCE: tuple[Shape, ...] = ("phrases", "names", "compounds", "patterns", "entities")
+FOUND_BY_A_MODEL = ", as the language model found them"  # how the title of such a set ends
 
 
 class Place(NamedTuple):
@@ -77,6 +78,7 @@ class RecordSet:
     introduction: str = ""
     noun: str = ""  # the term that each name is made with, as in "Task 2"
     tag: str = ""  # of the chunks that hold its records, where those are the entities of one kind
+    conditions: list[str] = field(default_factory=list)  # the terms by which a language model chose its records
     is_incomplete: bool = False  # a language model read it, and some of that failed
     profile: Profile = field(default_factory=Profile)
     id: str = ""

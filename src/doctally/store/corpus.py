@@ -52,10 +52,10 @@ class Corpus:
     def summaries(self) -> list[sets.SetSummary]:
         return [summary for document in self.documents.values() for summary in sets.summaries(self._db, document)]
 
-    def keep_set(self, document: int, extra: RecordSet) -> None:
+    def keep_set(self, document: int, extra: RecordSet, has_borrowed: bool = False) -> None:
         self.catalogue(document).extra_sets[extra.id] = extra  # the snapshot will lack it
         with suppress(DoctallyError), self._store.connect() as db, db:  # a full disk must not cost the answer
-            sets.add(db, document, extra)
+            sets.add(db, document, extra, has_borrowed)
 
     def chunks(self, ids: Iterable[int]) -> dict[int, Chunk]:
         """In the order of the ids."""

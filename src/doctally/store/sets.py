@@ -26,7 +26,8 @@ from doctally.store.records import Document, as_json
 from doctally.text.values import Convention, Style
 
 EXAMPLES = 3
-_AS_THEY_ARE = ("shape", "title", "label", "heading", "introduction", "noun", "tag", "is_incomplete")
+BORROWING = -2  # the position of a later set that has names from other documents
+_AS_THEY_ARE = ("shape", "title", "label", "heading", "introduction", "noun", "tag", "conditions", "is_incomplete")
 _PLAIN = vars(Style())
 
 
@@ -53,11 +54,16 @@ def insert(db: sqlite3.Connection, document: int, found: Discovery) -> None:
     )
 
 
-def add(db: sqlite3.Connection, document: int, extra: RecordSet) -> None:
+def add(db: sqlite3.Connection, document: int, extra: RecordSet, has_borrowed: bool) -> None:
     """One that was found later, as by a language model. It has no position, so no word leads to it."""
     if db.execute("SELECT 1 FROM documents WHERE id = ?", (document,)).fetchone():
-        row = _row(document, replace(extra, position=-1))
+        row = _row(document, replace(extra, position=BORROWING if has_borrowed else -1))
         db.execute("INSERT OR REPLACE INTO record_sets VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def forget_borrowed(db: sqlite3.Connection) -> None:
+    """Any of those sets may hold a name from a document that is being removed."""
+    db.execute("DELETE FROM record_sets WHERE position = ?", (BORROWING,))
 
 
 def outdated(db: sqlite3.Connection) -> set[int]:

@@ -163,6 +163,7 @@ class Store:
 
     def _forget(self, db: sqlite3.Connection, document: Document) -> None:
         records.delete(db, document)
+        sets.forget_borrowed(db)
         self._eraser.mark()
         records.discard(db, document.original)
         corrections.forget(db, document.digest)

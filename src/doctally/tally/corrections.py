@@ -10,7 +10,7 @@ from functools import cached_property
 
 from doctally.answer import Citation, Corrected
 from doctally.reading.quotes import find_quote
-from doctally.records import Key, Place, Record, name_key, row_fields
+from doctally.records import FOUND_BY_A_MODEL, Key, Place, Record, name_key, row_fields
 from doctally.store.corrections import Anchor, Correction
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import meets
@@ -27,7 +27,8 @@ class Subject:
 
     def __init__(self, plan: Plan, sheets: Sequence[Sheet]) -> None:
         self.plan, self.sheets = plan, sheets
-        self.noun, self.narrowing = noun_of(plan), narrowing_of(plan)
+        chosen_by = (f"“{term}”" for sheet in sheets for term in sheet.set.conditions)
+        self.noun, self.narrowing = noun_of(plan), sorted({*narrowing_of(plan), *chosen_by})
 
     def names_in(self, digest: str) -> list[str]:
         """Of all the set's records in one document, whatever the conditions."""
@@ -52,6 +53,8 @@ class Subject:
         sheets = [sheet for sheet in self.sheets if sheet.catalogue.document.digest == correction.item[0].digest]
         if not correction.set_size or any(sheet.set.title == correction.set_title for sheet in sheets):
             return 0
+        if correction.set_title.endswith(FOUND_BY_A_MODEL) and any(one.set.shape == "extracted" for one in sheets):
+            return 0  # their conditions tell those apart, while their size may differ from one reading to the next
         return sum(len(sheet.set.records) for sheet in sheets) - correction.set_size
 
 
