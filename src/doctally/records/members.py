@@ -194,7 +194,7 @@ def series_at(shape: Shape, members: list[Member], label: str = "", selection: s
 def members_at(tree: Tree, positions: Sequence[int], introduction: str = "") -> list[Member]:
     """One for each block. Short names are used only where they tell the members apart."""
     short = [name_of(tree.blocks[position], shorten=True) for position in positions]
-    repeats, members = Counter(short), []
+    repeats, members = Counter(short), list[Member]()
     for position, name in zip(positions, short):
         if repeats[name] > 1:
             name = name_of(tree.blocks[position], shorten=False)

@@ -93,7 +93,8 @@ def _show_choices(chat: str, turn: Turn, answer: Answer, can_switch: bool) -> No
                 args=(chat, replace(turn, reading=choice.id)),
                 disabled=not can_switch or turn.id in shared().chats.running(),
             )
-    show(("note", answer.reading and "Your pick is remembered. Until then, the items below are those of the first."))
+    if answer.reading:
+        show(("note", "Your pick is remembered. Until then, the items below are those of the first."))
 
 
 def _show_replacement(chat: str, turn: Turn, message: str) -> None:
