@@ -48,3 +48,6 @@ def test_a_total_is_also_given_in_the_scale_of_its_table(library, sheet):
     rows = sheet('Clinic,Budget ($ thousand)\nNorth,"1,200"\nSouth,350\nEast,40')
     total = library.run({"sets": [rows], "compute": {"op": "sum", "column": "Budget ($ thousand)"}})
     assert (total.headline.figure, total.headline.after) == ("$1,590,000", " (1,590 thousand)")
+    for bound, count in [("300", 2), ("$300,000", 2), ("$1 million", 1), ("1,000", 1), ("5k", 3)]:
+        where = [{"column": "Budget ($ thousand)", "op": ">", "value": bound}]
+        assert library.run({"sets": [rows], "where": where}).count == count

@@ -25,6 +25,7 @@ class Sheet:
     other_way: bool = False  # what a column leaves in doubt is read the less likely way
     held: dict[str, bool] = field(default_factory=dict)  # the phrases that the planner has looked for in it
     passages_read: int = 0  # where Chroma's filter chose them
+    _smallest: dict[str, Decimal] = field(default_factory=dict)
     _values: dict[tuple[Record, str], Value] = field(default_factory=dict)
 
     @property
@@ -56,6 +57,13 @@ class Sheet:
             read = self._built_in if label in plan.BUILT_IN else self._field
             self._values[record, column] = read(record, label)
         return self._values[record, column]
+
+    def smallest(self, column: str) -> Decimal:
+        """Of the column's amounts, without their signs, and without 0."""
+        if column not in self._smallest:
+            amounts = (self.value(record, column).amount for record in self.set.records)
+            self._smallest[column] = min((abs(one.value) for one in amounts if one and one.value), default=Decimal(0))
+        return self._smallest[column]
 
     def amounts_in_cell(self, record: Record, column: str) -> list[Amount]:
         """Its one amount, or each of several that stand side by side, as in "$15k $150k"."""

@@ -138,12 +138,20 @@ def _by_comparison(condition: Condition, record: Record, sheet: Sheet) -> Verdic
     if not all(bound.amount for bound in bounds):
         return _unreadable(condition, "an amount")
     limits = [bound.amount for bound in bounds if bound.amount]
+    if style.factor > 1 and not other and _is_as_printed(condition, limits, sheet):
+        limits = [limit._replace(value=limit.value * style.factor) for limit in limits]
     if column == plan.AMOUNT:
         amounts = [amount for amount in sheet.amounts_in_text(record) if amount.unit or not limits[0].unit]
     else:
         amounts = sheet.amounts_in_cell(record, condition.column)
     verdicts = [found for amount in amounts if (found := _by_amount(condition.op, amount, limits)) is not None]
     return any(verdicts) if verdicts else None
+
+
+def _is_as_printed(condition: Condition, limits: list[Amount], sheet: Sheet) -> bool:
+    """In a table of thousands, "over 300" means its own figures where $300 is far below all of them."""
+    has_a_scale = any(re.search(r"\d ?[^\W\d]", text) for text in condition.values)
+    return not has_a_scale and all(10 * abs(limit.value) < sheet.smallest(condition.column) for limit in limits)
 
 
 def _asked_of(text: str, column: Style) -> Value:
