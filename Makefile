@@ -10,7 +10,7 @@ run: $(INSTALLED)
 	$(BIN)/doctally serve $(if $(PORT),--port $(PORT))
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 test-llm: $(INSTALLED)
 	@command -v ollama >/dev/null || test -x .venv/ollama/bin/ollama || $(BIN)/python scripts/install_ollama.py .venv/ollama

@@ -19,6 +19,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The long files of browser tests go first, so that one worker is not left with them at the end."""
+    items.sort(key=lambda test: test.path.parent.name != "ui")
+
+
 @pytest.fixture(scope="session")
 def chat_model(request):
     """Downloaded only for `make test-llm`."""

@@ -51,3 +51,9 @@ def test_a_total_is_also_given_in_the_scale_of_its_table(library, sheet):
     for bound, count in [("300", 2), ("$300,000", 2), ("$1 million", 1), ("1,000", 1), ("5k", 3)]:
         where = [{"column": "Budget ($ thousand)", "op": ">", "value": bound}]
         assert library.run({"sets": [rows], "where": where}).count == count
+
+
+@pytest.mark.parametrize("name", ["Lighthouse", "the lighthouse"])
+def test_a_name_among_numbered_ones_is_still_a_value(library, sheet, name):
+    sheet("Project,Budget\n" + "".join(f"Road {n},{70 * n}\n" for n in range(1, 9)) + "Lighthouse,7700")
+    assert "7700" in library.ask(f"What is the budget of {name}?").text.partition("\n")[0].replace(",", "")

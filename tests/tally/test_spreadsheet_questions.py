@@ -56,7 +56,7 @@ def sheets(tmp_path_factory):
         ("What was the value in February 2025?", "Total value: $1,400"),
         ("total fatalities 2000-2014", "Total fatalities_00_14: 427"),
         ("top 2 airlines by incidents 2000-2014", "Largest incidents_00_14: Borealis (8); Dunair (6)"),
-        ("What is the total budget?", "Total budget: £1,100,000"),
+        ("What is the total budget?", "Total budget: £1,100,000 (1,100 thousand)"),
         ("What is the total headcount?", "Total headcount: 25"),
         ("Which cost centre has the largest budget?", "Largest budget: Legal (620 = £620,000)"),
     ],

@@ -233,6 +233,7 @@ def test_a_doubtful_count_leads_to_a_model_that_is_listed_downloaded_and_asked(o
     save(page, {})
     assert stored() == {"llm": "ollama:qwen3:8b", "llm_url": server.url}
 
+    del server.script["understand"]
     page.get_by_role("button", name="How many cities are beautiful?").click()
     click(answer, "Ask again with the language model")
     expect(answer).to_contain_text("The language model failed")  # it was asked, and has no script for this

@@ -109,7 +109,9 @@ def _values_in(column: Column) -> Iterator[Filter]:
     may_be_values = ("=",) if column.kind == "date" else ("=", "during")
     compared = {at for bound, span in column.table.bounds if bound.op not in may_be_values for at in span}
     whole, parts = defaultdict[Span, list[str]](list), defaultdict[Span, list[str]](list)
-    for text in column.cells if column.kind != "amount" or any(map(str.isdigit, asked)) else []:
+    takes_all = column.kind != "amount" or any(map(str.isdigit, asked))
+    # A column of "Road 1" and "Road 2" passes for amounts, and may still hold "Lighthouse".
+    for text in (text for text in column.cells if takes_all or not any(map(str.isdigit, text))):
         cell = terms_in(re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", text))
         if set(cell).isdisjoint(asked):
             continue
@@ -118,7 +120,7 @@ def _values_in(column: Column) -> Iterator[Filter]:
         ]
         if spans := [span for span in spans if span.isdisjoint(compared) and _is_meant(text, span, question)]:
             whole[spans[-1]].append(text)
-        elif column.kind != "amount":
+        elif column.kind != "amount" or not any(map(str.isdigit, text)):
             for is_there, run in groupby(question.content, key=lambda at: at not in compared and asked[at] in cell):
                 parts[Span(run)] += [text] * is_there
     for span, texts in whole.items():
