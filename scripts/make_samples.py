@@ -84,6 +84,59 @@ PROJECTS = [
     },
 ]
 
+# Like documents differ in small ways: in a label, in what a sentence says instead, and in what they leave out.
+LEASES = {
+    "Mill_Street": {
+        "Tenant": "Fernhill Bakery Ltd",
+        "Premises": "4 Mill Street",
+        "City": "Leeds",
+        "Start date": "1 March 2024",
+        "End date": "28 February 2029",
+        "Annual rent": "£24,000",
+        "Deposit": "£6,000",
+        "notice": "three months",
+    },
+    "Canal_Wharf": {
+        "Tenant": "Orrell Dental Practice",
+        "Premises": "12 Canal Wharf",
+        "City": "Leeds",
+        "Start date": "1 July 2022",
+        "End date": "30 June 2027",
+        "Annual rent": "£41,500",
+        "Deposit": "£10,000",
+        "notice": "six months",
+    },
+    "Minster_Yard": {
+        "Tenant": "Quill and Ledger Books",
+        "Premises": "7 Minster Yard",
+        "City": "York",
+        "Start date": "1 October 2025",
+        "Expiry date": "30 September 2028",
+        "Annual rent": "£18,750",
+        "Deposit": "£4,500",
+        "notice": "three months",
+    },
+    "Foss_Lane": {
+        "Tenant": "Tallow Cycle Works",
+        "Premises": "21 Foss Lane",
+        "City": "York",
+        "Start date": "15 January 2023",
+        "Annual rent": "£32,000",
+        "Deposit": "£8,000",
+        "term": "The lease ends on 14 January 2033. ",
+        "notice": "twelve months",
+    },
+    "Dock_Road": {
+        "Tenant": "Humber Print Studio",
+        "Premises": "3 Dock Road",
+        "City": "Hull",
+        "Start date": "1 May 2026",
+        "End date": "30 April 2031",
+        "Annual rent": "£15,250",
+        "notice": "two months",
+    },
+}
+
 
 def text(*paragraphs: str, style: ParagraphStyle = BODY) -> list[Flowable]:
     return [Paragraph(paragraph.replace("&", "&amp;"), style) for paragraph in paragraphs]
@@ -216,6 +269,22 @@ def travel_policy() -> list[Flowable]:
     ]
 
 
+def lease(terms: dict[str, str]) -> list[Flowable]:
+    particulars = [[label, value] for label, value in terms.items() if label[0].isupper()]
+    return [
+        *title("Commercial Lease", terms["Premises"]),
+        *fields({"Landlord": "Wharfedale Estates Ltd"}),
+        *text("1. Particulars", style=SECTION),
+        *table([["Term", "Details"], *particulars], [140, 325]),
+        *text("2. Payment", style=SECTION),
+        *text("The tenant pays the rent quarterly in advance. Interest is due on any sum that is 14 days late."),
+        *text("3. Repairs", style=SECTION),
+        *text("The tenant keeps the inside in good repair, and the landlord maintains the walls and the drains."),
+        *text("4. Ending the lease", style=SECTION),
+        *text(f"{terms.get('term', '')}Either party may leave early. The notice period is {terms['notice']}."),
+    ]
+
+
 def write(name: str, footer: str, story: list[Flowable]) -> None:
     def decorate(canvas, document) -> None:
         canvas.setFillColor(TEAL)
@@ -234,3 +303,6 @@ if __name__ == "__main__":
     write("Project_Details.pdf", "Digital services portfolio", project_details())
     write("Board_Minutes.pdf", "Minutes", board_minutes())
     write("Travel_Policy.pdf", "Travel policy", travel_policy())
+    (FOLDER / "Leases").mkdir(exist_ok=True)
+    for place, terms in LEASES.items():
+        write(f"Leases/Lease_{place}.pdf", "Lease", lease(terms))

@@ -67,7 +67,7 @@ def library(home):
 def samples_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("samples")
     with Library(home) as library:
-        for path in sorted(SAMPLES.iterdir()):
+        for path in sorted(SAMPLES.glob("*.pdf")):
             library.add(path)
     return home
 

@@ -30,7 +30,7 @@ def prepared(models):
             build_index(read(path), models, ignore),
             path,
         )
-        for path in sorted(SAMPLES.iterdir())
+        for path in sorted(SAMPLES.glob("*.pdf"))
     ]
 
 

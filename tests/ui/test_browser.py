@@ -43,7 +43,7 @@ def new_page(home):
 
 @pytest.fixture
 def page(new_page, library):
-    for path in SAMPLES.iterdir():
+    for path in SAMPLES.glob("*.pdf"):
         library.add(path)
     page = new_page()
     yield page
