@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from doctally.answer import Answer, Corrected
-from doctally.answering import readings
+from doctally.answering import readings, steering
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION, Index, build_index
@@ -28,7 +28,7 @@ from doctally.store.originals import digest_of
 from doctally.store.records import Document
 from doctally.store.sets import SetSummary
 from doctally.store.store import Store
-from doctally.tally import plan_from
+from doctally.tally import Plan, plan_from
 from doctally.text.kinds import ENTITY_KINDS
 
 MAX_QUESTION_LENGTH = 2000
@@ -109,6 +109,7 @@ class Library:
         history: Sequence[Answer] | None = None,
         *,
         reading: str | None = None,
+        plan: Mapping[str, Any] | str | None = None,
         scan: bool = False,
         web: bool = False,
         remember: bool = False,
@@ -117,7 +118,8 @@ class Library:
         """Answer from the named documents, or from all. `history` only serves to understand a follow-up.
 
         `scan` and `web` take up an answer's offers: a long scan by the language model, and a web search.
-        With `remember`, the `reading` holds whenever the question is asked again.
+        A `plan` answers the question in the planner's place.
+        With `remember`, the `reading` or the `plan` holds whenever the question is asked again.
         """
         question, on_event = _printable(question), on_event or ignore
         if not re.search(r"\w", question):
@@ -127,6 +129,10 @@ class Library:
         if web and not self._settings.searxng_url:
             raise DoctallyError("A web search needs a SearXNG server. Set DOCTALLY_SEARXNG_URL.")
         self._bring_up_to_date(_selected(documents, self.documents()), on_event)
+        if plan is not None:
+            if reading:
+                raise DoctallyError("Give either a reading or a plan.")
+            return self._ask_by_plan(question, documents, plan_from(plan), remember)
         from doctally.answering import Request, run_graph  # a command that asks nothing starts sooner without
         from doctally.llm import LanguageModel
 
@@ -169,6 +175,16 @@ class Library:
         self._bring_up_to_date(list(documents.values()), ignore)
         with self._snapshot() as everything:
             return answer_to_plan(checked, everything)
+
+    def _ask_by_plan(self, question: str, documents: Sequence[str] | None, plan: Plan, remember: bool) -> Answer:
+        with self._snapshot() as everything:
+            present = list(everything.documents.values())
+            corpus = everything.narrowed(_selected(documents, present))
+            answer, made = steering.answer_as_planned(question, plan, corpus, [one.name for one in present])
+        if remember:
+            with self._store.connect() as db, db:
+                steering.remember(db, answer, made)
+        return answer
 
     def _bring_up_to_date(self, documents: Sequence[Document], on_event: OnEvent) -> None:
         without_records = self._store.without_records()

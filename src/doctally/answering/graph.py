@@ -1,4 +1,4 @@
-"""The question graph, in LangGraph: rewrite -> split -> ask_parts -> ask_web. Each part runs the graph in part.py."""
+"""The question graph: rewrite -> recall -> split -> ask_parts -> ask_web. Parts run the graph in part.py."""
 
 import logging
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from doctally.answer import Answer, Caveat
-from doctally.answering import asking, combining, continuing, followups, scope, splitting, web
+from doctally.answering import asking, combining, continuing, followups, scope, splitting, steering, web
 from doctally.answering.part import ask_part
 from doctally.answering.state import Request, Turn
 from doctally.answering.wiring import END, Graph
@@ -89,6 +89,17 @@ def _by_rules(question: str, before: str, previous: Answer, corpus: Corpus, requ
     return followups.standalone(question, before, previous, things, corpus, request.models)
 
 
+def recall(turn: Turn, request: Request) -> Turn:
+    """A plan that the user wrote for the question takes the planner's place."""
+    answer = _by_the_users_plan(turn, request)
+    return {"answer": answer} if answer else {}
+
+
+def _by_the_users_plan(turn: Turn, request: Request, own: Answer | None = None) -> Answer | None:
+    question, _ = scope.named_files(turn["standalone"], request.names)
+    return None if request.reading else steering.remembered(question, turn["corpus"], own)
+
+
 def split(turn: Turn, request: Request) -> Turn:
     first, *others = turn["parts"]
     if others or _is_for_the_model(first):
@@ -103,7 +114,8 @@ def _is_for_the_model(question: Question) -> bool:
 def ask_parts(turn: Turn, request: Request) -> Turn:
     (parts, sides), corpus = turn["split"], turn["corpus"]
     if len(parts) == 1:
-        return {"answer": _ask_whole(parts[0], corpus, request)}
+        own = _ask_whole(parts[0], corpus, request)
+        return {"answer": _by_the_users_plan(turn, request, own) or own}
     answers: list[Answer] = []
     for part in parts:
         if answers and not sides and not part.kind:  # "…, and what is its budget?"
@@ -170,6 +182,10 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], sides: Sequence[str] =
 
 
 def _after_rewrite(turn: Turn, request: Request) -> str:
+    return END if "answer" in turn else "recall"
+
+
+def _after_recall(turn: Turn, request: Request) -> str:
     return END if "answer" in turn else "split"
 
 
@@ -177,4 +193,6 @@ def _after_parts(turn: Turn, request: Request) -> str:
     return "ask_web" if request.settings.searxng_url and web.may_serve(turn["answer"]) else END
 
 
-_GRAPH = Graph(Turn, {rewrite: _after_rewrite, split: "ask_parts", ask_parts: _after_parts, ask_web: END})
+_GRAPH = Graph(
+    Turn, {rewrite: _after_rewrite, recall: _after_recall, split: "ask_parts", ask_parts: _after_parts, ask_web: END}
+)

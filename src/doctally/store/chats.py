@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 from pydantic_core import from_json
@@ -31,6 +31,7 @@ class Turn:
     digests: dict[str, str] = field(default_factory=dict)  # by name, of the documents selected or answered from
     latest_correction: int = 0  # the id of the last that there was when it was answered
     id: int = 0
+    plan: dict[str, Any] | None = field(default=None, kw_only=True)  # that the user wrote for it
 
     def is_rewritten_in(self, answer: Answer) -> bool:
         return answer.question != " ".join(self.question.split())

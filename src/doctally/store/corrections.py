@@ -4,11 +4,12 @@ import json
 import sqlite3
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from doctally.answer import Citation
 
-Action = Literal["exclude", "merge", "rename", "add", "choose"]  # the last is of a reading, whose id is its `name`
+# "choose" is of a reading, whose id is its `name`. For that and for "plan", the `noun` stands for the question.
+Action = Literal["exclude", "merge", "rename", "add", "choose", "plan"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,9 @@ class Anchor:
     page: int | None
     quote: str
     is_only: bool  # it stands for all that has its name, and not for one row among several
+    # Where it stands for one of a plan's sets, whose first names it then has.
+    source: dict[str, Any] = field(default_factory=dict)
+    title: str = ""
 
     def is_at(self, citation: Citation) -> bool:
         return (self.page, self.quote) == (citation.page, citation.quote)
@@ -38,6 +42,8 @@ class Correction:
     merged: list[Anchor] = field(default_factory=list)
     set_title: str = ""
     set_size: int = 0  # before any condition; 0 where it is not known
+    steps: dict[str, Any] = field(default_factory=dict)  # of a plan, without its sets
+    scope: list[str] = field(default_factory=list)  # the digests of the documents that a plan was written for
     id: int = 0
 
 
@@ -67,7 +73,8 @@ def move(db: sqlite3.Connection, digest: str, moved: Callable[[Anchor], Anchor |
         return [*filter(None, (moved(anchor) if anchor.digest == digest else anchor for anchor in anchors))]
 
     for old in _every(db):
-        new = replace(old, item=all_moved(old.item), merged=all_moved(old.merged))
+        scope = [anchor.digest for anchor in all_moved([Anchor(one, [], None, "", True) for one in old.scope])]
+        new = replace(old, item=all_moved(old.item), merged=all_moved(old.merged), scope=sorted(scope))
         if not new.item or (old.merged and not new.merged):
             delete(db, old.id)
         elif new != old:

@@ -7,7 +7,7 @@ from doctally.tally.executor import run, run_on
 from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
 from doctally.tally.interpretations import MAX_ALTERNATIVES
-from doctally.tally.plan import POSITION, Condition, Occurs, Plan, Source, plan_from
+from doctally.tally.plan import POSITION, Condition, Occurs, Plan, Source, conditions_in, plan_from
 from doctally.tally.planner.answers import sets_to_offer, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
@@ -40,6 +40,7 @@ __all__ = [
     "changed",
     "choose",
     "choose_in_tables",
+    "conditions_in",
     "counted",
     "is_stray_figure",
     "item_of",

@@ -33,10 +33,6 @@ def show_item_button(chat: str, turn: Turn, item: Item) -> None:
 
 
 def show_applied(chat: str, turn: Turn, can_correct: bool, is_outdated: bool) -> None:
-    def undo(number: int) -> None:
-        correcting.undo(shared().workspace, number)
-        shared().chats.ask_again(chat, turn)
-
     if is_outdated and turn.id not in shared().chats.running():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(("warning", OUTDATED))
@@ -47,8 +43,8 @@ def show_applied(chat: str, turn: Turn, can_correct: bool, is_outdated: bool) ->
             st.button(
                 "Undo",
                 f"undo-{turn.id}-{correction.id}",
-                on_click=undo,
-                args=(correction.id,),
+                on_click=shared().chats.undo,
+                args=(chat, turn, correction.id),
                 icon=":material/undo:",
                 type="tertiary",
                 disabled=not can_correct,

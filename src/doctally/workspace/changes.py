@@ -64,7 +64,7 @@ def for_newer_versions(turn: Turn) -> Turn:
     assert turn.answer
     trace = turn.answer.trace.copy()
     trace.pop("changed_plan", None)
-    return replace(turn, reading=None, answer=replace(turn.answer, trace=trace))
+    return replace(turn, reading=None, plan=None, answer=replace(turn.answer, trace=trace))
 
 
 def _counts_items(answer: Answer) -> bool:

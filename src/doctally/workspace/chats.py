@@ -14,6 +14,7 @@ from doctally.events import Event, OnEvent
 from doctally.store import chats, corrections
 from doctally.store.chats import Chat, Preview, Turn
 from doctally.store.records import Document
+from doctally.tally import Plan
 from doctally.workspace.changes import new_names, with_new_names
 from doctally.workspace.jobs import Job, explained
 from doctally.workspace.workspace import Workspace
@@ -128,6 +129,26 @@ class Chats:
                 turn.question, partial(self._answer, chat, turn, scan, web), after=earlier[-1] if earlier else None
             )
 
+    def steer(self, chat: str, turn: Turn, plan: Plan) -> None:
+        """The turn's answer becomes this plan's, which also answers its question in its documents from now on."""
+        self.ask_again(chat, replace(turn, plan=plan.to_dict(), reading=None))
+
+    def pick(self, chat: str, turn: Turn, reading: str) -> None:
+        """The same for one of the readings that its answer offers."""
+        self.ask_again(chat, replace(turn, plan=None, reading=reading))
+
+    def undo(self, chat: str, turn: Turn, correction: int) -> None:
+        """Without a plan or a pick of the user's, the turn has Doctally's own reading again."""
+        with self._writing() as db:
+            made = corrections.of_documents(db, turn.digests.values())
+            corrections.delete(db, correction)
+        is_the_plan = turn.answer and turn.answer.trace.get("your_plan") == correction
+        if is_the_plan or any(one.id == correction and one.action == "choose" for one in made):
+            turn = replace(turn, plan=None, reading=None)
+            if turn.answer and turn.is_rewritten_in(turn.answer):  # a follow-up goes on from the turn before again
+                turn = replace(turn, answer=None)
+        self.ask_again(chat, turn)
+
     def stop(self, turn: int) -> None:
         if job := self._jobs.pop(turn, None):
             job.cancel()
@@ -145,7 +166,7 @@ class Chats:
             turn = replace(turn, latest_correction=corrections.latest(db))
         try:
             answer = self._workspace.ask(
-                question, selected, history, reading=turn.reading, scan=scan, web=web, on_event=on_event
+                question, selected, history, reading=turn.reading, plan=turn.plan, scan=scan, web=web, on_event=on_event
             )
         except Exception as error:
             return self._store(replace(turn, error=explained(error)))

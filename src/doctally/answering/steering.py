@@ -1,0 +1,121 @@
+"""The plans that a user wrote for a question, which answer it from then on.
+
+One is kept as a correction, with an anchor for each of its sets, so that it is listed, undone and erased like one.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import replace
+
+from doctally.answer import Answer, Corrected
+from doctally.answering import scope
+from doctally.answering.plans import answer_to_plan
+from doctally.answering.readings import forget_earlier, key_of
+from doctally.errors import DoctallyError
+from doctally.store import corrections
+from doctally.store.corpus import Corpus
+from doctally.store.corrections import Anchor, Correction
+from doctally.store.sets import EXAMPLES
+from doctally.tally import POSITION, Plan, conditions_in, plan_from, sheets_for
+
+
+def answer_as_planned(question: str, plan: Plan, corpus: Corpus, names: Sequence[str]) -> tuple[Answer, Correction]:
+    """Also what to keep, for the plan to hold when the question is asked again. `names` are all the library's."""
+    text, named = scope.named_files(question, names)
+    sheets = sheets_for(plan, corpus)
+    homes = {sheet.catalogue.document.id: sheet.catalogue.document for sheet in sheets}
+    asked = scope.narrow(text, named, corpus).documents | homes
+    answer = answer_to_plan(plan, corpus)
+    answer.question, answer.trace["filter"] = question, [document.name for document in asked.values()]
+    anchors = [
+        Anchor(
+            sheet.catalogue.document.digest,
+            [record.name for record in sheet.set.records[:EXAMPLES]],
+            page=None,
+            quote="",
+            is_only=True,
+            source=source.model_dump(mode="json", exclude_defaults=True),
+            title=sheet.set.title,
+        )
+        for source, sheet in zip(plan.sets, sheets)
+    ]
+    steps = plan.model_dump(mode="json", exclude_defaults=True, exclude={"sets"})
+    made = Correction("plan", f"Changed the plan for “{question}”", anchors, key_of(text), [], [])
+    return answer, replace(made, steps=steps, scope=sorted(document.digest for document in asked.values()))
+
+
+def remember(db: sqlite3.Connection, answer: Answer, made: Correction) -> None:
+    kept = next((one for one in corrections.of_documents(db, made.scope) if replace(one, id=0) == made), None)
+    if not kept:
+        forget_earlier(db, {made.noun, key_of(answer.question)}, made.scope)
+        corrections.insert(db, made)
+        kept = replace(made, id=corrections.latest(db))
+    _credit(answer, kept)
+
+
+def remembered(question: str, corpus: Corpus, own: Answer | None = None) -> Answer | None:
+    """The answer by the user's plan, if there is one for this question, which names no file.
+
+    For documents that it was not written for, it needs Doctally's `own` answer, whose sets then join it.
+    """
+    if not (made := [one for one in corpus.corrections() if one.action == "plan"]):
+        return None
+    key, digests = key_of(question), {document.digest for document in corpus.documents.values()}
+    made = [one for one in reversed(made) if one.noun == key]
+    for kept in sorted(made, key=lambda one: (digests != set(one.scope), not digests <= set(one.scope))):
+        plan = _plan_in(kept, corpus)
+        if plan and not digests <= set(kept.scope):
+            plan = own and _widened(plan, own, kept, corpus)
+        if plan:
+            return _credit(answer_to_plan(plan, corpus), kept)
+    return None
+
+
+def _credit(answer: Answer, kept: Correction) -> Answer:
+    answer.corrections.append(Corrected(kept.id, kept.message))
+    answer.trace["your_plan"] = kept.id
+    return answer
+
+
+def _plan_in(kept: Correction, corpus: Corpus) -> Plan | None:
+    """With the sets that are in scope. None where a document's new version has lost its set, or a column."""
+    documents = {document.digest: document for document in corpus.documents.values()}
+    anchors = [anchor for anchor in kept.item if anchor.digest in documents]
+    ids = [_id_now(anchor, corpus.narrowed([documents[anchor.digest]])) for anchor in anchors]
+    if None in ids:
+        return None
+    try:
+        plan = plan_from(kept.steps | {"sets": [anchor.source | {"id": one} for anchor, one in zip(anchors, ids)]})
+        sheets_for(plan, corpus)
+    except DoctallyError:
+        return None
+    where = (*plan.where, *(entry for source in plan.sets for entry in source.where))
+    goes_by_position = any(test.column == POSITION for test in conditions_in(where))
+    return None if goes_by_position and ids != [anchor.source["id"] for anchor in anchors] else plan
+
+
+def _id_now(anchor: Anchor, document: Corpus) -> str | None:
+    """A set has another id in each version, and is known there by its title and its first names."""
+    if document.set_with_id(anchor.source["id"]):
+        return str(anchor.source["id"])
+    sets = [(len(set(one.examples) & set(anchor.names)), one) for one in document.summaries()]
+    namesakes = [(shared, one) for shared, one in sets if one.title == anchor.title]
+    if len(namesakes) == 1:
+        return namesakes[0][1].id
+    alike = [(shared, one) for shared, one in namesakes if shared]
+    alike = alike or [(shared, one) for shared, one in sets if one.examples == anchor.names]
+    best = [one.id for shared, one in alike if shared == max(most for most, _ in alike)]
+    return best[0] if len(best) == 1 else None
+
+
+def _widened(plan: Plan, own: Answer, kept: Correction, corpus: Corpus) -> Plan | None:
+    """None where the further documents have an answer that cannot be added to the plan's."""
+    further = {document.name for document in corpus.documents.values() if document.digest not in kept.scope}
+    if own.status == "not_found" or further.isdisjoint(citation.document for citation in own.citations):
+        return plan
+    other = plan_from(own.plan) if own.plan else None
+    if not other or other.changed(sets=plan.sets, noun=plan.noun, join=plan.join) != plan:
+        return None
+    sheets = sheets_for(other, corpus)
+    added = [source for source, sheet in zip(other.sets, sheets) if sheet.document in further]
+    return plan.changed(sets=(*plan.sets, *added), join=other.join)
