@@ -1,12 +1,14 @@
 """Write sample_docs/. Every person, body and figure in them is fictional."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from reportlab.lib import colors
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, HRFlowable, PageBreak, Paragraph, SimpleDocTemplate, Spacer, Table
 
+T = TypeVar("T")
 FOLDER = Path(__file__).parents[1] / "sample_docs"
 TEAL, INK, GREY, TINT = (colors.HexColor(code) for code in ("#0f5e59", "#1f2933", "#6b7480", "#eef5f4"))
 BODY = ParagraphStyle("body", fontName="Helvetica", fontSize=10.5, leading=15.5, spaceAfter=8, textColor=INK)
@@ -239,32 +241,39 @@ def board_minutes() -> list[Flowable]:
     ]
 
 
-def travel_policy() -> list[Flowable]:
+def travel_policy(is_revised: bool = False) -> list[Flowable]:
+    """The second version changes nothing that the README or the sample questions ask about."""
+
+    def version(first: T, second: T) -> T:
+        return second if is_revised else first
+
+    visas = [*text("4. Visas", style=SECTION), *text("The travel desk applies for any visa and pays its fee.")]
     return [
         *title("Travel Policy", "For all staff of Brightwater Instruments Ltd"),
-        *fields({"Effective": "1 February 2026", "Owner": "Clara Jennings"}),
+        *fields({"Effective": version("1 February 2026", "1 September 2026"), "Owner": "Clara Jennings"}),
         *text("1. Booking", style=SECTION),
         *text(
             "Book every trip through the travel desk at least 14 days before you leave. Your line manager approves "
             "trips within the country, and the finance director approves trips abroad.",
-            "Take the train where the journey is under four hours. Flights are in economy class, unless they last "
-            "more than eight hours.",
+            f"Take the train where the journey is under {version('four', 'six')} hours. Flights are in economy class, "
+            "unless they last more than eight hours.",
         ),
         *text("2. Daily limits", style=SECTION),
         *text("The limits include tax. You need a receipt for any expense above €25."),
         *table(
             [
                 ["City", "Hotel per night", "Meals per day"],
-                ["London", "€210", "€65"],
+                ["London", "€210", version("€65", "€75")],
                 ["Paris", "€190", "€60"],
                 ["Berlin", "€150", "€50"],
-                ["Singapore", "€220", "€70"],
+                version(["Singapore", "€220", "€70"], ["Toronto", "€180", "€55"]),
             ],
             [185, 140, 140],
         ),
         *text("3. What is not refunded", style=SECTION),
         *bullets("Parking and speeding fines", "Alcohol and minibar charges", "Travel for family members"),
-        *text("4. Claims", style=SECTION),
+        *version([], visas),
+        *text(version("4. Claims", "5. Claims"), style=SECTION),
         *text("Submit your claim within 30 days of your return. Approved claims are paid with the next salary."),
     ]
 
@@ -303,6 +312,7 @@ if __name__ == "__main__":
     write("Project_Details.pdf", "Digital services portfolio", project_details())
     write("Board_Minutes.pdf", "Minutes", board_minutes())
     write("Travel_Policy.pdf", "Travel policy", travel_policy())
+    write("Travel_Policy_v2.pdf", "Travel policy", travel_policy(is_revised=True))
     (FOLDER / "Leases").mkdir(exist_ok=True)
     for place, terms in LEASES.items():
         write(f"Leases/Lease_{place}.pdf", "Lease", lease(terms))

@@ -14,6 +14,7 @@ from doctally.models.download import hub_model
 from doctally.models.loading import Models
 
 SAMPLES = Path(__file__).parents[1] / "sample_docs"
+UNLIKE_SAMPLES = [SAMPLES / f"{name}.pdf" for name in ("Board_Minutes", "Project_Details", "Travel_Policy")]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -67,7 +68,7 @@ def library(home):
 def samples_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("samples")
     with Library(home) as library:
-        for path in sorted(SAMPLES.glob("*.pdf")):
+        for path in UNLIKE_SAMPLES:
             library.add(path)
     return home
 

@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import GetPydanticSchema
 
+from doctally.text.differences import in_brief
 from doctally.text.words import page_list, plural, shortened
 from doctally.trace import Trace
 
 MAX_PAGES_LISTED, MAX_EXAMPLE = 4, 45
+SHORT_VALUE = 60  # characters
 WHICH, OFFER = "Which do you mean?", "These can be counted:"  # before an answer's choices
 LETTERS = "abcd"  # before each
 Cell = str | int | float | None
@@ -38,12 +40,33 @@ class Citation:
 
 
 @dataclass
+class Difference:
+    """One value or sentence of an item, in an older and a newer document. It is empty in the one that lacks it."""
+
+    column: str  # "" for running text
+    old: str
+    new: str
+
+    @property
+    def is_of_a_short_value(self) -> bool:
+        return bool(self.column) and max(len(self.old), len(self.new)) <= SHORT_VALUE
+
+    @property
+    def in_words(self) -> str:
+        """ "Budget: $5 → $7". Of a longer text, only the words that differ, and a few around them."""
+        if self.is_of_a_short_value:
+            return f"{self.column}: {self.old or 'blank'} → {self.new or 'blank'}"
+        return ": ".join(filter(None, [self.column, in_brief(self.old, self.new)]))
+
+
+@dataclass
 class Item:
     name: str
     aliases: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
     evidence: list[Citation] = field(default_factory=list)
     correction: str | None = None  # what the user did to it
+    differences: list[Difference] = field(default_factory=list)  # where two versions are compared
 
 
 @dataclass

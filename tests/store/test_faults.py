@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import SAMPLES
+from conftest import UNLIKE_SAMPLES
 from pdfs import read
 from stores import document_of
 
@@ -30,7 +30,7 @@ def prepared(models):
             build_index(read(path), models, ignore),
             path,
         )
-        for path in sorted(SAMPLES.glob("*.pdf"))
+        for path in UNLIKE_SAMPLES
     ]
 
 

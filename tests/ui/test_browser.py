@@ -11,7 +11,7 @@ from functools import partial
 
 import pytest
 from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
-from conftest import SAMPLES
+from conftest import UNLIKE_SAMPLES
 from filelock import FileLock
 from openpyxl import load_workbook
 from pdfs import PROSE, flow, heading, item
@@ -43,7 +43,7 @@ def new_page(home):
 
 @pytest.fixture
 def page(new_page, library):
-    for path in SAMPLES.glob("*.pdf"):
+    for path in UNLIKE_SAMPLES:
         library.add(path)
     page = new_page()
     yield page

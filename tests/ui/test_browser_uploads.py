@@ -201,7 +201,7 @@ def test_the_samples_load_and_an_upload_works_after_the_session_has_expired_offl
     page.goto("/")
     click(page, "Load the samples")
     upload(page, ("before.txt", OLD))
-    expect(page.get_by_text("Added ")).to_have_count(4)
+    expect(page.get_by_text("Added ")).to_have_count(5)
     page.evaluate("(window.lost = socket).close()")
     page.wait_for_function("socket !== lost && socket.readyState === WebSocket.OPEN")
     dropped = page.evaluate_handle("new DataTransfer()")

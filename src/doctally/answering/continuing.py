@@ -21,6 +21,7 @@ _LASTING = (
     "model_judged",
     "incomplete_scan",
     "unconfirmed_items",
+    "order_assumed",
 )
 
 
@@ -61,7 +62,12 @@ def answer_to_change(text: str, before: str, last: LastTally, corpus: Corpus, re
         return _answer(Changed(last.plan), last, corpus, counts=_asks_for_a_count(before))
     change = None if request.reading else parse_change(text)  # a changed plan has no other readings
     outcome = changed(last.plan, change, corpus) if change else None
-    if not change or not outcome or (request.has_model and _needs_meaning(change, outcome)):
+    if change and last.plan.compare:  # nothing else knows these items, so a word that does not fit is only reported
+        if not outcome and change.conditions and change.stance == "within":
+            outcome = Changed(last.plan, [word.text for word in change.conditions.telling] or [change.conditions.text])
+    elif change and outcome and request.has_model and _needs_meaning(change, outcome):
+        return None
+    if not change or not outcome:
         return None
     return _answer(outcome, last, corpus, counts=change.step == "count" if change.step else _asks_for_a_count(before))
 

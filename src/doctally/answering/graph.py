@@ -1,4 +1,4 @@
-"""The question graph: rewrite -> recall -> split -> ask_parts -> ask_web. Parts run the graph in part.py."""
+"""The question graph: compare -> rewrite -> recall -> split -> ask_parts -> ask_web. Parts run part.py's graph."""
 
 import logging
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from doctally.answer import Answer, Caveat
-from doctally.answering import asking, combining, continuing, followups, scope, splitting, steering, web
+from doctally.answering import asking, combining, comparing, continuing, followups, scope, splitting, steering, web
 from doctally.answering.part import ask_part
 from doctally.answering.state import Request, Turn
 from doctally.answering.wiring import END, Graph
@@ -37,6 +37,18 @@ def run_graph(question: str, history: Sequence[Answer], corpus: Corpus, request:
     return asking.leading_with_the_choice(answer)
 
 
+def compare(turn: Turn, request: Request) -> Turn:
+    """Answers what changed, or which documents have an item. It comes first, as "new in Q2" needs Q1 in scope."""
+    asked, corpus, history = turn["asked"], turn["corpus"], turn["history"]
+    answer = None if request.reading else comparing.answer_across(asked, history[-1] if history else None, corpus)
+    if not answer:
+        return {}
+    scope.narrow(*scope.named_files(asked, request.names), corpus)  # a file that is not there is still an error
+    corpus = corpus.narrowed([one for one in corpus.documents.values() if one.name in answer.trace["compared"]])
+    answer = steering.remembered(asked, corpus, answer, compares=True) or answer
+    return {"standalone": asked, "corpus": corpus, "answer": answer}
+
+
 def rewrite(turn: Turn, request: Request) -> Turn:
     """Makes a follow-up stand alone, and parses it. One that changes the last plan is answered here."""
     question, named = scope.named_files(turn["asked"], request.names)
@@ -44,6 +56,7 @@ def rewrite(turn: Turn, request: Request) -> Turn:
         question = "Describe the document"
     history, selected = turn["history"] if turn["history"] and turn["history"][-1].question else [], turn["corpus"]
     before, named_before = scope.named_files(history[-1].question, request.names) if history else ("", [])
+    named_before = history[-1].trace.get("compared", named_before) if history else []
     files = named or (_files_inherited(question, before, named_before, selected) if history else [])
     corpus = scope.narrow(question, files, selected)
     followed = _by_rules(question, before, history[-1], corpus, request) if history else question
@@ -181,6 +194,10 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], sides: Sequence[str] =
     return answer
 
 
+def _after_compare(turn: Turn, request: Request) -> str:
+    return END if "answer" in turn else "rewrite"
+
+
 def _after_rewrite(turn: Turn, request: Request) -> str:
     return END if "answer" in turn else "recall"
 
@@ -194,5 +211,13 @@ def _after_parts(turn: Turn, request: Request) -> str:
 
 
 _GRAPH = Graph(
-    Turn, {rewrite: _after_rewrite, recall: _after_recall, split: "ask_parts", ask_parts: _after_parts, ask_web: END}
+    Turn,
+    {
+        compare: _after_compare,
+        rewrite: _after_rewrite,
+        recall: _after_recall,
+        split: "ask_parts",
+        ask_parts: _after_parts,
+        ask_web: END,
+    },
 )

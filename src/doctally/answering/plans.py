@@ -5,7 +5,7 @@ import time
 from doctally.answer import Answer
 from doctally.answering.gaps import warn_of_stamps, warn_of_unread_parts
 from doctally.store.corpus import Corpus
-from doctally.tally import Plan, answer_from, run
+from doctally.tally import Plan, answer_from, as_comparison, run
 from doctally.trace import completed
 
 
@@ -16,6 +16,8 @@ def answer_to_plan(plan: Plan, corpus: Corpus, is_minimum: bool = False) -> Answ
         answer_from(result, is_minimum),
         {sheet.document: sheet.catalogue.document for sheet in result.sheets},
     )
+    if plan.compare:
+        answer = as_comparison(answer, result)
     warn_of_unread_parts(answer, documents.values())
     warn_of_stamps(answer, corpus)
     seconds = {"run": time.perf_counter() - started}

@@ -20,11 +20,11 @@ def named_files(question: str, names: Sequence[str]) -> tuple[str, list[str]]:
     # A pattern for each of a thousand files would take longer than the answer.
     possible = [name for name in sorted(names, key=len, reverse=True) if _stem(name).casefold() in question.casefold()]
     if len(possible) > 1:  # so that each file of "in a.pdf, b.pdf and c.pdf" has a lead-in to leave with
-        any_file = "|".join(map(_mention, possible))
+        any_file = "|".join(map(mention_of, possible))
         question = re.sub(rf"(?i)({any_file}),\s*(?:and\s+)?(?={any_file})", r"\1 and ", question)
     named = []
     for name in possible:
-        question, found = re.subn(f"(?i)({_LEAD_IN}){_mention(name)}", _in_its_place, question)
+        question, found = re.subn(f"(?i)({_LEAD_IN}){mention_of(name)}", _in_its_place, question)
         if found:
             named.append(name)
     return re.sub(r"\s+(?=[?.,])", "", " ".join(question.split())).lstrip(",: "), named
@@ -34,7 +34,7 @@ def _stem(name: str) -> str:
     return name.rpartition(".")[0] or name
 
 
-def _mention(name: str) -> str:
+def mention_of(name: str) -> str:
     """A pattern. A bare "plan" is a word, but "Project_Details" can only be the file."""
     stem = _stem(name)
     forms = [name, stem] if "_" in stem or stem.count("-") > 2 else [name]

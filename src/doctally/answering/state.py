@@ -46,7 +46,7 @@ class Turn(TypedDict, total=False):
     """One question of the user's."""
 
     asked: str
-    history: Sequence[Answer]  # read by `rewrite` alone
+    history: Sequence[Answer]  # read by `compare` and `rewrite` alone
     standalone: str
     parts: list[Question]  # without the file names; one, unless a language model has split it
     corpus: Corpus

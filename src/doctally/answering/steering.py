@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from doctally.answer import Answer, Corrected
-from doctally.answering import scope
+from doctally.answering import comparing, scope
 from doctally.answering.plans import answer_to_plan
 from doctally.answering.readings import forget_earlier, key_of
 from doctally.errors import DoctallyError
@@ -17,6 +17,7 @@ from doctally.store.corpus import Corpus
 from doctally.store.corrections import Anchor, Correction
 from doctally.store.sets import EXAMPLES
 from doctally.tally import POSITION, Plan, conditions_in, plan_from, sheets_for
+from doctally.text.words import words
 
 
 def answer_as_planned(question: str, plan: Plan, corpus: Corpus, names: Sequence[str]) -> tuple[Answer, Correction]:
@@ -40,7 +41,9 @@ def answer_as_planned(question: str, plan: Plan, corpus: Corpus, names: Sequence
         for source, sheet in zip(plan.sets, sheets)
     ]
     steps = plan.model_dump(mode="json", exclude_defaults=True, exclude={"sets"})
-    made = Correction("plan", f"Changed the plan for “{question}”", anchors, key_of(text), [], [])
+    compares = plan.compare or comparing.answer_across(question, None, corpus)
+    key = _key_of_comparison(question) if compares else key_of(text)
+    made = Correction("plan", f"Changed the plan for “{question}”", anchors, key, [], [])
     return answer, replace(made, steps=steps, scope=sorted(document.digest for document in asked.values()))
 
 
@@ -53,15 +56,16 @@ def remember(db: sqlite3.Connection, answer: Answer, made: Correction) -> None:
     _credit(answer, kept)
 
 
-def remembered(question: str, corpus: Corpus, own: Answer | None = None) -> Answer | None:
+def remembered(question: str, corpus: Corpus, own: Answer | None = None, compares: bool = False) -> Answer | None:
     """The answer by the user's plan, if there is one for this question, which names no file.
 
     For documents that it was not written for, it needs Doctally's `own` answer, whose sets then join it.
     """
     if not (made := [one for one in corpus.corrections() if one.action == "plan"]):
         return None
-    key, digests = key_of(question), {document.digest for document in corpus.documents.values()}
-    made = [one for one in reversed(made) if one.noun == key]
+    keys = [_key_of_comparison(question), *([] if compares else [key_of(question)])]
+    digests = {document.digest for document in corpus.documents.values()}
+    made = [one for one in reversed(made) if one.noun in keys]
     for kept in sorted(made, key=lambda one: (digests != set(one.scope), not digests <= set(one.scope))):
         plan = _plan_in(kept, corpus)
         if plan and not digests <= set(kept.scope):
@@ -69,6 +73,11 @@ def remembered(question: str, corpus: Corpus, own: Answer | None = None) -> Answ
         if plan:
             return _credit(answer_to_plan(plan, corpus), kept)
     return None
+
+
+def _key_of_comparison(question: str) -> str:
+    """Every word counts, as "only in a.pdf" is not "only in b.pdf"."""
+    return f"compare: {' '.join(words(question))}"
 
 
 def _credit(answer: Answer, kept: Correction) -> Answer:

@@ -12,11 +12,12 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.text import Text
 
-from doctally.answer import LETTERS, Answer, Offer, Table
+from doctally.answer import LETTERS, Answer, Item, Offer, Table
 from doctally.diagnosis import Check
 from doctally.events import Event, OnEvent, with_event
 from doctally.store.records import Document
 from doctally.store.sets import SetSummary
+from doctally.tally import CHANGE
 from doctally.workspace import invitation
 
 SETS_SHOWN = 10
@@ -107,7 +108,8 @@ def show_documents(documents: Sequence[Document]) -> None:
 
 def show_answer(answer: Answer, repairs: bool) -> None:
     show(answer.summary)
-    if answer.table:
+    lists_changes = any(item.differences for item in answer.items) and not (answer.plan or {}).get("group_by")
+    if answer.table and not lists_changes:
         show()
         show_table(answer.table)
     if answer.items:
@@ -115,7 +117,10 @@ def show_answer(answer: Answer, repairs: bool) -> None:
     for number, item in enumerate(answer.items, 1):
         aliases = f" (also {'; '.join(item.aliases)})" if item.aliases else ""
         mark = f"  ({item.correction} by you)" if item.correction else ""
-        show(f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]{mark}")
+        if lists_changes:
+            _show_change(number, item, mark)
+        else:
+            show(f"{number:>4}. {item.name}{aliases}  [{item.evidence[0].place}]{mark}")
     if answer.citations and not answer.items:
         show("\nSources:" if answer.status == "answered" else "\nNearest passages:")
         for number, citation in enumerate(answer.citations, 1):
@@ -140,6 +145,13 @@ def show_answer(answer: Answer, repairs: bool) -> None:
     show(f"Mode: {answer.method}")
     for offer in answer.offers:
         show(f"With --{offer.action}: {offer.message}")
+
+
+def _show_change(number: int, item: Item, mark: str) -> None:
+    change, places = item.fields.get(CHANGE, "Added"), dict.fromkeys(citation.place for citation in item.evidence)
+    show(f"{number:>4}. {change}: {item.name}  [{'; '.join(places)}]{mark}")
+    for difference in item.differences if change == "Changed" else ():
+        show(f"      {difference.in_words}")
 
 
 def show_table(table: Table) -> None:

@@ -3,6 +3,7 @@
 from doctally.question.changes import Change, naming_the_items, parse_change
 from doctally.question.comparisons import Comparison
 from doctally.question.computation import SMALL_NUMBER, Aggregate, whole_number
+from doctally.question.differences import DifferenceQuestion, parse_difference
 from doctally.question.ellipsis import with_new_part
 from doctally.question.grammar import (
     AUXILIARIES,
@@ -21,6 +22,7 @@ from doctally.question.grammar import (
 )
 from doctally.question.occurrences import OccurrenceQuestion
 from doctally.question.parsing import Form, Question, parse
+from doctally.question.presence import PresenceQuestion, parse_presence
 from doctally.question.roles import PREDICATES, Word, alternatives_at
 from doctally.question.sides import comparison_in
 from doctally.question.tables import Bound, TableQuestion, parse_table_question, term_of
@@ -43,9 +45,11 @@ __all__ = [
     "Change",
     "Comparison",
     "Cue",
+    "DifferenceQuestion",
     "Form",
     "Kind",
     "OccurrenceQuestion",
+    "PresenceQuestion",
     "Question",
     "Requirement",
     "Several",
@@ -64,6 +68,8 @@ __all__ = [
     "parse",
     "parse_change",
     "parse_conditions",
+    "parse_difference",
+    "parse_presence",
     "parse_table_question",
     "parse_tally",
     "parse_things",

@@ -17,6 +17,7 @@ from doctally.records.model import (
     RecordSet,
     Shape,
 )
+from doctally.records.naming import name_of
 from doctally.records.stated import counts_in, figures_that_may_count
 from doctally.records.tree import Tree
 
@@ -47,6 +48,7 @@ __all__ = [
     "group_names",
     "is_short",
     "name_key",
+    "name_of",
     "prominence",
     "row_fields",
     "set_id",

@@ -1,13 +1,17 @@
 """Counts and lists: a plan is written, run and rendered."""
 
 from doctally.tally.cells import Sheet
+from doctally.tally.comparing.answers import as_comparison
+from doctally.tally.comparing.binding import Planned
+from doctally.tally.comparing.change_plans import plan_for_changes
+from doctally.tally.comparing.presence_plans import plan_for_presence
 from doctally.tally.corrections import Subject, noun_of
 from doctally.tally.describing import counted
 from doctally.tally.executor import run, run_on
 from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
 from doctally.tally.interpretations import MAX_ALTERNATIVES
-from doctally.tally.plan import POSITION, Condition, Occurs, Plan, Source, conditions_in, plan_from
+from doctally.tally.plan import CHANGE, POSITION, Condition, Occurs, Plan, Source, conditions_in, plan_from
 from doctally.tally.planner.answers import sets_to_offer, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
@@ -20,6 +24,7 @@ from doctally.tally.sources import sheets_for
 from doctally.tally.tables.answers import TableChoice, choose_in_tables, table_answer
 
 __all__ = [
+    "CHANGE",
     "MAX_ALTERNATIVES",
     "POSITION",
     "SURE",
@@ -30,6 +35,7 @@ __all__ = [
     "Entry",
     "Occurs",
     "Plan",
+    "Planned",
     "Result",
     "Row",
     "Sheet",
@@ -37,6 +43,7 @@ __all__ = [
     "Subject",
     "TableChoice",
     "answer_from",
+    "as_comparison",
     "changed",
     "choose",
     "choose_in_tables",
@@ -46,7 +53,9 @@ __all__ = [
     "item_of",
     "items_of",
     "noun_of",
+    "plan_for_changes",
     "plan_for_occurrences",
+    "plan_for_presence",
     "plan_from",
     "plan_of",
     "question_for",

@@ -10,7 +10,7 @@ from doctally.tally import arithmetic
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import COMPARE, meets
 from doctally.tally.corrections import corrected
-from doctally.tally.plan import DATE, DURATION, END, NAME, PERIOD, START, Plan, Where, conditions_in
+from doctally.tally.plan import CHANGE, CHANGES, DATE, DURATION, END, NAME, PERIOD, START, Plan, Where, conditions_in
 from doctally.tally.rows import Conflict, Entry, Result, Row
 from doctally.tally.sources import sheets_for
 from doctally.text.values import entries_of, is_blank
@@ -40,7 +40,9 @@ def run_in(plan: Plan, sheets: Sequence[Sheet], corpus: Corpus) -> Result:
 def run_on(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correction] = ()) -> Result:
     """`sheets` are those of the plan's sets, in their order."""
     result = selected(plan, sheets, corrections)
-    if not plan.is_of_values:  # two orders of one customer differ, and do not contradict each other
+    if (
+        not plan.is_of_values and not plan.compare
+    ):  # two orders of one customer differ, and do not contradict each other
         result.conflicts = list(_conflicts(result.rows))
     computed_on = {plan.measured, plan.order_by, plan.group_by}
     if any(conflict.column in computed_on for conflict in result.conflicts):
@@ -73,6 +75,9 @@ def selected(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correcti
     if plan.in_every_document:
         documents = {sheet.document for sheet in sheets}
         result.rows = [row for row in result.rows if {entry.sheet.document for entry in row.entries} == documents]
+    if plan.compare == "changes":
+        places = {change: at for at, change in enumerate(CHANGES)}
+        result.rows.sort(key=lambda row: places.get(row.entries[0].text(CHANGE), 0))
     result.considered = result.rows
     return result
 
@@ -109,7 +114,7 @@ def _rows_of(entries: Sequence[Entry], plan: Plan) -> list[Row]:
         document = entry.sheet.document
         key = entry.key if plan.distinct else entry.record.key  # two orders from Leeds are not one order
         seen[document, key] += 1
-        is_one_anywhere = plan.join and entry.sheet.set.shape not in ("document", "mentions")
+        is_one_anywhere = plan.join and not plan.compare and entry.sheet.set.shape not in ("document", "mentions")
         is_apart = not (is_one_anywhere or plan.distinct)
         identity = key, 1 if plan.distinct else seen[document, key], document if is_apart else None
         rows.setdefault(identity, Row(entry.name, [])).entries.append(entry)

@@ -17,6 +17,11 @@ NAME, SECTION, TEXT, PAGE, DOCUMENT, POSITION = "@name", "@section", "@text", "@
 NUMBER, AMOUNT, DATE = "@number", "@amount", "@date"  # that it is numbered by, and that its text holds
 PERIOD, START, END, DURATION = "@period", "@start", "@end", "@duration"
 BUILT_IN = (NAME, SECTION, TEXT, PAGE, DOCUMENT, POSITION, NUMBER, AMOUNT, DATE, PERIOD, START, END, DURATION)
+# The columns that a plan's `compare` gives its records: for "changes", and for "presence".
+CHANGE, WHAT_CHANGED, OLD_AND_NEW = "Change", "What changed", "Old and new"
+ADDED, DROPPED, CHANGED, UNCHANGED = CHANGES = "Added", "Dropped", "Changed", "Unchanged"
+BEFORE, DIFFERENCE, PERCENT = "{} before", "{} difference", "{} difference in %"
+TIMES_FOUND, TIMES_MISSING, FOUND_IN, MISSING_FROM = "Times found", "Times missing", "Found in", "Missing from"
 
 
 class _Part(BaseModel):
@@ -59,6 +64,7 @@ class Source(_Part):
     where: Where = ()
     columns: dict[str, str] = {}  # its own name for a column of the plan
     phrase: str | None = None  # of a document: its records are then the places that have these words
+    take: Literal["parts", "attendance"] | None = None  # or else its sections and rows, or the people at its meeting
 
 
 class Compute(_Part):
@@ -84,6 +90,7 @@ class Plan(_Part):
     """The steps apply in the order of these fields."""
 
     sets: tuple[Source, ...] = Field(min_length=1)
+    compare: Literal["changes", "presence"] | None = None  # the sets' records are matched; the oldest set comes first
     where: Where = ()
     name: str | None = None  # the column that names the items
     distinct: bool = False  # items of one name count once
@@ -111,6 +118,8 @@ class Plan(_Part):
             raise ValueError('"occurs" needs distinct')
         if self.per and not self.group_by:
             raise ValueError('"per" needs group_by')
+        if self.compare and self.in_every_document:
+            raise ValueError(f'with "compare", a condition on "{TIMES_MISSING}" takes the place of in_every_document')
         if len({(source.id, source.phrase) for source in self.sets}) < len(self.sets):
             raise ValueError("a set is named twice")
         return self

@@ -9,6 +9,9 @@ from doctally.records import Record, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
 from doctally.tally.cells import Sheet
+from doctally.tally.comparing.attendance import attendance_in
+from doctally.tally.comparing.parts import parts_of
+from doctally.tally.comparing.sheets import changes_in, presence_in
 from doctally.tally.plan import BUILT_IN, Plan, Source, Where, conditions_in
 from doctally.text.words import first_few
 
@@ -18,6 +21,8 @@ MAX_NAME = 190
 def sheets_for(plan: Plan, corpus: Corpus) -> list[Sheet]:
     sheets = [_sheet_of(source, corpus) for source in plan.sets]
     _read_by_tag(sheets, corpus)
+    if plan.compare:
+        sheets = changes_in(sheets, plan) if plan.compare == "changes" else presence_in(sheets, plan)
     shared = [
         plan.name,
         plan.group_by,
@@ -40,6 +45,10 @@ def _sheet_of(source: Source, corpus: Corpus) -> Sheet:
         if found.shape != "document" or not re.search(r"\w", source.phrase):
             raise DoctallyError('"phrase" takes some words, and goes with the set "the document itself".')
         found = _mentions(source.phrase, catalogue)
+    if source.take:
+        if found.shape != "document":
+            raise DoctallyError('"take" goes with the set "the document itself", and without a phrase.')
+        found = replace(parts_of(catalogue) if source.take == "parts" else attendance_in(catalogue), id=found.id)
     return Sheet(found, catalogue, source.columns)
 
 

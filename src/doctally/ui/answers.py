@@ -1,6 +1,7 @@
 """One answer: its headline, warnings, table, sources and other readings."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from doctally.answer import OFFER, WHICH, Alternative, Answer, Item
 from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.text.words import capitalised, plural, shortened
-from doctally.ui import charts, correcting, evidence, inviting, tables, times
+from doctally.ui import charts, correcting, differences, evidence, inviting, tables, times
 from doctally.ui.shared import shared
 from doctally.ui.text import label, show, show_headline, show_link
 from doctally.ui.trace import show_trace
@@ -138,9 +139,12 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
     if groups:
         charts.show_groups(groups)
         tables.show_sheet(groups)
-    if items:
-        show(("note", "Select a row to see it in its document."))
-        tables.show_items(listing)
+    if has_differences := differences.has_differences(answer):
+        differences.show_differences(answer, listing, str(turn.id))
+    with st.expander("As a table", type="compact") if has_differences else nullcontext():
+        if items:
+            show(("note", "Select a row to see it in its document."))
+            tables.show_items(listing)
 
 
 def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:

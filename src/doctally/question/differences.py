@@ -1,0 +1,144 @@
+"""A question about what changed between two versions or periods."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from doctally.question.references import DOCUMENT, points_back, telling_words, tidied
+
+Direction = Literal["up", "down", "later", "earlier"]
+
+
+@dataclass(frozen=True)
+class DifferenceQuestion:
+    words: str  # that name the items, their columns and their conditions
+    cue: str  # the first of the words that ask for a change
+    changes: tuple[str, ...]  # as the column "Change" has them; none for any
+    direction: Direction | None
+    by: str  # "more than 10%"
+    old_value: str  # "from amber to red"
+    new_value: str
+    older: int | None  # the reference to a document that it says is the older: "since ‹0›", "from ‹0› to ‹1›"
+    names_documents: bool
+    is_general: bool  # it speaks of change itself. What was "added" or "rose" may as well be told in one document.
+    only_compares: bool  # "compare" and "difference" also fit two things in one document
+    is_of_names: bool
+    asks_who: bool
+    points_back: bool
+    wants_the_most: bool
+    wants_the_amount: bool
+
+    @property
+    def needs_a_column(self) -> bool:
+        """A fee that was "raised" went up, and a risk that was "raised" did not."""
+        return self.cue.lower() in ("raised", "reduced", "lowered")
+
+    @property
+    def may_mean_down(self) -> bool:
+        """A project that was "cut" is gone, and a budget that was "cut" is smaller."""
+        return self.changes == ("Dropped",) and self.cue.lower() in ("dropped", "drop", "cut")
+
+
+_GO = r"(?:go|goes|gone|went|going|moved?|(?:is|are)(?=[ ]\w+(?:$|[ ](?:by|since|on)\b)))"
+_NOUN_FOLLOWS = r"(?=[ ](?:[a-z-]+[ ])?(?:[a-z-]+s|people|staff)\b)"
+_SUBJECT = r"(?:(?<=they[ ])|(?<=we[ ])|(?<=›[ ]))"
+_THAN_BEFORE = r"(?=.*(?:‹|than[ ]before|now))"
+_BECAME = r"(?:got|gets?|became|become|now)"
+_AFTER = {
+    name: "|".join(f"(?<={word}[ ])" for word in words.split())
+    for name, words in (
+        ("new", "many which what any list the all there show"),
+        ("different", "is are 's ’s whats thing ›"),
+    )
+}
+_PATTERNS = {
+    "Unchanged": r"""(?:did|has|have|was|were|does|do)(?:n['’]?t|\ not)\ (?:been\ )?changed? | unchanged | untouched
+        | (?:stay|remain)\w*\ (?:the\ same|as\ (?:is|before)) | (?:is|are|kept|keeps?|has|have)\ (?:still\ )?the\ same
+        | (?:stay|remain)\w*\ unchanged""",
+    "renamed": r"renamed | changed?\ (?:their\ |its\ )?(?:names?|titles?)",
+    "later": r"slip(?:ped|s)? | postponed | pushed\ (?:back|out) | (?:moved|got|now)\ later",
+    "earlier": r"(?:brought|moved|pulled)\ (?:forward|earlier)",
+    "up": rf"""{_GO}\ up | increase[ds]? | rose | risen? | grew | grown? | raised
+        | {_BECAME}\ (?:more\ expensive|dearer|bigger|larger|higher) | higher{_THAN_BEFORE}""",
+    "down": rf"""{_GO}\ down | decrease[ds]? | fell(?!\ off) | fall(?:en)? | shr[aiu]nk | reduced | reductions?
+        | lowered | {_BECAME}\ (?:cheaper|smaller|lower) | lower{_THAN_BEFORE}""",
+    "Added": rf"""(?:newly\ )?(?:added|introduced|inserted) | additions | joined | {_SUBJECT}adds?
+        | new(?=$|\ (?:in|since|this|compared|to|on|and|or)\b|,|\ ‹) | (?:^|{_AFTER["new"]})new{_NOUN_FOLLOWS}""",
+    "Dropped": rf"""dropped(?:\ o(?:ff|ut))? | removed | deleted | removals | deletions | gone | disappeared | vanished
+        | cut | (?:taken|took|struck|left)\ out | fell\ off | (?<=who\ )left | {_SUBJECT}(?:drop|remove)s?
+        | no\ longer(?:\ (?:there|listed|included|appears?|present|exists?))?(?=$|\ (?:in|on)\b)
+        | (?:not|\w+n['’]t)\ (?:there|listed|included)\ any\ ?more""",
+    "Changed": rf"""change[ds]? | updated | modified | amended | revised | altered | edited | reworded | amendments
+        | modifications | edits | differs? | (?:{_AFTER["different"]})different
+        | (?:have|has|got)\ an?\ (?:new|different) | happened(?=.*‹.*‹)""",
+    "compare": r"compare | comparison | contrast | differences? | diff | redline | (?<=›\ )(?:versus|vs)\b\.?(?=\ ‹)",
+}
+_CUE = re.compile("(?ix)" + "|".join(rf"(?<!\w)(?P<{name}>{pattern})(?!\w)" for name, pattern in _PATTERNS.items()))
+_VALUES = re.compile(
+    r"""(?ix) \b(?: (?:went(?=\ from)|gone(?=\ from)|go(?=\ from)|moved?|changed?|switched)
+    (?P<column>\ (?:their\ |its\ )?\w+)?? (?:\ from\ (?P<old>[^‹]+?))?\ to | turn(?:ed)? | became | become )
+    \ (?P<new>[^‹]+?) (?=$|\ (?:in|since|between|from)\ )"""
+)
+_BY = re.compile(
+    r"""(?ix) \bby\ ( (?:(?:more|less)\ than|at\ (?:least|most)|over|under)?\ ?[$€£]?\d[\d,.]*
+    (?:\ ?(?:%|per\ ?cent|[km]\b|million|thousand|days?|weeks?|months?))? )"""
+)
+_MOST = re.compile(r"(?i)\b(?:(?:by )?the most|most|biggest|largest|greatest|steepest)\b")
+_BEFORE = re.compile(r"(?i)\b(?:than before|since (?:last time|then|before)|(?:in )?this time)\b")
+_OLDER = re.compile(rf"(?i)\b(?:since {DOCUMENT}|from {DOCUMENT} to ‹)")
+# "The revised budget" and "the increase in rent" are things that a document states.
+_STATED = re.compile(r"(?i)\b(?:the|an?|last|of) $")
+_ASKS_OF_A_VERB = re.compile(r"(?i)\b(?:did|does|do|has|have|any)\b")
+
+
+def parse_difference(text: str) -> DifferenceQuestion | None:
+    """`text` has ‹0›, ‹1› … in place of documents."""
+    if not (plain := tidied(text)):
+        return None
+    rest, values, by = plain, _VALUES.search(plain), _BY.search(plain)
+    if values:
+        rest = rest.replace(values[0], values["column"] or "")
+    cues = {cue.lastgroup: cue for cue in reversed([*_CUE.finditer(rest)]) if _asks(cue, rest)}
+    direction: Direction | None = next((one for one in ("up", "down", "later", "earlier") if one in cues), None)
+    if (not cues and not values) or {"up", "down"} <= cues.keys():
+        return None
+    first = min(cues.values(), key=re.Match.start)[0] if cues else ""
+    rest = _BEFORE.sub("", _CUE.sub(" ", rest))
+    if direction or first.lower() in ("dropped", "cut"):
+        rest = _MOST.sub("", _BY.sub("", rest))
+    words, older = telling_words(rest), _OLDER.search(plain)
+    changes = tuple(change for change in ("Added", "Dropped", "Changed", "Unchanged") if change in cues)
+    # "Which projects changed?" leaves out the new ones, and "What changed?" and "What's new?" do not.
+    picks = re.match(r"(?i)which|how many (?!changes)|what \w+s (?:have|were|are|changed|got)", plain)
+    is_any = (changes == ("Changed",) and not picks) or (
+        first.lower() == "new" and not words and len(changes) == 1 and not picks and not re.match(r"(?i)who", plain)
+    )
+    return DifferenceQuestion(
+        words=words,
+        cue=first,
+        changes=("Changed",) if direction or values else () if is_any else changes,
+        direction=direction,
+        by=by[1].strip() if by else "",
+        old_value=values["old"] or "" if values else "",
+        new_value=values["new"] if values else "",
+        older=int(older[1] or older[2]) if older else None,
+        names_documents="‹" in plain,
+        is_general=is_any or bool({"Changed", "Unchanged", "compare"} & cues.keys()),
+        only_compares=not values
+        and all(name == "compare" or cue[0].lower().startswith("differ") for name, cue in cues.items())
+        and not picks,
+        is_of_names="renamed" in cues,
+        asks_who=bool(re.match(r"(?i)who\b", plain)),
+        points_back=points_back(plain),
+        wants_the_most=bool(_MOST.search(plain)),
+        wants_the_amount=bool(re.search(r"(?i)\bhow much\b", plain)),
+    )
+
+
+def _asks(cue: re.Match[str], text: str) -> bool:
+    """Whether the word asks for a change, and is no part of a name such as "the updated budget" or "climate change"."""
+    word, before, after = cue[0].lower(), text[: cue.start()], text[cue.end() :]
+    if word in ("change", "increase", "decrease", "rise", "fall", "grow", "slip", "reduction"):
+        return bool(_MOST.search(before) or (_ASKS_OF_A_VERB.search(before) and not _STATED.search(before)))
+    is_a_noun = word.endswith("s") or cue.lastgroup == "compare"
+    return is_a_noun or not _STATED.search(before) or bool(re.match(rf"{_NOUN_FOLLOWS}| ones", after))
