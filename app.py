@@ -32,7 +32,7 @@ def show_chat_page(workspace: Workspace) -> None:
         if not is_new:
             progress.show_reminder()
     if not names and not progress.is_indexing():
-        st.write("Or try three fictional documents:")
+        st.write("Or try some fictional documents:")
         uploads.show_samples_button()
 
     chat.show_question_box(names)

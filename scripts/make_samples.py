@@ -172,6 +172,17 @@ def table(rows: list[list[str]], widths: list[int]) -> list[Flowable]:
     return [Table(cells, widths, style=look, repeatRows=1), Spacer(0, 10)]
 
 
+def form(values: dict[str, str]) -> list[Flowable]:
+    cells = [text(label, value, style=CELL) for label, value in values.items()]
+    look = [
+        ("BACKGROUND", (0, 0), (0, -1), TINT),
+        ("GRID", (0, 0), (-1, -1), 0.4, colors.HexColor("#c5d3d1")),
+        ("TOPPADDING", (0, 0), (-1, -1), 6),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 6),
+    ]
+    return [Table(cells, [140, 325], style=look), Spacer(0, 10)]
+
+
 def project_details() -> list[Flowable]:
     story = [
         *title("Project Details", "The digital services portfolio for 2026"),
@@ -279,12 +290,12 @@ def travel_policy(is_revised: bool = False) -> list[Flowable]:
 
 
 def lease(terms: dict[str, str]) -> list[Flowable]:
-    particulars = [[label, value] for label, value in terms.items() if label[0].isupper()]
+    particulars = {label: value for label, value in terms.items() if label[0].isupper()}
     return [
         *title("Commercial Lease", terms["Premises"]),
         *fields({"Landlord": "Wharfedale Estates Ltd"}),
         *text("1. Particulars", style=SECTION),
-        *table([["Term", "Details"], *particulars], [140, 325]),
+        *form(particulars),
         *text("2. Payment", style=SECTION),
         *text("The tenant pays the rent quarterly in advance. Interest is due on any sum that is 14 days late."),
         *text("3. Repairs", style=SECTION),

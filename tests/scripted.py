@@ -19,6 +19,7 @@ TASKS = {
     "understand": "Say what the question",
     "plan": "Each set",
     "find": "Find in the blocks",
+    "fill": "Each column names",
     "reconcile": "These names",
     "judge": "For each item",
     "check": "Each candidate",

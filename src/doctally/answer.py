@@ -122,6 +122,45 @@ class Offer:
 
 
 @dataclass
+class GridCell:
+    """What one document says under one column of a table across documents."""
+
+    state: Literal["found", "not_found", "waiting"] = "waiting"
+    text: str = ""  # as it is printed, or as the user corrected it
+    number: float | None = None
+    unit: str = ""
+    date: str | None = None  # such as "2026-03-01", where the text is one day
+    evidence: Citation | None = None
+    found_by: Literal["label", "reader", "model", "user"] | None = None
+    is_checked: bool = False
+
+    @property
+    def status(self) -> str:
+        """In a word or two; "" for a value that nobody has looked at."""
+        marks = {"corrected": self.found_by == "user", "checked": self.is_checked}
+        state = [] if self.state == "found" else [self.state.replace("_", " ")]
+        return ", ".join([*state, *[mark for mark, holds in marks.items() if holds][:1]])
+
+
+@dataclass
+class Grid:
+    """A table across documents."""
+
+    columns: list[str]
+    rows: dict[str, dict[str, GridCell]]  # by document and column
+    name: str = ""  # once it is saved
+    collection: str | None = None  # whose documents are its rows
+    kind: str = ""  # "lease", where only such documents get a row
+    plan: dict[str, Any] | None = None  # of a saved one: it lists the rows, and may be changed and run
+    warnings: list[Caveat] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
+
+    @property
+    def cells(self) -> list[GridCell]:
+        return [cell for row in self.rows.values() for cell in row.values()]
+
+
+@dataclass
 class Headline:
     """The first line of a tally is `before + figure + after`."""
 
@@ -159,6 +198,7 @@ class Answer:
     headline: Headline | None = None
     reading: Alternative | None = None  # its own, where a planner chose among several
     choices: list[Alternative] = field(default_factory=list)  # that the text asks the user to pick from
+    grid: Grid | None = None  # where something was asked of each document
 
     @property
     def extract(self) -> str:
@@ -177,6 +217,8 @@ class Answer:
     @property
     def method(self) -> str:
         """The mode and its reach, in words."""
+        if self.grid:
+            return "looked up in each document"
         if self.mode == "exhaustive":
             read = self.trace.get("read")
             if read and read["tags"]:

@@ -4,7 +4,6 @@ import dataclasses
 import os
 import re
 import shutil
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -12,11 +11,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
+from doctally.across import Collections, Tables
 from doctally.answer import Answer, Corrected
-from doctally.answering import readings, steering
+from doctally.answering import Request, readings, run_graph, steering
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION, Index, build_index
+from doctally.llm import LanguageModel
 from doctally.models.loading import Models
 from doctally.reading.blocks import Reading
 from doctally.reading.isolated import blamed_on, check_size, read_isolated
@@ -30,6 +31,7 @@ from doctally.store.sets import SetSummary
 from doctally.store.store import Store
 from doctally.tally import Plan, plan_from
 from doctally.text.kinds import ENTITY_KINDS
+from doctally.text.words import printable
 
 MAX_QUESTION_LENGTH = 2000
 MAX_NAME_LENGTH = 200
@@ -42,6 +44,8 @@ class Library:
         self._settings = settings or Settings()
         self._store = Store(Path(folder), self._settings.embedder, self._settings.chroma_url)
         self._cache = Cache()
+        self.collections = Collections(self._store, lambda names: _selected(names, self.documents()))
+        self.tables = Tables(self._store, self._opened, self._request)
 
     def __enter__(self) -> Self:
         return self
@@ -121,7 +125,7 @@ class Library:
         A `plan` answers the question in the planner's place.
         With `remember`, the `reading` or the `plan` holds whenever the question is asked again.
         """
-        question, on_event = _printable(question), on_event or ignore
+        question, on_event = printable(question), on_event or ignore
         if not re.search(r"\w", question):
             raise DoctallyError("The question is blank.")
         if len(question) > MAX_QUESTION_LENGTH:
@@ -133,16 +137,11 @@ class Library:
             if reading:
                 raise DoctallyError("Give either a reading or a plan.")
             return self._ask_by_plan(question, documents, plan_from(plan), remember)
-        from doctally.answering import Request, run_graph  # a command that asks nothing starts sooner without
-        from doctally.llm import LanguageModel
-
-        settings = self._settings
-        llm = LanguageModel(settings, on_event) if settings.llm else None
         with self._snapshot() as everything:
             present = list(everything.documents.values())
             names = [document.name for document in present]
             corpus = everything.narrowed(_selected(documents, present))
-            request = Request(names, reading, self._models(on_event), settings, on_event, llm, scan, web)
+            request = dataclasses.replace(self._request(on_event, scan), names=names, reading=reading, web=web)
             if not reading and (chosen := readings.chosen_for(question, corpus.corrections())):
                 with suppress(DoctallyError):  # it may have no such reading in this scope, or in a new version
                     answer = run_graph(
@@ -185,6 +184,19 @@ class Library:
             with self._store.connect() as db, db:
                 steering.remember(db, answer, made)
         return answer
+
+    def _request(self, on_event: OnEvent, scan: bool) -> Request:
+        llm = LanguageModel(self._settings, on_event) if self._settings.llm else None
+        return Request([], None, self._models(on_event), self._settings, on_event, llm, scan)
+
+    @contextmanager
+    def _opened(self, names: Sequence[str] | None, on_event: OnEvent) -> Iterator[Corpus]:
+        """Those of the named documents that are there, or all, brought up to date."""
+        wanted = [document for document in self.documents() if names is None or document.name in names]
+        self._bring_up_to_date(wanted, on_event)
+        digests = {document.digest for document in wanted}
+        with self._snapshot() as everything:
+            yield everything.narrowed([one for one in everything.documents.values() if one.digest in digests])
 
     def _bring_up_to_date(self, documents: Sequence[Document], on_event: OnEvent) -> None:
         without_records = self._store.without_records()
@@ -270,25 +282,20 @@ class Library:
 
 
 def tidy_name(name: str) -> str:
-    return _printable(name).replace("/", "_")
+    return printable(name).replace("/", "_")
 
 
 def source_of(path: Path) -> str:
-    return _printable(str(path.resolve()))
-
-
-def _printable(text: str) -> str:
-    """Without control characters, or the stray bytes of a file name in another encoding."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", unicodedata.normalize("NFC", text)).strip()
+    return printable(str(path.resolve()))
 
 
 def _named(name: str, present: Sequence[Document]) -> Document:
-    wanted = _printable(name).casefold()
+    wanted = printable(name).casefold()
     by_name = {document.name.casefold(): document for document in present}
     if wanted in by_name:
         return by_name[wanted]
     hint = "".join(f' Did you mean "{by_name[near].name}"?' for near in get_close_matches(wanted, by_name, 1, 0.75))
-    raise DoctallyError(f'There is no document named "{_printable(name)}" in the library.{hint}')
+    raise DoctallyError(f'There is no document named "{printable(name)}" in the library.{hint}')
 
 
 def _selected(names: Sequence[str] | None, present: list[Document]) -> list[Document]:

@@ -33,7 +33,7 @@ def rebuild(settings: Settings, on_event: OnEvent) -> Iterator[str | DoctallyErr
 def _described(new: NewDatabase) -> Iterator[str]:
     saved = f"{plural(new.chats, 'chat')} and {plural(new.corrections, 'correction')}"
     if not new.old:
-        yield "Made a new database. Chats and corrections were lost with the old one."
+        yield "Made a new database. Chats, corrections, collections and tables were lost with the old one."
     else:
         yield f"Made a new database, with {saved} that could be read from the old one. Any others are lost."
         yield f"The old one is now {new.old}. It holds your documents' text, so delete it once you are content."

@@ -56,6 +56,7 @@ class Trace(TypedDict, total=False):
     is_a_lookup: bool  # its plan only picks a cell
     is_by_model: bool  # a language model wrote its plan, or found its set
     compared: list[str]  # the documents whose items its plan matches, the oldest first
+    uses_cells: bool  # its plan reads a column of a saved table, or a corrected field
     changed_plan: bool  # its plan is the last answer's, changed by a follow-up
     your_plan: int  # the user wrote its plan; this is the id of the correction that keeps it
 

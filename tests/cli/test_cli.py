@@ -18,7 +18,7 @@ def test_a_batch_goes_on_past_a_bad_file_and_then_fails(run, home, tmp_path):
     shutil.copy(SAMPLES / "Travel_Policy.pdf", folder / "[red]Policy.PDF")
     shutil.copy(SAMPLES / "Board_Minutes.pdf", folder / "z.pdf")
     code, out, err = run("add", tmp_path / "missing.pdf", folder.parent, "--home", home)
-    assert (code, out) == (1, "Added [red]Policy.PDF (1 page)\nAdded z.pdf (1 page)\n")
+    assert (code, out) == (1, "Added [red]Policy.PDF (1 page)\nAdded z.pdf (1 page)\nCollection: inbox (2 documents)\n")
     assert err.splitlines() == [
         "Error: Cannot read missing.pdf: there is no such file.",
         "Error: Cannot read a-empty.pdf: the file is empty.",

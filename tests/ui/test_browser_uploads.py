@@ -2,6 +2,7 @@
 
 import pytest
 from browsers import CHROMIUM, click, serving
+from conftest import SAMPLES
 from filelock import FileLock
 from pdfs import flow
 from playwright.sync_api import expect
@@ -201,7 +202,7 @@ def test_the_samples_load_and_an_upload_works_after_the_session_has_expired_offl
     page.goto("/")
     click(page, "Load the samples")
     upload(page, ("before.txt", OLD))
-    expect(page.get_by_text("Added ")).to_have_count(5)
+    expect(page.get_by_text("Added ")).to_have_count(len([*SAMPLES.rglob("*.pdf")]) + 1)
     page.evaluate("(window.lost = socket).close()")
     page.wait_for_function("socket !== lost && socket.readyState === WebSocket.OPEN")
     dropped = page.evaluate_handle("new DataTransfer()")

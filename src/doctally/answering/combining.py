@@ -1,4 +1,4 @@
-"""Make one answer of several: to a question's parts, to the sides of a comparison, or from each document."""
+"""Make one answer of several: to a question's parts, or to the sides of a comparison."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,6 @@ from doctally.llm import text_among
 from doctally.text.amounts import Amount, amounts_in
 from doctally.text.dates import find_dates
 from doctally.text.lexicon import YEAR
-from doctally.text.words import plural
 
 
 def of_parts(answers: Sequence[Answer]) -> Answer:
@@ -25,15 +24,7 @@ def of_sides(sides: Sequence[str], answers: Sequence[Answer]) -> Answer:
         text = "\n\n".join(f"{side}\n{text_among(answer, _citations(answers))}" for side, answer in by_side.items())
         return _warned(_together(text, by_side), answers)
     lead = "; ".join(f"{side}: {_short(answer)}" for side, answer in by_side.items())
-    return _warned(_together(lead + _difference(by_side), by_side, _table("Of", by_side)), answers)
-
-
-def of_documents(answers: Mapping[str, Answer]) -> Answer:
-    """A row for every document, also for those in which nothing was found."""
-    found = sum(answer.status == "answered" for answer in answers.values())
-    lines = [f"{name}: {_short(answer)}" for name, answer in answers.items()]
-    text = "\n".join([f"Found in {found} of {plural(len(answers), 'document')}", *lines])
-    return _together(text, answers, _table("Document", answers))
+    return _warned(_together(lead + _difference(by_side), by_side, _table(by_side)), answers)
 
 
 def _together(text: str, answers: Mapping[str, Answer], table: Table | None = None) -> Answer:
@@ -72,14 +63,14 @@ def _warned(whole: Answer, parts: Sequence[Answer]) -> Answer:
     return whole
 
 
-def _table(heading: str, answers: Mapping[str, Answer]) -> Table:
+def _table(answers: Mapping[str, Answer]) -> Table:
     rows: list[list[Cell]] = [
         [name, _short(answer), answer.citations[0].page, answer.citations[0].quote]
         if answer.status == "answered" and answer.citations
         else [name, None, None, None]
         for name, answer in answers.items()
     ]
-    return Table([heading, "Answer", "Page", "Quote"], rows)
+    return Table(["Of", "Answer", "Page", "Quote"], rows)
 
 
 def _short(answer: Answer) -> str:

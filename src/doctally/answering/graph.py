@@ -6,14 +6,25 @@ from dataclasses import replace
 from functools import partial
 
 from doctally.answer import Answer, Caveat
-from doctally.answering import asking, combining, comparing, continuing, followups, scope, splitting, steering, web
+from doctally.answering import (
+    asking,
+    combining,
+    comparing,
+    continuing,
+    followups,
+    grids,
+    scope,
+    splitting,
+    steering,
+    web,
+)
 from doctally.answering.part import ask_part
 from doctally.answering.state import Request, Turn
 from doctally.answering.wiring import END, Graph
 from doctally.errors import DoctallyError
 from doctally.events import Event
-from doctally.llm import scans, understanding, writing
-from doctally.question import Question, parse
+from doctally.llm import understanding, writing
+from doctally.question import Question, parse, parse_grid
 from doctally.store.corpus import Corpus
 from doctally.trace import merged, of_parts
 
@@ -74,6 +85,8 @@ def _understood(question: str, history: Sequence[Answer], corpus: Corpus, reques
     """A reading that the user chose is one of the rules' parse, and code alone counts the uses of a word."""
     if not request.has_model or request.reading or (not history and parse(question).occurrences):
         return None
+    if grids.is_evident(parse_grid(question), corpus):  # the model is asked for its cells
+        return None
     earlier = [replace(turn, question=scope.named_files(turn.question, request.names)[0]) for turn in history]
     return understanding.understood(question, earlier, corpus, request.assistant)
 
@@ -115,7 +128,7 @@ def _by_the_users_plan(turn: Turn, request: Request, own: Answer | None = None) 
 
 def split(turn: Turn, request: Request) -> Turn:
     first, *others = turn["parts"]
-    if others or _is_for_the_model(first):
+    if others or _is_for_the_model(first) or grids.is_evident(parse_grid(first.text), turn["corpus"]):
         return {"split": splitting.Split(turn["parts"])}
     return {"split": splitting.split(first, turn["corpus"], request.models)}
 
@@ -142,27 +155,17 @@ def ask_parts(turn: Turn, request: Request) -> Turn:
 
 
 def _ask_whole(question: Question, corpus: Corpus, request: Request) -> Answer:
-    is_for_each = len(corpus.documents) > 1 and not _is_for_the_model(question)
-    single = splitting.for_one_document(question.text) if is_for_each else None
-    if not single:
+    is_for_each = len(corpus.documents) > 1 and not _is_for_the_model(question) and not request.reading
+    grid = parse_grid(question.text) if is_for_each else None
+    if not grid:
         return ask_part(question, corpus, request)
     # "Each contract" means the rows of a register where there is one, and otherwise the files.
-    if question.tally:
+    if question.tally and not grids.is_evident(grid, corpus):
         whole = ask_part(question, corpus, request)
         if whole.counted and whole.confidence >= 0.5:
             return whole
         writing.take_back(whole, request.on_event)
-    answers, offers = {}, []
-    if request.has_model and not request.scan and len(corpus.documents) > request.settings.llm_scan_limit:
-        offers = [scans.offer("answer this for each document", len(corpus.documents), request.assistant)]
-        request = replace(request, llm=None)
-    for done, document in enumerate(corpus.documents.values()):
-        request.on_event(Event(f"Reading {document.name}", done / len(corpus.documents)))
-        answers[document.name] = ask_part(single, corpus.narrowed([document]), request, compares=True)
-        _end_paragraph(answers[document.name], request)
-    answer = _with_traces(combining.of_documents(answers), list(answers.values()))
-    answer.offers += offers
-    return answer
+    return grids.grid_answer(grid, corpus, request)
 
 
 def _end_paragraph(part: Answer, request: Request) -> None:

@@ -13,6 +13,7 @@ from doctally.answering.wiring import END, Graph
 from doctally.lookup import WARNED_BELOW, Repairs, routing
 from doctally.question import Question
 from doctally.store.corpus import Corpus
+from doctally.tally import of_like_documents
 from doctally.trace import Signal, completed, merged
 
 
@@ -43,11 +44,15 @@ def route(state: State, request: Request) -> State:
     tally = question.tally if chosen.form != "summary" else None
     if tally and question.kind not in (None, "tally") and tally.cue not in ("count", "list"):
         tally = None  # the language model knows better what "which" and "who" ask for
+    corpus = state["corpus"]
+    if chosen.form == "fact" and (restated := of_like_documents(question.text, corpus)):
+        tally, corpus = restated
     signals: list[Signal] = ["D5_information"] if repair_steps.is_misspelt(state, request) else []
     return {
         "question": question.text,
         "route": chosen,
         "tally": tally,
+        "corpus": corpus,
         "trace": {"intent": chosen.intent, "k": None, "signals": signals},
     }
 
@@ -60,6 +65,8 @@ def _after_route(state: State, request: Request) -> str:
 
 def _after_scan(state: State, request: Request) -> str:
     question, answer = state["parsed"], state["answer"]
+    if answer and answer.trace.get("uses_cells"):  # which the user may have checked, and no second reading knows
+        return "validate"
     is_plainly_a_tally = (answer and not answer.warnings) or (state["tally"] and state["tally"].cue == "list")
     if _model_may_count(state, request) and (question.kind == "tally" or is_plainly_a_tally):
         return "count"

@@ -16,12 +16,11 @@ from doctally.question import (
     is_attribute,
     parse,
     parse_change,
-    singular,
     with_new_part,
 )
 from doctally.reading.blocks import ROWS
 from doctally.store.corpus import Corpus
-from doctally.text.lexicon import FILE_WORDS, YEAR
+from doctally.text.lexicon import YEAR
 from doctally.text.words import keywords
 
 _AUX = "|".join(AUXILIARIES)
@@ -40,15 +39,6 @@ _OWNERS = re.compile(r"(?i)(?P<first>(?:wh|how).+?)(?P<others>(?:, [^,]{1,40})*,
 _PAGES = re.compile(r"(?i)\bpages (\d{1,4})( ?[-–] ?| to | and )(\d{1,4})\b")
 _GREETING = re.compile(r"(?i)^(?:(?:hi|hello|hey|thanks|thank you|can you help(?: me)?)[,.!?] *)+")
 _TOGETHER = re.compile(r"(?i)\b(?:between|both|together|combined|altogether|collectively|jointly|sum)\b")
-_EACH = re.compile(
-    r"(?i)\b(?:each|every|both)(?: of (?:the|these|my))? (document|file|pdf|report|contract|agreement|invoice|lease"
-    r"|policy|paper|letter|cv|tender|statement)s?\b"
-)
-_FOR_EACH = re.compile(r"(?i)^(?:for|in) the \w+[,:] *| (?:in|for) the (?:document|file|pdf)\b")
-_ACROSS = re.compile(
-    r"(?i)(?:compare|contrast) (?P<what>.+?)(?: (?:across|between|in|of) (?:the |these |all |both |two )*(?:\w+s))?"
-    r"|how (?:does|do) (?P<how>.+?) (?:differ|compare)(?: (?:across|between) .+)?"
-)
 
 
 class Split(NamedTuple):
@@ -79,16 +69,6 @@ def _parts(question: Question, corpus: Corpus, models: Models) -> tuple[list[str
     if not tally or (tally.cue == "which" and not tally.aggregate and is_attribute(tally.noun)):
         parts = parts or _attributes(text, corpus) or _owners(text, corpus, models)
     return parts, []
-
-
-def for_one_document(question: str) -> Question | None:
-    """ "When does the contract end?" for "When does each contract end?"; None for any other question."""
-    single, found = _EACH.subn(r"the \1", question, count=1)
-    if across := _ACROSS.fullmatch(question.rstrip("?. ")):
-        what = _FOR_EACH.sub("", across["what"] or across["how"])
-        is_whole = set(keywords(what)) <= set(keywords(f"two {FILE_WORDS}"))
-        return None if is_whole else parse(f"What is {singular(what)}?")
-    return parse(_FOR_EACH.sub("", single)) if found and not re.match(r"(?i)list|name|summari", question) else None
 
 
 def _clauses(question: str) -> list[str]:

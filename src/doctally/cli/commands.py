@@ -14,7 +14,7 @@ import typer
 
 from doctally import diagnosis, rebuilding
 from doctally.cli import evaluation, output
-from doctally.cli.adding import files_in, older_versions
+from doctally.cli.adding import files_in, older_versions, put_in_collection
 from doctally.cli.inspection import describe
 from doctally.errors import UNLOCKED_COPY, DoctallyError, NoTextError, PasswordError
 from doctally.evaluation.judge import judge
@@ -31,7 +31,9 @@ from doctally.reading.plain import decode
 from doctally.settings import Settings
 from doctally.store.records import Document
 from doctally.ui.server import SAMPLE_DOCS, run_server
+from doctally.workspace import exports
 from doctally.workspace.additions import add_and_describe
+from doctally.workspace.grids import sheets_of
 from doctally.workspace.preferences import with_saved
 from doctally.workspace.workspace import Workspace
 
@@ -82,21 +84,29 @@ def add(
     password: Password = None,
     home: Home = None,
 ) -> None:
-    """Add documents to the library."""
+    """Add documents to the library. A folder becomes a collection."""
     failed = False
     with _library(context, home) as library:
-        files = [file for path in paths for file in files_in(path)]
+        found = [(file, path) for path in paths for file in files_in(path)]
+        files, folders = [file for file, _ in found], dict[str, None]()
         versions = older_versions(files, library.documents()) if replace else {}
-        for number, path in enumerate(files, 1):
+        for number, (path, given) in enumerate(found, 1):
             try:
                 title = f"[{number}/{len(files)}] {path.name}"
                 output.show(_unlocking(path, password, partial(_add_file, library, path, versions.get(path), title)))
+                if given.is_dir():
+                    folders[put_in_collection(library, path, given)] = None
             except DoctallyError as error:
                 if isinstance(error, NoTextError) and path not in paths:  # folders hold photos and logos too
                     output.show(f"Skipped {path.name}: it is a picture with no legible text")
                     continue
                 output.show_error(error)
                 failed = True
+        for name in folders:
+            output.show(f"Collection: {library.collections.get(name).summary}")
+        for name in library.tables.names():
+            with output.progress(f"Filling the table {name}") as on_event:
+                library.tables.get(name, on_event=on_event)
     if failed:
         raise typer.Exit(1)
 
@@ -128,6 +138,43 @@ def list_documents(context: typer.Context, home: Home = None) -> None:
         output.show_documents(library.documents())
 
 
+@app.command("collections")
+def list_collections(context: typer.Context, home: Home = None) -> None:
+    """List the collections, and their documents."""
+    with _library(context, home) as library:
+        output.show_collections(library.collections.all())
+
+
+@app.command()
+def table(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="Without one, the saved tables are listed.")] = None,
+    column: Annotated[list[str] | None, typer.Option(help="Make it, with this field or question. Repeat it.")] = None,
+    collection: Annotated[str | None, typer.Option(help="With --column: its rows. Default: all documents.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print it as CSV, with its sources.")] = False,
+    scan: Annotated[bool, typer.Option("--scan", help="Allow a long reading by the language model.")] = False,
+    home: Home = None,
+) -> None:
+    """Print or make a table with a row for each document."""
+    if (collection and not column) or (column and not name):
+        raise DoctallyError("To make a table, give its name and at least one --column.")
+    with _library(context, home) as library:
+        if not name:
+            return output.show("\n".join(library.tables.names()) or "There are no tables.")
+        if column:
+            library.tables.create(name, column, collection)
+        with output.progress() as on_event:
+            grid = library.tables.get(name, scan=scan, on_event=on_event)
+    if as_json:
+        print(json.dumps(asdict(grid), indent=2))
+    elif as_csv:
+        sys.stdout.buffer.write(exports.as_csv(sheets_of(grid)["Table"]))
+    else:
+        output.show_grid(grid)
+    return None
+
+
 @app.command()
 def remove(
     context: typer.Context, name: Annotated[str, typer.Argument(help="As `list` shows it.")], home: Home = None
@@ -155,6 +202,7 @@ def ask(
     context: typer.Context,
     question: str,
     doc: Annotated[list[str] | None, typer.Option(help="Ask only this document. May be repeated.")] = None,
+    collection: Annotated[list[str] | None, typer.Option(help="Ask only this collection. May be repeated.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole answer as JSON.")] = False,
     reading: Annotated[str | None, typer.Option(help="The id of another reading of a tally. It is remembered.")] = None,
     scan: Annotated[bool, typer.Option("--scan", help="Allow a long scan by the language model.")] = False,
@@ -167,9 +215,11 @@ def ask(
         log_to_terminal()
     settings = _settings(context, home)
     with Workspace(settings.home, settings) as library:
+        collected = [name for one in collection or [] for name in library.collections.get(one).documents]
+        chosen = list(dict.fromkeys([*(doc or []), *collected])) if doc or collection else None
         while True:
             with output.progress() as on_event:
-                answer = library.ask(question, doc or None, reading=reading, scan=scan, web=web, on_event=on_event)
+                answer = library.ask(question, chosen, reading=reading, scan=scan, web=web, on_event=on_event)
             if as_json:
                 return print(json.dumps(answer.to_dict(), indent=2))
             output.show_answer(answer, settings.show_repairs)

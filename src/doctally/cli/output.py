@@ -12,9 +12,10 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.text import Text
 
-from doctally.answer import LETTERS, Answer, Item, Offer, Table
+from doctally.answer import LETTERS, Answer, Grid, GridCell, Item, Offer, Table
 from doctally.diagnosis import Check
 from doctally.events import Event, OnEvent, with_event
+from doctally.store.collections import Collection
 from doctally.store.records import Document
 from doctally.store.sets import SetSummary
 from doctally.tally import CHANGE
@@ -104,6 +105,26 @@ def show_documents(documents: Sequence[Document]) -> None:
         show(f"{document.name:<{width}}  {document.summary}")
     if not documents:
         show("The library is empty.")
+
+
+def show_collections(collections: Sequence[Collection]) -> None:
+    for collection in collections:
+        show("\n  ".join([collection.summary, *collection.documents]))
+    if not collections:
+        show("There are no collections. A folder that you add becomes one.")
+
+
+def show_grid(grid: Grid) -> None:
+    def worded(cell: GridCell) -> str:
+        return f"{cell.text} ({cell.status})" if cell.text and cell.status else cell.text or cell.status
+
+    show_table(
+        Table(["Document", *grid.columns], [[name, *map(worded, row.values())] for name, row in grid.rows.items()])
+    )
+    for warning in grid.warnings:
+        show(f"Warning: {warning.message}")
+    for offer in grid.offers:
+        show(f"With --{offer.action}: {offer.message}")
 
 
 def show_answer(answer: Answer, repairs: bool) -> None:

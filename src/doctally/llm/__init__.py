@@ -1,6 +1,17 @@
 """The user's own language model: where it is, what it is asked, and the steps that use it."""
 
-from doctally.llm import claims, counting, installed, prompts, replies, scans, summarising, understanding, writing
+from doctally.llm import (
+    claims,
+    counting,
+    filling,
+    installed,
+    prompts,
+    replies,
+    scans,
+    summarising,
+    understanding,
+    writing,
+)
 from doctally.llm.assistant import Assistant
 from doctally.llm.client import LanguageModel
 from doctally.llm.drafts import StatedFigure
@@ -18,6 +29,7 @@ __all__ = [
     "claims",
     "counting",
     "endpoint_of",
+    "filling",
     "installed",
     "prompts",
     "replies",

@@ -152,6 +152,21 @@ def find(
     )
 
 
+def fill(columns: Iterable[str], about: str, blocks: str) -> Prompt:
+    """`blocks` are numbered, and inert already."""
+    return _prompt(
+        "fill in the table",
+        """Each column names a field of this document, or asks a question about it. For each column that the blocks
+        plainly answer, give its "id", the number of the "block", and the "text" of the value alone, copied from there
+        word for word. Never work a value out, and leave a column out rather than guess. For a question that is answered
+        by yes or no, copy the words that settle it, and add "verdict": "yes" or "no". Reply in JSON, like this:
+        {"values": [{"id": 1, "block": 9, "text": "$1.2m"}]}""",
+        tagged("document", about),
+        f"<blocks>\n{blocks}\n</blocks>",
+        *_numbered("column", columns),
+    )
+
+
 def reconcile(question: str, description: str, names: Iterable[str]) -> Prompt:
     lines = "\n".join(f"[{number}] {inert(name)}" for number, name in enumerate(names, 1))
     return _prompt(

@@ -65,6 +65,15 @@ class Found(BaseModel):
     doubt: str | None = None
 
 
+class ColumnValue(Quoted):
+    id: int
+    verdict: Annotated[Literal["yes", "no"], _ANY_CASE] | None = None
+
+
+class Filled(BaseModel):
+    values: list[ColumnValue] = _at_most(100, "maxItems")
+
+
 class Reconciled(BaseModel):
     same: list[list[int]]
     strays: list[int] = []

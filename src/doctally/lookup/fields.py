@@ -1,15 +1,15 @@
 """Look up one field of one record, where every word of the question names the one or the other."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from doctally.answer import Answer, Caveat
 from doctally.indexing.chunks import Sentence, row_text
-from doctally.lookup.cells import labelled_value, with_unit
+from doctally.lookup.cells import with_unit
 from doctally.lookup.findings import section_of
-from doctally.lookup.labels import ASKED_BY, GENERAL, SYNONYMS, edge_in, meaning_any, means
+from doctally.lookup.labels import ASKED_BY, edge_in, meaning_any
 from doctally.lookup.query import Query
 from doctally.lookup.wording import Worded
 from doctally.reading.blocks import ROWS, table_of
@@ -18,6 +18,7 @@ from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
 from doctally.text.dates import find_dates, spans_in
 from doctally.text.files import FILE_KINDS
+from doctally.text.labels import GENERAL, SYNONYMS, labels_meant, means, names_the_subject
 from doctally.text.terms import terms
 from doctally.text.values import is_blank
 from doctally.text.words import STOP_WORDS, first_few, words
@@ -142,25 +143,17 @@ def _fields_of_the_document(query: Query, asked: set[str], corpus: Corpus, docum
     names = query.names or (in_lower_case if len(in_lower_case) > 1 else set())
     if not names or not all(map(catalogue.has, names)):
         return
-    record = _as_a_record(corpus, document)
+    record = catalogue.as_read.records[0]
     nouns = {term for term in asked & FILE_KINDS if catalogue.has(term)}
     roles = [label for label, value in record.fields.items() if names <= set(terms(value))]
-    if names <= identity or (nouns and roles):
+    if names <= identity or (nouns and roles) or any(map(names_the_subject, roles)):
         rest = asked - names - nouns - meaning_any(asked, " ".join(roles))
+        in_part = labels_meant(" ".join(word for word in words(query.text) if set(terms(word)) <= rest), record.fields)
         for label, value in record.fields.items():
-            label_words = _asking_for(label, query, asked - names)
+            label_words = rest if label in in_part else _asking_for(label, query, asked - names)
             if label_words and rest <= label_words and label not in roles and _is_an_answer(value, query):
-                yield Field(document, record, label, _telling(label) <= asked)
-
-
-def _as_a_record(corpus: Corpus, document: int) -> Record:
-    """With the rows of its forms, which are a label and a value."""
-    itself, blocks = corpus.catalogue(document).itself.records[0], corpus.blocks(document)
-    values = defaultdict(set)
-    for label, value in filter(None, (labelled_value(blocks, block) for block in blocks)):
-        values[label].add(value)
-    in_forms = {label: found.pop() for label, found in values.items() if len(found) == 1}
-    return Record(itself.name, [itself.places[0]._replace(block=0)], in_forms | itself.fields)
+                at_the_field = replace(record, places=[catalogue.as_read.field_places.get(label, record.places[-1])])
+                yield Field(document, at_the_field, label, _telling(label) <= asked)
 
 
 def _is_an_answer(value: str, query: Query) -> bool:

@@ -8,12 +8,13 @@ from functools import cached_property
 from doctally.indexing.chunks import Sentence
 from doctally.lookup.cells import Cell, find_cell, headers_over, labelled_value
 from doctally.lookup.hybrid import Passage
-from doctally.lookup.labels import ASKED_BY, SYNONYMS, alike_in_sense, edge_in
+from doctally.lookup.labels import ASKED_BY, alike_in_sense, edge_in
 from doctally.lookup.query import Query
 from doctally.models.loading import Models
 from doctally.models.neural import Marks
 from doctally.reading.blocks import ROWS, Block, ancestors, enclosing
 from doctally.store.corpus import Corpus
+from doctally.text.labels import SYNONYMS
 from doctally.text.terms import terms
 from doctally.text.words import words
 

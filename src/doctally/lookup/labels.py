@@ -3,39 +3,17 @@
 from collections.abc import Iterable, Sequence
 
 from doctally.models.loading import Models
-from doctally.text.terms import are_akin, terms
+from doctally.text.labels import SYNONYMS, means
+from doctally.text.terms import terms
 from doctally.text.words import STOP_WORDS, words
 
 SAME_SENSE = 0.55  # between two words' vectors: "lodging" and "hotel" have 0.76, "taxi" and "hotel" 0.37
-# Stricter than the synonyms of text/terms.py, which widen a search: a "Budget" says what it costs, not what was spent.
-_SYNONYMS = {
-    "lead": "lead leader led manager owner own head responsible charge run oversee",
-    "place": "location located city place site town venue based",
-    "start": "start begin began commence launch effective effect",
-    "end": "end finish due deadline expire expiry expiration until completion",
-    "cost": "cost price budget",
-    "purpose": "purpose objective goal aim",
-    "revenue": "revenue sales turnover",
-    "phone": "phone telephone tel mobile",
-    "birth": "birth born birthday dob",
-    "age": "age old",
-    "car": "car vehicle make model",
-}
-SYNONYMS = {meaning: frozenset(terms(words)) for meaning, words in _SYNONYMS.items()}
 # The labels that a question's opening asks for by itself.
 ASKED_BY = {
     "where": SYNONYMS["place"].union(terms("room address")),
     "when": frozenset(terms("date day time timeline schedule period")),
     "how much": SYNONYMS["cost"].union(terms("amount fee value")),
 }
-# "Date of birth" and "Method of assessment" are asked for without them.
-GENERAL = frozenset(terms("name date time number amount value figure method type kind"))
-
-
-def means(term: str, other: str) -> bool:
-    """The same word, one of its root, or a synonym."""
-    is_of_one_root = term.isalpha() and term[:4] == other[:4] and are_akin(term, other)
-    return term == other or is_of_one_root or any({term, other} <= same for same in SYNONYMS.values())
 
 
 def meaning_any(asked: Iterable[str], text: str) -> set[str]:

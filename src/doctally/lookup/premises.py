@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.lookup.findings import Finding, section_of
-from doctally.lookup.labels import ASKED_BY, GENERAL, SYNONYMS, alike_in_sense, edge_in, meaning_any
+from doctally.lookup.labels import ASKED_BY, alike_in_sense, edge_in, meaning_any
 from doctally.lookup.query import match
 from doctally.models.loading import Models
 from doctally.question import is_attribute
 from doctally.records import NAMING_MATCHES
 from doctally.store.catalogue import Catalogue
 from doctally.text.dates import find_dates
+from doctally.text.labels import GENERAL, SYNONYMS
 from doctally.text.terms import line_of, terms
 from doctally.text.words import STOP_WORDS, words
 

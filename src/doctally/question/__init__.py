@@ -20,6 +20,7 @@ from doctally.question.grammar import (
     singular,
     subject_of,
 )
+from doctally.question.grids import GridQuestion, is_a_question, parse_grid
 from doctally.question.occurrences import OccurrenceQuestion
 from doctally.question.parsing import Form, Question, parse
 from doctally.question.presence import PresenceQuestion, parse_presence
@@ -47,6 +48,7 @@ __all__ = [
     "Cue",
     "DifferenceQuestion",
     "Form",
+    "GridQuestion",
     "Kind",
     "OccurrenceQuestion",
     "PresenceQuestion",
@@ -63,12 +65,14 @@ __all__ = [
     "asked_noun",
     "asking_instead",
     "comparison_in",
+    "is_a_question",
     "is_attribute",
     "naming_the_items",
     "parse",
     "parse_change",
     "parse_conditions",
     "parse_difference",
+    "parse_grid",
     "parse_presence",
     "parse_table_question",
     "parse_tally",

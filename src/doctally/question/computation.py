@@ -30,7 +30,7 @@ SUPERLATIVES: dict[str, tuple[Operation, str]] = {
     **dict.fromkeys(["smallest", "lowest", "minimum", "least", "fewest", "bottom"], ("smallest", "")),
     **dict.fromkeys(["most expensive", "costliest", "costs the most", "cost the most"], ("largest", "cost")),
     **dict.fromkeys(["least expensive", "cheapest", "costs the least", "cost the least"], ("smallest", "cost")),
-    **dict.fromkeys(["latest", "last", "newest", "most recent"], ("largest", "date")),
+    **dict.fromkeys(["latest", "last", "newest", "most recent", "most recently"], ("largest", "date")),
     **dict.fromkeys(["earliest", "first", "oldest", "soonest"], ("smallest", "date")),
     "longest": ("largest", "duration"),
     "shortest": ("smallest", "duration"),
@@ -54,6 +54,7 @@ _HOW_MUCH = re.compile(
     r"(?i)^how much (?:do|did|will|would) (?P<set>.+?) (?P<subject>cost)s?(?P<rest>.*?)(?: in total| altogether"
     r"| together| combined| on average)\W*$"
 )
+_ADD_UP = re.compile(r"(?i)^(?:what|how much) (?:do|did) (?:all )?(?:the |these )?(?P<set>.+?) (?:add up|come) to\W*$")
 _COMPARE = re.compile(
     rf"(?i)^(?:compare|(?:list|show|give)(?: me)?|what (?:is|are))? ?(?:the )?(?P<subject>[\w ,-]+?) {_OF_EACH} "
     r"(?P<set>.+?)\W*$"
@@ -75,6 +76,8 @@ def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
     ungrouped, by = (text[: group.start()], group[1]) if group and grouped else (text, "")
     if summed := _HOW_MUCH.match(text):
         return f"list {summed['set']}{summed['rest']}", Aggregate("average" if "average" in text else "total", "cost")
+    if summed := _ADD_UP.match(text):
+        return f"list {summed['set']}", Aggregate("total", "amount")
     summed = _SUM.match(ungrouped)
     if summed and not (summed["many"] and not re.search(r"(?i)across|\ball\b", text)):
         mean = summed["operation"].lower() in ("average", "mean")
@@ -113,7 +116,7 @@ def _ranking(text: str, best: re.Match[str]) -> tuple[str, Aggregate] | None:
         return None
     if asked := re.match(
         rf"(?i)(?:which|what|list|name|show)(?: of)?(?: the)?(?: ({SMALL_NUMBER}))? (?!is\b|are\b|was\b|were\b"
-        r"|the\b)(\w.*?) ?(?:\b(?:has|have|had|with|is|are|was|takes?|runs?|lasts?)\b ?)?(?:the )?$",
+        r"|the\b)(\w.*?) ?(?:\b(?:has|have|had|with|is|are|was|takes?|runs?|lasts?|pays?|owes?)\b ?)?(?:the )?$",
         before,
     ):
         verb = re.search(r"(?i) (start|begin|end|finish|due)\w*$", asked[2])

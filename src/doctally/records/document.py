@@ -1,19 +1,35 @@
-"""A document as one record, whose fields are its "Label: value" lines."""
+"""A document as one record, whose fields are its "Label: value" lines and the rows of its forms."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from doctally.reading.blocks import FURNITURE
 from doctally.records.members import row_fields, value_in
 from doctally.records.model import Place, Record, RecordSet
 from doctally.records.tables import is_surcharge
 from doctally.records.tree import Tree
-from doctally.text.terms import line_of
+from doctally.text.files import BILLS
+from doctally.text.labels import ISSUER, party_of
+from doctally.text.terms import line_of, terms
 from doctally.text.values import Convention, style_of
 
 MAX_FIELDS = 200
 OPENING_BLOCKS = 4
 SHORT_LINE = 100  # characters
+MAX_FORM = 60  # rows; a longer table lists things
+ONE_KIND = 0.75  # the share of its values from which a column is one of amounts, of dates or of words
+_LABEL = re.compile(r"[^\W\d].{1,70}")
+_OVER_ANY_VALUE = re.compile(r"(?i)(?:your )?(?:details?|values?|options?|answers?|responses?|information|particulars)")
+_FIRM = re.compile(r"[^\W\d][^\d:]{1,50}")
+
+
+class _Field(NamedTuple):
+    label: str
+    value: str
+    block: int
 
 
 def opening_of(tree: Tree, itself: RecordSet) -> str:
@@ -25,26 +41,78 @@ def opening_of(tree: Tree, itself: RecordSet) -> str:
 
 def document_set(tree: Tree, convention: Convention) -> RecordSet:
     """The record has no name, as it goes by the document's, which may change."""
-    values: dict[str, list[str]] = defaultdict(list)
-    has_totals = any(block.kind == "total" for block in tree.blocks)
-    for block in tree.blocks:
-        cells = [*filter(None, block.cells)] if block.kind in ("row", "total") else []
-        if block.kind in ("field", "item") and block.label and block.value:
-            values[tree.usual_spelling(block.label)].append(value_in(block.value))
-        elif len(cells) == 2 and (block.kind == "total" or (has_totals and is_surcharge(block))):
-            values[cells[0].rstrip(":")].append(cells[1])
-        for label, value in pairwise(cells):  # a form that is laid out as a table
-            if label.endswith(":") and not value.endswith(":") and block.kind == "row":
-                values[label.rstrip(" :")].append(value)
-    for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and all(block.cells)):
-        if len(rows := tree.children.get(table, [])) == 1 and tree.blocks[rows[0]].kind == "row":  # labels over values
-            for label, value in row_fields(tree.blocks, tree.blocks[rows[0]]).items():
-                values[label].append(value)
+    found = [*_stated(tree), *_over_values(tree), *_in_forms(tree, convention)]
+    by_label: dict[str, list[_Field]] = defaultdict(list)
+    for field in [*found, *_letterhead(tree, found)]:
+        by_label[field.label].append(field)
     # A label that has several values belongs to the records inside the document.
-    fields = dict([(label, found[0]) for label, found in values.items() if len(set(found)) == 1][:MAX_FIELDS])
+    own = [same[0] for same in by_label.values() if len({field.value for field in same}) == 1][:MAX_FIELDS]
     first = next(iter(tree.headings[:1]), next(at for at, block in enumerate(tree.blocks) if block.text))
     place = Place(first, 0, min(len(tree.blocks[first].text), 200), len(tree.blocks), tree.blocks[first].page)
     everything = place._replace(block=0, start=0, end=0)
-    columns = {label: style_of(label, [value], convention) for label, value in fields.items()}
-    record = Record("", [place, everything] if first else [place], fields)
-    return RecordSet("document", "the document itself", [record], columns, heading=tree.title(first))
+    return RecordSet(
+        "document",
+        "the document itself",
+        [Record("", [place, everything] if first else [place], {field.label: field.value for field in own})],
+        {field.label: style_of(field.label, [field.value], convention) for field in own},
+        heading=tree.title(first),
+        field_places={field.label: _place_of(field, tree) for field in own},
+    )
+
+
+def _stated(tree: Tree) -> Iterator[_Field]:
+    """Labels that end in a colon, and the totals under a table."""
+    has_totals = any(block.kind == "total" for block in tree.blocks)
+    for at, block in enumerate(tree.blocks):
+        is_a_sum = block.kind == "total" or (block.kind == "row" and has_totals and is_surcharge(block))
+        if block.kind in ("field", "item") and block.label and block.value:
+            yield _Field(tree.usual_spelling(block.label), value_in(block.value), at)
+        elif is_a_sum and at in tree.labelled_rows:
+            yield _Field(*tree.labelled_rows[at], at)
+        for label, value in pairwise(filter(None, block.cells)) if block.kind == "row" else ():
+            if label.endswith(":") and not value.endswith(":"):
+                yield _Field(label.rstrip(" :"), value_in(value), at)
+
+
+def _over_values(tree: Tree) -> Iterator[_Field]:
+    """The headers of a table that has one row."""
+    for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and all(block.cells)):
+        if len(rows := tree.children.get(table, [])) == 1 and tree.blocks[rows[0]].kind == "row":
+            yield from (_Field(*cell, rows[0]) for cell in row_fields(tree.blocks, tree.blocks[rows[0]]).items())
+
+
+def _in_forms(tree: Tree, convention: Convention) -> Iterator[_Field]:
+    """Two columns are a form unless a header says what all the values are, as in "City | Population"."""
+    for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and len(block.cells) == 2):
+        inside, header = range(table + 1, tree.ends[table]), tree.blocks[table].cells
+        rows = [_Field(*tree.labelled_rows[at], at) for at in inside if at in tree.labelled_rows]
+        if not any(header) or (len(rows) <= MAX_FORM and (not header[1] or _OVER_ANY_VALUE.fullmatch(header[1]))):
+            form = rows
+        elif 2 < len(rows) <= MAX_FORM and _are_of_several_kinds(rows, convention):
+            form = [_Field(header[0].rstrip(": "), header[1], table), *rows]  # its first row was taken for a header
+        else:
+            continue
+        yield from (row._replace(value=value_in(row.value)) for row in form if _LABEL.fullmatch(row.label))
+
+
+def _are_of_several_kinds(rows: Sequence[_Field], convention: Convention) -> bool:
+    kinds = Counter(style_of("", [row.value], convention).kind for row in rows)
+    return max(kinds.values()) < ONE_KIND * len(rows)
+
+
+def _letterhead(tree: Tree, fields: Sequence[_Field]) -> Iterator[_Field]:
+    """A bill that does not label its issuer has that name at its top."""
+    labels, top = [field.label for field in fields], tree.blocks[0]
+    is_a_bill = any(not BILLS.isdisjoint(terms(label)[:1]) for label in labels)
+    is_a_name = top.kind == "heading" and _FIRM.fullmatch(top.text) and BILLS.isdisjoint(terms(top.text))
+    parties = set(map(party_of, labels))
+    if is_a_bill and is_a_name and "customer" in parties and "supplier" not in parties:
+        yield _Field(ISSUER, top.text, 0)
+
+
+def _place_of(field: _Field, tree: Tree) -> Place:
+    """Its line, or its own cell in a row that holds several fields."""
+    block = tree.blocks[field.block]
+    is_one_of_several = sum(map(bool, block.cells)) > 2 and field.value in block.text
+    start, end = block.place_of(field.value, field.value) if is_one_of_several else (0, len(block.text))
+    return Place(field.block, start, end, 0, block.page)

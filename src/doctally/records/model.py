@@ -81,6 +81,7 @@ class RecordSet:
     conditions: list[str] = field(default_factory=list)  # the terms by which a language model chose its records
     is_incomplete: bool = False  # a language model read it, and some of that failed
     profile: Profile = field(default_factory=Profile)
+    field_places: dict[str, Place] = field(default_factory=dict)  # of the document itself: where each field stands
     id: str = ""
     position: int = -1  # among its document's sets
 

@@ -44,10 +44,16 @@ class Tree:
         return "|".join(line_of(block.text) for block in self.blocks if block.kind == "contents")
 
     @cached_property
+    def labelled_rows(self) -> dict[int, tuple[str, str]]:
+        """The rows and headers that have just two cells filled, which may be a label and its value."""
+        rows = ((at, list(filter(None, block.cells))) for at, block in enumerate(self.blocks) if block.cells)
+        return {at: (row[0].rstrip(": "), row[1]) for at, row in rows if len(row) == 2}
+
+    @cached_property
     def rows_as_fields(self) -> dict[int, tuple[str, str]]:
         """The rows that are a label and a value, where the label recurs, as in a small table under each heading."""
-        rows = ((at, list(filter(None, b.cells))) for at, b in enumerate(self.blocks) if b.kind in ("row", "table"))
-        pairs = {at: (row[0].rstrip(":"), row[1]) for at, row in rows if len(row) == 2 and _LABEL.fullmatch(row[0])}
+        rows = (item for item in self.labelled_rows.items() if self.blocks[item[0]].kind in ("row", "table"))
+        pairs = {at: pair for at, pair in rows if _LABEL.fullmatch(pair[0])}
         uses = Counter(label for label, _ in pairs.values())
         repeats = Counter(pairs.values())  # a header that every table has is no field
         is_header = {

@@ -9,7 +9,10 @@ from functools import cached_property
 from doctally.answer import Citation
 from doctally.reading.blocks import FURNITURE, Block
 from doctally.records import Overview, Place, Postings, Record, RecordSet
-from doctally.store import records, sets
+from doctally.store import corrections, grids, records, sets
+from doctally.store.cells import with_cells
+from doctally.store.corrections import Correction
+from doctally.store.grids import Cell
 from doctally.store.records import Document
 from doctally.text.terms import are_akin, line_of, near
 from doctally.text.words import sentence_around, very_words
@@ -46,11 +49,37 @@ class Catalogue:
         )
 
     @cached_property
-    def itself(self) -> RecordSet:
-        """The set whose one record is the document."""
+    def as_read(self) -> RecordSet:
+        """The set whose one record is the document, with the fields that it prints."""
         (found,) = self.sets([0])
         found.records[0].name = self.document.name
         return found
+
+    @cached_property
+    def itself(self) -> RecordSet:
+        """The same, with its cells in saved tables as further fields."""
+        return with_cells(self.as_read, self.cells.values(), self.overview.convention) if self.cells else self.as_read
+
+    @cached_property
+    def cells(self) -> dict[str, Cell]:
+        """By key. A correction outlives its table, and so may be all there is of a cell."""
+        stored = {cell.key: cell for cell in grids.cells_of(self._db, self.document.digest)}
+        bare = (Cell(one.columns[0], label="".join(one.columns[1:])) for one in self._cell_corrections)
+        return {key: self.corrected(cell) for key, cell in ({cell.key: cell for cell in bare} | stored).items()}
+
+    def corrected(self, cell: Cell) -> Cell:
+        """A correction holds for every column that is read from the same field."""
+        keys = {cell.key, grids.key_of(cell.label)}
+        made = [one for one in self._cell_corrections if not keys.isdisjoint(map(grids.key_of, one.columns))]
+        if not made:
+            return cell
+        (anchor,), near = made[-1].item, cell.place.block if cell.place else 0
+        place = grids.place_of(anchor.quote, records.blocks(self._db, self.document.id), near, anchor.page)
+        return replace(cell, text=made[-1].name, place=place, quote=anchor.quote, correction=made[-1])
+
+    @cached_property
+    def _cell_corrections(self) -> list[Correction]:
+        return corrections.of_cells(self._db, self.document.digest)
 
     @cached_property
     def identity(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from doctally.answer import Citation
 
 # "choose" is of a reading, whose id is its `name`. For that and for "plan", the `noun` stands for the question.
-Action = Literal["exclude", "merge", "rename", "add", "choose", "plan"]
+Action = Literal["exclude", "merge", "rename", "add", "fill", "choose", "plan"]
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,18 @@ class Correction:
     set_size: int = 0  # before any condition; 0 where it is not known
     steps: dict[str, Any] = field(default_factory=dict)  # of a plan, without its sets
     scope: list[str] = field(default_factory=list)  # the digests of the documents that a plan was written for
+    columns: list[str] = field(default_factory=list)  # of a cell, whose value is `name`: its own and the document's
     id: int = 0
 
 
 def of_documents(db: sqlite3.Connection, digests: Collection[str]) -> list[Correction]:
     """In the order in which they were made."""
     return [correction for correction in _every(db) if any(anchor.digest in digests for anchor in correction.item)]
+
+
+def of_cells(db: sqlite3.Connection, digest: str) -> list[Correction]:
+    rows = db.execute("SELECT id, correction FROM corrections WHERE digest = ? ORDER BY id", (digest,))
+    return [correction for row in rows if (correction := _loaded(*row)).action == "fill"]
 
 
 def latest(db: sqlite3.Connection) -> int:

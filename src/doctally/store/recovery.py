@@ -12,6 +12,8 @@ from doctally.store.folder import DATABASE, make_private, scratch_folder
 from doctally.store.originals import DIGEST_LENGTH, Originals
 from doctally.store.records import Document
 
+_MADE_BY_USERS = ("chats", "turns", "corrections", "collections", "collected", "grids", "cells")
+
 
 @dataclass(frozen=True)
 class NewDatabase:
@@ -41,7 +43,7 @@ def unowned(db: sqlite3.Connection, originals: Originals) -> list[str]:
 
 def _start_afresh(folder: Path) -> NewDatabase:
     path = folder / DATABASE
-    rows = {table: _readable_rows(path, table) for table in ("documents", "chats", "turns", "corrections")}
+    rows = {table: _readable_rows(path, table) for table in ("documents", *_MADE_BY_USERS)}
     with scratch_folder(folder) as scratch:
         database.create_or_migrate(scratch / DATABASE)
         with database.opened(scratch / DATABASE) as db, db:
@@ -50,7 +52,7 @@ def _start_afresh(folder: Path) -> NewDatabase:
             db.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", [("documents", now), ("corrections", now)])
             db.execute("UPDATE vector_state SET generation = ?", (now,))
             _adopt_originals(db, Originals(folder), {row["digest"]: row["name"] for row in rows["documents"]})
-            saved = {table: _insert(db, table, rows[table]) for table in ("chats", "turns", "corrections")}
+            saved = {table: _insert(db, table, rows[table]) for table in _MADE_BY_USERS}
         old = _set_aside(path)
         (scratch / DATABASE).replace(path)
     return NewDatabase(saved["chats"], saved["corrections"], old)

@@ -130,6 +130,29 @@ MIGRATIONS: Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]] = (
         _key_conditions_by_their_terms,
         _take_saved_tallies_apart,
     ),
+    (
+        "CREATE TABLE collections (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL)",
+        """CREATE TABLE collected (
+            collection INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+            digest TEXT NOT NULL,
+            PRIMARY KEY (collection, digest)
+        )""",
+        # Tables across documents. Those that have a column of one name share its cells.
+        """CREATE TABLE grids (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            name TEXT NOT NULL,
+            columns TEXT NOT NULL,
+            collection INTEGER REFERENCES collections,
+            kind TEXT NOT NULL
+        )""",
+        """CREATE TABLE cells (
+            digest TEXT NOT NULL,
+            key TEXT NOT NULL,
+            is_checked INTEGER NOT NULL,
+            cell TEXT NOT NULL,
+            PRIMARY KEY (digest, key)
+        )""",
+    ),
 )
 
 

@@ -133,6 +133,7 @@ def _row(document: int, found: RecordSet) -> tuple[object, ...]:
     content = {
         **{name: getattr(found, name) for name in _AS_THEY_ARE},
         "profile": vars(found.profile),
+        "field_places": found.field_places,
         "columns": {label: _changed_from_plain(style) for label, style in found.columns.items()},
         "records": [
             (r.name, r.places, r.fields, r.sections, r.introduction, r.aliases, r.is_mention, r.shared_cells)
@@ -156,6 +157,7 @@ def _loaded(set_id: str, position: int, packed: bytes) -> RecordSet:
     content = from_json(zlib.decompress(packed))
     content["profile"] = Profile(**content["profile"])
     content["columns"] = {label: _style(tuple(map(tuple, changes))) for label, changes in content["columns"].items()}
+    content["field_places"] = {label: Place(*place) for label, place in content.get("field_places", {}).items()}
     content["records"] = [
         Record(name, [*map(Place._make, places)], *rest) for name, places, *rest in content["records"]
     ]

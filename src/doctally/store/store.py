@@ -12,7 +12,7 @@ from filelock import FileLock
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
 from doctally.records import Discovery, find_records
-from doctally.store import chats, corrections, database, records, schema, sets, versions
+from doctally.store import chats, collections, corrections, database, grids, records, schema, sets, versions
 from doctally.store.chroma import Embedded, Remote
 from doctally.store.erasing import Eraser
 from doctally.store.folder import DATABASE, make_private, scratch_folder, sweep_scratch
@@ -41,6 +41,13 @@ class Store:
         with database.connect(self.folder) as db:
             yield db
         self._eraser.erase_in_background()  # this connection may have kept another process from it
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, in which nobody else changes what it has read."""
+        with self.connect() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
 
     @contextmanager
     def vectors(self) -> Iterator[Vectors]:
@@ -74,6 +81,8 @@ class Store:
             with db:
                 if old:
                     versions.carry_corrections(db, old, document.digest, index.reading.blocks)
+                    collections.move(db, old.digest, document.digest)
+                    grids.move(db, old.digest, document.digest, index.reading.blocks)
                     self._forget(db, old)
                 return _insert(db, document, index, found)
 
@@ -89,6 +98,7 @@ class Store:
                 self.originals.keep(new, content, index.reading.unlocked)
             with db:
                 records.delete(db, current)
+                grids.move(db, new.digest, new.digest, index.reading.blocks)
                 return _insert(db, new, index, found)
 
     def without_records(self) -> set[int]:
@@ -167,6 +177,8 @@ class Store:
         self._eraser.mark()
         records.discard(db, document.original)
         corrections.forget(db, document.digest)
+        collections.forget(db, document.digest)
+        grids.forget(db, document.digest)
         mark_for_erasing(db)
 
     @contextmanager

@@ -15,8 +15,11 @@ from doctally.tally.plan import CHANGE, POSITION, Condition, Occurs, Plan, Sourc
 from doctally.tally.planner.answers import sets_to_offer, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
+from doctally.tally.planner.document_fields import LikeDocuments
+from doctally.tally.planner.documents import is_such_a_document
 from doctally.tally.planner.doubts import SURE
 from doctally.tally.planner.plans import plan_for_occurrences, plan_of
+from doctally.tally.planner.restating import of_like_documents
 from doctally.tally.planner.stated import is_stray_figure
 from doctally.tally.rendering import answer_from, item_of
 from doctally.tally.rows import Entry, Result, Row
@@ -33,6 +36,7 @@ __all__ = [
     "Choice",
     "Condition",
     "Entry",
+    "LikeDocuments",
     "Occurs",
     "Plan",
     "Planned",
@@ -50,9 +54,11 @@ __all__ = [
     "conditions_in",
     "counted",
     "is_stray_figure",
+    "is_such_a_document",
     "item_of",
     "items_of",
     "noun_of",
+    "of_like_documents",
     "plan_for_changes",
     "plan_for_occurrences",
     "plan_for_presence",

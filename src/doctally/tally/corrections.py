@@ -5,18 +5,20 @@ What was excluded from "projects" is also no "project in Leeds", and what was ad
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from doctally.answer import Citation, Corrected
 from doctally.reading.quotes import find_quote
 from doctally.records import FOUND_BY_A_MODEL, Key, Place, Record, name_key, row_fields
 from doctally.store.corrections import Anchor, Correction
+from doctally.store.grids import Cell, key_of
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import meets
 from doctally.tally.describing import narrowing_of
 from doctally.tally.plan import Plan
 from doctally.tally.rows import Entry, Result, Row
+from doctally.tally.sources import columns_read
 from doctally.text.terms import kind_of, terms
 
 SIBLINGS_KEPT = 20
@@ -70,7 +72,20 @@ def corrected(result: Result, corrections: Sequence[Correction]) -> Result:
         is_related = subject.is_the_set_of(correction) or correction.noun == subject.noun
         if is_related and _ACTIONS[correction.action](correction, result, subject):
             result.corrections.append(Corrected(correction.id, correction.message))
+    for sheet, cell in cells_read(result):
+        if cell.correction and all(one.id != cell.correction.id for one in result.corrections):
+            result.corrections.append(Corrected(cell.correction.id, f"{cell.correction.message} in {sheet.document}"))
     return result
+
+
+def cells_read(result: Result) -> Iterator[tuple[Sheet, Cell]]:
+    """The cells of saved tables that the result rests on."""
+    for source, sheet in zip(result.plan.sets, result.sheets):
+        if sheet.set.shape == "document" and sheet.catalogue.cells:
+            keys = {key_of(sheet.label(column)) for column in columns_read(result.plan, source)}
+            for cell in sheet.catalogue.cells.values():
+                if cell.key in keys or key_of(cell.label) in keys:
+                    yield sheet, cell
 
 
 def _exclude(correction: Correction, result: Result, subject: Subject) -> bool:

@@ -34,7 +34,25 @@ def sheets_for(plan: Plan, corpus: Corpus) -> list[Sheet]:
     _check([*filter(None, shared), *_columns_in(plan.where)], sheets)
     for source, sheet in zip(plan.sets, sheets):
         _check(_columns_in(source.where), [sheet])
+        if sheet.set.shape == "document":
+            _cite_the_field(sheet, columns_read(plan, source))
     return sheets
+
+
+def columns_read(plan: Plan, source: Source) -> list[str]:
+    """The one that matters most to the result comes first."""
+    tested = _columns_in((*source.where, *plan.where))
+    return [*filter(None, [plan.measured, plan.order_by, *tested, *plan.show, plan.group_by, plan.name])]
+
+
+def _cite_the_field(sheet: Sheet, columns: list[str]) -> None:
+    """A document's evidence is then the line that its value stands on, and not its title."""
+    places = sheet.set.field_places
+    place = next((places[label] for label in map(sheet.label, columns) if label in places), None)
+    if place and not any(column in BUILT_IN for column in columns):
+        (record,) = sheet.set.records
+        whole = record.places[-1]._replace(start=0, end=0)
+        sheet.set = replace(sheet.set, records=[replace(record, places=[place, whole])])
 
 
 def _sheet_of(source: Source, corpus: Corpus) -> Sheet:

@@ -10,3 +10,8 @@ FILE_KINDS = frozenset(DOCUMENT_NOUNS).union(
 BILLS = frozenset(terms("invoice receipt bill timesheet payslip"))
 _SYNONYMS = [terms(words) for words in ("meeting minutes", "contract agreement", "cv resume", "quote quotation")]
 SAME_KIND = {kind: next((same for same in _SYNONYMS if kind in same), [kind]) for kind in FILE_KINDS}
+
+
+def kinds_in(identity: str) -> set[str]:
+    """The kinds of document that these terms name, with their synonyms."""
+    return {same for kind in FILE_KINDS.intersection(identity.split()) for same in SAME_KIND[kind]}

@@ -36,6 +36,7 @@ _UNSCALED = re.compile(
     r"|count|headcount|fte|employees|staff|stores|sites|units|quantity|qty)\b|#"
 )
 RATE = re.compile(r"(?i)(?: per | an? | ?/ ?)(hour|day|week|month|quarter|year|annum)\b")
+_INSTALMENTS = re.compile(r"(?i)(?:(?<= year)|(?<= annum)),? or \S+ (?:per|a) (?:week|month|quarter)\b.*")
 _AFTER_MONEY = STOP_WORDS | set("per each total net gross incl excl inc ex plus est only over max cash p pa".split())  # noqa: SIM905
 
 
@@ -166,6 +167,7 @@ def _days_of(text: str, style: Style) -> list[Day]:
 
 
 def _amount_of(text: str, style: Style) -> Amount | None:
+    text = _INSTALMENTS.sub("", text)  # "£600 per year or £50 per month" is one price
     figures = list(find_figures(text))
     priced = [figure for figure in figures if figure.unit]
     if len(priced or figures) != 1:

@@ -43,6 +43,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).casefold()
 
 
+def printable(text: str) -> str:
+    """Without control characters, or the stray bytes of a file name in another encoding."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", unicodedata.normalize("NFC", text)).strip()
+
+
 def words(text: str) -> list[str]:
     """Folded words and numbers. Unspaced scripts give pairs of characters."""
     found: list[str] = []

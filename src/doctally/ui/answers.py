@@ -11,7 +11,7 @@ from doctally.answer import OFFER, WHICH, Alternative, Answer, Item
 from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.text.words import capitalised, plural, shortened
-from doctally.ui import charts, correcting, differences, evidence, inviting, tables, times
+from doctally.ui import charts, correcting, differences, evidence, grid_forms, inviting, tables, times
 from doctally.ui.shared import shared
 from doctally.ui.text import label, show, show_headline, show_link
 from doctally.ui.trace import show_trace
@@ -56,12 +56,14 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
         show(("warning", f"{warning.message} {advice}".strip()))
     inviting.show_for_answer(chat, turn, answer)
-    correcting.show_applied(chat, turn, changes.can_correct, changes.is_outdated)
-    if answer.counted or answer.table:
+    correcting.show_applied(chat, turn, changes.can_correct or bool(answer.grid), changes.is_outdated)
+    if answer.grid:
+        grid_forms.show_in_chat(turn, answer)
+    elif answer.counted or answer.table:
         _show_tables(chat, turn, answer, changes.can_correct)
     if can_switch:
         _show_readings(chat, turn, answer)
-    if not answer.items:
+    if not answer.items and not answer.grid:
         _show_sources(turn, answer)
     _show_offer(chat, turn, answer, "web")
     _show_footer(turn, answer)

@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from doctally.errors import DoctallyError
 from doctally.library import MAX_QUESTION_LENGTH
 from doctally.store.chats import Preview, Turn
 from doctally.store.records import Document
 from doctally.text.words import shortened
-from doctally.ui import history
+from doctally.ui import collections, history
 from doctally.ui.answers import show_answer
 from doctally.ui.shared import shared
 from doctally.ui.text import label, run_script, show
@@ -27,12 +28,14 @@ def show_question_box(names: Sequence[str]) -> None:
     # Kept apart from the widget, whose state is dropped on another page. A choice that has been removed
     # stays listed, so that a question gets an error instead of an answer from all documents.
     scope = st.session_state.scope_box = _scope()
+    groups = collections.as_choices()
     with st.bottom:
         history.show_notice()
         if len(names) > 1 or scope:
             st.multiselect(
                 "Ask",
-                list(dict.fromkeys([*names, *scope])),
+                list(dict.fromkeys([*groups, *names, *scope])),
+                format_func=lambda choice: collections.wording(choice, groups),
                 key="scope_box",
                 on_change=lambda: st.session_state.update(scope=st.session_state.scope_box),
                 placeholder=f"Ask all {len(names):,} documents, or choose some",
@@ -49,7 +52,11 @@ def show_question_box(names: Sequence[str]) -> None:
 
 
 def show_suggestions() -> None:
-    with shared().workspace.corpus(st.session_state.get("scope", [])) as corpus:
+    try:
+        names = collections.documents_in(_scope())
+    except DoctallyError:  # a question will say what is wrong
+        return
+    with shared().workspace.corpus(names) as corpus:
         found = suggestions(corpus)
     for at, (question, document) in enumerate(found):
         st.button(label(question, aside=document), f"suggestion-{at}", on_click=_ask, args=(question, [document]))
@@ -121,7 +128,7 @@ def _show_whole(chat: str, turn: Turn, running: dict[int, Job], documents: Seque
 
 
 def _scope() -> list[str]:
-    """The chosen documents, by the names that they have now."""
+    """The chosen collections, and the chosen documents by the names that they have now."""
     if not (scope := st.session_state.get("scope")):
         return []
     documents = shared().workspace.documents()
@@ -133,6 +140,11 @@ def _scope() -> list[str]:
 
 def _ask(question: str, documents: list[str] | None) -> None:
     opened = st.session_state.get("chat")
+    try:
+        documents = collections.documents_in(documents or [])
+    except DoctallyError as error:
+        st.session_state.notice = str(error)
+        return
     chat = shared().chats.ask(opened, question, documents or None)
     history.switch_to(chat)
     if opened and chat != opened:

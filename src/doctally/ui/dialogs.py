@@ -25,6 +25,18 @@ def close() -> None:
     st.session_state.pop("dialog", None)
 
 
+def reporting(change: Callable[[], None]) -> Callable[[], None]:
+    """For a button's callback, whose subject somebody else may have removed."""
+
+    def attempt() -> None:
+        try:
+            change()
+        except DoctallyError as error:
+            st.toast(text.label(str(error)))
+
+    return attempt
+
+
 @contextmanager
 def finishing() -> Iterator[None]:
     """Close the dialog, or keep it open with the error."""

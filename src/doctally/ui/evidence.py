@@ -65,6 +65,12 @@ def follow(listing: Listing, key_prefix: str) -> None:
             _step_to(listing, min(view.at, len(listing.items) - 1))
 
 
+def opened_from(table: str | None) -> tuple[Sequence[Item], int] | None:
+    """The items and the position of the one that is shown, if they are that table's."""
+    view: _View | None = st.session_state.get("view")
+    return (view.listing.items, view.at) if view and view.listing.table == table else None
+
+
 def close() -> None:
     st.session_state.pop("view", None)
 

@@ -22,6 +22,7 @@ _LOGO = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 110 24">{_MARKS}{
 _PAGES = {
     "Chat": ("app.py", "forum"),
     "Documents": ("pages/documents.py", "description"),
+    "Tables": ("pages/tables.py", "table"),
     "Explore": ("pages/explore.py", "explore"),
     "Settings": ("pages/settings.py", "tune"),
 }

@@ -6,7 +6,7 @@ from itertools import groupby
 import streamlit as st
 
 from doctally.store.chats import Chat
-from doctally.ui import dialogs, evidence, times
+from doctally.ui import collections, dialogs, evidence, times
 from doctally.ui.shared import Shared, shared
 from doctally.ui.text import label, run_script, show
 from doctally.workspace import preferences
@@ -45,7 +45,7 @@ def current() -> Chat | None:
 def switch_to(chat: str | None, turn: int | None = None) -> None:
     """At that turn, or at its end."""
     if chat and chat != st.session_state.get("chat"):
-        st.session_state.update(scope=shared().chats.scope(chat), scope_digests={})
+        st.session_state.update(scope=collections.choices_for(shared().chats.scope(chat)), scope_digests={})
     st.session_state.update(left=st.session_state.get("chat"), chat=chat, notice="")
     go_to(turn)
     _put_in_address(chat)

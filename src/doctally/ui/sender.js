@@ -31,7 +31,7 @@ export default function (page) {
   advance();
 }
 
-function accept(files) {
+function accept(files, folder = "") {
   const { suffixes, max_mb } = tab.page.data;
   const names = new Set(files.map((file) => file.name));
   inState("failed", "refused").filter((earlier) => names.has(earlier.file.name)).forEach(forget);
@@ -43,9 +43,47 @@ function accept(files) {
       const megabytes = Math.ceil((file.size / 2 ** 20) * 10) / 10;
       cause = `it is ${megabytes} MB, and the limit is ${max_mb} MB. See Settings › Files`;
     }
-    tab.transfers.push({ file, cause, state: cause ? "refused" : "waiting" });
+    tab.transfers.push({ file, folder, cause, state: cause ? "refused" : "waiting" });
   }
   advance();
+}
+
+// As on the command line, a folder gives its documents, without hidden files and Word's lock files.
+function acceptFolder(name, filesByPath) {
+  const { suffixes } = tab.page.data;
+  const isDocument = (path) =>
+    suffixes.some((suffix) => path.toLowerCase().endsWith(suffix)) && !/\/(\.|~\$)/.test(path.replace(/^\//, ""));
+  const found = filesByPath.filter(([path]) => isDocument(path)).sort(([one], [other]) => one.localeCompare(other));
+  if (!found.length) tab.transfers.push({ file: { name }, cause: "the folder holds no documents", state: "refused" });
+  accept(found.map(([, file]) => file), name);
+}
+
+function chooseFolder() {
+  const input = Object.assign(element("input"), { type: "file", webkitdirectory: true });
+  input.onchange = () => {
+    const files = [...input.files].map((file) => [file.webkitRelativePath, file]);
+    if (files.length) acceptFolder(files[0][0].split("/")[0], files);
+  };
+  input.click();
+}
+
+// The browser gives the dropped items only while the event lasts.
+function acceptDropped(items) {
+  const dropped = [...items].map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  accept(dropped.filter(([entry, file]) => file && !entry?.isDirectory).map(([, file]) => file));
+  for (const [entry] of dropped.filter(([entry]) => entry?.isDirectory)) {
+    filesIn(entry).then((files) => acceptFolder(entry.name, files));
+  }
+}
+
+async function filesIn(entry) {
+  if (entry.isFile) return [[entry.fullPath, await new Promise((...settle) => entry.file(...settle))]];
+  const reader = entry.createReader();
+  const files = [];
+  for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
+    files.push(...(await Promise.all(some.map(filesIn))).flat());
+  }
+  return files;
 }
 
 // One file at a time, so that they are added in the order in which they were chosen.
@@ -80,7 +118,7 @@ function send(transfer) {
 
 // This runs the page again, which takes the files and tells us its session. The time makes each value a new one.
 function announce() {
-  const files = inState("sent").map(({ id, file }) => ({ id, name: file.name }));
+  const files = inState("sent").map(({ id, file, folder }) => ({ id, name: file.name, folder }));
   tab.page.setStateValue("sent", { files, at: Date.now() });
 }
 
@@ -96,11 +134,12 @@ function dropBox({ suffixes, max_mb }) {
     input.value = ""; // so that choosing the same file again is a change
   };
   const hint = element("span", "dt-note", `or drop PDF, Office, text or picture files here, up to ${max_mb} MB each`);
-  const box = element("div", "dt-drop", input, button("Add documents", () => input.click()), hint);
+  const buttons = [button("Add documents", () => input.click()), button("Add a folder", chooseFolder)];
+  const box = element("div", "dt-drop", input, ...buttons, hint);
   box.ondragover = box.ondragleave = box.ondrop = (event) => {
     event.preventDefault();
     box.classList.toggle("dt-over", event.type === "dragover");
-    if (event.type === "drop") accept([...event.dataTransfer.files]);
+    if (event.type === "drop") acceptDropped(event.dataTransfer.items);
   };
   return box;
 }

@@ -11,6 +11,7 @@ from doctally.events import OnEvent, log_to_terminal
 from doctally.models.loading import Models
 from doctally.settings import Settings
 from doctally.workspace.chats import Chats
+from doctally.workspace.filling import Filler
 from doctally.workspace.indexing import Indexer
 from doctally.workspace.jobs import Job
 from doctally.workspace.preferences import file_for, with_saved
@@ -23,6 +24,7 @@ class Shared:
     workspace: Workspace
     indexer: Indexer
     chats: Chats
+    filler: Filler
     saved_in: Path  # the file of the saved settings
     models: Job | None = None
     evaluation: Job | None = None
@@ -63,4 +65,5 @@ def _started() -> Shared:
     log_to_terminal()
     given = Settings()
     workspace = Workspace(given.home, with_saved(given))
-    return Shared(given, workspace, Indexer(workspace), Chats(workspace), file_for(given.home))
+    filler = Filler(workspace)
+    return Shared(given, workspace, Indexer(workspace, filler.start), Chats(workspace), filler, file_for(given.home))

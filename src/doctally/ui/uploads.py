@@ -25,12 +25,13 @@ _taking = threading.Lock()  # an interrupted run may still be going when the nex
 
 def take_sent() -> None:
     sent = (st.session_state.get("sender") or {}).get("sent") or {}
-    names = {file["id"]: file["name"] for file in sent.get("files", [])}
+    names = {file["id"]: (file["name"], file.get("folder", "")) for file in sent.get("files", [])}
     indexer, context = shared().indexer, get_script_run_ctx()
     assert context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager)
     with _taking:
         for file in context.uploaded_file_mgr.get_files(context.session_id, list(names)):
-            indexer.add(names[file.file_id], file.data)
+            name, folder = names[file.file_id]
+            indexer.add(name, file.data, folder)
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     st.session_state.taken = list(names)
 
@@ -52,7 +53,8 @@ def show_transfers(with_box: bool) -> None:
 
 def show_samples_button() -> None:
     def take() -> None:
-        for path in sorted(SAMPLE_DOCS.glob("*.pdf")):
-            shared().indexer.add(path.name, path.read_bytes())
+        # The folders first, as the suggested questions are about the newest documents.
+        for path in [*sorted(SAMPLE_DOCS.glob("*/*.pdf")), *sorted(SAMPLE_DOCS.glob("*.pdf"))]:
+            shared().indexer.add(path.name, path.read_bytes(), "" if path.parent == SAMPLE_DOCS else path.parent.name)
 
     st.button("Load the samples", type="primary", icon=":material/library_add:", on_click=take)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from doctally.across import collection_for
 from doctally.errors import DoctallyError, PasswordError
 from doctally.events import OnEvent
 from doctally.store.records import Document
@@ -65,7 +66,9 @@ class Entry:
 
 
 class Indexer:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, on_change: Callable[[], None] = lambda: None) -> None:
+        """`on_change` is called when a document has been added or read again."""
+        self._on_change = on_change
         self._workspace, self._folder = workspace, workspace.folder / "uploads"
         self._lock = threading.RLock()
         self._entries: dict[str, Entry] = {}
@@ -78,9 +81,10 @@ class Indexer:
         with self._lock:
             return list(self._entries.values())
 
-    def add(self, name: str, content: bytes) -> Entry:
+    def add(self, name: str, content: bytes, folder: str = "") -> Entry:
+        """The `folder` that it came in becomes a collection."""
         try:
-            upload = waiting.keep(self._folder, name, content)
+            upload = waiting.keep(self._folder, name, content, collection_for(folder))
         except OSError as error:
             refusal = DoctallyError(f"Cannot store {name} in the library's folder: {error.strerror or error}.")
             return self._list(Entry(Job(name, partial(_fail, refusal))))
@@ -93,6 +97,7 @@ class Indexer:
         def work(on_event: OnEvent) -> Outcome:
             current = self._workspace.with_digest(document.digest) or document  # it may have been renamed meanwhile
             renewed = self._workspace.reindex(current.name, on_event=on_event)
+            self._on_change()
             return Outcome(f"Read {renewed.name} again", renewed)
 
         return self._list(Entry(self._queued(document.name, work)))
@@ -179,7 +184,12 @@ class Indexer:
         def work(on_event: OnEvent) -> Outcome | NameTaken | Locked:
             result = None
             try:
-                return (result := _add(self._workspace, upload, password, on_event))
+                result = _add(self._workspace, upload, password, on_event)
+                if isinstance(result, Outcome):
+                    if upload.collection:
+                        self._workspace.collections.add(upload.collection, [result.document.name])
+                    self._on_change()
+                return result
             finally:
                 if not isinstance(result, NameTaken | Locked):
                     waiting.discard(upload)

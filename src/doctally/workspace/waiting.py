@@ -21,6 +21,7 @@ class Upload:
     name: str
     digest: str
     size: int
+    collection: str = ""  # that it goes into, as it came in a folder
     # What the user chose when its name was taken.
     replaces: str | None = None  # the digest of the document that may go
     keeps_both: bool = False
@@ -30,9 +31,9 @@ class Upload:
         return self.folder / ("content" + re.sub(r"[^.a-z0-9]", "", Path(self.name).suffix.lower())[:9])
 
 
-def keep(folder: Path, name: str, content: bytes) -> Upload:
+def keep(folder: Path, name: str, content: bytes, collection: str = "") -> Upload:
     own = folder / f"{time.time_ns()}-{secrets.token_hex(4)}"
-    upload = Upload(own, tidy_name(name) or "upload", hashlib.sha256(content).hexdigest(), len(content))
+    upload = Upload(own, tidy_name(name) or "upload", hashlib.sha256(content).hexdigest(), len(content), collection)
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
         own.mkdir(mode=0o700)

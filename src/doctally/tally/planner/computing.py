@@ -13,7 +13,7 @@ from doctally.text.values import Value
 Steps = dict[str, Any]  # fields of a plan
 ENOUGH = 0.4  # the share of the records that must have a value
 _TIME = set(terms("timeline schedule duration period date time long"))
-_STRETCHES = ("month", "quarter", "year")
+STRETCHES = ("month", "quarter", "year")
 
 
 def steps_for(aggregate: Aggregate, sheet: Sheet) -> Steps | None:
@@ -70,7 +70,7 @@ def measure_for(words: str, sheet: Sheet) -> str | None:
 
 
 def grouping_for(words: str, sheet: Sheet) -> Steps | None:
-    labels, stretch = labels_for(words, sheet), next((one for one in _STRETCHES if one in words.lower()), None)
+    labels, stretch = labels_for(words, sheet), next((one for one in STRETCHES if one in words.lower()), None)
     dated = [label for label, style in sheet.set.columns.items() if style.kind == "date"]
     if stretch and dated and not (labels and stretch in labels[0].lower()):
         return {"group_by": next((label for label in labels if label in dated), dated[0]), "per": stretch}

@@ -1,47 +1,47 @@
 """Questions whose things are the documents themselves: "How many invoices are over $500?"."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from doctally.question import PREPOSITIONS, Comparison, TallyQuestion, Word
-from doctally.records import IN_A_SENTENCE, Record, RecordSet
+from doctally.records import IN_A_SENTENCE, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.tally import plan
-from doctally.tally.cells import Sheet
 from doctally.tally.conditions import contains
 from doctally.tally.plan import Condition
 from doctally.tally.planner.binding import Binding, Filter, as_typed, bound, condition_on, words_naming
 from doctally.tally.planner.candidates import Candidate
-from doctally.tally.planner.computing import Steps, steps_for
-from doctally.text.files import FILE_KINDS, FILE_NOUNS, SAME_KIND
-from doctally.text.terms import is_plural, line_of, near, terms
-from doctally.text.values import Value
-from doctally.text.words import plural_of
+from doctally.tally.planner.computing import Steps
+from doctally.tally.planner.document_fields import LikeDocuments
+from doctally.text.files import FILE_KINDS, FILE_NOUNS, SAME_KIND, kinds_in
+from doctally.text.labels import PARTY_VERBS, head_of, party_of
+from doctally.text.terms import is_plural, line_of, terms
+from doctally.text.words import plural_of, singular_of
 
 _IDENTIFYING = re.compile(r" (?:name|titl|number|no|id|ref|refer|code|date) $")
-
-
-@dataclass(eq=False)
-class _AllDocuments(Sheet):
-    """One record for each document, to see which columns they share."""
-
-    sheets: dict[Record, Sheet] = field(default_factory=dict)
-
-    def value(self, record: Record, column: str) -> Value:
-        return self.sheets[record].value(record, column)
+_OF_ANY_PRICE = frozenset(terms("pay cost worth"))  # "which tenant pays the most rent"
 
 
 def naming_label(question: TallyQuestion, catalogue: Catalogue) -> str | None:
-    """The "Project: …" line of a sheet that is about one project. "Invoice for: …" names something else."""
-    if not catalogue.postings(question.head).is_own_label:
+    """The "Project: …" line of a sheet that is about one project. "Invoice for: …" names a customer."""
+    party = _party_asked_for(question)
+    if not (party or catalogue.postings(question.head).is_own_label or catalogue.cells):
         return None
     wanted = [f" {question.head} {ending}" for ending in ("", "name ", "titl ")]
-    naming = (label for label in catalogue.itself.columns if line_of(label) in wanted)
-    return next(
-        (label for label in naming if not is_plural(label) and label.split()[-1].lower() not in PREPOSITIONS), None
-    )
+    labels = [label for label in catalogue.itself.columns if not is_plural(label)]
+    naming = [one for one in labels if line_of(one) in wanted and one.split()[-1].lower() not in PREPOSITIONS]
+    return next(iter(naming or [label for label in labels if party and party_of(label) == party]), None)
+
+
+def _party_asked_for(question: TallyQuestion) -> str | None:
+    """ "Which customers" and "which companies issued" each ask for one side of a bill."""
+    by_verb = (party for party, verbs in PARTY_VERBS.items() if verbs.intersection(_verbs_of(question)))
+    noun = singular_of(question.noun.split()[-1].lower())
+    return party_of(noun) or (next(by_verb, None) if question.kind == "organizations" else None)
+
+
+def _verbs_of(question: TallyQuestion) -> set[str]:
+    return {word.term for word in question.words if word.role in ("verb", "state")}
 
 
 def is_one_of_the_things(question: TallyQuestion, catalogue: Catalogue) -> bool:
@@ -50,65 +50,116 @@ def is_one_of_the_things(question: TallyQuestion, catalogue: Catalogue) -> bool:
         return True
     if question.head in FILE_KINDS and any(f" {noun} " in catalogue.identity for noun in SAME_KIND[question.head]):
         return True
+    if question.head in FILE_KINDS and _is_in_the_table_meant(question, catalogue):
+        return True
     labels = map(line_of, catalogue.itself.columns) if catalogue.postings(question.head).is_own_label else ()
     return any(_IDENTIFYING.fullmatch(label.removeprefix(f" {question.head}")) for label in labels)
+
+
+def is_such_a_document(question: TallyQuestion, catalogue: Catalogue) -> bool:
+    is_a_register = question.head not in FILE_NOUNS and _is_called_a_register(question, catalogue)
+    return is_one_of_the_things(question, catalogue) and not is_a_register
+
+
+def _is_in_the_table_meant(question: TallyQuestion, catalogue: Catalogue) -> bool:
+    """A row of a saved table that has a value for the question, and does not say that it is something else."""
+    asked = set(terms(question.text))
+    has_value = any(cell.text and head_of(cell.column) in asked for cell in catalogue.cells.values())
+    return has_value and not kinds_in(catalogue.identity)
+
+
+def _is_called_a_register(question: TallyQuestion, catalogue: Catalogue) -> bool:
+    several = plural_of(question.noun.split()[-1].lower())
+    called = re.findall(r"[a-z]+", f"{catalogue.document.name} {catalogue.itself.heading}".lower())
+    return several in called and several != "minutes"
 
 
 def sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
     """A register of invoices is no invoice: its name, its title or one of its sets says that it has several."""
     several, label = plural_of(question.noun.split()[-1].lower()), f" {question.head} "
-    called = re.findall(r"[a-z]+", f"{catalogue.document.name} {catalogue.itself.heading}".lower())
-    if several in called and several != "minutes":
+    if _is_called_a_register(question, catalogue):
         return True
-    matches = catalogue.postings(question.head).matches
+    matches, is_named = catalogue.postings(question.head).matches, naming_label(question, catalogue)
     named = catalogue.sets([at for at, match in matches.items() if match in ("label", "title", "introduction")])
+
+    def is_labelled_so(found: RecordSet) -> bool:
+        """Beside the line that names its one tenant, the clauses that start with "Tenant" are no tenants."""
+        own = line_of(found.label)
+        is_exact = own == label or _IDENTIFYING.fullmatch(own.removeprefix(label[:-1]))
+        differ = len({record.key for record in found.records}) > 1
+        return own.startswith(label) and bool(not is_named or (is_exact and differ))
+
     return any(
         len(found.records) > 1
         and found.shape not in (*IN_A_SENTENCE, "fields", "values", "headers", "cells")
-        and (line_of(found.label).startswith(label) or found.heading.lower().endswith(several))
+        and (is_labelled_so(found) or found.heading.lower().endswith(several))
         for found in named
     )
 
 
 def document_candidates(question: TallyQuestion, catalogues: Sequence[Catalogue]) -> list[Candidate]:
     """One for each document, with the same conditions. None where they lack what is to be computed."""
-    sheets = {one.itself.records[0]: Sheet(one.itself, one) for one in catalogues}
-    commonest = Counter(label for sheet in sheets.values() for label in sheet.set.columns)
-    styles = {label: style for sheet in sheets.values() for label, style in sheet.set.columns.items()}
-    columns = {label: styles[label] for label, _ in commonest.most_common()}
-    together = _AllDocuments(RecordSet("document", "", list(sheets), columns), catalogues[0], sheets=sheets)
-    if (steps := _steps(question, together)) is None:
+    together, names = LikeDocuments(catalogues), [naming_label(question, one) for one in catalogues]
+    aggregate = question.aggregate
+    if aggregate and len(catalogues) < 2:
+        return []
+    if (steps := together.steps_for(aggregate, names[0]) if aggregate else {}) is None:
         return []
     bindings = [*_compared(question, together), *_worded(question, together)]
-    matches = ["label" if word.role == "head" else "nowhere" for word in question.words]
-    for binding in bindings:
-        for at in binding.words | binding.naming:
-            matches[at] = "filter on field"
-    for at, word in enumerate(question.words):
-        if matches[at] == "nowhere" and all(f" {word.term} " in one.identity for one in catalogues):
-            matches[at] = "title"
+    together.align([*_columns_in(steps), *(one.condition.column for one in bindings)])
+    matches = _matches(question, bindings, names[0], catalogues)
     unapplied = {"condition not applied": float(len(question.comparisons) - sum(bool(b.comparison) for b in bindings))}
     candidates = []
-    for sheet in sheets.values():
+    for sheet, label in zip(together.sheets, names):
         passing = [one._replace(passed=bound(one.condition, one.match, sheet).passed) for one in bindings]
-        name = {"name": label} if (label := naming_label(question, sheet.catalogue)) else {}
-        is_distinct = bool(name) and not question.aggregate  # two invoices for one customer name one customer
+        name = {"name": label} if label else {}
+        is_distinct = bool(name) and not aggregate  # two invoices for one customer name one customer
         candidates.append(Candidate(sheet, Filter.of(passing, size=1), is_distinct, steps | name, matches, unapplied))
     return candidates
 
 
-def _steps(question: TallyQuestion, together: Sheet) -> Steps | None:
-    steps = steps_for(question.aggregate, together) if question.aggregate else {}
-    if question.aggregate and not steps:  # "the largest invoice" and "the total of the invoices" go by their totals
-        subject = set(terms(question.aggregate.subject))
-        if subject <= {question.head, *near("cost")}:
-            steps = steps_for(question.aggregate._replace(subject="total"), together)
-    compute = steps.get("compute") if steps else None
-    # The one amount in a whole document's text would be a guess.
-    return None if steps and plan.AMOUNT in (steps.get("order_by"), compute and compute.column) else steps
+def _columns_in(steps: Steps) -> list[str]:
+    compute = steps.get("compute")
+    named = [steps.get("group_by"), steps.get("order_by"), compute and compute.column, *steps.get("show", ())]
+    return [*filter(None, named)]
 
 
-def _compared(question: TallyQuestion, together: Sheet) -> Iterator[Binding]:
+def _matches(
+    question: TallyQuestion, bindings: Sequence[Binding], naming: str | None, catalogues: Sequence[Catalogue]
+) -> list[str]:
+    """For each of the question's words, what accounts for it."""
+    matches = ["label" if word.role == "head" else "nowhere" for word in question.words]
+    for binding in bindings:
+        for at in binding.words | binding.naming:
+            matches[at] = "filter on field"
+    implied = set(PARTY_VERBS.get(party_of(naming or "") or "", ()))
+    implied |= _OF_ANY_PRICE if question.aggregate or question.comparisons else set()
+    for at, word in enumerate(question.words):
+        is_said_of_all = word.term in implied or all(f" {word.term} " in one.identity for one in catalogues)
+        if matches[at] == "nowhere" and is_said_of_all:
+            matches[at] = "title"
+    return matches
+
+
+def _naming(label: str, question: TallyQuestion) -> frozenset[int]:
+    """The words that speak of a field. The noun does not: every label of an invoice may start with "Invoice"."""
+    verbs = PARTY_VERBS.get(party_of(label) or "", ())
+    by_party = (at for at, word in enumerate(question.words) if word.term in verbs and word.role != "document")
+    return frozenset(at for at in (*words_naming(label, question), *by_party) if question.words[at].role != "head")
+
+
+def _closest(labels: Sequence[str], question: TallyQuestion, apart_from: range = range(0)) -> str:
+    """The one that most of the question's words name, the very words first, and that says least else."""
+
+    def fit(label: str) -> tuple[int, int, int]:
+        naming = {question.words[at].term for at in _naming(label, question) if at not in apart_from}
+        own = set(terms(label))
+        return len(naming), len(naming & own), -len(own - naming) if naming else 0
+
+    return max(labels, key=fit)
+
+
+def _compared(question: TallyQuestion, together: LikeDocuments) -> Iterator[Binding]:
     for comparison in question.comparisons:
         if label := _column_for(comparison, question, together):
             test, naming = condition_on(label, comparison), words_naming(label, question)
@@ -116,22 +167,20 @@ def _compared(question: TallyQuestion, together: Sheet) -> Iterator[Binding]:
             yield Binding(test, comparison.about, frozenset(), frozenset(), frozenset(), naming, is_either, comparison)
 
 
-def _column_for(comparison: Comparison, question: TallyQuestion, together: Sheet) -> str | None:
-    """The one of its kind that the question names, or else a total, or else the only one."""
+def _column_for(comparison: Comparison, question: TallyQuestion, together: LikeDocuments) -> str | None:
+    """The one of its kind that the question names, or else the documents' price or date, or else the only one."""
     if comparison.about == "spelling":
         return plan.NAME
-    labels = [label for label, style in together.set.columns.items() if style.kind == comparison.about]
-    if comparison.has_unit:
-        labels = [label for label in labels if together.style(label).unit]
-    naming = {
-        label: [at for at in words_naming(label, question) if question.words[at].role != "head"] for label in labels
-    }
-    named = sorted((label for label in labels if naming[label]), key=lambda label: -len(naming[label]))
-    totals = [label for label in labels if " total " in line_of(label)]
-    return next(iter(named or totals[-1:] or (labels if len(labels) == 1 else [])), None)
+    labels = [one for one in together.labels(comparison.about) if together.has_unit(one) or not comparison.has_unit]
+    if comparison.about == "date" and comparison.edge and (edge := together.date(comparison.edge)):
+        return edge
+    if named := [label for label in labels if _naming(label, question)]:
+        return _closest(named, question)
+    usual = together.price() if comparison.about == "amount" else together.date()
+    return usual if usual in labels else labels[0] if len(labels) == 1 else None
 
 
-def _worded(question: TallyQuestion, together: _AllDocuments) -> Iterator[Binding]:
+def _worded(question: TallyQuestion, together: LikeDocuments) -> Iterator[Binding]:
     """Each longest phrase that is a field's value in some document, or else stands in some document's text."""
     words, start = question.words, 0
     free = [not word.idle and word.role != "head" and (word.role != "owner" or word.exact) for word in words]
@@ -151,22 +200,37 @@ def _may_narrow(word: Word) -> bool:
     return word.exact or word.role in ("content", "modifier")
 
 
-def _bound_phrase(question: TallyQuestion, span: range, together: _AllDocuments) -> Binding | None:
-    first, typed, records = question.words[span[0]], as_typed(question, span), together.set.records
-    naming = {label: words_naming(label, question) for label in together.set.columns}
-    holding = [label for label in naming if any(contains(r.fields.get(label, "")[:80], typed) for r in records)]
-    ticks = [label for label in naming if set(span) <= naming[label] and together.style(label).kind == "tick"]
+def _bound_phrase(question: TallyQuestion, span: range, together: LikeDocuments) -> Binding | None:
+    first, typed = question.words[span[0]], as_typed(question, span)
+    naming = {label: _naming(label, question) for label in together.labels()}
+    holding = [label for label in naming if any(contains(value[:80], typed) for value in together.values(label))]
+    ticks = [label for label in together.labels("tick") if set(span) <= naming[label]]
     if ticks:
-        condition = Condition(column=ticks[0], op="filled", negated=first.negated)
+        condition = Condition(column=_closest(ticks, question), op="filled", negated=first.negated)
     elif holding:
-        label = max(holding, key=lambda label: len(naming[label] - set(span)))
+        label = _closest(sorted(holding, key=lambda one: not _is_a_whole_value(typed, one, together)), question, span)
         condition = Condition(column=label, op="contains", value=typed, negated=first.negated)
+    elif filled := _had_or_lacked(question, span, together):
+        condition = Condition(column=filled, op="filled", negated=first.negated)
     elif any(set(span) <= named for named in naming.values()) or not _may_narrow(first):
         return None  # it names a column, or says too little
-    elif any(sheet.catalogue.blocks_with(line_of(typed).strip() or "-") for sheet in together.sheets.values()):
+    elif any(sheet.catalogue.blocks_with(line_of(typed).strip() or "-") for sheet in together.sheets):
         condition = Condition(column=plan.TEXT, op="contains", value=typed, negated=first.negated)
     else:
         return None
     match = "text" if condition.column == plan.TEXT else "field"
     named = naming.get(condition.column, frozenset())
     return Binding(condition, match, frozenset(), frozenset(), frozenset(span), named, first.joint == "or")
+
+
+def _is_a_whole_value(typed: str, label: str, together: LikeDocuments) -> bool:
+    """ "York" is a city, rather than a part of "4 York Road"."""
+    return line_of(typed) in map(line_of, together.values(label))
+
+
+def _had_or_lacked(question: TallyQuestion, span: range, together: LikeDocuments) -> str | None:
+    """The field in "which leases have no deposit", where the question says nothing more of it."""
+    is_all = {at for at, word in enumerate(question.words) if word in question.telling} == set(span)
+    first = question.words[span[0]]
+    is_had = (first.role == "content" or first.negated) and not question.comparisons
+    return together.named(as_typed(question, span)) if is_all and is_had else None

@@ -20,12 +20,17 @@ def plan_of(question: TallyQuestion, candidates: Sequence[Candidate]) -> Plan:
         candidates = [replace(one, steps={"name": NAME} | one.steps, distinct=False) for one in candidates]
     shared = candidates[0].filter.where if len({one.filter.where for one in candidates}) == 1 else ()
     sources = [
-        Source(id=one.sheet.set.id, where=() if shared else one.filter.where, columns=_renamed(steps, one.steps))
+        Source(
+            id=one.sheet.set.id,
+            where=() if shared else one.filter.where,
+            columns=one.sheet.renamed | _renamed(steps, one.steps),
+        )
         for one in sorted(candidates, key=lambda one: one.sheet.catalogue.document.id)
     ]
     distinct = any(one.distinct for one in candidates)
     join = may_join([one.sheet for one in candidates])
-    return Plan(sets=tuple(sources), where=shared, distinct=distinct, join=join, noun=plural_of(question.noun), **steps)
+    steps = {"noun": plural_of(question.noun)} | steps
+    return Plan(sets=tuple(sources), where=shared, distinct=distinct, join=join, **steps)
 
 
 def plan_for_occurrences(question: OccurrenceQuestion, corpus: Corpus) -> Plan:

@@ -1,0 +1,64 @@
+"""`library.collections`: named groups of documents."""
+
+from collections.abc import Callable, Sequence
+
+from doctally.across import names
+from doctally.errors import DoctallyError
+from doctally.store import collections, grids
+from doctally.store.collections import Collection
+from doctally.store.records import Document
+from doctally.store.store import Store
+
+NOUN = "collection"
+
+
+class Collections:
+    def __init__(self, store: Store, documents_named: Callable[[Sequence[str]], list[Document]]) -> None:
+        self._store, self._documents_named = store, documents_named
+
+    def all(self) -> list[Collection]:
+        with self._store.connect() as db:
+            return collections.every(db)
+
+    def get(self, name: str) -> Collection:
+        return names.named(name, self.all(), NOUN)
+
+    def create(self, name: str) -> Collection:
+        """An empty one, under a name that is not taken."""
+        with self._store.writing() as db:
+            collections.create(db, names.free(name, collections.every(db), NOUN))
+        return self.get(name)
+
+    def add(self, name: str, documents: Sequence[str] = ()) -> Collection:
+        """Put documents into a collection, which is made if need be."""
+        return self._put(name, documents, keeps_others=True)
+
+    def set(self, name: str, documents: Sequence[str]) -> Collection:
+        """The same, but these are then all that it holds."""
+        return self._put(name, documents, keeps_others=False)
+
+    def rename(self, name: str, new_name: str) -> Collection:
+        with self._store.writing() as db:
+            own = names.named(name, every := collections.every(db), NOUN)
+            collections.rename(db, own.id, names.free(new_name, (one for one in every if one != own), NOUN))
+        return self.get(new_name)
+
+    def remove(self, name: str) -> None:
+        """Its documents stay in the library."""
+        with self._store.writing() as db:
+            own = names.named(name, collections.every(db), NOUN)
+            if table := next((one for one in grids.every(db) if one.collection == own.id), None):
+                raise DoctallyError(
+                    f'The table "{table.name}" has its rows from it. Change or delete that table first.'
+                )
+            collections.delete(db, own.id)
+
+    def _put(self, name: str, documents: Sequence[str], keeps_others: bool) -> Collection:
+        name, chosen = names.tidy(name, NOUN), self._documents_named(documents) if documents else []
+        with self._store.writing() as db:
+            own = names.find(name, collections.every(db))
+            number = own.id if own else collections.create(db, name)
+            if not keeps_others:
+                collections.empty(db, number)
+            collections.add(db, number, [document.digest for document in chosen])
+        return self.get(name)
