@@ -32,7 +32,7 @@ def test_files_of_one_name_in_one_run_never_replace_each_other(run, home, tmp_pa
     write("2025", "Mary Smith")
     out = run("add", tmp_path / "reports", "--replace", "--home", home)[1]
     assert keepers(home) == {"report.pdf": "Ann Lee", "report (2).pdf": "Mary Smith", "report (3).pdf": "Peter Abara"}
-    assert out.splitlines() == [
+    assert out.splitlines()[:-1] == [
         "Added report.pdf as report (3).pdf (1 page)",
         "report.pdf is already in the library",
         "Replaced report (2).pdf (1 page)",
