@@ -17,7 +17,7 @@ from doctally.rebuilding import rebuild
 from doctally.store import database
 from doctally.text.labels import labels_meant
 from doctally.workspace import exports
-from doctally.workspace.grids import sheets_of, sorted_by
+from doctally.workspace.grids import question_about, sheets_of, sorted_by
 
 LEASES = {
     "a.md": ("Ash Ltd", "Leeds", "£1,000", "End date: 30 June 2027\n\nDeposit: £90"),
@@ -197,6 +197,15 @@ def test_a_table_sorts_by_value_and_exports_with_its_sources(tables):
     _, birch, cedar = csv.DictReader(io.StringIO(exports.as_csv(sheets_of(grid)["Table"]).decode("utf-8-sig")))
     assert (birch["Tenant"], birch["Rent (£)"], birch["End date"]) == ("'=Birch Ltd", "200", "2026-05-01")
     assert (birch["Source of “Rent”"], cedar["Source of “Deposit”"]) == ("“Annual rent: £200”", "not found")
+
+
+def test_the_suggested_table_is_one_that_the_labels_fill(library):
+    with library._opened(list(LEASES), ignore) as corpus:
+        assert question_about(corpus) == "Show the tenant and annual rent of each lease"
+
+
+def test_a_bound_on_a_field_that_they_lack_is_not_put_to_another(library):
+    assert "Annual rent" not in (library.ask("Which leases have a floor area over 500?").counted or "")
 
 
 def test_bad_requests_name_their_cause(library, tables):

@@ -10,7 +10,7 @@ from doctally.answering.part import ask_part
 from doctally.answering.state import Request
 from doctally.events import Event, ignore
 from doctally.llm import filling, scans
-from doctally.question import is_a_question, parse
+from doctally.question import Form, is_a_question, parse
 from doctally.records import Place
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
@@ -143,8 +143,8 @@ def _by_reader(column: str, catalogue: Catalogue, corpus: Corpus, request: Reque
     no_retries = request.settings.model_copy(update={"max_retries": 0})  # a repair finds only weak answers
     quiet = replace(request, llm=None, reading=None, on_event=ignore, settings=no_retries)
     for question in _questions_for(column, catalogue):
-        answer = ask_part(parse(question), alone, quiet, compares=True)
-        if (text := _sure_value(answer)) and _fits(text, column):
+        answer = ask_part(parsed := parse(question), alone, quiet, compares=True)
+        if (text := _sure_value(answer, parsed.form)) and _fits(text, column):
             source = answer.citations[0]
             if place := place_of(source.quote, corpus.blocks(catalogue.document.id), source.position or 0):
                 return Cell(column, text, place, source.quote)
@@ -159,7 +159,7 @@ def _questions_for(column: str, catalogue: Catalogue) -> list[str]:
     return [f"What is the {label}?", *(f"When does it {verb}?" for verb in verbs)]
 
 
-def _sure_value(answer: Answer) -> str:
+def _sure_value(answer: Answer, form: Form) -> str:
     if answer.status != "answered" or not answer.citations:
         return ""
     if any(warning.code not in _HARMLESS for warning in answer.warnings):
@@ -168,6 +168,8 @@ def _sure_value(answer: Answer) -> str:
         is_a_count = answer.question.lower().startswith("how many") or answer.headline.rest
         figure = answer.headline.figure or answer.headline.after
         return figure if is_a_count else "; ".join(item.name for item in answer.items)
+    if form in ("summary", "overview"):
+        return " ".join(answer.text.split())
     return answer.extract or answer.citations[0].quote
 
 

@@ -33,7 +33,7 @@ _ASKS = re.compile(rf"(?i)(?:{WH}|{'|'.join(AUXILIARIES)})\b")
 _NEXT_COLUMN = re.compile(r"(?i)[,;] (?:and )?| and ")
 _NEXT_QUESTION = re.compile(rf"(?i)\? (?:and )?|[,;]? and (?=(?:{WH})\b)|[,;] (?=(?:{WH})\b)")
 _NO_LABEL = re.compile(r"(?i)\b(?:how|which|that|who|what|all|every|each|summar\w+|overview|over|under|than)\b|\d")
-_EACH = re.compile(r"(?i)\b(?:each|every|both)(?: of (?:the|these|my|our))? (\w+)\b")
+_EACH = re.compile(r"(?i)\b(?:each|every|both)(?: of (?:the|these|my|our))?(?: \d+)? (\w+)\b")
 _FOR_EACH = re.compile(r"(?i)^(?:for|in) the \w+[,:] *| (?:in|for) the (?:document|file|pdf)\b")
 _NARROWING = re.compile(r"(?i) (?:in|with|from|for|that|which|whose|where|over|under) ")
 _ACROSS = re.compile(

@@ -60,6 +60,10 @@ def show_suggestions() -> None:
         found = suggestions(corpus)
     for at, (question, document) in enumerate(found):
         st.button(label(question, aside=document), f"suggestion-{at}", on_click=_ask, args=(question, [document]))
+    if across := collections.suggestion(_scope()):
+        question, choice = across
+        name = collections.as_choices()[choice].summary
+        st.button(label(question, aside=name), "suggestion-table", on_click=_ask, args=(question, [choice]))
 
 
 def show_turns(chat: str, documents: Sequence[Document]) -> None:

@@ -12,8 +12,10 @@ from doctally.text.words import first_few, plural
 from doctally.ui import dialogs
 from doctally.ui.shared import shared
 from doctally.ui.text import show
+from doctally.workspace.grids import question_about
 
 NAMES_SHOWN = 5
+DOCUMENTS_COMPARED = 10
 _MARK = "/"  # no document's name has one
 
 
@@ -46,6 +48,16 @@ def choices_for(names: Sequence[str]) -> list[str]:
         if len(collection.documents) > 1 and set(collection.documents) <= set(rest):
             chosen, rest = [*chosen, choice], [name for name in rest if name not in collection.documents]
     return [*chosen, *rest]
+
+
+def suggestion(chosen: Sequence[str]) -> tuple[str, str] | None:
+    """A question for a table of the first collection in reach, and the choice that stands for that."""
+    for choice, collection in as_choices().items():
+        if len(collection.documents) > 1 and (not chosen or choice in chosen):
+            with shared().workspace.corpus(collection.documents[:DOCUMENTS_COMPARED]) as corpus:
+                question = question_about(corpus)
+            return (question, choice) if question else None
+    return None
 
 
 def show_all(documents: Sequence[Document]) -> None:

@@ -22,7 +22,7 @@ MAX_HEADINGS = 150
 
 def show_all(documents: Sequence[Document]) -> None:
     count, pages = plural(len(documents), "document"), sum(document.pages or 0 for document in documents)
-    st.caption(f"{count}, {plural(pages, 'page')}" if pages else count)
+    show(("lead", "All documents"), ("note", f"{count}, {plural(pages, 'page')}" if pages else count))
     if len(documents) > PER_PAGE:
         search = st.text_input(
             "Find a document", type="search", live=True, label_visibility="collapsed", placeholder="Find a document"

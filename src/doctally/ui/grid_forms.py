@@ -11,9 +11,9 @@ from doctally.ui.grid import show_grid
 from doctally.ui.shared import shared
 from doctally.ui.text import show
 from doctally.workspace import grids
-from doctally.workspace.changes import later_warnings, new_names
+from doctally.workspace.changes import later_warnings
 
-FIRST_COLUMNS = 6
+FIRST_COLUMNS = 8
 
 
 def show_form(old: Grid | None) -> None:
@@ -25,7 +25,8 @@ def show_form(old: Grid | None) -> None:
     own = (old.collection, old.kind) if old else None
     first = list(choices).index(own) if own in choices else 0
     collection, kind = st.selectbox("A row for each of", list(choices), first, choices.__getitem__)
-    suggested = workspace.tables.suggest(collection, kind)
+    with st.spinner("Reading their labels"):
+        suggested = workspace.tables.suggest(collection, kind)
     start = old.columns if old else suggested[:FIRST_COLUMNS]
     columns = st.multiselect(
         "Columns",
@@ -64,9 +65,7 @@ def show_in_chat(turn: Turn, answer: Answer) -> None:
 def _save(turn: Turn, answer: Answer) -> None:
     grid, workspace = answer.grid, shared().workspace
     assert grid
-    renamed = new_names(turn.digests, workspace.documents())
-    asked_of = [renamed.get(name, name) for name in answer.trace["filter"]]
-    source = grids.source_for(asked_of, bool(turn.documents), workspace)
+    source = grids.source_for(grid, turn, workspace)
     if source.collection:
         rows = f"Its rows are from the collection “{source.collection}”."
     elif source.documents:

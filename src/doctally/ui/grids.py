@@ -34,7 +34,8 @@ def show_page(documents: Sequence[Document]) -> None:
         return
     name, job = _chosen(names), shared().filler.job  # the job first: one that has ended by now has stored its cells
     is_filling = bool(job and job.is_busy)
-    grid = shared().workspace.tables.get(name, fill=False)
+    with st.spinner("Opening the table"):  # after an upgrade, its documents are read again first
+        grid = shared().workspace.tables.get(name, fill=False)
     _show_actions(grid)
     _show_filling(grid, job, is_filling)
     of = (grid.collection and f"the collection “{grid.collection}”") or "the library"
@@ -53,14 +54,13 @@ def _chosen(names: Sequence[str]) -> str:
     """The address names it, so that a reload finds it again."""
     wanted = st.session_state.get("table") or st.query_params.get("table")
     st.session_state.table_box = wanted if wanted in names else names[0]
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=520):
         name = st.selectbox(
             "Table",
             names,
             key="table_box",
             on_change=lambda: st.session_state.update(table=st.session_state.table_box),
             label_visibility="collapsed",
-            width=360,
         )
         dialogs.button("New table", "New table", grid_forms.show_form, None, icon=":material/add:")
     if st.query_params.get("table") != name:

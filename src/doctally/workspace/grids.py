@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from itertools import count
 from typing import NamedTuple
 
 from doctally.across import MAX_NAME
 from doctally.answer import Grid, GridCell
-from doctally.text.words import fold, plural
+from doctally.question import parse_grid
+from doctally.store.chats import Turn
+from doctally.store.corpus import Corpus
+from doctally.tally import LikeDocuments
+from doctally.text.words import fold, plural, singular_of
 from doctally.workspace.columns import Cell, typed, with_unit
 from doctally.workspace.pages import place_within
 from doctally.workspace.sheets import Sheet, told_apart
@@ -32,6 +36,21 @@ def sorted_by(grid: Grid, column: str | None, descending: bool) -> Grid:
     return replace(grid, rows={name: grid.rows[name] for name in names})
 
 
+def question_about(corpus: Corpus) -> str | None:
+    """A request for a table that these documents can fill by their own labels: a name, an amount and a date."""
+    like = LikeDocuments([*map(corpus.catalogue, corpus.documents)])
+    telling = [label for label in like.labels() if all(like.values(label)) and len(set(like.values(label))) > 1]
+    firsts = (
+        next((label for label in telling if like.kinds[label] == kind), "") for kind in ("text", "amount", "date")
+    )
+    labels = [label.lower() for label in firsts if label]
+    if len(labels) < 2:
+        return None
+    question = f"Show the {', '.join(labels[:-1])} and {labels[-1]} of each {singular_of(like.noun)}"
+    asked = parse_grid(question)
+    return question if asked and asked.is_plain and [column.lower() for column in asked.columns] == labels else None
+
+
 def summary_of(grid: Grid) -> str:
     """ "5 documents · 1 not found · 3 checked"."""
     counts = {
@@ -50,12 +69,14 @@ class Source(NamedTuple):
     documents: Sequence[str] = ()
 
 
-def source_for(asked_of: Sequence[str], were_chosen: bool, workspace: Workspace) -> Source:
+def source_for(grid: Grid, turn: Turn, workspace: Workspace) -> Source:
     """For a table that the chat gave. Documents that have been removed since are left out."""
-    present = [document.name for document in workspace.documents()]
-    if not were_chosen and set(present) <= set(asked_of):
+    documents = workspace.documents()
+    older = [one for one in documents if not turn.asked or datetime.fromisoformat(one.added) <= turn.asked]
+    if not turn.documents and all(one.digest in turn.digests.values() for one in older):
         return Source()
-    names = [name for name in present if name in asked_of]
+    rows = {turn.digests.get(name) for name in grid.rows}
+    names = [one.name for one in documents if one.digest in rows or one.name in grid.rows]
     same = next((one.name for one in workspace.collections.all() if one.documents == names), None)
     return Source(same) if same else Source(documents=names)
 

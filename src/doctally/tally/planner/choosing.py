@@ -74,7 +74,8 @@ def choose(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[C
     )
     if not as_things:
         return others
-    return [*as_things, *(one for one in others if one.is_meant(question) and not _misfit(question, one))]
+    fitting = [one for one in others if one.is_meant(question) and not _misfit(question, one)]
+    return fitting if fitting and as_things[0].best.unused(question) else [*as_things, *fitting]
 
 
 def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice]:

@@ -108,6 +108,11 @@ def document_candidates(question: TallyQuestion, catalogues: Sequence[Catalogue]
     bindings = [*_compared(question, together), *_worded(question, together)]
     together.align([*_columns_in(steps), *(one.condition.column for one in bindings)])
     matches = _matches(question, bindings, names[0], catalogues)
+    is_guessed = any(one.match == "amount" and not one.naming for one in bindings)
+    if is_guessed and any(
+        word.role == "content" and match == "nowhere" for word, match in zip(question.words, matches)
+    ):
+        return []  # "a floor area over 500" is not about the rent
     unapplied = {"condition not applied": float(len(question.comparisons) - sum(bool(b.comparison) for b in bindings))}
     candidates = []
     for sheet, label in zip(together.sheets, names):
