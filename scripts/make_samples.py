@@ -173,7 +173,7 @@ def table(rows: list[list[str]], widths: list[int]) -> list[Flowable]:
 
 
 def form(values: dict[str, str]) -> list[Flowable]:
-    cells = [text(label, value, style=CELL) for label, value in values.items()]
+    cells = [text(f"{label}:", value, style=CELL) for label, value in values.items()]
     look = [
         ("BACKGROUND", (0, 0), (0, -1), TINT),
         ("GRID", (0, 0), (-1, -1), 0.4, colors.HexColor("#c5d3d1")),

@@ -263,7 +263,7 @@ def forms(tmp_path_factory):
     with Library(folder / "library") as library:
         for number, (name, owns, cost, cars, value) in enumerate(policies):
             rows = [
-                ["Details", "Option"],
+                *([["Details", "Option"]] if number else []),  # or else its first row looks like a header
                 ["Policyholder", name],
                 ["Homeowner", owns],
                 ["Costs of insurance", f"£{cost} per year or £{cost // 12} per month"],

@@ -145,7 +145,8 @@ class LikeDocuments:
 
     @cached_property
     def _has_periods(self) -> bool:
-        return any(sheet.value(sheet.set.records[0], plan.PERIOD).period for sheet in self.sheets)
+        periods = [sheet.value(sheet.set.records[0], plan.PERIOD).period for sheet in self.sheets]
+        return 2 * sum(map(bool, periods)) >= len(periods)
 
     def _the_one(self, labels: Sequence[str]) -> str | None:
         """The commonest, unless another one is as common and means something else."""
