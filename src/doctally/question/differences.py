@@ -62,7 +62,7 @@ _PATTERNS = {
         | {_BECAME}\ (?:more\ expensive|dearer|bigger|larger|higher) | higher{_THAN_BEFORE}""",
     "down": rf"""{_GO}\ down | decrease[ds]? | fell(?!\ off) | fall(?:en)? | shr[aiu]nk | reduced | reductions?
         | lowered | {_BECAME}\ (?:cheaper|smaller|lower) | lower{_THAN_BEFORE}""",
-    "Added": rf"""(?:newly\ )?(?:added|introduced|inserted) | additions | joined | {_SUBJECT}adds?
+    "Added": rf"""(?:newly\ )?(?:added|introduced|inserted) | additions | joined | {_SUBJECT}adds?(?!s?\ up\b)
         | new(?=$|\ (?:in|since|this|compared|to|on|and|or)\b|,|\ ‹) | (?:^|{_AFTER["new"]})new{_NOUN_FOLLOWS}""",
     "Dropped": rf"""dropped(?:\ o(?:ff|ut))? | removed | deleted | removals | deletions | gone | disappeared | vanished
         | cut | (?:taken|took|struck|left)\ out | fell\ off | (?<=who\ )left | {_SUBJECT}(?:drop|remove)s?

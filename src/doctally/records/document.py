@@ -20,7 +20,7 @@ MAX_FIELDS = 200
 OPENING_BLOCKS = 4
 SHORT_LINE = 100  # characters
 MAX_FORM = 60  # rows; a longer table lists things
-ONE_KIND = 0.75  # the share of its values from which a column is one of amounts, of dates or of words
+ONE_KIND = 0.75  # the share of its values from which a column is one of like amounts, of dates or of words
 _LABEL = re.compile(r"[^\W\d].{1,70}")
 _OVER_ANY_VALUE = re.compile(r"(?i)(?:your )?(?:details?|values?|options?|answers?|responses?|information|particulars)")
 _FIRM = re.compile(r"[^\W\d][^\d:]{1,50}")
@@ -96,7 +96,8 @@ def _in_forms(tree: Tree, convention: Convention) -> Iterator[_Field]:
 
 
 def _are_of_several_kinds(rows: Sequence[_Field], convention: Convention) -> bool:
-    kinds = Counter(style_of("", [row.value], convention).kind for row in rows)
+    styles = (style_of("", [row.value], convention) for row in rows)
+    kinds = Counter((style.kind, style.unit) for style in styles)
     return max(kinds.values()) < ONE_KIND * len(rows)
 
 
