@@ -13,7 +13,7 @@ Shape = Literal[
     "rows", "column", "cells", "headers", "groups",
     "records", "labelled", "values", "options",
     "phrases", "names", "compounds", "patterns", "entities",
-    "document", "mentions", "extracted",
+    "document", "mentions", "extracted", "pointed",
 ]  # fmt: skip
 IN_A_SENTENCE: tuple[Shape, ...] = ("phrases", "names", "compounds", "patterns", "entities")
 FOUND_BY_A_MODEL = ", as the language model found them"  # how the title of such a set ends

@@ -12,7 +12,7 @@ from doctally.store.folder import DATABASE, make_private, scratch_folder
 from doctally.store.originals import DIGEST_LENGTH, Originals
 from doctally.store.records import Document
 
-_MADE_BY_USERS = ("chats", "turns", "corrections", "collections", "collected", "grids", "cells")
+_MADE_BY_USERS = ("chats", "turns", "corrections", "collections", "collected", "grids", "cells", "pointed_sets")
 
 
 @dataclass(frozen=True)

@@ -152,6 +152,13 @@ MIGRATIONS: Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]] = (
             cell TEXT NOT NULL,
             PRIMARY KEY (digest, key)
         )""",
+        # The sets that users pointed at, each for one question. `record_sets` has them as their document is read now.
+        """CREATE TABLE pointed_sets (
+            id TEXT PRIMARY KEY,
+            digest TEXT NOT NULL,
+            question TEXT NOT NULL,
+            content TEXT NOT NULL
+        )""",
     ),
 )
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
 from doctally.records import Discovery, find_records
-from doctally.store import chats, collections, corrections, database, grids, records, schema, sets, versions
+from doctally.store import chats, collections, corrections, database, grids, pointed, records, schema, sets, versions
 from doctally.store.chroma import Embedded, Remote
 from doctally.store.erasing import Eraser
 from doctally.store.folder import DATABASE, make_private, scratch_folder, sweep_scratch
@@ -83,6 +83,7 @@ class Store:
                     versions.carry_corrections(db, old, document.digest, index.reading.blocks)
                     collections.move(db, old.digest, document.digest)
                     grids.move(db, old.digest, document.digest, index.reading.blocks)
+                    pointed.carry(db, old, document.digest, index.reading.blocks)
                     self._forget(db, old)
                 return _insert(db, document, index, found)
 
@@ -115,6 +116,7 @@ class Store:
             with self._lock(), db:
                 if any(other.id == document.id for other in records.documents(db)):
                     sets.insert(db, document.id, found)
+                    pointed.serve(db, document.id, document.digest)
 
     def rename(self, document: Document, name: str) -> Document:
         with self.connect() as db, self._lock(), db:
@@ -179,6 +181,7 @@ class Store:
         corrections.forget(db, document.digest)
         collections.forget(db, document.digest)
         grids.forget(db, document.digest)
+        pointed.forget(db, document.digest)
         mark_for_erasing(db)
 
     @contextmanager
@@ -228,4 +231,5 @@ def _records_in(index: Index, document: Document) -> Discovery:
 def _insert(db: sqlite3.Connection, document: Document, index: Index, found: Discovery) -> Document:
     number = records.insert(db, document, index)
     sets.insert(db, number, found)
+    pointed.serve(db, number, document.digest)
     return replace(document, id=number)

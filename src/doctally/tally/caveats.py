@@ -5,6 +5,7 @@ from typing import get_args
 
 from doctally.answer import Caveat
 from doctally.records import row_fields
+from doctally.records.pointing import IN_AN_EARLIER_VERSION
 from doctally.tally import plan as columns
 from doctally.tally.describing import column_name
 from doctally.tally.headlines import headline_of, shown
@@ -64,8 +65,13 @@ def _mixed_rates(result: Result) -> Iterator[Caveat]:
 
 
 def _incomplete_sets(result: Result) -> Iterator[Caveat]:
-    if documents := [sheet.document for sheet in result.sheets if sheet.set.is_incomplete]:
+    pointed = [sheet for sheet in result.sheets if sheet.set.shape == "pointed"]
+    if documents := [sheet.document for sheet in result.sheets if sheet.set.is_incomplete and sheet not in pointed]:
         yield Caveat("incomplete_scan", f"The language model's reading of {first_few(documents)} had gaps.")
+    changed = (one for one in pointed if one.set.is_incomplete or one.set.title.endswith(IN_AN_EARLIER_VERSION))
+    if documents := [sheet.document for sheet in changed]:
+        since = f"{first_few(documents)} has changed, or was read differently, since you pointed at these."
+        yield Caveat("check_the_marks", f"{since} Check the marks under Point at it.")
 
 
 def _other_way(result: Result) -> Iterator[Caveat]:

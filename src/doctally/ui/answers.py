@@ -11,7 +11,7 @@ from doctally.answer import OFFER, WHICH, Alternative, Answer, Item
 from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.text.words import capitalised, plural, shortened
-from doctally.ui import charts, correcting, differences, evidence, grid_forms, inviting, tables, times
+from doctally.ui import charts, correcting, differences, evidence, grid_forms, inviting, pointing, tables, times
 from doctally.ui.shared import shared
 from doctally.ui.text import label, show, show_headline, show_link
 from doctally.ui.trace import show_trace
@@ -61,6 +61,8 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
         grid_forms.show_in_chat(turn, answer)
     elif answer.counted or answer.table:
         _show_tables(chat, turn, answer, changes.can_correct)
+    else:
+        pointing.show_button(chat, turn)
     if can_switch:
         _show_readings(chat, turn, answer)
     if not answer.items and not answer.grid:
@@ -133,6 +135,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
             )
         if can_correct:
             correcting.show_button(chat, turn)
+        pointing.show_button(chat, turn)
         tables.show_exports(
             answer.question, lambda: sheets.of_answer(answer, later_warnings(workspace, turn), fixed), str(turn.id)
         )

@@ -9,7 +9,7 @@ from doctally.answer import Citation, Item
 from doctally.reading.blocks import Block
 from doctally.store.records import Document
 from doctally.text.words import capitalised, fold, page_list, plural, shortened
-from doctally.ui import dialogs, evidence
+from doctally.ui import dialogs, evidence, pointing
 from doctally.ui.explore import KINDS
 from doctally.ui.shared import shared
 from doctally.ui.text import label, show
@@ -35,6 +35,7 @@ def show_all(documents: Sequence[Document]) -> None:
             _show_actions(document)
             _show_outline(document)
             _show_corrections(document)
+            pointing.show_sets(document)
 
 
 def _show_facts(document: Document) -> None:

@@ -1,6 +1,5 @@
 """The panel beside the page: a quote, highlighted where it stands in its document."""
 
-import base64
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,18 +11,23 @@ from doctally.answer import Citation, Item
 from doctally.errors import DoctallyError
 from doctally.reading.quotes import find_quote
 from doctally.store.records import Document
-from doctally.ui.section import section_html
+from doctally.ui.section import boxes_html, picture_html, section_html
 from doctally.ui.shared import shared
 from doctally.ui.text import run_script, show
 from doctally.workspace.changes import has_newer_version
-from doctally.workspace.pages import page_image, sections
+from doctally.workspace.pages import boxes_of, page_image, places_of, sections
 
-MARGIN = 0.003  # of the page, around a highlight
 # The page reflows around the panel, which would carry off what was clicked.
 _KEEP_IN_SIGHT = """const open = document.querySelector(".st-key-evidence");
 if (open) window.evidenceOpener = document.activeElement.closest(".stElementContainer");
 window.evidenceOpener?.scrollIntoView({block: "nearest"});
 if (!open) window.evidenceOpener = null;"""
+# Whatever else is open has the key first.
+_CLOSE_ON_ESCAPE = """window.closeOnEscape ??= (event) => {
+  if (event.key !== "Escape" || document.querySelector('[role="dialog"], [role="listbox"], [role="menu"]')) return;
+  document.querySelector(".st-key-close-evidence button")?.click();
+};
+window.addEventListener("keydown", window.closeOnEscape, true);"""
 _TO_THE_MARK = """const pane = document.querySelector(".st-key-evidence").lastElementChild;
 pane.scrollTop = 0;
 pane.querySelector("mark")?.scrollIntoView({block: "center"});"""
@@ -51,6 +55,11 @@ class _View:
     def item(self) -> Item:
         return self.listing.items[self.at]
 
+    def cited_in(self, document: str) -> list[tuple[Item, Citation]]:
+        """Of a count, all items are marked, so that a missed one is seen."""
+        items = self.listing.items if self.listing.table else [self.item]
+        return [(item, own) for item in items for own in item.evidence if own.document == document]
+
 
 def open_at(listing: Listing, at: int) -> None:
     st.session_state.view = _View(listing, at)
@@ -77,7 +86,7 @@ def close() -> None:
 
 def show_panel() -> None:
     view: _View | None = st.session_state.get("view")
-    run_script(_KEEP_IN_SIGHT, when=bool(view))
+    run_script(_KEEP_IN_SIGHT + _CLOSE_ON_ESCAPE, when=bool(view))
     if not view:
         return
 
@@ -89,7 +98,7 @@ def show_panel() -> None:
     with st.container(key="evidence"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(("title", view.item.name))
-            st.button("Close", icon=":material/close:", type="tertiary", on_click=dismiss)
+            st.button("Close", "close-evidence", icon=":material/close:", type="tertiary", on_click=dismiss)
         _show_steps(view)
         document = shared().workspace.with_digest(view.listing.digests.get(citation.document, ""))
         try:
@@ -121,19 +130,21 @@ def _step_to(listing: Listing, at: int) -> None:
     _select(listing.table, at)
 
 
-def _stepper(noun: str, at: int, count: int, go: Callable[[int], None], more: str = "") -> None:
-    def button(name: str, to: int, side: str) -> None:
-        options: dict[str, Any] = {
-            "icon": f":material/chevron_{side}:",
-            "size": "medium",
-            "disabled": not 0 <= to < count,
-        }
-        st.button(f"{name} {noun}", f"step-{name}-{noun}", on_click=go, args=(to,), **options)
+def step_button(name: str, key: str, to: int, count: int, go: Callable[[int], None], noun: str = "") -> None:
+    """`name` is "Previous" or "Next"."""
+    options: dict[str, Any] = {
+        "icon": f":material/chevron_{'right' if name == 'Next' else 'left'}:",
+        "size": "medium",
+        "disabled": not 0 <= to < count,
+    }
+    st.button(f"{name} {noun or key}", f"step-{name}-{key}", on_click=go, args=(to,), **options)
 
+
+def _stepper(noun: str, at: int, count: int, go: Callable[[int], None], more: str = "") -> None:
     if count > 1:
         with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall", wrap=False):
-            button("Previous", at - 1, "left")
-            button("Next", at + 1, "right")
+            step_button("Previous", noun, at - 1, count, go)
+            step_button("Next", noun, at + 1, count, go)
             st.text(f"{noun.capitalize()} {at + 1:,} of {count:,}{more}")
 
 
@@ -145,22 +156,23 @@ def _select(table: str | None, row: int | None) -> None:
 def _show_page(view: _View, document: Document, citation: Citation) -> None:
     first = citation.page or 1
     number = first + view.turned
-    printed = f" ({own})" if (own := document.page_labels.get(str(number))) else ""
+    printed = f" ({label})" if (label := document.page_labels.get(str(number))) else ""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         _stepper("page", number - 1, document.pages or 1, lambda to: setattr(view, "turned", to + 1 - first), printed)
         show(("line", document.name))
         zoom = 2 if st.toggle("Zoom", key="zoom") else 1
     image, shape = page_image(shared().workspace.readable_copy(document), number)
-    here = [own for own in view.item.evidence if (own.document, own.page) == (citation.document, number)]
-    marks = "".join(
-        f'<mark style="left:{left - MARGIN:.2%};top:{top - MARGIN:.2%};'
-        f'width:{right - left + 2 * MARGIN:.2%};height:{bottom - top + 2 * MARGIN:.2%}"></mark>'
-        for own in here
-        for left, top, right, bottom in own.boxes
-    )
+    cited = [(item, own) for item, own in view.cited_in(citation.document) if own.page == number]
+    blocks = shared().workspace.blocks_at(document, [own.position or 0 for _, own in cited])
+    faint = marks = ""
+    for (item, own), spot in zip(cited, places_of(cited, blocks)):
+        boxes = boxes_of(blocks[spot.block], spot.start, spot.end) if spot else own.boxes
+        if item is view.item:
+            marks += boxes_html("mark", boxes)
+        else:
+            faint += boxes_html('span class="dt-also"', boxes)
     show(("quote", citation.quote if not marks and not view.turned else ""))
-    picture = f'<img alt="Page {number}" src="data:image/jpeg;base64,{base64.b64encode(image).decode()}">'
-    _scrolled(f'<div class="dt-page" style="width:{zoom:.0%};aspect-ratio:{shape:.4f}">{picture}{marks}</div>')
+    _scrolled(picture_html(image, shape, number, faint + marks, zoom))
 
 
 def _show_section(view: _View, document: Document, citation: Citation) -> None:
@@ -173,7 +185,15 @@ def _show_section(view: _View, document: Document, citation: Citation) -> None:
         _stepper("section", first + view.turned, len(parts), lambda to: setattr(view, "turned", to - first))
         show(("line", ", ".join(filter(None, [document.name, blocks[parts[first + view.turned][-1]].part]))))
     show(("quote", "" if end else citation.quote))
-    _scrolled(section_html(blocks, parts[first + view.turned], position, start, end))
+    part = parts[first + view.turned]
+    cited = [(item, own) for item, own in view.cited_in(citation.document) if (own.position or 0) in part]
+    others = []
+    for (_, own), spot in zip(cited, places_of(cited, {at: blocks[at] for at in part})):
+        if spot and own is citation:
+            position, start, end = spot
+        elif spot:
+            others.append(spot)
+    _scrolled(section_html(blocks, part, position, start, end, others))
 
 
 def _scrolled(html: str) -> None:

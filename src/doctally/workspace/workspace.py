@@ -11,6 +11,7 @@ from doctally.errors import DoctallyError
 from doctally.library import Library
 from doctally.reading.blocks import Block
 from doctally.settings import Settings
+from doctally.store import records
 from doctally.store.corpus import Corpus
 from doctally.store.records import Document
 
@@ -56,6 +57,11 @@ class Workspace(Library):
     def blocks(self, document: Document) -> list[Block]:
         with self.corpus() as corpus:
             return next((corpus.blocks(n) for n, own in corpus.documents.items() if own.digest == document.digest), [])
+
+    def blocks_at(self, document: Document, positions: Collection[int]) -> dict[int, Block]:
+        """With their places on the page."""
+        with self.transaction() as db:
+            return records.blocks_at(db, document.id, positions)
 
     def readable_copy(self, document: Document) -> Path:
         """Only for showing its pages: a locked PDF's copy is unlocked."""
