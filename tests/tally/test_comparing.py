@@ -8,6 +8,9 @@ from versions import minutes, portfolios
 from doctally import DoctallyError, Library
 from doctally.answer import Difference
 from doctally.text.differences import in_brief, say_the_same
+from doctally.workspace import correcting
+from doctally.workspace.chats import Chats
+from doctally.workspace.workspace import Workspace
 
 Q1, Q2 = QUARTERS = ["portfolio_Q1.pdf", "portfolio_Q2.pdf"]
 MEETINGS = [f"minutes_{month}.pdf" for month in ("January", "February", "March")]
@@ -91,6 +94,34 @@ def test_other_questions_are_no_comparisons(shelf, question):
     assert "compared" not in shelf.ask(question, QUARTERS).trace
 
 
+@pytest.mark.parametrize(
+    ("question", "line"),
+    [
+        ("How much did the total budget change?", "Total cost difference: $10,000"),  # 3,760,000 less 3,750,000
+        ("What is the total budget of the new projects?", "Total cost: $150,000"),
+        ("By how much did the Tram Link budget go down?", "Cost difference of Tram Link: -$50,000"),
+    ],
+)
+def test_figures_of_a_change(shelf, question, line):
+    assert shelf.ask(question, QUARTERS).headline.line == line
+
+
+def test_a_change_can_be_excluded_and_a_saved_one_keeps_its_differences(library, home, tmp_path):
+    header = "Part,Price"
+    sheets(
+        library, tmp_path, parts_2025=[header, "Bolt,$1", "Nut,$2", "Pin,$3"], parts_2026=[header, "Bolt,$4", "Nut,$5"]
+    )
+    with Workspace(home) as workspace:
+        chats = Chats(workspace)
+        chat = chats.ask(None, "What changed?", None)
+        for job in chats.running().values():
+            job.wait()
+        (turn,) = chats.turns(chat)
+        correcting.exclude(workspace, turn, turn.answer.items[:2])
+    assert turn.answer.items[1].differences == [Difference("Price", "$1", "$4")]
+    assert names(library.ask("What changed?")) == ["Nut"]
+
+
 def test_unlike_documents_are_not_compared(shelf):
     assert "compared" not in shelf.ask("Which projects were added?", [Q2, "Travel_Policy.pdf"]).trace
 
@@ -121,6 +152,7 @@ def test_the_second_sample_differs_in_sentences_rows_and_a_section_but_not_in_it
         "Changed: London (Meals per day: €65 → €75)",
     ]
     assert [one.quote[:30] for one in answer.items[4].evidence] == ["Take the train where the journ"] * 2
+    assert names(shelf.ask("Is the effective date different in v2?")) == ["Travel Policy"]
     assert "documents_left_out" in codes(shelf.ask("What changed?"))  # there are other versions too
 
 

@@ -18,7 +18,7 @@ MAX_PAIRS_TRIED = 6
 # Only a question with such a word is worth finding its documents for.
 _MAY_COMPARE = re.compile(
     r"(?i)\b(?:both|every|all|only|not|missing|common|unique|exclusive|shared|overlaps?|carr\w+|still|most|fewest|least"
-    r"|than|several|multiple|vs|versus|happened|higher|lower|adds?|drops?|removes?)\b|n['’]t\b"
+    r"|than|several|multiple|vs|versus|happened|higher|lower|adds?|drops?|removes?|same|identical|since)\b|n['’]t\b"
 )
 
 

@@ -29,7 +29,8 @@ _MARK = (
 _BY_MARK = re.compile(rf"(?i)\b(?:the )?(?P<marks>{_MARK}(?:,? {_MARK})*)\b(?:['’]s)?(?P<after>(?: [\w-]+){{0,3}})")
 _BY_WORDS = re.compile(
     rf"""(?ix) \b(?: (?:the|these|those|our|my)\ (?:(?P<age>{"|".join(_AGES)})\b\ ? | (?P<two>two|2)\b\ ?)?
-    | (?P<near>last|this)\b\ ? | (?P<bare>old|new)\b\ ? | (?=versions\b) )
+    | (?P<near>last|this)\b\ ? | (?P<bare>old|new)\b\ ? | (?=versions\b)
+    | (?:(?<=both\ )|(?<=every\ )|(?<=all\ )|(?<=one\ )) (?!(?:\w+\ )?(?:meeting|minutes)) )
     (?:(?:year|quarter|month)['’]s\ )? (?P<after>(?:[\w-]+\ ?){{0,4}})"""
 )
 _ENDS_A_SIDE = re.compile(r"(?i)$|[?.,]|(?:and|but|to|vs|versus|with)\b")

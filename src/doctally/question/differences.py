@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from doctally.question.references import DOCUMENT, points_back, telling_words, tidied
 
 Direction = Literal["up", "down", "later", "earlier"]
+_DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,13 @@ class DifferenceQuestion:
     by: str  # "more than 10%"
     old_value: str  # "from amber to red"
     new_value: str
+    figure: tuple[Literal["total", "average"], str] | None  # of the items, and the word for its column
     older: int | None  # the reference to a document that it says is the older: "since ‹0›", "from ‹0› to ‹1›"
     names_documents: bool
     is_general: bool  # it speaks of change itself. What was "added" or "rose" may as well be told in one document.
     only_compares: bool  # "compare" and "difference" also fit two things in one document
     is_of_names: bool
+    is_of_the_total: bool  # "How did the total budget change?"
     asks_who: bool
     points_back: bool
     wants_the_most: bool
@@ -31,12 +34,12 @@ class DifferenceQuestion:
     @property
     def needs_a_column(self) -> bool:
         """A fee that was "raised" went up, and a risk that was "raised" did not."""
-        return self.cue.lower() in ("raised", "reduced", "lowered")
+        return self.cue in ("raised", "reduced", "lowered")
 
     @property
     def may_mean_down(self) -> bool:
         """A project that was "cut" is gone, and a budget that was "cut" is smaller."""
-        return self.changes == ("Dropped",) and self.cue.lower() in ("dropped", "drop", "cut")
+        return self.changes == ("Dropped",) and self.cue in ("dropped", "drop", "cut")
 
 
 _GO = r"(?:go|goes|gone|went|going|moved?|(?:is|are)(?=[ ]\w+(?:$|[ ](?:by|since|on)\b)))"
@@ -66,10 +69,10 @@ _PATTERNS = {
         | new(?=$|\ (?:in|since|this|compared|to|on|and|or)\b|,|\ ‹) | (?:^|{_AFTER["new"]})new{_NOUN_FOLLOWS}""",
     "Dropped": rf"""dropped(?:\ o(?:ff|ut))? | removed | deleted | removals | deletions | gone | disappeared | vanished
         | cut | (?:taken|took|struck|left)\ out | fell\ off | (?<=who\ )left | {_SUBJECT}(?:drop|remove)s?
-        | no\ longer(?:\ (?:there|listed|included|appears?|present|exists?))?(?=$|\ (?:in|on)\b)
+        | no\ longer(?:\ (?:there|\w+ed|appears?|present|exists?))?(?=$|\ (?:in|on)\b)
         | (?:not|\w+n['’]t)\ (?:there|listed|included)\ any\ ?more""",
     "Changed": rf"""change[ds]? | updated | modified | amended | revised | altered | edited | reworded | amendments
-        | modifications | edits | differs? | (?:{_AFTER["different"]})different
+        | modifications | edits | differs? | (?:{_AFTER["different"]})different | different$
         | (?:have|has|got)\ an?\ (?:new|different) | happened(?=.*‹.*‹)""",
     "compare": r"compare | comparison | contrast | differences? | diff | redline | (?<=›\ )(?:versus|vs)\b\.?(?=\ ‹)",
 }
@@ -83,52 +86,58 @@ _BY = re.compile(
     r"""(?ix) \bby\ ( (?:(?:more|less)\ than|at\ (?:least|most)|over|under)?\ ?[$€£]?\d[\d,.]*
     (?:\ ?(?:%|per\ ?cent|[km]\b|million|thousand|days?|weeks?|months?))? )"""
 )
+_NEW_STATE = re.compile(r"(?i)\b(?:were|was|been|got) (?P<column>)(?P<old>)(?P<new>\w+ed)(?= since ‹)")
+_ARE_ALIKE = re.compile(r"(?i)^(?:are|is) (‹\d+›(?: and ‹\d+›)?) (?:the same|identical)$")
+_FIGURE = re.compile(r"(?i)\b(?:the )?(?:(?P<sum>total|combined|overall)|average) (?P<of>\w+) of\b")
+_OF_THE_TOTAL = re.compile(r"(?i)\b(?:total|combined|overall|net)\b")
 _MOST = re.compile(r"(?i)\b(?:(?:by )?the most|most|biggest|largest|greatest|steepest)\b")
 _BEFORE = re.compile(r"(?i)\b(?:than before|since (?:last time|then|before)|(?:in )?this time)\b")
 _OLDER = re.compile(rf"(?i)\b(?:since {DOCUMENT}|from {DOCUMENT} to ‹)")
 # "The revised budget" and "the increase in rent" are things that a document states.
 _STATED = re.compile(r"(?i)\b(?:the|an?|last|of) $")
+# "Which projects changed?" leaves out the new ones, and "What changed?" and "What's new?" do not.
+_PICKS = re.compile(r"(?i)which|how many (?!changes|differences)|what \w+s (?:have|were|are|changed|got)")
 _ASKS_OF_A_VERB = re.compile(r"(?i)\b(?:did|does|do|has|have|any)\b")
 
 
 def parse_difference(text: str) -> DifferenceQuestion | None:
     """`text` has ‹0›, ‹1› … in place of documents."""
-    if not (plain := tidied(text)):
+    if not (plain := _ARE_ALIKE.sub(r"what changed in \1", tidied(text) or "")):
         return None
-    rest, values, by = plain, _VALUES.search(plain), _BY.search(plain)
-    if values:
-        rest = rest.replace(values[0], values["column"] or "")
+    figure, by, older = _FIGURE.search(plain), _BY.search(plain), _OLDER.search(plain)
+    rest = _FIGURE.sub("", plain)
+    values = _VALUES.search(rest) or (None if _CUE.search(rest) else _NEW_STATE.search(rest))
+    rest = rest.replace(values[0], values["column"] or "") if values else rest
     cues = {cue.lastgroup: cue for cue in reversed([*_CUE.finditer(rest)]) if _asks(cue, rest)}
-    direction: Direction | None = next((one for one in ("up", "down", "later", "earlier") if one in cues), None)
-    if (not cues and not values) or {"up", "down"} <= cues.keys():
+    direction = next((one for one in _DIRECTIONS if one in cues), None)
+    if (not cues and not values) or {"up", "down"} <= cues.keys() or re.search(r"(?i)\baverage\b", rest):
         return None
-    first = min(cues.values(), key=re.Match.start)[0] if cues else ""
-    rest = _BEFORE.sub("", _CUE.sub(" ", rest))
-    if direction or first.lower() in ("dropped", "cut"):
+    first = min(cues.values(), key=re.Match.start)[0].lower() if cues else ""
+    rest, totals = _OF_THE_TOTAL.subn("", _BEFORE.sub("", _CUE.sub(" ", rest)))
+    if direction or first in ("dropped", "cut"):
         rest = _MOST.sub("", _BY.sub("", rest))
-    words, older = telling_words(rest), _OLDER.search(plain)
+    words, asks_who, picks = telling_words(rest), bool(re.match(r"(?i)who\b", plain)), _PICKS.match(plain)
     changes = tuple(change for change in ("Added", "Dropped", "Changed", "Unchanged") if change in cues)
-    # "Which projects changed?" leaves out the new ones, and "What changed?" and "What's new?" do not.
-    picks = re.match(r"(?i)which|how many (?!changes)|what \w+s (?:have|were|are|changed|got)", plain)
-    is_any = (changes == ("Changed",) and not picks) or (
-        first.lower() == "new" and not words and len(changes) == 1 and not picks and not re.match(r"(?i)who", plain)
+    is_any = not picks and (
+        changes == ("Changed",) or (first == "new" and len(changes) == 1 and not (words or asks_who))
     )
+    is_of_sides = all(name == "compare" or cue[0].lower() in ("differ", "differs") for name, cue in cues.items())
     return DifferenceQuestion(
         words=words,
         cue=first,
         changes=("Changed",) if direction or values else () if is_any else changes,
         direction=direction,
         by=by[1].strip() if by else "",
-        old_value=values["old"] or "" if values else "",
+        old_value=(values["old"] or "") if values else "",
         new_value=values["new"] if values else "",
+        figure=("total" if figure["sum"] else "average", figure["of"]) if figure else None,
         older=int(older[1] or older[2]) if older else None,
         names_documents="‹" in plain,
         is_general=is_any or bool({"Changed", "Unchanged", "compare"} & cues.keys()),
-        only_compares=not values
-        and all(name == "compare" or cue[0].lower().startswith("differ") for name, cue in cues.items())
-        and not picks,
+        only_compares=is_of_sides and not values and not picks,
         is_of_names="renamed" in cues,
-        asks_who=bool(re.match(r"(?i)who\b", plain)),
+        is_of_the_total=bool(totals),
+        asks_who=asks_who,
         points_back=points_back(plain),
         wants_the_most=bool(_MOST.search(plain)),
         wants_the_amount=bool(re.search(r"(?i)\bhow much\b", plain)),

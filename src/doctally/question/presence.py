@@ -55,6 +55,9 @@ _BUT_NOT = re.compile(
     (?:not|n['’]t|no\ longer|missing|absent|missed) (?:\ (?:appear|listed|there|attend|present))?
     (?:\ {_THERE})?\ {DOCUMENT}"""
 )
+_HAS_WHAT_LACKS = re.compile(
+    rf"(?i){DOCUMENT} (?:have|include|contain|list) (?:that|which) {DOCUMENT} (?:does|did)(?:n['’]t| not)$"
+)
 _ONLY = re.compile(
     rf"""(?ix) \b(?:only(?:\ \w+)?\ (?:in|on|at) | unique\ to | exclusive\ to)\ {DOCUMENT}
     | \b(?:in|on|at)\ (?:only\ {DOCUMENT} | {DOCUMENT}\ (?:only|alone))"""
@@ -76,7 +79,7 @@ _OF_ANY = re.compile(r"(?i)(?:mentioned|listed|named|included) \w+ $")
 
 def parse_presence(text: str) -> PresenceQuestion | None:
     """`text` has ‹0›, ‹1› … in place of documents."""
-    if not (plain := tidied(text)):
+    if not (plain := tidied(text)) or re.search(r"(?i)\b(?:total|average)\b", plain):
         return None
     asks_who, verb = bool(re.match(r"(?i)who\b|(?:did|has|was) any(?:one|body)", plain)), _VERB.search(plain)
     is_of_meetings = re.search(r"(?i)\b(?:meetings?|sessions?|attend\w*|absen\w+|apologies)\b", plain)
@@ -94,7 +97,7 @@ def _without(found: re.Match[str]) -> str:
 
 
 def _by_documents(text: str) -> PresenceQuestion | None:
-    if found := _BUT_NOT.search(text):
+    if found := _BUT_NOT.search(text) or _HAS_WHAT_LACKS.search(text):
         return PresenceQuestion(_without(found), within=(int(found[1]),), without=(int(found[2]),))
     if found := _ONLY.search(text):
         return PresenceQuestion(_without(found), ("=", 1), within=(int(found[1] or found[2] or found[3]),))

@@ -12,8 +12,8 @@ _SAYING_NOTHING = re.compile(
     rf"""(?ix) \b(?: how(?:\ many|\ much|\ often)? | (?:the\ )?number\ of | wh(?:at|o)(?:['’]?s)? | which | whose
     | list | show | give | tell | count | find | highlight | summari[sz]e | summary | overview | rundown | describe
     | explain | me | (?-i:us) | we | {"|".join(sorted(AUXILIARIES - {"may"}))} | been | got | gets? | made | there
-    | any(?:thing|one|body)? | everything | all | else | exactly | main | key | major | different | distinct | ever
-    | now | their | its | (?:of\ )?(?:them|those|these) | ones? )\b(?!['’])"""
+    | any(?:thing|one|body)? | everything | all | both | else | exactly | main | key | major | different | distinct
+    | ever | now | their | its | (?:of\ )?(?:them|those|these) | ones? )\b(?!['’])"""
 )
 _SMALL_WORD = r"(?:the|an?|of|and|or|but|to|about|for|in|on|at|by|from|with|that|,)"
 _LOOSE_ENDS = re.compile(
@@ -23,7 +23,7 @@ _OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|now|also|but|what about|ho
 # A question of these kinds is about what a document says, whatever other words it has.
 _OF_ANOTHER_KIND = re.compile(
     r"(?i)^(?:when|why|where|how (?:do I|to|long))\b|(?:\band|[?,;]) (?:who|when|why|where|how)\b"
-    r"|\b(?:can|could|should|must|(?-i:may)|will|would|if|total|average)\b"
+    r"|\b(?:can|could|should|must|(?-i:may)|will|would|if)\b"
 )
 
 

@@ -13,10 +13,10 @@ from doctally.store.records import Document
 from doctally.tally.cells import Sheet
 from doctally.tally.comparing.matching import without_numbering
 from doctally.tally.followups.narrowing import narrowing_for
-from doctally.tally.plan import Plan, Source, Where
+from doctally.tally.plan import FOUND_IN, MISSING_FROM, Plan, Source, Where, conditions_in
 from doctally.tally.planner.choosing import choose
 from doctally.text.differences import gist
-from doctally.text.terms import is_plural
+from doctally.text.terms import is_plural, terms
 from doctally.text.words import STOP_WORDS
 
 MAX_SEARCHED = 12  # documents; among more, only those in which the planner finds the noun take part
@@ -63,6 +63,15 @@ def like_sets(noun: str, documents: Sequence[Document], corpus: Corpus) -> Plann
     return Planned(plan, unused, lead.confidence) if len(sources) > 1 else None
 
 
+def sets_with(column: str, pair: Sequence[Document], corpus: Corpus) -> Planned | None:
+    """The newer document's most prominent set with the column, and the older one's that is most like it."""
+    old, new = pair
+    having = (corpus.set_with_id(one.id) for one in corpus.narrowed([new]).summaries() if column in one.columns)
+    lead = next((found for _, found in filter(None, having) if len(found.records) > 1), None)
+    other = lead and _likest(lead, corpus.catalogue(old.id), None)
+    return Planned(Plan(sets=(Source(id=other.id), Source(id=lead.id)))) if lead and other else None
+
+
 def _likest(lead: RecordSet, catalogue: Catalogue, chosen: RecordSet | None) -> RecordSet | None:
     def names(found: RecordSet) -> set[str]:
         return {gist(without_numbering(record.name)) for record in found.records}
@@ -98,4 +107,8 @@ def conditions_for(words: str, sheets: Sequence[Sheet]) -> Narrowed:
     if not filled:
         return Narrowed((), [words], False)
     found = narrowing_for(question, filled, ())
+    for test in conditions_in(found.wheres[0]):  # a word may only happen to be in a file's name, or like a header
+        is_a_stray_flag = test.op == "filled" and set(terms(words)).isdisjoint(terms(test.column))
+        if test.column in (FOUND_IN, MISSING_FROM) or is_a_stray_flag:
+            return Narrowed((), [words], False)
     return Narrowed(found.wheres[0], found.unbound, found.is_by_wording)

@@ -4,20 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from doctally.question import DifferenceQuestion, parse_conditions
+from doctally.question import Change, DifferenceQuestion
 from doctally.store.corpus import Corpus
 from doctally.store.records import Document
 from doctally.tally import plan as columns
 from doctally.tally.cells import Sheet
 from doctally.tally.comparing.attendance import attendance_in
-from doctally.tally.comparing.binding import Planned, conditions_for, like_sets, noun_in
-from doctally.tally.comparing.columns import columns_named, is_the_documents_word, own_labels
-from doctally.tally.comparing.differences import NAME, SECTION
-from doctally.tally.comparing.sheets import ADDED_TEXT, DROPPED_TEXT
-from doctally.tally.conditions import contains, meets
+from doctally.tally.comparing.binding import Planned, conditions_for, like_sets, noun_in, sets_with
+from doctally.tally.comparing.change_conditions import of_the_change
+from doctally.tally.comparing.columns import columns_named, is_the_documents_word
+from doctally.tally.conditions import meets
+from doctally.tally.followups.steps import with_step
 from doctally.tally.plan import (
     ADDED,
-    BEFORE,
     CHANGE,
     CHANGED,
     DIFFERENCE,
@@ -26,13 +25,14 @@ from doctally.tally.plan import (
     UNCHANGED,
     WHAT_CHANGED,
     AnyOf,
+    Compute,
     Condition,
     Plan,
     Source,
     Where,
     conditions_in,
-    where_of,
 )
+from doctally.tally.planner.doubts import SURE
 from doctally.tally.sources import sheets_for
 from doctally.text.terms import terms
 from doctally.text.words import STOP_WORDS
@@ -41,7 +41,8 @@ VERSIONS, RELATED = 0.5, 0.25  # the share of the smaller document's parts that 
 _OF_THE_TEXT = set(terms("section clause paragraph article heading part provision"))
 _OF_ANYTHING = set(terms("item thing entry one line term rule detail value figure number row"))
 _OWN_COLUMNS = (CHANGE, WHAT_CHANGED, columns.OLD_AND_NEW)
-_TURNED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "=": "="}
+_OF_DIFFERENCES = (DIFFERENCE.format(""), PERCENT.format(""))
+_A_SECTION = re.compile(r"(?i)(?<=\w) (?:section|clause|chapter)$")
 
 
 def plan_for_changes(
@@ -57,8 +58,15 @@ def plan_for_changes(
     if named < 2 and _share_matched(parts) < (RELATED if question.is_general or question.names_documents else VERSIONS):
         return None
     labels, words = columns_named(question, parts)
-    noun, rest = noun_in(words)
+    words, names_a_section = _A_SECTION.subn("", words)
+    noun, rest = ("", words) if names_a_section else noun_in(words)
     planned = _sets_for(question, noun, whole, pair, corpus, last)
+    if planned and labels and planned.confidence < SURE and not planned.plan.where:
+        planned = Planned(whole)  # the column says well enough which items are meant
+    if question.is_of_the_total and labels and (not planned or planned.plan.sets == sets):
+        planned = sets_with(labels[0], pair, corpus)  # among all parts, a table's own total would count twice
+        if not planned:
+            return None
     if not planned:
         if (question.only_compares and noun) or _share_matched(parts) < RELATED:
             return None
@@ -70,15 +78,18 @@ def plan_for_changes(
     labels = columns_named(question, sheets)[0] or labels
     if (not named and is_the_documents_word(question, sheets)) or (question.needs_a_column and not labels):
         return None
-    asked = _of_the_change(question, labels, plan, sheets)
+    asked = of_the_change(question, labels, plan, sheets)
     where, unbound, is_by_wording = conditions_for(rest, sheets)
     if is_by_wording or (unbound and plan.sets[0].take == "parts"):
         where, unbound = _about(rest, sheets)
     unbound = [*planned.unbound, *unbound]
     if asked is None or (unbound and named < 2) or (is_by_wording and not named and not question.is_general):
         return None
-    plan = plan.changed(where=(*asked, *plan.where, *where), **_steps(question, asked))
-    return planned._replace(plan=plan, unbound=unbound)
+    if question.is_of_the_total:
+        stepped = _of_the_total(plan.changed(where=(*plan.where, *where)), labels, sheets)
+    else:
+        stepped = _with_steps(plan.changed(where=(*asked, *plan.where, *where)), question, sheets)
+    return planned._replace(plan=stepped, unbound=unbound) if stepped else None
 
 
 def _share_matched(sheets: Sequence[Sheet]) -> float:
@@ -120,82 +131,7 @@ def _sets_for(
 
 
 def _is_derived(test: Condition) -> bool:
-    return test.column in _OWN_COLUMNS or test.column.endswith((DIFFERENCE[2:], PERCENT[2:])) or bool(test.other_column)
-
-
-def _of_the_change(
-    question: DifferenceQuestion, labels: list[str], plan: Plan, sheets: Sequence[Sheet]
-) -> Where | None:
-    """None where the sets have no such values."""
-    direction = "down" if labels and question.may_mean_down else question.direction
-    if question.new_value:
-        return _of_values(question, labels, sheets)
-    if direction:
-        return _of_direction(direction, question.by, labels, sheets)
-    if question.is_of_names:
-        return (Condition(column=WHAT_CHANGED, value=NAME),)
-    if labels and question.changes == (UNCHANGED,):
-        kept = Condition(column=CHANGE, value=(CHANGED, UNCHANGED))
-        return kept, Condition(column=WHAT_CHANGED, value=_one_or_all(labels), negated=True)
-    if labels:
-        return (Condition(column=WHAT_CHANGED, value=_one_or_all(labels)),)
-    changes = question.changes or (ADDED, DROPPED, CHANGED)
-    tests = [Condition(column=CHANGE, value=_one_or_all(changes))]
-    texts = [text for change, text in ((ADDED, ADDED_TEXT), (DROPPED, DROPPED_TEXT)) if change in changes]
-    if plan.sets[0].take == "parts" and plan.noun == "items" and texts and CHANGED not in changes:
-        tests.append(Condition(column=WHAT_CHANGED, value=_one_or_all(texts)))  # a sentence in a section that stays
-    return where_of([tests])
-
-
-def _one_or_all(values: Sequence[str]) -> str | tuple[str, ...]:
-    return values[0] if len(values) == 1 else tuple(values)
-
-
-def _of_values(question: DifferenceQuestion, labels: Sequence[str], sheets: Sequence[Sheet]) -> Where | None:
-    """ "From amber to red": in the column that has those values."""
-    records = [record for sheet in sheets for record in sheet.set.records]
-    for label in labels or own_labels(sheets):
-        cells = {record.fields.get(column, "") for record in records for column in (label, BEFORE.format(label))}
-        if label != SECTION and any(contains(cell, question.new_value) and len(cell) < 60 for cell in cells):
-            values = {label: question.new_value, BEFORE.format(label): question.old_value}
-            tests = (Condition(column=column, op="contains", value=value) for column, value in values.items() if value)
-            return Condition(column=WHAT_CHANGED, value=label), *tests
-    return None
-
-
-def _of_direction(direction: str, by: str, labels: Sequence[str], sheets: Sequence[Sheet]) -> Where | None:
-    kind = "date" if direction in ("later", "earlier") else "amount"
-    fitting = [label for label in labels or own_labels(sheets) if sheets[1].style(label).kind == kind]
-    changed = {label for record in sheets[1].set.records for label in record.fields[WHAT_CHANGED].split("; ")}
-    fitting = [label for label in fitting if label in changed] or fitting[:1]
-    tests = [_moved(label, direction, by) for label in fitting]
-    if not tests or None in tests:
-        return None
-    return where_of([[Condition(column=WHAT_CHANGED, value=_one_or_all(fitting))], [*filter(None, tests)]])
-
-
-def _moved(label: str, direction: str, by: str) -> Condition | None:
-    """`by` is a bound such as "more than 10%"."""
-    if direction in ("later", "earlier"):
-        before = BEFORE.format(label)
-        later = Condition(column=label, op="after", other_column=before, edge="end")
-        return (
-            None
-            if by
-            else later
-            if direction == "later"
-            else Condition(column=label, op="before", other_column=before, edge="start")
-        )
-    if not by:
-        return Condition(column=DIFFERENCE.format(label), op=">" if direction == "up" else "<", value="0")
-    bound = next(iter(parse_conditions(by).comparisons or parse_conditions(f"exactly {by}").comparisons), None)
-    if not bound or bound.op not in _TURNED or not isinstance(bound.value, str):
-        return None
-    column = (PERCENT if re.search(r"%|per ?cent", by) else DIFFERENCE).format(label)
-    op, value = (bound.op, bound.value) if direction == "up" else (_TURNED[bound.op], f"-{bound.value}")
-    if bound.op in ("<", "<="):  # a fall is no small rise
-        return Condition(column=column, op="between", value=("0", value))
-    return Condition.model_validate({"column": column, "op": op, "value": value})
+    return test.column in _OWN_COLUMNS or test.column.endswith(_OF_DIFFERENCES) or bool(test.other_column)
 
 
 def _about(words: str, sheets: Sequence[Sheet]) -> tuple[Where, list[str]]:
@@ -211,10 +147,20 @@ def _about(words: str, sheets: Sequence[Sheet]) -> tuple[Where, list[str]]:
     return tuple(where), unbound
 
 
-def _steps(question: DifferenceQuestion, asked: Where) -> dict[str, object]:
-    """For "the biggest increase" and "by how much"."""
-    tests = list(conditions_in(asked))
-    moved = next((test for test in tests if test.column.endswith((DIFFERENCE[2:], PERCENT[2:]))), None)
+def _of_the_total(plan: Plan, labels: Sequence[str], sheets: Sequence[Sheet]) -> Plan | None:
+    if len(labels) != 1 or sheets[1].style(labels[0]).kind != "amount":
+        return None
+    moved = Condition(column=CHANGE, value=(ADDED, DROPPED, CHANGED))
+    return plan.changed(where=(moved, *plan.where), compute=Compute(op="sum", column=DIFFERENCE.format(labels[0])))
+
+
+def _with_steps(plan: Plan, question: DifferenceQuestion, sheets: Sequence[Sheet]) -> Plan | None:
+    """For "the total budget of …", "the biggest increase" and "by how much"."""
+    if question.figure:
+        step, words = question.figure
+        stepped = with_step(plan, Change(step=step, subject=words), [one for one in sheets if one.set.records])
+        return stepped.plan if stepped else None
+    moved = next((test for test in conditions_in(plan.where) if test.column.endswith(_OF_DIFFERENCES)), None)
     if moved and question.wants_the_most:
-        return {"order_by": moved.column, "descending": question.direction == "up", "limit": 1}
-    return {"show": (moved.column,)} if moved and question.wants_the_amount else {}
+        return plan.changed(order_by=moved.column, descending=question.direction == "up", limit=1)
+    return plan.changed(show=(moved.column,)) if moved and question.wants_the_amount else plan

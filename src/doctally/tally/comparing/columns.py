@@ -11,6 +11,7 @@ from doctally.text.terms import line_of, near, terms
 
 # After these, a column only says which items are meant.
 _CONDITIONS = re.compile(r"(?i)(?= (?:with|where|that|over|under|above|below) )")
+_OF_ANY_COLUMN = set(terms("date amount value figure number level limit rate column"))  # "the start date"
 Naming = dict[str, set[str]]  # for each column, the words that name it
 
 
@@ -36,6 +37,7 @@ def columns_named(question: DifferenceQuestion, sheets: Sequence[Sheet]) -> tupl
     of_sections = _naming_sections(words, sheets) if _may_be_meant(question, "text") and not is_whole else {}
     naming = of_sections or exact or _naming(labels, words, near)
     used = {word for found in naming.values() for word in found}
+    used |= {word for word in words if naming and set(terms(word)) <= _OF_ANY_COLUMN}
     return list(naming), " ".join(word for word in subject.split() if word not in used) + "".join(conditions)
 
 
