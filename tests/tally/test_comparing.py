@@ -156,6 +156,11 @@ def test_the_second_sample_differs_in_sentences_rows_and_a_section_but_not_in_it
     assert "documents_left_out" in codes(shelf.ask("What changed?"))  # there are other versions too
 
 
+def test_a_value_that_both_versions_give_is_answered_without_a_warning(shelf):
+    answer = shelf.ask("What is the hotel limit in Paris?")
+    assert (answer.extract, answer.warnings) == ("€190", [])
+
+
 def test_a_renumbered_clause_is_the_same_clause(library, tmp_path):
     rent, repairs = "The tenant pays {} a year, in advance.", "The landlord keeps the roof and the drains in repair."
     clauses = {

@@ -147,7 +147,8 @@ def second_opinion(state: State, request: Request) -> State:
         if not found or not _is_as_good(found, counted, state["corpus"]):
             return {}
         is_stated = found.confidence >= SURE_ANSWER and not _is_from_a_table(found, state["corpus"])
-        return update | {"answer": found, "uncounted": not (is_stated or counted.trace["is_a_lookup"])}
+        is_one_value = counted.count == 1 and "show" in (counted.plan or {})  # as two versions may both give it
+        return update | {"answer": found, "uncounted": not (is_stated or is_one_value or counted.trace["is_a_lookup"])}
     if request.has_model:  # which then writes the answer
         update |= {"context": lookup["context"], "nearest": lookup["nearest"]}
         if lookup["context"] and _is_loose(tally, counted):

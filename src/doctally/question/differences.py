@@ -72,7 +72,7 @@ _PATTERNS = {
         | no\ longer(?:\ (?:there|\w+ed|appears?|present|exists?))?(?=$|\ (?:in|on)\b)
         | (?:not|\w+n['’]t)\ (?:there|listed|included)\ any\ ?more""",
     "Changed": rf"""change[ds]? | updated | modified | amended | revised | altered | edited | reworded | amendments
-        | modifications | edits | differs? | (?:{_AFTER["different"]})different | different$
+        | modifications | edits | differs? | (?:{_AFTER["different"]})different | different(?=$|\ now|\ in\ ‹)
         | (?:have|has|got)\ an?\ (?:new|different) | happened(?=.*‹.*‹)""",
     "compare": r"compare | comparison | contrast | differences? | diff | redline | (?<=›\ )(?:versus|vs)\b\.?(?=\ ‹)",
 }
