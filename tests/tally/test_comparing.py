@@ -138,6 +138,8 @@ def test_a_comparison_is_followed_up_among_other_documents_and_with_a_model(ask,
     ]:
         history.append(answer := ask(question, history=history, home=shelf_home))
         assert (answer.headline.line, names(answer), answer.trace["filter"].count(Q1)) == (line, expected, 1)
+    assert ask("who attended every meeting?", history=history, home=shelf_home).count == 2
+    assert names(ask("did the meal limit change?", history=history, home=shelf_home)) == ["London"]
     assert not server.calls
 
 

@@ -18,12 +18,12 @@ MAX_PAIRS_TRIED = 6
 # Only a question with such a word is worth finding its documents for.
 _MAY_COMPARE = re.compile(
     r"(?i)\b(?:both|every|all|only|not|missing|common|unique|exclusive|shared|overlaps?|carr\w+|still|most|fewest|least"
-    r"|than|several|multiple|vs|versus|happened|higher|lower|adds?|drops?|removes?|same|identical|since)\b|n['’]t\b"
+    r"|than|several|multiple|vs|versus|happened|higher|lower|adds?|drops?|removes?|same|identical|since|different)\b|n['’]t\b"
 )
 
 
-class Pair(NamedTuple):
-    documents: list[Document]  # the older first
+class Scope(NamedTuple):
+    documents: list[Document]  # the oldest first
     doubts: list[Caveat]
 
 
@@ -51,23 +51,35 @@ def _of_changes(
     last: Plan | None,
     corpus: Corpus,
 ) -> Answer | None:
-    named = len({one.documents[0].id for one in references if len(one.documents) == 1})
-    follows = len(earlier) == 2 and question.older is None
-    is_current = follows and last and all(corpus.set_with_id(source.id) for source in last.sets)
-    for pair in [Pair(earlier, [])] if follows else _pairs(references, question.older, corpus):
-        if planned := plan_for_changes(question, pair.documents, corpus, last if is_current else None, named):
+    """It goes on with the two documents that were just compared, if all of its words fit them."""
+    if len(earlier) == 2 and question.older is None and last and all(corpus.set_with_id(one.id) for one in last.sets):
+        planned = plan_for_changes(question, earlier, corpus, last, 2)
+        if planned and (question.points_back or not planned.unbound):
+            return _answer(planned, [], corpus)
+    for pair in _pairs(references, question.older, corpus):
+        if planned := plan_for_changes(question, pair.documents, corpus, None, len(_named(references))):
             return _answer(planned, pair.doubts, corpus)
     return None
 
 
-def _pairs(references: Sequence[Reference], older: int | None, corpus: Corpus) -> Iterator[Pair]:
+def _named(references: Sequence[Reference]) -> list[Document]:
+    """Those that a reference means alone."""
+    return list({one.documents[0].id: one.documents[0] for one in references if len(one.documents) == 1}.values())
+
+
+def _meant(references: Sequence[Reference], corpus: Corpus) -> list[Document]:
+    """The documents among which to compare. One alone is compared with others that are selected."""
+    selected = list(corpus.documents.values())
+    described = [one for one in selected if any(one in reference.documents for reference in references)]
+    return next(some for some in (_named(references), described, selected) if len(some) > 1)
+
+
+def _pairs(references: Sequence[Reference], older: int | None, corpus: Corpus) -> Iterator[Scope]:
     """The likeliest first."""
-    singles = list({one.documents[0].id: one.documents[0] for one in references if len(one.documents) == 1}.values())
-    pool = [one for one in corpus.documents.values() if not references or any(one in r.documents for r in references)]
-    named = singles if len(singles) > 1 else pool if len(pool) > 1 else list(corpus.documents.values())
+    singles, meant = _named(references), _meant(references, corpus)
     first = references[older].documents if older is not None else []
-    if len(named) == 2:
-        yield _in_order(named, first, corpus)
+    if len(meant) == 2:
+        yield _in_order(meant, first, corpus)
     elif len(singles) < 2:
         found = [
             (family, pair) for family in versions.families(corpus) if (pair := _pair_in(family, references, first))
@@ -97,16 +109,16 @@ def _pair_in(family: versions.Family, references: Sequence[Reference], first: Se
     return [named[0], members[-1]] if named[0] in first and at < len(members) - 1 else members[max(at - 1, 0) :][:2]
 
 
-def _in_order(pair: Sequence[Document], first: Sequence[Document], corpus: Corpus) -> Pair:
+def _in_order(pair: Sequence[Document], first: Sequence[Document], corpus: Corpus) -> Scope:
     """`first` is what the question itself takes for the older one."""
     (old, new), is_known = versions.in_order(pair, corpus)
     if (old in first) != (new in first):
-        return Pair([old, new] if old in first else [new, old], [])
+        return Scope([old, new] if old in first else [new, old], [])
     message = (
         f"No date or version says which is older, so it is {old.name}, which was added first. "
         f"To turn them round, ask what changed from {new.name} to {old.name}."
     )
-    return Pair([old, new], [] if is_known else [Caveat("order_assumed", message)])
+    return Scope([old, new], [] if is_known else [Caveat("order_assumed", message)])
 
 
 def _of_presence(
@@ -116,20 +128,7 @@ def _of_presence(
     last: Plan | None,
     corpus: Corpus,
 ) -> Answer | None:
-    pool = [one for one in corpus.documents.values() if any(one in reference.documents for reference in references)]
-    is_of_two = question.expected == 2 or len(question.within + question.without) > 1
-    choices: list[Pair] = [Pair(earlier, [])] if earlier and (len(earlier) == 2 or not is_of_two) else []
-    if not choices and is_of_two:
-        choices = [*_pairs(references, None, corpus)]
-    elif not choices and (question.within or question.without):
-        kin = (
-            one.documents for one in versions.families(corpus) if any(document in one.documents for document in pool)
-        )
-        choices = [Pair(next(kin, []) or versions.in_order(list(corpus.documents.values()), corpus)[0], [])]
-    everything = pool if len(pool) > 1 else list(corpus.documents.values())
-    if not choices or (is_of_two and len(everything) > 2 and not references):
-        choices.append(Pair(versions.in_order(everything, corpus)[0], []))
-    for documents, doubts in choices:
+    for documents, doubts in _scopes(question, references, earlier, corpus):
         within, without = (
             [_one_of(references[at], documents) for at in side] for side in (question.within, question.without)
         )
@@ -142,13 +141,30 @@ def _of_presence(
         is_by_age = any(reference.age for reference in references)
         doubts = [one for one in doubts if one.code != "order_assumed" or is_by_age]
         if question.expected not in (None, found := len(planned.plan.sets)):
-            doubts.append(
-                Caveat(
-                    "documents_left_out", f"You speak of {question.expected} documents, and {found} have such a list."
-                )
-            )
+            message = f"You speak of {question.expected} documents, and {found} have such a list."
+            doubts.append(Caveat("documents_left_out", message))
         return _answer(planned, doubts, corpus)
     return None
+
+
+def _scopes(
+    question: PresenceQuestion, references: Sequence[Reference], earlier: list[Document], corpus: Corpus
+) -> Iterator[Scope]:
+    """The documents that "both", "only in …" or "every" may range over, the likeliest first."""
+    sides, meant = len(question.within + question.without), _meant(references, corpus)
+    is_of_two = question.expected == 2 or sides > 1
+    if earlier and (len(earlier) == 2 if is_of_two else sides):
+        yield Scope(earlier, [])
+    if is_of_two:
+        yield from _pairs(references, None, corpus)
+    elif sides:
+        named = _named(references)
+        kin = (
+            family.documents for family in versions.families(corpus) if any(one in family.documents for one in named)
+        )
+        yield from (Scope(documents, []) for documents in kin)
+    if not is_of_two or (len(meant) > 2 and sides < 2):
+        yield Scope(versions.in_order(meant, corpus)[0], [])
 
 
 def _one_of(reference: Reference, documents: Sequence[Document]) -> Document | None:
