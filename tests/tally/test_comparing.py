@@ -122,6 +122,15 @@ def test_a_change_can_be_excluded_and_a_saved_one_keeps_its_differences(library,
     assert names(library.ask("What changed?")) == ["Nut"]
 
 
+def test_a_follow_up_keeps_the_last_change_and_may_follow_a_list_of_what_is_in_both(shelf):
+    for first, expected in [
+        ("Which projects changed status?", ["Harbour Wall"]),
+        ("Which projects are in both?", ["Harbour Wall", "Library Roof"]),
+        ("Which projects are only in Q2?", []),
+    ]:
+        assert names(shelf.ask("which of those went up?", QUARTERS, [shelf.ask(first, QUARTERS)])) == expected
+
+
 def test_unlike_documents_are_not_compared(shelf):
     assert "compared" not in shelf.ask("Which projects were added?", [Q2, "Travel_Policy.pdf"]).trace
 

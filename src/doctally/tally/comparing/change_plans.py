@@ -14,6 +14,7 @@ from doctally.tally.comparing.binding import Planned, conditions_for, like_sets,
 from doctally.tally.comparing.change_conditions import of_the_change
 from doctally.tally.comparing.columns import columns_named, is_the_documents_word
 from doctally.tally.conditions import meets
+from doctally.tally.executor import run
 from doctally.tally.followups.steps import with_step
 from doctally.tally.plan import (
     ADDED,
@@ -23,7 +24,6 @@ from doctally.tally.plan import (
     DROPPED,
     PERCENT,
     UNCHANGED,
-    WHAT_CHANGED,
     AnyOf,
     Compute,
     Condition,
@@ -40,7 +40,6 @@ from doctally.text.words import STOP_WORDS
 VERSIONS, RELATED = 0.5, 0.25  # the share of the smaller document's parts that the other one has too
 _OF_THE_TEXT = set(terms("section clause paragraph article heading part provision"))
 _OF_ANYTHING = set(terms("item thing entry one line term rule detail value figure number row"))
-_OWN_COLUMNS = (CHANGE, WHAT_CHANGED, columns.OLD_AND_NEW)
 _OF_DIFFERENCES = (DIFFERENCE.format(""), PERCENT.format(""))
 _A_SECTION = re.compile(r"(?i)(?<=\w) (?:section|clause|chapter)$")
 
@@ -62,7 +61,7 @@ def plan_for_changes(
     noun, rest = ("", words) if names_a_section else noun_in(words)
     planned = _sets_for(question, noun, whole, pair, corpus, last)
     if planned and labels and planned.confidence < SURE and not planned.plan.where:
-        planned = Planned(whole)  # the column says well enough which items are meant
+        planned = planned._replace(plan=whole)  # the column says well enough which items are meant
     if question.is_of_the_total and labels and (not planned or planned.plan.sets == sets):
         planned = sets_with(labels[0], pair, corpus)  # among all parts, a table's own total would count twice
         if not planned:
@@ -88,7 +87,7 @@ def plan_for_changes(
     if question.is_of_the_total:
         stepped = _of_the_total(plan.changed(where=(*plan.where, *where)), labels, sheets)
     else:
-        stepped = _with_steps(plan.changed(where=(*asked, *plan.where, *where)), question, sheets)
+        stepped = _with_steps(plan.changed(where=tuple(dict.fromkeys((*plan.where, *asked, *where)))), question, sheets)
     return planned._replace(plan=stepped, unbound=unbound) if stepped else None
 
 
@@ -103,21 +102,11 @@ def _sets_for(
     question: DifferenceQuestion, noun: str, whole: Plan, pair: Sequence[Document], corpus: Corpus, last: Plan | None
 ) -> Planned | None:
     head = set(terms(noun)[-1:])
-    if (
-        last
-        and (not noun or head == set(terms(last.noun)[-1:]))
-        and (noun or not question.is_general or question.points_back)
-    ):
-        is_derived = [any(_is_derived(test) for test in conditions_in((entry,))) for entry in last.where]
-        kept = tuple(
-            entry
-            for entry, derived in zip(last.where, is_derived)
-            if question.points_back and (not derived or not question.changes)
-        )
-        sets = tuple(
-            source.model_copy(update={"where": source.where if question.points_back else ()}) for source in last.sets
-        )
-        return Planned(Plan(sets=sets, where=kept, distinct=last.distinct, noun=last.noun))
+    if last and question.points_back and (not noun or head == set(terms(last.noun)[-1:])):
+        return Planned(_of_its_items(last, corpus))
+    if last and not noun and not question.is_general:  # "which were removed?" is of the same things, all of them
+        sets = tuple(source.model_copy(update={"where": ()}) for source in last.sets)
+        return Planned(Plan(sets=sets, distinct=last.distinct, noun=last.noun))
     if question.asks_who and not noun and CHANGED not in question.changes and question.changes:
         if all(attendance_in(corpus.catalogue(one.id)).records for one in pair):
             sets = tuple(source.model_copy(update={"take": "attendance"}) for source in whole.sets)
@@ -130,8 +119,14 @@ def _sets_for(
     return like_sets(noun, pair, corpus) if noun else None
 
 
-def _is_derived(test: Condition) -> bool:
-    return test.column in _OWN_COLUMNS or test.column.endswith(_OF_DIFFERENCES) or bool(test.other_column)
+def _of_its_items(last: Plan, corpus: Corpus) -> Plan:
+    """A plan for presence has conditions on columns that one for changes lacks, so its items are named instead."""
+    if last.compare == "changes":
+        return Plan(sets=last.sets, where=last.where, distinct=last.distinct, noun=last.noun)
+    names = tuple(entry.record.name for row in run(last, corpus).rows for entry in row.entries)
+    among = Condition(column=columns.NAME, value=names, note="among those of the last answer")
+    sets = tuple(source.model_copy(update={"where": ()}) for source in last.sets)
+    return Plan(sets=sets, where=(among,), noun=last.noun)
 
 
 def _about(words: str, sheets: Sequence[Sheet]) -> tuple[Where, list[str]]:
