@@ -20,7 +20,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 }
 
 function header({ name, column, order, is_number }) {
-  const cell = element("th", is_number ? "dt-number" : "", button({ column }, name));
+  const cell = element("th", is_number ? "dt-number" : "", button({ column }, element("span", "dt-value", name)));
   return Object.assign(cell, { scope: "col", ariaSort: order });
 }
 

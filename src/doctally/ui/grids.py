@@ -1,5 +1,6 @@
 """The Tables page: a saved table across documents, and what can be done with it and with its cells."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -16,6 +17,7 @@ from doctally.ui.watching import watching
 from doctally.workspace.grids import sheets_of, summary_of
 from doctally.workspace.jobs import Job
 
+REDRAW = 4  # seconds
 _INTRODUCTION = (
     "A table has a row for each document, and a column for each field or question. "
     "Every cell shows where it comes from, and you can correct it."
@@ -88,7 +90,7 @@ def _show_filling(grid: Grid, job: Job | None, is_filling: bool) -> None:
     outcome = filler.outcomes.get(grid.name, grid)
     with st.container():
         if job and is_filling:
-            watching([job], partial(_show_progress, job))
+            watching([job], partial(_show_progress, job, job.fraction, time.monotonic()))
         elif job and has_stopped and (is_waiting or job.state == "failed"):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 show(("error", job.message) if job.state == "failed" else ("note", "The filling was stopped."))
@@ -101,7 +103,10 @@ def _show_filling(grid: Grid, job: Job | None, is_filling: bool) -> None:
                 st.button("Start the scan", on_click=filler.start, args=(grid.name,))
 
 
-def _show_progress(job: Job) -> None:
+def _show_progress(job: Job, drawn_fraction: float, drawn_at: float) -> None:
+    """Now and then the page runs again, for the rows that are done."""
+    if job.fraction != drawn_fraction and time.monotonic() > drawn_at + REDRAW and "dialog" not in st.session_state:
+        st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show(("working", "Filling the table" if job.message in ("Waiting", "Starting") else job.message))
         st.button("Stop", "stop-filling", on_click=job.cancel, type="tertiary", icon=":material/stop_circle:")

@@ -54,7 +54,10 @@ def show_transfers(with_box: bool) -> None:
 def show_samples_button() -> None:
     def take() -> None:
         # The folders first, as the suggested questions are about the newest documents.
-        for path in [*sorted(SAMPLE_DOCS.glob("*/*.pdf")), *sorted(SAMPLE_DOCS.glob("*.pdf"))]:
-            shared().indexer.add(path.name, path.read_bytes(), "" if path.parent == SAMPLE_DOCS else path.parent.name)
+        indexer, paths = shared().indexer, [*sorted(SAMPLE_DOCS.glob("*/*.pdf")), *sorted(SAMPLE_DOCS.glob("*.pdf"))]
+        with _taking:  # a run that is interrupted meanwhile repeats the click
+            taken = {entry.job.name for entry in indexer.entries() if entry.job.is_busy or entry.outcome}
+            for path in (path for path in paths if path.name not in taken):
+                indexer.add(path.name, path.read_bytes(), "" if path.parent == SAMPLE_DOCS else path.parent.name)
 
     st.button("Load the samples", type="primary", icon=":material/library_add:", on_click=take)
