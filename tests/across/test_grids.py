@@ -108,6 +108,12 @@ def test_the_chat_gives_a_row_for_each_lease_and_guesses_nothing(library):
     assert [row[:2] for row in chosen.table.rows] == [["c.md", "2 July 2028"], ["menu.md", None]]
 
 
+def test_a_follow_up_computes_on_the_rows(library):
+    table = library.ask("Show the tenant and deposit of each lease")
+    assert library.ask("add up the deposits", history=[table]).headline.figure == "£100"
+    assert [item.name for item in library.ask("which of them are in York?", history=[table]).items] == ["c.md"]
+
+
 def test_a_length_of_time_is_no_expiry_date(library, tmp_path):
     library.add(lease(tmp_path, "d.md", "Elm", "Hull", "£4", "The lease expires 21 days after we send a notice."))
     assert library.ask("When does each lease expire?", ["a.md", "d.md"]).grid.cells[1].state == "not_found"

@@ -11,6 +11,7 @@ from doctally.answering.state import Request
 from doctally.events import Event, ignore
 from doctally.llm import filling, scans
 from doctally.question import Form, is_a_question, parse
+from doctally.reading.blocks import Block
 from doctally.records import Place
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
@@ -25,7 +26,7 @@ from doctally.text.words import is_english, sentence_around
 
 _ANY_DOCUMENT = FILE_NOUNS.union(terms("contract agreement"))
 _EDGES = {edge: SYNONYMS[edge].difference(terms("due")) for edge in ("start", "end")}  # "due" may be "in 30 days"
-_SUMS = PRICES.union(terms("amount total deposit salary budget"))
+_SUMS = PRICES.union(terms("amount total deposit salary budget excess deductible balance"))
 _ANY_PRICE = ("total", "amount", "cost", "price")
 _LEADS = {
     edge: re.compile(
@@ -146,9 +147,17 @@ def _by_reader(column: str, catalogue: Catalogue, corpus: Corpus, request: Reque
         answer = ask_part(parsed := parse(question), alone, quiet, compares=True)
         if (text := _sure_value(answer, parsed.form)) and _fits(text, column):
             source = answer.citations[0]
-            if place := place_of(source.quote, corpus.blocks(catalogue.document.id), source.position or 0):
+            place = place_of(source.quote, corpus.blocks(catalogue.document.id), source.position or 0)
+            if place and not _is_a_header(text, column, catalogue.block(place.block)):
                 return Cell(column, text, place, source.quote)
     return Cell(column)
+
+
+def _is_a_header(text: str, column: str, block: Block) -> bool:
+    """A whole row is no value, and neither is the cell that has the column's own word and no figure."""
+    holding = [cell for cell in block.cells if text in cell]
+    names_it = any(not set(terms(cell)).isdisjoint(terms(column)) for cell in holding)
+    return bool(block.cells) and not re.search(r"\d", text) and (names_it or text == " ".join(block.text.split()))
 
 
 def _questions_for(column: str, catalogue: Catalogue) -> list[str]:

@@ -105,7 +105,7 @@ def _in_files(question: str, names: Sequence[str]) -> str:
 
 def _by_rules(question: str, before: str, previous: Answer, corpus: Corpus, request: Request) -> Answer | str:
     """The answer, where the question changes the last plan. Otherwise the question in words that stand alone."""
-    things = ""
+    things, previous = "", grids.as_a_tally(previous, corpus)
     if continuing.may_continue(question, before, previous):
         ask_again = partial(ask_part, parse(before), corpus, replace(request, reading=None, llm=None))
         if last := continuing.last_tally(previous, corpus, ask_again):

@@ -14,7 +14,7 @@ from doctally.store.catalogue import Catalogue
 from doctally.store.cells import style_in, text_of
 from doctally.store.corpus import Corpus
 from doctally.store.grids import Cell, key_of
-from doctally.tally import is_such_a_document
+from doctally.tally import LikeDocuments, Plan, Source, is_such_a_document
 from doctally.text.files import SAME_KIND
 from doctally.text.terms import terms
 from doctally.text.values import period_of_rate, value_of
@@ -81,6 +81,19 @@ def grid_answer(question: GridQuestion, corpus: Corpus, request: Request) -> Ans
     parts = [column if is_a_question(column) else f"{column}?" for column in question.columns]
     answer.trace = completed({"parts": parts, "seconds": {"fill": time.perf_counter() - started}})
     return answer
+
+
+def as_a_tally(previous: Answer, corpus: Corpus) -> Answer:
+    """With a plan that lists the rows of its table, for a follow-up such as "add up the deposits" to change."""
+    grid = previous.grid
+    rows = [corpus.catalogue(n) for n, one in corpus.documents.items() if grid and one.name in grid.rows]
+    if not grid or not rows:
+        return previous
+    like = LikeDocuments(rows)
+    shown = tuple(dict.fromkeys(filter(None, map(like.named, grid.columns))))
+    like.align(like.labels()[:MAX_COLUMNS])
+    sets = tuple(Source(id=sheet.set.id, columns=sheet.renamed) for sheet in like.sheets)
+    return replace(previous, plan=Plan(sets=sets, show=shown, noun=plural_of(grid.kind or "document")).to_dict())
 
 
 def _typed(cell: Cell | None, catalogue: Catalogue) -> GridCell:
