@@ -11,8 +11,10 @@ from pdfs import flow, heading, table
 from scripted import Reply
 
 from doctally import DoctallyError, Library, Settings
+from doctally.answering.cells import _is_a_header
 from doctally.events import ignore
 from doctally.question import parse_grid
+from doctally.reading.blocks import Block
 from doctally.rebuilding import rebuild
 from doctally.store import database
 from doctally.text.labels import labels_meant
@@ -108,6 +110,11 @@ def test_the_chat_gives_a_row_for_each_lease_and_guesses_nothing(library):
     assert [row[:2] for row in chosen.table.rows] == [["c.md", "2 July 2028"], ["menu.md", None]]
 
 
+def test_a_header_is_no_value():
+    row = Block("row", "Windscreen/glass | Repair | £30", cells=["Windscreen/glass", "Repair", "£30"])
+    assert [_is_a_header(text, "Windscreen cover", row) for text in ("glass", "Repair", "£30")] == [True, False, False]
+
+
 def test_a_follow_up_computes_on_the_rows(library):
     table = library.ask("Show the tenant and deposit of each lease")
     assert library.ask("add up the deposits", history=[table]).headline.figure == "£100"
@@ -148,6 +155,9 @@ def test_new_documents_fill_in_and_a_monthly_rent_is_not_added_to_yearly_ones(li
     (tmp_path / "e.md").write_text("# Lease\n\nTenant: Fir\n\nMonthly rent: £5")
     library.add(tmp_path / "e.md")
     library.collections.add("shops", ["d.md"])
+    listed = library.ask("Show the tenant and city of each lease")
+    assert library.ask("add up the annual rent", history=[listed]).headline.figure == "£1,234"
+    assert library.ask("sort them by rent", ["a.md", "e.md"], [listed]).items[0].name == "a.md"
     assert tables.get("Rents", fill=False).rows["d.md"]["Rent"].state == "waiting"
     assert library.ask("total rent", [*LEASES, "d.md"]).headline.figure == "£1,234"
     tables.change("Rents", ["Tenant", "Rent"], kind="lease")

@@ -31,6 +31,7 @@ _PARTIES = {
 }
 PARTY_VERBS = {"customer": frozenset(terms("billed invoiced charged")), "supplier": frozenset(terms("issued sent"))}
 _AFTER_THE_HEAD = re.compile(r"(?i) (?:of|per|for|in|at|on|to|by|from) .*|\(.*")
+_PERIOD = re.compile(r"(?i)\b(?:(?P<year>year|annu)|(?P<quarter>quarter)|(?P<month>month)|(?P<week>week))")
 _IDLE = frozenset(terms("your our"))
 
 
@@ -65,6 +66,12 @@ def labels_meant(words: str, labels: Iterable[str], own_nouns: Set[str] = frozen
 def are_one_label(label: str, other: str) -> bool:
     """As "End date" and "Expiry date" are, unlike "Annual rent" and "Monthly rent"."""
     return bool(labels_meant(label, [other]) and labels_meant(other, [label]))
+
+
+def differ_in_period(label: str, other: str) -> bool:
+    """A "Monthly rent" and an "Annual rent" are never one column."""
+    ours, theirs = ({found.lastgroup for found in _PERIOD.finditer(text)} for text in (label, other))
+    return bool(ours and theirs and ours != theirs)
 
 
 def head_of(label: str, idle: Set[str] = frozenset()) -> str:
