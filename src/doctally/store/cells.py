@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from doctally.records import Place, RecordSet
 from doctally.store.grids import Cell
+from doctally.text.labels import short_period_in
 from doctally.text.values import Convention, Style, period_of_rate, style_of
-
-_SHORT_PERIOD = re.compile(r"(?i)\b(hour|week|month|quarter)(?:ly)?\b")
 
 
 def with_cells(itself: RecordSet, cells: Iterable[Cell], convention: Convention) -> RecordSet:
@@ -34,10 +33,10 @@ def with_cells(itself: RecordSet, cells: Iterable[Cell], convention: Convention)
 
 def text_of(cell: Cell) -> str:
     """In a column "Rent", a "Monthly rent" has to say that it is one, or it would be added to yearly ones."""
-    period = _SHORT_PERIOD.search(cell.label)
+    period = short_period_in(cell.label)
     is_a_bare_price = re.search(r"[$£€¥₹]", cell.text) and not period_of_rate(cell.text)
-    is_untold = period and is_a_bare_price and not _SHORT_PERIOD.search(cell.column)
-    return f"{cell.text} per {period[1].lower()}" if period and is_untold else cell.text
+    is_untold = period and is_a_bare_price and not short_period_in(cell.column)
+    return f"{cell.text} per {period}" if is_untold else cell.text
 
 
 def style_in(itself: RecordSet, cell: Cell, convention: Convention) -> Style:

@@ -31,7 +31,7 @@ _PARTIES = {
 }
 PARTY_VERBS = {"customer": frozenset(terms("billed invoiced charged")), "supplier": frozenset(terms("issued sent"))}
 _AFTER_THE_HEAD = re.compile(r"(?i) (?:of|per|for|in|at|on|to|by|from) .*|\(.*")
-_PERIOD = re.compile(r"(?i)\b(?:(?P<year>year|annu)|(?P<quarter>quarter)|(?P<month>month)|(?P<week>week))")
+_SHORT_PERIOD = re.compile(r"(?i)\b(hour|week|month|quarter)(?:ly)?\b")
 _IDLE = frozenset(terms("your our"))
 
 
@@ -68,10 +68,9 @@ def are_one_label(label: str, other: str) -> bool:
     return bool(labels_meant(label, [other]) and labels_meant(other, [label]))
 
 
-def differ_in_period(label: str, other: str) -> bool:
-    """A "Monthly rent" and an "Annual rent" are never one column."""
-    ours, theirs = ({found.lastgroup for found in _PERIOD.finditer(text)} for text in (label, other))
-    return bool(ours and theirs and ours != theirs)
+def short_period_in(label: str) -> str:
+    """ "month" for "Monthly rent". Such an amount never shares a column with one that is yearly, or has no period."""
+    return found[1].lower() if (found := _SHORT_PERIOD.search(label)) else ""
 
 
 def head_of(label: str, idle: Set[str] = frozenset()) -> str:

@@ -8,7 +8,7 @@ from doctally.tally import plan as columns
 from doctally.tally.cells import Sheet
 from doctally.tally.plan import Compute, Plan, conditions_in
 from doctally.tally.planner.computing import grouping_for, labels_for, measure_for, shown_for, steps_for
-from doctally.text.labels import differ_in_period
+from doctally.text.labels import short_period_in
 from doctally.text.terms import are_akin, terms
 
 PLAIN = {
@@ -181,7 +181,7 @@ def _means_sections(words: str, sheet: Sheet) -> bool:
 def _bound(plan: Plan, labels: Sequence[str | None]) -> tuple[Plan, str | None]:
     """The column by its name in the first set that has it, and the plan with each other set's own name for it."""
     column = next(filter(None, labels), None)
-    labels = [label if label and column and not differ_in_period(label, column) else None for label in labels]
+    labels = [one if one and short_period_in(one) == short_period_in(column or "") else None for one in labels]
     sources = [
         source.model_copy(update={"columns": source.columns | {column: label}}) if label and label != column else source
         for source, label in zip(plan.sets, labels)

@@ -13,7 +13,7 @@ from doctally.tally.cells import Sheet
 from doctally.tally.plan import Compute, Operation
 from doctally.tally.planner.computing import STRETCHES, Steps
 from doctally.text.files import FILE_NOUNS, kinds_in
-from doctally.text.labels import PRICES, SYNONYMS, are_one_label, head_of, labels_meant
+from doctally.text.labels import PRICES, SYNONYMS, are_one_label, head_of, labels_meant, short_period_in
 from doctally.text.terms import edge_of, terms
 from doctally.text.values import Kind, holds_money
 from doctally.text.words import plural_of, singular_of
@@ -108,6 +108,7 @@ class LikeDocuments:
         for column in self.kinds.keys() & columns:
             cells = {sheet: sheet.catalogue.cells.get(key_of(column)) for sheet in self.sheets}
             read_from = {cell.label for cell in cells.values() if cell}  # for a row that has not been filled yet
+            read_from = {label for label in read_from if short_period_in(label) == short_period_in(column)}
             for sheet in (one for one, cell in cells.items() if not one.has(column) and not cell):
                 own = [label for label in sheet.set.columns if label in read_from or self._are_one(column, label)]
                 sheet.renamed |= {column: own[0]} if len(own) == 1 else {}
