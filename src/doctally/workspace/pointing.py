@@ -107,6 +107,8 @@ class Pointing:
         change, rule = count - self.count(self._steps[-2]), self.step.rule
         if not rule:
             return f"{'Added' if change > 0 else 'Dropped'} {abs(change):,}. {ADVICE}" if change else ADVICE
+        if not change:
+            return f"That made no difference to the number: {rule}."
         if change < 0:
             return f"Dropped {-change:,}. Left: {rule}."
         return f"Added {change:,}: {rule}. {ADVICE}" if change == count else f"Added {change:,}: {rule}."

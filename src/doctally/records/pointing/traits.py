@@ -118,7 +118,7 @@ def looks_of(tree: Tree, position: int) -> Iterator[Trait]:
     yield Trait("labelled", "with a label" if block.label and not block.cells else "without a label")
     if position in tree.rows_as_fields:
         yield Trait("label", f"labelled “{tree.rows_as_fields[position][0]}”")
-    elif block.kind == "field" and tree.labels[block.label] > 1:
+    elif block.label and not block.cells:
         yield Trait("label", f"labelled “{block.label}”")
     if block.cells:
         filled = sum(map(bool, block.cells))
