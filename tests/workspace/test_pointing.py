@@ -115,6 +115,10 @@ def test_names_inside_sentences_count_once_and_neighbouring_words_join(workspace
     if "Maria Lopez" not in user.names:
         user.click("Later", "Maria")
     assert [one.name for one in user.finish().items] == ["Anna Keller", "Tom Baker", "Maria Lopez"]
+    counted = User(workspace, "List all people")
+    counted.pointing.start_from(*pointed.counted_in(workspace, counted.answer, counted.pointing))
+    assert counted.pointing.count() == 3
+    assert counted.click("Later", "Anna") == ["Tom Baker", "Maria Lopez"]
     other = User(workspace, "How many kits are there?")
     other.click("We need", "seal")
     assert other.click("We need", "kit") == ["seal kit", "seal kit"]

@@ -5,6 +5,8 @@ const STOPS = '[role="checkbox"]';
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".dt-clickable") ?? parentElement.appendChild(document.createElement("div"));
   root.className = "dt-clickable";
+  // A dialog stands outside the app's element, and so would not know that the theme is dark.
+  root.closest('[role="dialog"]')?.style.setProperty("color-scheme", getComputedStyle(document.querySelector(".stApp")).colorScheme);
   // A click is sent until the page has taken it, as one run of the page may cut another short.
   root.clicks = (root.clicks ?? []).filter((click) => click.at > data.taken);
   if (root.drawn !== data.html) draw(root, data);

@@ -64,8 +64,9 @@ def counted_in(workspace: Workspace, answer: Answer, pointing: Pointing) -> Coun
             is_of_words = record.is_mention or entry.sheet.set.shape == "headers" or plan.is_of_values
             named = Record(entry.name, record.places, aliases=record.aliases)
             spots = [*spots_of_name(named, blocks)] if is_of_words else []
-            marked.setdefault(digest, {})[spots[0] if spots else Spot(record.block)] = row.name
-    return Counted(marked, plan.distinct or any(len(row.entries) > 1 for row, _ in entries))
+            spots = spots if entry.sheet.set.tag else spots[:1]  # a person is marked wherever they are named
+            marked.setdefault(digest, {}).update(dict.fromkeys(spots or [Spot(record.block)], row.name))
+    return Counted(marked, plan.distinct or sum(map(len, marked.values())) > len({row for row, _ in entries}))
 
 
 def finish(workspace: Workspace, answer: Answer, pointing: Pointing) -> Plan:

@@ -15,6 +15,7 @@ from doctally.workspace.workspace import Workspace
 
 MAX_DOCUMENTS = 30  # that are searched for the like at one click
 Way = Literal["Wider", "Narrower", "Instead"]
+ELSEWHERE = "the like in the other documents"
 ADVICE = "Click a mark to drop it, or a missed one to add it."
 
 
@@ -155,9 +156,9 @@ class Pointing:
         return sorted(found, key=lambda one: (one.way != "Wider", one.way == "Instead", abs(one.count - count)))
 
     def unmarked_documents(self) -> list[str]:
-        """Those that `look_elsewhere` would search; none where they are too many."""
+        """Those that `look_elsewhere` would search; none where they are too many, or it has just done so."""
         others = [digest for digest in self.documents if not any(self._marks(one).marked for one in _layers(digest))]
-        return others if len(others) <= MAX_DOCUMENTS else []
+        return others if len(others) <= MAX_DOCUMENTS and self.step.rule != ELSEWHERE else []
 
     def look_elsewhere(self, digest: str) -> None:
         """Mark the like of this document's marks in those that have none."""
@@ -166,7 +167,7 @@ class Pointing:
             layers = [layer._replace(digest=other) for other in others]
             finds = likeness.found_elsewhere(self._pool(layer), marks[layer], self._asked, [*map(self._pool, layers)])
             marks |= {other: Marks(found) for other, found in zip(layers, finds)}
-        self.go_to(Step(marks, self.step.once, "the like in the other documents"))
+        self.go_to(Step(marks, self.step.once, ELSEWHERE))
 
     def start_from(self, marked: dict[str, dict[Spot, str]], once: bool) -> None:
         """Such marks are nearly right, so a click then changes one of them."""

@@ -11,6 +11,7 @@ from doctally.records.pointing.traits import PLACES, SOURCES, Trait
 
 ALONE = 1.8  # what a click costs that says nothing about other things; a rule has to be cheaper
 OTHER_RULES = 3
+SAMPLE = 20  # of the marks, from which a rule for other documents is learnt
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,11 @@ def other_extents(pool: Pool, marks: Marks, asked: Collection[str]) -> list[Rule
 
 def found_elsewhere(pool: Pool, marks: Marks, asked: Collection[str], others: Collection[Pool]) -> list[int]:
     """In each of the other documents, the things that meet the best rule that names no set or place of this one."""
-    search = _search(pool, marks, asked)
+    spots = pool.spots_in(marks.marked)
+    sample = [pool.mask_of([spot]) for spot in spots[:: len(spots) // SAMPLE + 1]]
+    search = Search(pool, asked, sample, pool.overlapping(marks.dropped), passed=~marks.marked)
     traits = [one for one in _traits(search) if not _is_of_a_place(one)]
-    unmarked = replace(search, dropped=search.dropped | pool.beside(0) & ~pool.overlapping(pool.spots_in(marks.marked)))
-    rules = unmarked.rules(Rule(0, (), pool.beside(0)), traits, marks.marked)
+    rules = search.rules(Rule(0, (), pool.beside(0)), traits, marks.marked)
     finds = []
     for other in others:
         found = other.beside(0) if rules else 0
