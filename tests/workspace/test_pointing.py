@@ -8,7 +8,7 @@ from doctally.events import ignore
 from doctally.rebuilding import rebuild
 from doctally.records.pointing import Spot
 from doctally.store.chats import Turn
-from doctally.workspace import pointed
+from doctally.workspace import correcting, pointed
 from doctally.workspace.workspace import Workspace
 
 QUESTION = "How many works are there?"
@@ -131,7 +131,12 @@ def test_the_like_is_found_in_other_documents(workspace, add):
     user = User(workspace, "How many resolutions are there?")
     assert len(user.click("RESOLVED")) == 2
     user.pointing.look_elsewhere(user.digest)
-    assert user.finish().count == 5
+    answer = user.finish()
+    assert answer.count == 5
+    for set_id in answer.plan["sets"]:
+        pointed.delete(workspace, set_id)
+    assert not [one for one in workspace.sets() if "pointed" in one.title]
+    assert not correcting.made_in(workspace, workspace.documents()[0])
 
 
 def test_the_set_is_listed_remembered_revised_carried_and_erased(workspace, add, home):

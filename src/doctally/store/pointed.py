@@ -11,7 +11,7 @@ from doctally.errors import DoctallyError
 from doctally.reading.blocks import Block
 from doctally.records import Tree
 from doctally.records.pointing import Anchor, Pointed, carried, pointed_set
-from doctally.store import records, sets
+from doctally.store import corrections, records, sets
 from doctally.store.records import Document
 
 _POINTED = TypeAdapter(Pointed)
@@ -53,6 +53,9 @@ def carry(db: sqlite3.Connection, old: Document, digest: str, blocks: Sequence[B
 
 
 def delete(db: sqlite3.Connection, set_id: str) -> None:
+    """A remembered plan loses it too, and goes where it has no other set."""
+    for (digest,) in db.execute("SELECT digest FROM pointed_sets WHERE id = ?", (set_id,)).fetchall():
+        corrections.move(db, digest, lambda anchor: None if anchor.source.get("id") == set_id else anchor)
     db.execute("DELETE FROM pointed_sets WHERE id = ?", (set_id,))
     db.execute("DELETE FROM record_sets WHERE id = ?", (set_id,))
 
