@@ -94,7 +94,7 @@ def choose(page, box, option):
 def select_row(within, row):
     """The table is a canvas."""
     expect(within.locator("[data-testid=glide-cell-0-0]")).to_be_attached()
-    within.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 35 * (row + 1.5)})
+    within.get_by_test_id("stDataFrame").click(position={"x": 70, "y": 35 * (row + 1.5)})
 
 
 def download(page, within, name):

@@ -52,6 +52,7 @@ class Trace(TypedDict, total=False):
     extract: str  # the very words that answer, where the reader found some
     weighed: int  # the sentences and rows among which the reader chose
     read: Read
+    titles: list[str]  # of its plan's sets
     lists_a_set: bool  # an overview, made of a set's items
     is_a_lookup: bool  # its plan only picks a cell
     is_by_model: bool  # a language model wrote its plan, or found its set

@@ -2,9 +2,12 @@
 
 import pytest
 
-from doctally import Library
-from doctally.tally import plan_from
+from doctally import DoctallyError, Library
+from doctally.tally import plan_from, sheets_for
+from doctally.workspace import editing
 from doctally.workspace.chats import Chats
+from doctally.workspace.column_offers import Relation, columns_of, condition_on, values_of
+from doctally.workspace.set_offers import described, matching, set_offers
 from doctally.workspace.workspace import Workspace
 
 ORDERS = "How many orders are there?"
@@ -73,3 +76,74 @@ def test_a_plan_hides_no_document_that_it_was_not_written_for(workspace, add):
     add(["Screws,Leeds,Open,$5,1 May 2025", "Pins,York,Open,$6,2 May 2025"], "more-orders.csv")
     assert workspace.ask(ORDERS).count == 7
     assert workspace.ask(ORDERS, ["orders.csv"]).count == 3
+
+
+def opened(workspace, question):
+    answer = workspace.ask(question)
+    return answer, plan_from(answer.plan)
+
+
+def test_each_part_is_in_words_and_can_be_dropped(workspace):
+    answer, plan = opened(workspace, "What is the total value of the orders in Leeds by status?")
+    parts = editing.parts_of(plan, answer.trace["titles"], "orders")
+    assert [part.words for part in parts] == [
+        "Rows of the table",
+        "“Leeds” in City",
+        "Grouped by Status",
+        "Total value",
+    ]
+    assert [workspace.run(part.without.to_dict()).headline.line for part in parts[1:]] == [
+        "Total value by status: Open: $10,900; Paid: $1,325",
+        "Total value: $10,980",
+        "By status: Open: 2; Paid: 1",
+    ]
+
+
+def test_a_condition_offers_the_values_that_the_others_leave(workspace):
+    _, plan = opened(workspace, "How many orders are paid?")
+    with workspace.corpus() as corpus:
+        columns = {column.key: column for column in columns_of(plan, sheets_for(plan, corpus))}
+        assert values_of(columns["City"], plan, corpus) == {"York": 1, "Leeds": 1, "Hull": 1}
+        assert list(values_of(columns["Value"], plan, corpus)) == ["$45", "$80", "$1200"]
+        assert list(values_of(columns["Due"], plan, corpus)) == ["14 Jan 2025", "2 Feb 2025", "9 Apr 2025"]
+        late = editing.with_test(plan, None, condition_on(columns["Due"], Relation("after"), ["January 2025"]))
+        with pytest.raises(DoctallyError, match="needs a date"):
+            editing.check(editing.with_test(plan, None, condition_on(columns["Due"], Relation("after"), ["x"])), corpus)
+    assert [item.name for item in workspace.run(late.to_dict()).items] == ["Washers", "Rivets"]
+
+
+def test_the_different_values_of_a_column_are_called_by_it(workspace):
+    _, plan = opened(workspace, ORDERS)
+    cities = editing.named(plan, "City", True, "orders")
+    assert workspace.run(cities.to_dict()).headline.line == "3 cities in orders.csv"
+    assert editing.named(cities, None, False, "orders") == plan
+
+
+def test_sets_are_offered_searched_swapped_and_joined(workspace, add):
+    _, plan = opened(workspace, "What is the total value of the orders in Leeds?")
+    add([f"Part {n},York,Open,$1,1 May 2025" for n in range(4)] + ["Zinc pins,Leeds,Open,$6,2 May 2025"] * 2, "b.csv")
+    with workspace.corpus() as corpus:
+        offers = set_offers(ORDERS, [plan.sets[0].id], corpus)
+        assert [described(offer, corpus).counted for offer in offers[:2]] == [
+            "Rows of the table, in 2 documents",
+            "Rows of the table, in orders.csv",
+        ]
+        other = next(offer for offer in matching(offers, "zinc pin", corpus) if len(offer.sets) == 1)
+        assert (other.sets[0].document, matching(offers, "copper", corpus)) == ("b.csv", [])
+        instead, both = (editing.with_sets(plan, other.ids, corpus, "orders", as_well) for as_well in (False, True))
+    assert [workspace.run(one.to_dict()).headline.figure for one in (instead, both)] == ["$12", "$10,992"]
+
+
+def test_sets_that_overlap_count_nothing_twice(workspace, tmp_path):
+    (tmp_path / "a.md").write_text("# Risks\n\n## Out\n\n- Flood\n- Gale\n\n## In\n\n- Fire\n- Theft\n- Rot\n")
+    workspace.add(tmp_path / "a.md")
+    ids = {one.count: one.id for one in workspace.sets(["a.md"]) if one.title.startswith("list items")}
+    with workspace.corpus() as corpus:
+        plan = editing.with_sets(plan_from({"sets": ids[2]}), [ids[5]], corpus, "risks", as_well=True)
+    assert workspace.run(plan.to_dict()).count == 5
+
+
+def test_the_top_are_the_largest_without_asking(workspace):
+    answer = workspace.ask("Top 2 cities by value")
+    assert answer.text.startswith("Cities with the largest total value: Leeds ($10,980); York ($1,200)\n")
+    assert not any("smallest" in other.result for other in answer.alternatives)

@@ -69,7 +69,7 @@ def remembered(question: str, corpus: Corpus, own: Answer | None = None, compare
     for kept in sorted(made, key=lambda one: (digests != set(one.scope), not digests <= set(one.scope))):
         plan = _plan_in(kept, corpus)
         if plan and not digests <= set(kept.scope):
-            plan = own and _widened(plan, own, kept, corpus)
+            plan = _widened(plan, own, kept, corpus) if own else None
         if plan:
             return _credit(answer_to_plan(plan, corpus), kept)
     return None

@@ -20,6 +20,7 @@ from doctally.lookup.query import Query, parse_query
 from doctally.lookup.reader import LIKELY_ANSWER, SURE_ANSWER, WARNED_BELOW
 from doctally.lookup.repairs import Attempt, Repairs
 from doctally.lookup.routing import Route
+from doctally.lookup.rows import row_in_brief
 from doctally.lookup.vocabulary import Vocabulary
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "parse_query",
     "reader",
     "routing",
+    "row_in_brief",
     "section_of",
     "summary",
     "variations",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from doctally.indexing.chunks import Sentence, row_text
 from doctally.lookup.cells import Cell, with_unit
 from doctally.lookup.findings import Finding
+from doctally.lookup.rows import row_in_brief
 from doctally.question import CHANGE
 from doctally.reading.blocks import FURNITURE, ROWS, Block, table_of
 from doctally.text.terms import terms
@@ -50,11 +51,21 @@ class Worded(NamedTuple):
 def worded(finding: Finding) -> Worded:
     if finding.query.form == "explanation":
         return Worded("", _explanation(finding))
-    support = [finding.sentence, *_continuation(finding)]
+    lead = lead_of(finding)
+    support = [_in_brief(finding, lead), *_continuation(finding)]
     is_bare = len(support) == 1 and finding.block.kind in ("field", "item") and len(finding.block.text) < 2 * SHORT_LINE
     may_be_meant = re.match(r"(?i)(?:\w+ )?which\b", finding.query.text) and finding.block.kind != "heading"
     shows_title = (is_bare or may_be_meant) and len(finding.section) < 2 * SHORT_LINE
-    return Worded(lead_of(finding), support, finding.section if shows_title else "")
+    return Worded(lead, support, finding.section if shows_title else "")
+
+
+def _in_brief(finding: Finding, lead: str) -> Sentence:
+    """Without a lead, any cell of a row may be the answer."""
+    row, sentence = finding.block, finding.sentence
+    if not lead or row.kind not in ROWS or row.continues or sentence.text != row_text(finding.blocks, row):
+        return sentence
+    brief = row_in_brief(table_of(finding.blocks, row).cells, row.cells, finding.query.text, lead)
+    return sentence._replace(text=brief) if "…" in brief else sentence
 
 
 def lead_of(finding: Finding) -> str:

@@ -26,7 +26,7 @@ from doctally.records.model import (
     RecordSet,
 )
 from doctally.records.stated import counts_in
-from doctally.records.titles import title_of
+from doctally.records.titles import origin_of, title_of
 from doctally.records.traits import traits_of
 from doctally.records.tree import Tree
 from doctally.text.kinds import ENTITY_KINDS, tag_of
@@ -62,6 +62,7 @@ def find_records(blocks: Sequence[Block], mentions: Sequence[Mention], digest: s
                 noun=series.noun,
                 tag=tags.get(series, ""),
                 profile=profile,
+                origin=origin_of(series),
             )
         )
     _give_ids(sets, digest)

@@ -84,6 +84,12 @@ class RecordSet:
     field_places: dict[str, Place] = field(default_factory=dict)  # of the document itself: where each field stands
     id: str = ""
     position: int = -1  # among its document's sets
+    origin: str = ""  # how it was found, in words that stay the same when titles are reworded
+
+    @property
+    def signature(self) -> str:
+        """What a user's picks and corrections know it by, in each version of its document."""
+        return self.origin or self.title
 
     @cached_property
     def sample(self) -> list[Record]:

@@ -52,6 +52,10 @@ class Corpus:
     def summaries(self) -> list[sets.SetSummary]:
         return [summary for document in self.documents.values() for summary in sets.summaries(self._db, document)]
 
+    def set_count(self) -> int:
+        """In the whole library. It rises when a user or a language model makes a set."""
+        return sets.count(self._db)
+
     def keep_set(self, document: int, extra: RecordSet, has_borrowed: bool = False) -> None:
         self.catalogue(document).extra_sets[extra.id] = extra  # the snapshot will lack it
         with suppress(DoctallyError), self._store.connect() as db, db:  # a full disk must not cost the answer

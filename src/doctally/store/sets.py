@@ -27,7 +27,9 @@ from doctally.text.values import Convention, Style
 
 EXAMPLES = 3
 BORROWING = -2  # the position of a later set that has names from other documents
-_AS_THEY_ARE = ("shape", "title", "label", "heading", "introduction", "noun", "tag", "conditions", "is_incomplete")
+_AS_THEY_ARE = (
+    "shape", "title", "origin", "label", "heading", "introduction", "noun", "tag", "conditions", "is_incomplete",
+)  # fmt: skip
 _PLAIN = vars(Style())
 
 
@@ -102,6 +104,10 @@ def summaries(db: sqlite3.Connection, document: Document) -> list[SetSummary]:
     query = "SELECT id, summary FROM record_sets WHERE document = ? ORDER BY prominence DESC, position"
     found = [SetSummary(row[0], document.name, **from_json(row[1])) for row in db.execute(query, (document.id,))]
     return [replace(one, examples=[name or document.name for name in one.examples]) for one in found]
+
+
+def count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM record_sets").fetchone()[0])
 
 
 def postings(db: sqlite3.Connection, document: int, term: str) -> Postings:

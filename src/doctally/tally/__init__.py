@@ -6,12 +6,26 @@ from doctally.tally.comparing.binding import Planned
 from doctally.tally.comparing.change_plans import plan_for_changes
 from doctally.tally.comparing.presence_plans import plan_for_presence
 from doctally.tally.corrections import Subject, noun_of
-from doctally.tally.describing import counted
+from doctally.tally.describing import column_name, counted, in_words
 from doctally.tally.executor import run, run_on
 from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
-from doctally.tally.interpretations import MAX_ALTERNATIVES
-from doctally.tally.plan import CHANGE, POSITION, Condition, Occurs, Plan, Source, conditions_in, plan_from
+from doctally.tally.headlines import figure_name, title_of_groups
+from doctally.tally.interpretations import MAX_ALTERNATIVES, may_join
+from doctally.tally.plan import (
+    BUILT_IN,
+    CHANGE,
+    POSITION,
+    AnyOf,
+    Compute,
+    Condition,
+    Occurs,
+    Plan,
+    Source,
+    Where,
+    conditions_in,
+    plan_from,
+)
 from doctally.tally.planner.answers import sets_to_offer, tally_answer
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import Choice, choose
@@ -27,13 +41,16 @@ from doctally.tally.sources import sheets_for
 from doctally.tally.tables.answers import TableChoice, choose_in_tables, table_answer
 
 __all__ = [
+    "BUILT_IN",
     "CHANGE",
     "MAX_ALTERNATIVES",
     "POSITION",
     "SURE",
+    "AnyOf",
     "Candidate",
     "Changed",
     "Choice",
+    "Compute",
     "Condition",
     "Entry",
     "LikeDocuments",
@@ -46,17 +63,22 @@ __all__ = [
     "Source",
     "Subject",
     "TableChoice",
+    "Where",
     "answer_from",
     "as_comparison",
     "changed",
     "choose",
     "choose_in_tables",
+    "column_name",
     "conditions_in",
     "counted",
+    "figure_name",
+    "in_words",
     "is_stray_figure",
     "is_such_a_document",
     "item_of",
     "items_of",
+    "may_join",
     "noun_of",
     "of_like_documents",
     "plan_for_changes",
@@ -71,5 +93,6 @@ __all__ = [
     "sheets_for",
     "table_answer",
     "tally_answer",
+    "title_of_groups",
     "with_plain_noun",
 ]

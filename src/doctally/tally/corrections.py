@@ -53,7 +53,7 @@ class Subject:
     def compared_with(self, correction: Correction) -> int:
         """Above 0 for another and larger set than the correction's, as all projects are beside the finished ones."""
         sheets = [sheet for sheet in self.sheets if sheet.catalogue.document.digest == correction.item[0].digest]
-        if not correction.set_size or any(sheet.set.title == correction.set_title for sheet in sheets):
+        if not correction.set_size or any(sheet.set.signature == correction.set_title for sheet in sheets):
             return 0
         if correction.set_title.endswith(FOUND_BY_A_MODEL) and any(one.set.shape == "extracted" for one in sheets):
             return 0  # their conditions tell those apart, while their size may differ from one reading to the next

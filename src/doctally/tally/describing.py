@@ -29,10 +29,14 @@ def counted(of: Plan, sheets: Sequence[Sheet]) -> str:
     """What was counted: the sets, the conditions on them, and what was done with their records."""
     described = []
     for source, sheet in zip(of.sets, sheets):
-        title = "documents" if sheet.set.shape == "document" else sheet.set.title
         named = f"values of “{column_name(of.name)}” in the " if of.name and of.distinct else ""
-        described.append(", ".join(["distinct " * of.distinct + named + title, *in_words((*source.where, *of.where))]))
+        title = "distinct " * of.distinct + named + title_of(sheet)
+        described.append(", ".join([title, *in_words((*source.where, *of.where))]))
     return ", ".join(["; ".join(dict.fromkeys(described)), *_steps_in_words(of)])
+
+
+def title_of(sheet: Sheet) -> str:
+    return "documents" if sheet.set.shape == "document" else sheet.set.title
 
 
 def _steps_in_words(of: Plan) -> Iterator[str]:
@@ -73,6 +77,8 @@ def wording(condition: Condition) -> str:
     values = (condition.other_column,) if condition.other_column else condition.values
     if condition.op in get_args(WordTest):
         quoted = " or ".join(f"“{value}”" for value in values)
+        if condition.op == "is" and condition.column == plan.SECTION and condition.values:
+            return f"{no}under {quoted}"
         if condition.op == "is":
             return f"{column} is {no}{condition.other_column or quoted}"
         if condition.op == "starts_with":

@@ -37,6 +37,8 @@ def headline_of(result: Result, count: Headline | None = None) -> Headline:
             f"{figure_name(plan)}: ", shown(result.figure) or "none", f" ({part or 0} of {whole or 0})", basis
         )
     if plan.compute:
+        if plan.limit:
+            basis = f"Of {len(result.rows):,} of the {count.figure}{count.after}"
         return Headline(f"{figure_name(plan)}: ", shown(result.figure) or _nothing(result), _as_printed(result), basis)
     if plan.order_by and plan.limit:
         also = [column for column in (plan.order_by, *plan.show) if column not in (columns.POSITION, plan.name)]
@@ -75,7 +77,13 @@ def figure_name(plan: Plan) -> str:
     column = _in_a_sentence(column_name(plan.compute.column or ""))
     if plan.compute.op == "share":
         return f"Share of {column}" if column else "Share"
-    return f"{_OPERATIONS[plan.compute.op]} {column}".replace("Total total", "Total")
+    return re.sub(r"(?i)^(\w+) \1\b", r"\1", f"{_OPERATIONS[plan.compute.op]} {column}")
+
+
+def title_of_groups(plan: Plan) -> str:
+    """ "Total budget by city"."""
+    what = figure_name(plan) if plan.compute else capitalised(plural_of(plan.noun))
+    return f"{what} by {plan.per or _in_a_sentence(column_name(plan.group_by or ''))}"
 
 
 def shown(figure: Figure) -> str:
@@ -121,7 +129,7 @@ def _of_groups(result: Result, basis: str) -> Headline:
             rest=basis,
         )
     groups = [f"{group.name}: {shown(group.figure) or 'not given'}" for group in result.groups]
-    lead = f"{figure_name(plan)} by {by}" if plan.compute else f"By {by}"
+    lead = title_of_groups(plan) if plan.compute else f"By {by}"
     return Headline(f"{lead}: ", after=first_few(groups, GROUPS_IN_TEXT) or "none", rest=basis)
 
 

@@ -8,7 +8,7 @@ from doctally.store.catalogue import Catalogue
 from doctally.tally import plan as columns
 from doctally.tally.caveats import caveats_of
 from doctally.tally.corrections import cells_read
-from doctally.tally.describing import column_name, counted
+from doctally.tally.describing import column_name, counted, title_of
 from doctally.tally.headlines import count_line, figure_name, headline_of, shown
 from doctally.tally.rows import Result, Row
 from doctally.text.words import first_few
@@ -36,7 +36,11 @@ def answer_from(result: Result, is_minimum: bool = False) -> Answer:
         corrections=result.corrections,
         plan=result.plan.to_dict(),
         headline=headline,
-        trace={"read": _what_was_read(result), "uses_cells": any(cells_read(result))},
+        trace={
+            "read": _what_was_read(result),
+            "titles": list(dict.fromkeys(map(title_of, result.sheets))),
+            "uses_cells": any(cells_read(result)),
+        },
     )
 
 

@@ -31,6 +31,18 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Za-z]|Mrs?|Ms|Drs?|Prof|Assoc|Asst|St|Nos?|Nr|Vol|Figs?|Eq|Sec|Art|Inc|Ltd|Co|Corp|Jr|Sr|vs"
     r"|al|cf|pp|approx|Dept|Hon|Rev|Gen|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|^\W*\w{1,3}(?:\.\d+)*)$"
 )
+_NO_NOUN = re.compile(r"(?i)(?:every|any|some)thing|all|each|what|else|it|them|these|those|stuff")
+_UNCOUNTED = frozenset(
+    """advice correspondence equipment evidence feedback furniture guidance hardware information legislation luggage
+    machinery research software work""".split()  # noqa: SIM905
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in """person:people child:children man:men woman:women criterion:criteria analysis:analyses basis:bases
+    diagnosis:diagnoses hypothesis:hypotheses thesis:theses appendix:appendices status:statuses bonus:bonuses
+    campus:campuses bus:buses virus:viruses series:series species:species aircraft:aircraft half:halves shelf:shelves
+    life:lives movie:movies cookie:cookies quiz:quizzes""".split()  # noqa: SIM905
+)
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()  # it keeps the word it works on in itself
 
@@ -110,13 +122,35 @@ def plural(count: int, singular: str, several: str = "") -> str:
 
 
 def plural_of(noun: str) -> str:
-    if re.search(r"(?i)\b(?:person|people|everyone|everybody)$", noun):
+    """What can be said after a number: "items" for "everything", and "items of equipment"."""
+    if re.search(r"(?i)\b(?:person|people|everyone|everybody|anyone|anybody)$", noun):
         return "people"
-    return noun if re.search(r"(?:s|staff|children|ed)$", noun) else re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+    if not noun or _NO_NOUN.fullmatch(noun):
+        return "items"
+    head, of, rest = noun.partition(" of ")
+    if of:
+        return f"{plural_of(head)} of {rest}"
+    start, space, last = noun.rpartition(" ")
+    if last.lower() in _UNCOUNTED:
+        return f"items of {noun}"
+    if several := _IRREGULAR.get(last.lower()):
+        return start + space + last[0] + several[1:]
+    if re.search(r"(?:ss|x|ch|sh)$", last):
+        return noun + "es"
+    is_plural = last.lower() in _IRREGULAR.values() or re.search(r"(?:s|staff|personnel|(?<!e)ed)$", last)
+    return noun if is_plural else re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
 def singular_of(nouns: str) -> str:
-    return {"people": "person"}.get(nouns) or re.sub(r"(?<=ss|ch|sh)es$|s$", "", re.sub("ies$", "y", nouns))
+    head, of, rest = nouns.partition(" of ")
+    if of:
+        return f"{singular_of(head)} of {rest}"
+    start, space, last = nouns.rpartition(" ")
+    if last.lower() in ("staff", "personnel"):
+        return f"member of {nouns}"
+    if one := next((one for one, several in _IRREGULAR.items() if several == last.lower()), None):
+        return start + space + last[0] + one[1:]
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", re.sub(r"(?<=\w\w)ies$", "y", nouns))
 
 
 def capitalised(text: str) -> str:

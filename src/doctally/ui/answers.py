@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -11,19 +10,31 @@ from doctally.answer import OFFER, WHICH, Alternative, Answer, Item
 from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.text.words import capitalised, plural, shortened
-from doctally.ui import charts, correcting, differences, evidence, grid_forms, inviting, pointing, tables, times
+from doctally.ui import (
+    charts,
+    correcting,
+    differences,
+    evidence,
+    grid_forms,
+    inviting,
+    pointing,
+    steering,
+    tables,
+    times,
+)
 from doctally.ui.shared import shared
-from doctally.ui.text import label, show, show_headline, show_link
+from doctally.ui.text import label, show, show_headline, show_link, show_warning
 from doctally.ui.trace import show_trace
 from doctally.workspace import preferences, sheets
 from doctally.workspace.changes import changes_since, for_newer_versions, later_warnings
 from doctally.workspace.headline import headline_of
+from doctally.workspace.quotes import quotes_of
 
 SOURCES_SHOWN = 3
 # For the warnings whose message does not say it already.
 _WHAT_TO_DO = {
-    "condition_not_applied": "Use the document's own word, or exclude the items that do not fit.",
-    "no_match": "Ask for the whole list to see which words it uses.",
+    "condition_not_applied": "Add a condition to the plan, or drop the items that do not fit.",
+    "no_match": "Open the condition in the plan to see which words it uses.",
     "missing_values": "Check those in the document.",
     "mixed_units": "Export the table to convert them.",
     "ambiguous_dates": "Check a row's page to see whether that is right.",
@@ -31,7 +42,7 @@ _WHAT_TO_DO = {
     "stated_total_differs": "Check the items, and correct what is missing or extra.",
     "conflicting_values": "Choose one document above the question box to get its own values.",
     "unread_pages": "Look at those pages under Documents.",
-    "not_counted": "For a full count, use the name of the list or section.",
+    "not_counted": "For a full count, click “Count something”.",
     "part_not_found": "Ask that part alone, in other words.",
     "not_english": "A language model, under Settings, reads other languages.",
     "unconfirmed_items": "Add any of them that belongs.",
@@ -47,6 +58,7 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
         _show_choices(chat, turn, answer, can_switch)
     else:
         _show_text(answer)
+    steering.show_plan(chat, turn, answer, can_switch)
     show(("warning", changes.removal), ("note", changes.renaming))
     if changes.replaced:
         _show_replacement(chat, turn, changes.replacement)
@@ -54,7 +66,7 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
         if answer.choices and "Another reading" in warning.message:
             continue  # the choices have said so
         advice = "" if "Check " in warning.message else _WHAT_TO_DO.get(warning.code, "")
-        show(("warning", f"{warning.message} {advice}".strip()))
+        show_warning(f"{warning.message} {advice}".strip())
     inviting.show_for_answer(chat, turn, answer)
     correcting.show_applied(chat, turn, changes.can_correct or bool(answer.grid), changes.is_outdated)
     if answer.grid:
@@ -78,7 +90,6 @@ def _show_text(answer: Answer) -> None:
         show(("plain", headline.rest))
     else:
         show(("lead", headline.line), ("plain", headline.rest))
-    show(("counted", answer.counted and f"Counted: {answer.counted}"))
 
 
 def _show_choices(chat: str, turn: Turn, answer: Answer, can_switch: bool) -> None:
@@ -90,16 +101,16 @@ def _show_choices(chat: str, turn: Turn, answer: Answer, can_switch: bool) -> No
     for choice in answer.choices:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, border=True):
             title = choice.result if answer.reading else plural(choice.count, "item")
-            show(("title", title), ("plain", capitalised(choice.source)), ("note", choice.names))
+            show(("title", title), ("plain", capitalised(choice.source)), ("line", choice.names))
             st.button(
                 "This one",
                 f"choice-{turn.id}-{choice.id}",
-                on_click=shared().chats.ask_again,
-                args=(chat, replace(turn, reading=choice.id)),
+                on_click=shared().chats.pick,
+                args=(chat, turn, choice.id),
                 disabled=not can_switch or turn.id in shared().chats.running(),
             )
     if answer.reading:
-        show(("note", "Your pick is remembered. Until then, the items below are those of the first."))
+        show(("note", "Your pick is remembered. Below is the first of them, whose plan you can also change."))
 
 
 def _show_replacement(chat: str, turn: Turn, message: str) -> None:
@@ -120,6 +131,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
     # With other rows it is another table, which must not inherit a selection.
     key_prefix = f"items-{turn.id}-"
     key = f"{key_prefix}{hash(tuple(own.name for own in items))}"
+    items = tables.as_sorted(items, key_prefix)
     actions = partial(correcting.show_item_button, chat, turn) if can_correct else None
     listing = evidence.Listing(items, turn.digests, key, actions)
     evidence.follow(listing, key_prefix)
@@ -142,47 +154,43 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
     if answer.table:
         charts.show_timeline(answer.table)
     if groups:
-        charts.show_groups(groups)
         tables.show_sheet(groups)
+        charts.show_groups(groups)
     if has_differences := differences.has_differences(answer):
         differences.show_differences(answer, listing, str(turn.id))
     with st.expander("As a table", type="compact") if has_differences else nullcontext():
         if items:
-            show(("note", "Select a row to see it in its document."))
-            tables.show_items(listing)
+            show(("note", "Select a row to see it in its document" + ", or ✕ to drop it" * can_correct + "."))
+            tables.show_items(listing, key_prefix, drop=partial(correcting.drop, chat, turn) if can_correct else None)
 
 
 def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
-    def switch(reading: str | None) -> None:
-        shared().chats.ask_again(chat, replace(turn, reading=reading))
-
-    others = [one for one in answer.alternatives if one not in answer.choices]
-    readings: dict[str | None, str] = {one.id: _reading_label(one) for one in others}
-    if turn.reading:
-        readings[None] = "The first reading"
-    if readings:
+    if others := [one for one in answer.alternatives if one not in answer.choices]:
         with st.container(gap="xsmall"):
             show(("note", "Or count instead:"))
-            for reading, name in readings.items():
-                key = f"source-reading-{turn.id}-{reading}"
+            for reading in others:
                 st.button(
-                    name,
-                    key,
-                    on_click=switch,
-                    args=(reading,),
+                    _reading_label(reading, answer),
+                    f"source-reading-{turn.id}-{reading.id}",
+                    on_click=shared().chats.pick,
+                    args=(chat, turn, reading.id),
                     type="tertiary",
                     icon=":material/swap_horiz:",
                     size="small",
                 )
 
 
-def _reading_label(reading: Alternative) -> str:
+def _reading_label(reading: Alternative, answer: Answer) -> str:
+    """Where a figure was computed, how many rows it took says little."""
+    if answer.headline and answer.headline.rest:
+        return label(shortened(reading.result, 80), aside=reading.source)
     return label(f"{reading.count:,}: {reading.source}", aside=shortened(reading.names, 80))
 
 
 def _show_sources(turn: Turn, answer: Answer) -> None:
     sources = [Item(citation.place, evidence=[citation]) for citation in answer.citations if not citation.url]
     listing = evidence.Listing(sources, turn.digests, noun="source")
+    quotes = quotes_of(turn, answer, shared().workspace)
 
     def show_source(at: int) -> None:
         citation, mark = answer.citations[at], f"[{at + 1}] " if answer.written_by else ""
@@ -200,8 +208,7 @@ def _show_sources(turn: Turn, answer: Answer) -> None:
                     icon=":material/find_in_page:",
                     size="small",
                 )
-            is_in_text = citation.quote in answer.text or answer.table
-            show(("quote", "" if is_in_text else shortened(citation.quote, 300)))
+            show(("quote", quotes[at]))
 
     if answer.citations and answer.status == "not_found":
         show(("note", "The nearest passages:"))

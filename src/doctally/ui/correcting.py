@@ -4,15 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from doctally.answer import Item
+from doctally.answer import Corrected, Item
+from doctally.errors import DoctallyError
 from doctally.store.chats import Turn
 from doctally.ui import dialogs
 from doctally.ui.shared import shared
-from doctally.ui.text import show
+from doctally.ui.text import label, show
 from doctally.workspace import correcting
 from doctally.workspace.changes import OUTDATED
 
 TITLE = "Correct this tally"
+CORRECTIONS_SHOWN = 2  # more are folded
 _EXPLANATIONS = {
     "Exclude": "Leave out what does not belong here.",
     "Merge": "Count several as one. The first that you choose keeps its name and values.",
@@ -32,23 +34,48 @@ def show_item_button(chat: str, turn: Turn, item: Item) -> None:
     dialogs.button("Correct", TITLE, _form, chat, turn, item, key="correct-item", icon=":material/edit:", size="small")
 
 
+def drop(chat: str, turn: Turn, item: Item) -> None:
+    """Dropping an item of a reading that was in doubt says that this reading is meant."""
+    assert turn.answer
+    try:
+        correcting.exclude(shared().workspace, turn, [item])
+    except DoctallyError as error:
+        st.toast(label(str(error)))
+        return
+    if turn.answer.choices and turn.answer.reading:
+        shared().chats.pick(chat, turn, turn.answer.reading.id)
+    else:
+        shared().chats.ask_again(chat, turn)
+    shared().chats.wait_briefly(turn.id)
+
+
 def show_applied(chat: str, turn: Turn, can_correct: bool, is_outdated: bool) -> None:
     if is_outdated and turn.id not in shared().chats.running():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(("warning", OUTDATED))
             st.button("Count again", f"recount-{turn.id}", on_click=shared().chats.ask_again, args=(chat, turn))
-    for correction in turn.answer.corrections if turn.answer else []:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            show(("good", f"Your correction: {correction.message}"))
-            st.button(
-                "Undo",
-                f"undo-{turn.id}-{correction.id}",
-                on_click=shared().chats.undo,
-                args=(chat, turn, correction.id),
-                icon=":material/undo:",
-                type="tertiary",
-                disabled=not can_correct,
-            )
+    assert turn.answer
+    made = [one for one in turn.answer.corrections if one.id != turn.answer.trace.get("your_plan")]
+    is_folded = len(made) > CORRECTIONS_SHOWN
+    if made:
+        with st.expander(f"Your {len(made)} corrections", type="compact") if is_folded else st.container(gap="xsmall"):
+            for correction in made:
+                _show_correction(chat, turn, correction, can_correct)
+
+
+def _show_correction(chat: str, turn: Turn, correction: Corrected, can_undo: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show(("good", f"Your correction: {correction.message}"))
+        st.button(
+            "Undo",
+            f"undo-{turn.id}-{correction.id}",
+            on_click=shared().chats.undo,
+            args=(chat, turn, correction.id),
+            icon=":material/undo:",
+            type="tertiary",
+            size="medium",
+            disabled=not can_undo,
+        )
 
 
 def _form(chat: str, turn: Turn, chosen: Item | None) -> None:

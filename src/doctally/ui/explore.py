@@ -41,7 +41,7 @@ def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
     st.caption(" ".join([f"{len(items):,} found. Select a row to see its pages.", *caveats]))
     digests = {own.name: own.digest for own in corpus.documents.values()}
     key = f"found-{hash((kind, search, *corpus.documents))}"
-    tables.show_items(evidence.Listing(items, digests, key), rows_shown=12)
+    tables.show_items(evidence.Listing(tables.as_sorted(items, kind), digests, key), kind, rows_shown=12)
     with st.container(horizontal=True):
         tables.show_exports(
             kind, lambda: {kind: replace(sheets.of_items(items, for_export=True), caveats=caveats)}, "found"

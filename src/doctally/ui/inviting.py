@@ -26,7 +26,7 @@ def show_for_answer(chat: str, turn: Turn, answer: Answer) -> None:
         "Ask again with the language model",
         f"source-model-{turn.id}",
         on_click=shared().chats.ask_again,
-        args=(chat, replace(turn, reading=None)),
+        args=(chat, replace(turn, reading=None, plan=None)),
         disabled=turn.id in shared().chats.running(),
         type="tertiary",
         icon=":material/refresh:",

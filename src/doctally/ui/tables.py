@@ -1,41 +1,74 @@
 """Sortable tables whose rows lead to their evidence, and their exports."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
 import streamlit as st
 
+from doctally.answer import Item
 from doctally.ui import evidence
 from doctally.workspace import exports, sheets
 from doctally.workspace.columns import Cell, is_long
 from doctally.workspace.sheets import Sheet
+from doctally.workspace.sorting import sorted_by
 
 ROW_HEIGHT = 35  # pixels
+_DROP = " Drop"  # no label of a document's starts with a space
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def show_sheet(sheet: Sheet, rows_shown: int = 8, **options: Any) -> None:
+def show_sheet(sheet: Sheet, rows_shown: int = 8, looks: Mapping[str, Any] = {}, **options: Any) -> None:
+    """`looks` are the configurations of the columns that do not have the usual one."""
     columns = {name: sheet.column(name) for name in sheet.columns}
     st.dataframe(
         columns,
         hide_index=True,
         height="content" if len(sheet.rows) <= rows_shown else int((rows_shown + 1.5) * ROW_HEIGHT),
-        column_config={name: _config(name, cells) for name, cells in columns.items()},
+        column_config={name: _config(name, cells) for name, cells in columns.items()} | {**looks},
         placeholder="",
         **options,
     )
 
 
-def show_items(listing: evidence.Listing, rows_shown: int = 8) -> None:
-    key = listing.table
+def as_sorted(items: Sequence[Item], table: str) -> list[Item]:
+    """By the header that the user clicked in the table of this name."""
+    order = st.session_state.get(f"order-{table}")
+    return sorted_by(items, *order) if order else list(items)
+
+
+def show_items(
+    listing: evidence.Listing, table: str, rows_shown: int = 8, drop: Callable[[Item], None] | None = None
+) -> None:
+    """Its items are `as_sorted`. The browser would sort by itself, and not tell the order for stepping through them."""
+    key, order = listing.table, st.session_state.get(f"order-{table}")
     assert key
 
     def select() -> None:
-        for row, _ in st.session_state[key]["selection"]["cells"]:
+        selection = st.session_state[key]["selection"]
+        for row in (row for row, column in selection["cells"] if column != _DROP):
             evidence.open_at(listing, row)
+        for column in selection["columns"]:
+            following = {(column, False): (column, True), (column, True): None}
+            st.session_state[f"order-{table}"] = following.get(order or ("", False), (column, False))
+            # The header is let go, to be clicked again. The browser ignores the same selection twice in a row.
+            is_odd = st.session_state[f"odd-{key}"] = not st.session_state.get(f"odd-{key}")
+            st.session_state[key] = {"selection": {"cells": [] if is_odd else [(0, column)]}}
 
-    show_sheet(sheets.of_items(listing.items), rows_shown, key=key, on_select=select, selection_mode="single-cell")
+    sheet, looks = sheets.of_items(listing.items), {}
+    if order and order[0] in sheet.columns:
+        looks[order[0]] = _config(order[0], sheet.column(order[0])) | {"label": f"{'↑↓'[order[1]]} {order[0]}"}
+    if drop:
+        sheet = Sheet([_DROP, *sheet.columns], [["✕", *row] for row in sheet.rows])
+        looks[_DROP] = st.column_config.ButtonColumn(
+            "",
+            width=36,
+            pinned=True,
+            type="tertiary",
+            key=f"drop-{key}",
+            on_click=lambda: drop(listing.items[st.session_state[f"drop-{key}"].row]),
+        )
+    show_sheet(sheet, rows_shown, looks, key=key, on_select=select, selection_mode=["single-cell", "single-column"])
 
 
 def show_exports(title: str, build: Callable[[], dict[str, Sheet]], key: str) -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 from doctally.errors import DoctallyError
 from doctally.ui.shared import shared
 from doctally.workspace import fields, preferences
+from doctally.workspace.headline import gist_of
 
 Look = Literal["plain", "lead", "title", "note", "counted", "line", "quote", "warning", "error", "good", "working"]
 _JOINER = "\u2060"
@@ -19,6 +20,13 @@ def show(*parts: tuple[Look, str | None]) -> None:
     worded = ((look, _for_the_page(text) if look in ("warning", "error") else text) for look, text in parts if text)
     if html := "".join(f'<div class="dt dt-{look}">{escape(text)}</div>' for look, text in worded):
         st.html(html)
+
+
+def show_warning(message: str) -> None:
+    """In one line, which unfolds to the rest."""
+    gist, details = gist_of(_for_the_page(message))
+    more = ' class="dt-more"' * bool(details)
+    st.html(f'<details class="dt dt-warning"><summary{more}>{escape(gist)}</summary>{escape(details)}</details>')
 
 
 def _for_the_page(message: str) -> str:

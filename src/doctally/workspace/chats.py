@@ -20,6 +20,7 @@ from doctally.workspace.jobs import Job, explained
 from doctally.workspace.workspace import Workspace
 
 TURNS_PER_PAGE = 8
+BRIEFLY = 2  # seconds
 ANSWERS_REMEMBERED = 3  # no follow-up is understood from more
 
 
@@ -148,6 +149,11 @@ class Chats:
             if turn.answer and turn.is_rewritten_in(turn.answer):  # a follow-up goes on from the turn before again
                 turn = replace(turn, answer=None)
         self.ask_again(chat, turn)
+
+    def wait_briefly(self, turn: int) -> None:
+        """Most counts are done at once. The page then shows the new one, and no flash of progress before it."""
+        if job := self._jobs.get(turn):
+            job.wait(BRIEFLY)
 
     def stop(self, turn: int) -> None:
         if job := self._jobs.pop(turn, None):

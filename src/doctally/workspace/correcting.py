@@ -126,7 +126,7 @@ def _correction(action: Action, message: str, item: Item, workspace: Workspace, 
         subject = Subject(plan, sheets)
         siblings = subject.siblings_in(home.catalogue.document.digest)
     made = Correction(action, message, anchors, subject.noun, siblings, subject.narrowing, item.name)
-    return replace(made, set_title=home.set.title, set_size=len(home.set.records))
+    return replace(made, set_title=home.set.signature, set_size=len(home.set.records))
 
 
 def _keep(workspace: Workspace, made: Sequence[Correction]) -> None:

@@ -1,9 +1,15 @@
-"""The part of an answer's text that the page sets off."""
+"""The parts of an answer's text, and of its warnings, that the page sets off."""
+
+import re
 
 from doctally.answer import Answer, Headline
+from doctally.tally import plan_from, title_of_groups
 
 
 def headline_of(answer: Answer) -> Headline:
+    plan = plan_from(answer.plan) if answer.plan else None
+    if answer.headline and plan and plan.group_by and not plan.limit and answer.table and answer.table.rows:
+        return Headline(title_of_groups(plan), rest=answer.headline.rest)  # the table has the figures
     if answer.headline:
         return answer.headline
     lead, _, rest = answer.summary.partition("\n")
@@ -11,3 +17,9 @@ def headline_of(answer: Answer) -> Headline:
     if answer.counted or answer.table or is_extract_with_context:
         return Headline(lead, rest=rest.strip())
     return Headline(rest=answer.summary)
+
+
+def gist_of(message: str) -> tuple[str, str]:
+    """Its first sentence, or that up to a list or a quote, and then the rest. Together they are the message."""
+    found = re.match(r"(?:“[^”]*”|\([^)]*\)|[^“(])+?(?:(?<!\bp)\.”?(?= [A-Z“\d])|:(?= ))", message)
+    return (found[0], message[found.end() :]) if found else (message, "")

@@ -41,8 +41,8 @@ class Job:
         if self.state == "waiting":
             self.state, self.message = "cancelled", "Cancelled"
 
-    def wait(self) -> "Job":
-        self._ended.wait()
+    def wait(self, seconds: float | None = None) -> "Job":
+        self._ended.wait(seconds)
         return self
 
     def _report(self, event: Event) -> None:

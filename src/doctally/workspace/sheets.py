@@ -74,7 +74,10 @@ def of_table(answer: Answer) -> Sheet | None:
     """Groups, or a row for each document or side. The first column names the rows, and stays text."""
     if not answer.table or not answer.table.rows or _is_of_items(answer):
         return None
-    first, *others = zip(answer.table.columns, map(list, zip(*answer.table.rows)))
+    rows = answer.table.rows
+    if answer.table.columns == ["Document", "Count"]:  # like any groups, the largest first
+        rows = sorted(rows, key=lambda row: -int(row[1] or 0))
+    first, *others = zip(answer.table.columns, map(list, zip(*rows)))
     return _sheet([first, *(typed(label, cells) for label, cells in others)])
 
 

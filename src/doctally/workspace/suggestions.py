@@ -1,4 +1,4 @@
-"""Questions to start with, made of a document's own titles and labels."""
+"""Questions to start with, made of a document's own titles and labels. Each count has been tried."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from doctally.question import parse_tally
 from doctally.reading.blocks import ROWS
 from doctally.records import RecordSet, Tree
 from doctally.store.corpus import Corpus
-from doctally.tally import SURE, Candidate, choose, choose_in_tables
+from doctally.tally import SURE, Candidate, choose, choose_in_tables, tally_answer
 from doctally.text.terms import VAGUE_NOUNS, is_plural, terms
 
 MAX_SUGGESTIONS = 5
@@ -23,6 +23,7 @@ MAX_GROUPS = 8
 TABLE_SHARE = 0.8  # of its blocks, apart from headings, are rows, in a document that is asked about as a table
 _ONE_NAME = re.compile(r"[^,;]{1,40}")
 _PLAIN = re.compile(r"(?:[A-Za-z]{3,} ){0,2}[A-Za-z]{4,}")
+_NO_THINGS = VAGUE_NOUNS.union(terms("description list table note remark comment"))
 _ASKED_AS = {
     "Who is the {}?": "chair owner author contact lead",
     "What is the {}?": "deadline budget location venue total",
@@ -94,15 +95,13 @@ def _categories(table: RecordSet) -> Iterator[str]:
 
 
 def _about_text(document: int, corpus: Corpus) -> list[str]:
-    names = corpus.documents[document].entities
-    counts = ["How many projects are there?"] if names.get("projects", 0) > 2 else []
-    facts: list[str] = []
-    if len(corpus.blocks(document)) <= MAX_BLOCKS:
-        tree = Tree(corpus.blocks(document))
-        counts += [f"How many {noun} are there?" for noun in islice(_countable(document, corpus), 1)]
-        facts = [*islice(_facts(tree), 1), *islice(_topics(tree), 1)]
-    lists = [f"List all {kind}" for kind in ("people", "locations") if 4 < names.get(kind, 0) < 40]
-    return [*counts, *facts, *lists]
+    if len(corpus.blocks(document)) > MAX_BLOCKS:
+        return []
+    tree, names = Tree(corpus.blocks(document)), corpus.documents[document].entities
+    nouns = ["projects"] * (names.get("projects", 0) > 2 and _are_several("projects", document, corpus))
+    counts = [f"How many {noun} are there?" for noun in (*nouns, *islice(_countable(document, corpus), 1))]
+    lists = [f"List all {kind}" for kind in ("people", "locations") if _are_several(kind, document, corpus)]
+    return [*counts, *islice(_facts(tree), 1), *lists]
 
 
 def _countable(document: int, corpus: Corpus) -> Iterator[str]:
@@ -112,20 +111,23 @@ def _countable(document: int, corpus: Corpus) -> Iterator[str]:
     for found in catalogue.sets({at for shape in shapes for at in catalogue.overview.sets_of_shape.get(shape, [])}):
         label = found.label if found.shape in ("rows", "numbered") and not found.label.endswith(("s", "y")) else ""
         for noun in (found.heading.lower(), f"{label.lower()}s"):
-            if _PLAIN.fullmatch(noun) and is_plural(noun.split()[-1]) and VAGUE_NOUNS.isdisjoint(terms(noun)):
+            if _PLAIN.fullmatch(noun) and is_plural(noun.split()[-1]) and _NO_THINGS.isdisjoint(terms(noun)):
                 sizes[noun] = max(sizes[noun], len(found.records))
-    for noun, _ in sizes.most_common(MAX_TRIES):
-        best = _sure_reading(f"How many {noun} are there?", document, corpus)
-        if best and len(best.records) > 2:
-            yield noun
+    return (noun for noun, _ in sizes.most_common(MAX_TRIES) if _are_several(noun, document, corpus))
+
+
+def _are_several(noun: str, document: int, corpus: Corpus) -> bool:
+    best = _sure_reading(f"How many {noun} are there?", document, corpus)
+    return best is not None and len(best.records) > 2
 
 
 def _sure_reading(text: str, document: int, corpus: Corpus) -> Candidate | None:
-    question = parse_tally(text)
-    if not question or question.wants_all_entities:
+    """One that the document sets out itself, and that is answered without a warning. The recogniser misses names."""
+    question, alone = parse_tally(text), corpus.narrowed([corpus.documents[document]])
+    choices = choose(question, alone, ignore) if question else []
+    if not question or not choices or choices[0].confidence < SURE or choices[0].best.sheet.set.shape == "entities":
         return None
-    choices = choose(question, corpus.narrowed([corpus.documents[document]]), ignore)
-    return choices[0].best if choices and choices[0].confidence >= SURE else None
+    return None if tally_answer(question, choices, alone, None).warnings else choices[0].best
 
 
 def _facts(tree: Tree) -> Iterator[str]:
@@ -135,11 +137,3 @@ def _facts(tree: Tree) -> Iterator[str]:
         for form, nouns in _ASKED_AS.items():
             if _PLAIN.fullmatch(label) and label.split()[-1] in nouns.split():
                 yield form.format(label)
-
-
-def _topics(tree: Tree) -> Iterator[str]:
-    """The titles of the longest sections, where they say something."""
-    for position in sorted(tree.headings[1:], key=lambda at: -tree.share(at, tree.ends[at])):
-        title = tree.title(position)
-        if re.fullmatch(r"[A-Za-z]{3,}(?: [A-Za-z]+){1,4}", title) and tree.share(position, tree.ends[position]) < 0.5:
-            yield f"Tell me about {title.lower() if title.isupper() else title}"

@@ -42,7 +42,7 @@ class Candidate:
     def id(self) -> str:
         """By what it counts, so that it is the same after a restart, and in the document's next version."""
         found = self.sheet.set
-        return set_id(found.title, found.records[0].key, self.filter.where, self.distinct)[:8]
+        return set_id(found.signature, found.records[0].key, self.filter.where, self.distinct)[:8]
 
     def unused(self, question: TallyQuestion) -> list[Word]:
         """The words that neither describe the set nor narrow it."""

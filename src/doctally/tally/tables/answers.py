@@ -154,7 +154,8 @@ def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> An
 def _id_of(option: Option) -> str:
     """Without the ids of its sets, which change with the document's next version."""
     found = option.table.sheets[0].set
-    return set_id(found.title, list(found.columns), option.plan.model_dump(exclude={"sets"}, exclude_defaults=True))
+    steps = option.plan.model_dump(exclude={"sets"}, exclude_defaults=True)
+    return set_id(found.signature, list(found.columns), steps)
 
 
 def _alternative(reading: Interpretation[Option], corpus: Corpus) -> Alternative:

@@ -8,7 +8,7 @@ from doctally.features import Features
 from doctally.question import TableQuestion
 from doctally.tally.plan import POSITION, Compute, Operation
 from doctally.tally.tables.table import Column, Span, Table
-from doctally.text.terms import is_plural
+from doctally.text.terms import is_plural, terms
 
 Kind = Literal[
     "count", "distinct", "sum", "average", "share", "range", "cell", "list",
@@ -16,6 +16,7 @@ Kind = Literal[
 ]  # fmt: skip
 FEW_NAMESAKES = 0.3  # of the rows
 _SUPERLATIVES = ("most", "least", "extreme")
+_LOW_IS_TOP = frozenset(terms("rank ranking position pos place seed time finish priority"))
 _PERIODS = {"month": "month", "quarter": "quarter", "year": "year", "annual": "year"}
 
 
@@ -156,6 +157,8 @@ def _extremes(table: Table) -> Iterator[Step]:
         one for one in ordered if not one.hinted_by and one.kind == "date"
     ]
     for descending in [way for way in (True, False) if is_open or ("most" if way else "least") in cues]:
+        if _ranks_by_size(table, ordered) and descending != ("top" in question.words):
+            continue
         first = {"descending": descending, "limit": question.limit}
         for order in dict.fromkeys(ordered):
             yield _step(table, "peak", {"peak": order}, order_by=order.label, **first)
@@ -170,6 +173,17 @@ def _extremes(table: Table) -> Iterator[Step]:
             yield _step(table, "commonest", {"group": group}, noun=noun, **by, **first)
             for roles, compute in _measures(table, group):
                 yield _step(table, "best group", roles, compute=compute, **by, **first)
+
+
+def _ranks_by_size(table: Table, ordered: list[Column]) -> bool:
+    """ "The top 2 by value" have the largest. Only by a rank, a time or the like may the top be the smallest."""
+    question = table.question
+    said = {question.words[at] for cue in (*_SUPERLATIVES, "negative") for at in question.cues.get(cue, [])}
+    named = [column for column in ordered if column.hinted_by]
+    are_sizes = all(
+        c.kind == "amount" and "counts up" not in c.traits and _LOW_IS_TOP.isdisjoint(c.terms) for c in named
+    )
+    return said in ({"top"}, {"bottom"}) and bool(named) and are_sizes
 
 
 def _groups(table: Table) -> Iterator[Step]:
