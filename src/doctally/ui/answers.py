@@ -73,8 +73,6 @@ def show_answer(chat: str, turn: Turn, answer: Answer, documents: Sequence[Docum
         grid_forms.show_in_chat(turn, answer)
     elif answer.counted or answer.table:
         _show_tables(chat, turn, answer, changes.can_correct)
-    else:
-        pointing.show_button(chat, turn)
     if can_switch:
         _show_readings(chat, turn, answer)
     if not answer.items and not answer.grid:

@@ -35,7 +35,7 @@ TITLES_NAMED = 2
 
 
 class Part(NamedTuple):
-    kind: Kind  # a "fixed" one can only be dropped
+    kind: Kind  # a "fixed" one cannot be opened
     words: str
     without: Plan | None = None  # the plan without it
     test: Test | None = None
@@ -44,7 +44,7 @@ class Part(NamedTuple):
 def parts_of(plan: Plan, titles: Sequence[str], noun: str) -> list[Part]:
     """`titles` are those of its sets, and `noun` is the question's."""
     tests = [Part("condition", in_words((test,))[0], with_test(plan, test, None), test) for test in tests_of(plan)]
-    parts = [Part("set", _sets_in_words(titles)), *tests, *_steps(plan, noun)]
+    parts = [Part("fixed" if plan.compare else "set", _sets_in_words(titles)), *tests, *_steps(plan, noun)]
     return [part._replace(words=capitalised(part.words)) for part in parts]
 
 
@@ -171,7 +171,7 @@ def _over(plan: Plan | None, sheets: Sequence[Sheet], noun: str) -> Plan:
     """Of other sets. The steps that fit them stay, so one table's total becomes another's."""
     sources = tuple(Source(id=sheet.set.id) for sheet in sheets)
     fresh = Plan(sets=sources, noun=noun, join=may_join(sheets))
-    if not plan or plan.sets[0].phrase:
+    if not plan or plan.sets[0].phrase or plan.compare:
         return fresh
 
     def fits(*columns: str | None) -> bool:

@@ -10,6 +10,7 @@ from doctally.errors import DoctallyError
 from doctally.store.chats import Turn
 from doctally.tally import Plan, plan_from, sheets_for
 from doctally.text.words import shortened
+from doctally.ui import pointing
 from doctally.ui.shared import shared
 from doctally.ui.steering import conditions, sets, steps
 from doctally.ui.steering.editor import Editor, Opened, open_part, opened_in
@@ -42,15 +43,15 @@ def show_plan(chat: str, turn: Turn, answer: Answer, can_change: bool) -> None:
     plan = plan_from(answer.plan) if answer.plan else None
     is_busy = turn.id in shared().chats.running()
     editor = Editor(chat, turn, answer, opened_in(turn) or Opened(turn.id, "fixed"))
-    if not (plan and can_change and answer.trace.get("titles")):
+    if answer.grid or not (plan and can_change and answer.trace.get("titles")):
         show(("counted", answer.counted and f"Counted: {answer.counted}"))
-    if not can_change or not (plan or editing.could_be_counted(answer)):
+    if not can_change or answer.grid or (not plan and (answer.counted or answer.table)):
         return
     with st.container(key=f"plan-{turn.id}", gap="xsmall"):
         if plan:
             _show_parts(editor, plan, is_busy)
         else:
-            _opener(editor, editing.Part("set", "Count something"), "count", is_busy, icon=":material/tag:")
+            _show_ways_to_count(editor, is_busy)
         if editor.opened.kind != "fixed" and not is_busy:
             _show_panel(editor, plan)
         show(("error", editor.opened.error))
@@ -58,12 +59,19 @@ def show_plan(chat: str, turn: Turn, answer: Answer, can_change: bool) -> None:
         _show_way_back(editor, is_busy)
 
 
+def _show_ways_to_count(editor: Editor, is_busy: bool) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        if editing.could_be_counted(editor.answer):
+            _opener(editor, editing.Part("set", "Count something"), "count", is_busy, icon=":material/tag:")
+        pointing.show_button(editor.chat, editor.turn)
+
+
 def _show_parts(editor: Editor, plan: Plan, is_busy: bool) -> None:
     number, parts = editor.turn.id, editing.parts_of(plan, editor.answer.trace.get("titles", []), editor.noun)
     with st.container(horizontal=True, gap="xsmall"):
         for at, part in enumerate(parts):
             with st.container(horizontal=True, gap=None, width="content", wrap=False, key=f"part-{number}-{at}"):
-                icon = None if part.without else ":material/expand_more:"
+                icon = ":material/expand_more:" if part.kind == "set" else None
                 _opener(editor, part, at, is_busy or part.kind == "fixed", icon=icon, icon_position="right", wrap=True)
                 if part.without:
                     st.button(
@@ -76,6 +84,8 @@ def _show_parts(editor: Editor, plan: Plan, is_busy: bool) -> None:
                         disabled=is_busy,
                     )
     present = {part.kind for part in parts} - {"condition"}
+    if plan.compare:  # which matches the items by their own names
+        present |= {"name", "distinct"}
     with st.container(horizontal=True, gap="xsmall", key=f"additions-{number}"):
         for kind, name in ((kind, name) for kind, name in _TO_ADD.items() if kind not in present):
             looks: dict[str, Any] = {"icon": ":material/add:", "type": "tertiary", "size": "small"}

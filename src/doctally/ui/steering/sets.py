@@ -15,7 +15,7 @@ SETS_PER_PAGE = 8
 
 
 def show_panel(editor: Editor, plan: Plan | None, corpus: Corpus) -> None:
-    counted = [source.id for source in plan.sets if not source.phrase] if plan else []
+    counted = [source.id for source in plan.sets if not (source.phrase or source.take)] if plan else []
     search = st.text_input(
         "Search what can be counted",
         key=f"set-search-{editor.turn.id}",
