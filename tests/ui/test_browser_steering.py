@@ -41,8 +41,9 @@ def test_a_count_is_steered_sorted_and_taken_back(home, library, tmp_path):
         assert library.ask("List the orders").count == 3
 
         table = answer.get_by_test_id("stDataFrame")
+        expect(table.locator("[data-testid^=glide-cell-1-]")).to_have_text(["Bolts", "Washers", "Hinges"])
         for header in ("↑ Name", "↓ Name", "Name", "↑ Name", "↓ Name"):
-            expect(table.locator("[data-testid=glide-cell-1-0]")).to_be_attached()
+            expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
             table.click(position={"x": 70, "y": 17}, delay=80)
             expect(table.locator("[role=columnheader]").nth(1)).to_have_text(header)
         click(answer, "Check the items")

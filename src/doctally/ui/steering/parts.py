@@ -104,7 +104,8 @@ def _opener(editor: Editor, part: editing.Part, name: object, disabled: bool, **
         on_click=open_part,
         args=(None if is_open else Opened(editor.turn.id, part.kind, part.test),),
         disabled=disabled,
-        **{"size": "medium"} | looks,
+        size=looks.pop("size", "medium"),
+        **looks,
     )
 
 
