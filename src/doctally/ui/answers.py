@@ -128,7 +128,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
     groups, items = sheets.of_table(answer), sheets.items_in(answer)
     # With other rows it is another table, which must not inherit a selection.
     key_prefix = f"items-{turn.id}-"
-    key = f"{key_prefix}{hash(tuple(own.name for own in items))}"
+    key = f"{key_prefix}{hash((tables.order_of(key_prefix), *(own.name for own in items)))}"
     items = tables.as_sorted(items, key_prefix)
     actions = partial(correcting.show_item_button, chat, turn) if can_correct else None
     listing = evidence.Listing(items, turn.digests, key, actions)

@@ -40,7 +40,7 @@ def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
     caveats = [] if kind in ("Lists", "Tables") else [NAMES_CAVEAT]
     st.caption(" ".join([f"{len(items):,} found. Select a row to see its pages.", *caveats]))
     digests = {own.name: own.digest for own in corpus.documents.values()}
-    key = f"found-{hash((kind, search, *corpus.documents))}"
+    key = f"found-{hash((kind, search, tables.order_of(kind), *corpus.documents))}"
     tables.show_items(evidence.Listing(tables.as_sorted(items, kind), digests, key), kind, rows_shown=12)
     with st.container(horizontal=True):
         tables.show_exports(

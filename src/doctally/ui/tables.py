@@ -31,9 +31,16 @@ def show_sheet(sheet: Sheet, rows_shown: int = 8, looks: Mapping[str, Any] = {},
     )
 
 
+def order_of(table: str) -> tuple[str, bool] | None:
+    """The header that the user clicked in the table of this name, and whether it goes downwards.
+
+    It belongs in the table's key, as only a new table lets the same header be clicked again.
+    """
+    return st.session_state.get(f"order-{table}")
+
+
 def as_sorted(items: Sequence[Item], table: str) -> list[Item]:
-    """By the header that the user clicked in the table of this name."""
-    order = st.session_state.get(f"order-{table}")
+    order = order_of(table)
     return sorted_by(items, *order) if order else list(items)
 
 
@@ -41,19 +48,17 @@ def show_items(
     listing: evidence.Listing, table: str, rows_shown: int = 8, drop: Callable[[Item], None] | None = None
 ) -> None:
     """Its items are `as_sorted`. The browser would sort by itself, and not tell the order for stepping through them."""
-    key, order = listing.table, st.session_state.get(f"order-{table}")
+    key, order = listing.table, order_of(table)
     assert key
 
     def select() -> None:
         selection = st.session_state[key]["selection"]
-        for row in (row for row, column in selection["cells"] if column != _DROP):
-            evidence.open_at(listing, row)
         for column in selection["columns"]:
             following = {(column, False): (column, True), (column, True): None}
             st.session_state[f"order-{table}"] = following.get(order or ("", False), (column, False))
-            # The header is let go, to be clicked again. The browser ignores the same selection twice in a row.
-            is_odd = st.session_state[f"odd-{key}"] = not st.session_state.get(f"odd-{key}")
-            st.session_state[key] = {"selection": {"cells": [] if is_odd else [(0, column)]}}
+        for row, column in selection["cells"]:
+            if column != _DROP and not selection["columns"]:
+                evidence.open_at(listing, row)
 
     sheet, looks = sheets.of_items(listing.items), {}
     if order and order[0] in sheet.columns:
