@@ -5,10 +5,13 @@ import re
 from doctally.answer import Answer, Headline
 from doctally.tally import plan_from, title_of_groups
 
+GROUPS_IN_A_HEADLINE = 3
+
 
 def headline_of(answer: Answer) -> Headline:
     plan = plan_from(answer.plan) if answer.plan else None
-    if answer.headline and plan and plan.group_by and not plan.limit and answer.table and answer.table.rows:
+    are_many = answer.table is not None and len(answer.table.rows) > GROUPS_IN_A_HEADLINE
+    if answer.headline and plan and plan.group_by and not plan.limit and are_many:
         return Headline(title_of_groups(plan), rest=answer.headline.rest)  # the table has the figures
     if answer.headline:
         return answer.headline
