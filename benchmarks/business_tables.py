@@ -184,6 +184,8 @@ class _Asker(NamedTuple):
         end, share = "Top" if down else "Bottom", {"compute": {"op": "share"}}
         money = {"compute": {"op": "sum", "column": self.money}}
         in_2024 = {"where": [{"column": self.day, "op": "during", "value": "2024"}]}
+        often, op = rng.choice([("more than", ">"), ("at least", ">="), ("fewer than", "<")])
+        occurs = {"occurs": {"op": op, "value": 2}}
         wordings: list[tuple[str, str, Keys | None]] = [
             (f"How many {many} are there?|What is the total number of {many}?|Count the {many}.", "count", {}),
             (f"How many {many} {are}?|Number of {many} {that}|Count the {many} {that}.", "count", {"where": where}),
@@ -233,6 +235,8 @@ class _Asker(NamedTuple):
             (f"What percentage of {many} {are} in each {g}?|Percentage of {many} {that} by {g}", "groups", share | {"group_by": group, "where": where}),
             (f"Share of {m} by {g}|What percentage of the {m} comes from each {g}?", "groups", {"compute": {"op": "share", "column": column}, "group_by": group}),
             (f"What share of 2024 {m} came from {value}?", "share", {"compute": {"op": "share", "column": column}, "where": has["where"] + in_2024["where"]}),
+            (f"Which {gs} have {often} 2 {many}?|{gs} with {often} 2 {many}|List the {gs} with {often} 2 {many}.", "list", values | occurs),
+            (f"How many {gs} have {often} 2 {many}?", "distinct", values | occurs),
         ]  # fmt: skip
         if other in RATES:
             rate, outcome = rng.choice(RATES[other])

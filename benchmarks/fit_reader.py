@@ -78,5 +78,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         labelled = [case for at, source in enumerate(sources) for case in cases_of(*source, Path(scratch, str(at)))]
     fitted = fit_all(labelled)
-    WEIGHTS.write_text(json.dumps(fitted[-1], indent=1) + "\n", encoding="utf-8")
+    # A feature that came to nothing is kept, to tell it from one that was never fitted.
+    unweighed = dict.fromkeys(
+        sorted({name for case in labelled for row in (case.none, *case.rows) for name in row}), 0.0
+    )
+    WEIGHTS.write_text(json.dumps(unweighed | fitted[-1], indent=1) + "\n", encoding="utf-8")
     report(labelled, fitted, Settings().min_confidence)

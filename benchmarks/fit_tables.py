@@ -1,35 +1,41 @@
 """Fit the weights that rank the plans over a table, from questions and their answers alone.
 
-usage: python benchmarks/fit_tables.py EVAL_FOLDER WIKITABLEQUESTIONS_FOLDER CACHE_FOLDER
+usage: python benchmarks/fit_tables.py EVAL_FOLDER DOCUMENTS_FOLDER WIKITABLEQUESTIONS_FOLDER CACHE_FOLDER
 
-It learns from three sources, and takes a few minutes on one core:
+It learns from these sources:
 - the training split of WikiTableQuestions (Pasupat and Liang, 2015; CC BY-SA 4.0;
   github.com/ppasupat/WikiTableQuestions), of which it reads data/training.tsv and the tables named there;
-- the office tables and questions of business_tables.py;
+- the generated documents and questions of business_tables.py and priced_documents.py;
+- labels/figures.jsonl and labels/facts.jsonl, whose documents are in DOCUMENTS_FOLDER;
 - the sets `projects`, `general` and `practice` in EVAL_FOLDER, which mostly show what is no question for a table.
 
-The tables of the set `tables` are held out, and their figure is reported. CACHE_FOLDER keeps each document's records.
-The present weights pick the filters that are ranked, so run it twice after new features.
+The tables of the set `tables` are held out, and so are the labels that say so. Their figures are reported.
+CACHE_FOLDER keeps each document's records.
+The present weights pick the filters and the rivals that are ranked, and the result is averaged with them.
+So run it twice after new features, and delete the weights of a feature that is gone. The report is of the fit alone.
 """
 
 import csv
 import json
 import pickle
+import random
 import sys
 import zlib
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 sys.path.insert(0, sys.argv[1])
 import business_tables
+import priced_documents
 import score
 from fitting import Group, as_matrix, fit
 
@@ -41,21 +47,24 @@ from doctally.reading.cells import cell_text
 from doctally.reading.files import read_file
 from doctally.reading.rows import Values, table_blocks
 from doctally.reading.tree import build_tree
-from doctally.records import Postings, find_records
+from doctally.records import Postings, RecordSet, find_records
 from doctally.store.catalogue import Catalogue
 from doctally.store.records import Document
 from doctally.tally import Plan
+from doctally.tally.headlines import headline_of
 from doctally.tally.tables import ranking
 from doctally.tally.tables.answers import SURE
 from doctally.tally.tables.finding import tables_for
 from doctally.tally.tables.ranking import Option
-from doctally.tally.tables.table import Table
 from doctally.text.terms import are_akin, near
 
-EVAL, WIKI, CACHE = map(Path, sys.argv[1:4])
+EVAL, DOCUMENTS, WIKI, CACHE = map(Path, sys.argv[1:5])
+LABELS = Path(__file__).with_name("labels")
 WEIGHTS = Path(ranking.__file__).with_name("weights.json")
 GENERATED = 120  # tables
-WORTH = {"wiki": 1, "generated": 2, "labelled": 4}
+PRICED = 70  # documents
+WORTH = {"wiki": 1, "generated": 2, "priced": 2, "labelled": 4, "figures": 6}
+LIKELIEST, AT_RANDOM = 25, 15  # of a question's plans, which its right ones are ranked against
 FOLDS = 2
 RARE = 4  # a pair of words needs the right plans of this many tables behind it
 NEGLIGIBLE = 0.04
@@ -68,7 +77,11 @@ class Unstored(Catalogue):
         super().__init__(None, Document(name, None))
         found = find_records(blocks, [], name)
         self.overview, self._postings = found.overview, dict(found.terms)
-        self._sets = {at: found.sets[at] for at in found.overview.sets_of_shape.get("rows", [])}
+        self._sets = {at: one for at, one in enumerate(found.sets) if one.shape not in ("column", "cells")}
+        self._blocks = dict(enumerate(blocks))
+
+    def sets(self, positions: Collection[int]) -> list[RecordSet]:
+        return [self._sets[at] for at in sorted(positions) if at in self._sets]
 
     def postings(self, term: str) -> Postings:
         return self._postings.get(term) or Postings()
@@ -88,9 +101,22 @@ class Case:
     def fold(self) -> int:
         return zlib.crc32(self.document.document.name.encode()) % FOLDS
 
-    def tables(self) -> list[Table]:
+    def rivals(self, weights: Features) -> list[Option]:
+        """The likeliest plans, and some others so that what makes those unlikely is learnt too."""
         question = parse_table_question(self.text)
-        return tables_for(question, [self.document]) if question else []
+        options = ranking.options_in(tables_for(question, [self.document]) if question else [], weights)
+        ranked = [option for _, option in ranking.ranked(options, weights)]
+        kept, rest = ranked[:LIKELIEST], ranked[LIKELIEST:]
+        others = random.Random(self.text).sample(rest, min(len(rest), AT_RANDOM))
+        # Among the many plans of a table from Wikipedia, a far one mostly gives the answer by chance.
+        is_sought = self.source in WORTH.keys() - {"wiki"} and not any(map(self.is_right, kept))
+        far = (one for one in rest if is_sought and one not in others and self.is_right(one))
+        return [*kept, *others, *islice(far, 3)]
+
+
+class Ranked(NamedTuple):
+    case: Case
+    options: list[Option]
 
 
 def cached(name: str, read: Callable[[], list[Block]]) -> Unstored:
@@ -112,10 +138,22 @@ def gives(answers: Sequence[str], option: Option) -> bool:
     kind, is_figure = option.step.kind, answers[0].replace(",", "").replace(".", "").isdigit()
     if kind in ("count", "distinct", "sum", "average", "share", "range"):
         return len(answers) == 1 and score.words(option.outcome[0])[:1] == score.words(answers[0])[:1] != []
+    if kind == "peak" and not is_figure and option.step.columns[0].kind == "amount":  # it names its row too
+        names = [row.name for row in option.result.rows]
+        return len(names) == len(answers) and all(any(is_much(own, one) for own in names) for one in answers)
     if kind == "groups" or not (is_figure or "per" in option.step.keys or has_cell(option, answers[0])):
         return False
     outcome = option.outcome
     return len(outcome) == len(answers) and all(any(is_much(own, one) for own in outcome) for one in answers)
+
+
+def leads_with(answers: Sequence[str], option: Option) -> bool:
+    """The first line of its answer has one of these, and is no list that might have it by chance."""
+    if not answers or option.step.kind in ("groups", "list") or (option.plan.limit and len(option.outcome) > 2):
+        return False
+    line = headline_of(option.result)
+    said = line.figure or line.after
+    return any(score.holds(said, answer) for answer in answers)
 
 
 def is_much(text: str, answer: str) -> bool:
@@ -179,30 +217,54 @@ def generated_cases() -> Iterator[Case]:
         yield from (Case("generated", text, document, partial(does, kind, keys)) for text, kind, keys in questions)
 
 
+def priced_cases() -> Iterator[Case]:
+    for seed in range(PRICED):
+        markdown, questions = priced_documents.example(seed)
+        path = CACHE / f"priced {seed}.md"
+        path.write_text(markdown, encoding="utf-8")
+        document = Unstored(path.name, blocks_in(path))
+        yield from (Case("priced", text, document, partial(leads_with, answers)) for text, answers in questions)
+
+
+def blocks_in(path: Path) -> list[Block]:
+    return read_file(path, None, 2000, ignore).blocks
+
+
+def labels_in(path: Path) -> list[dict[str, Any]]:
+    """Of the questions that stand alone, on one document."""
+    labelled = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [labels for labels in labelled if not labels.get("history") and len(labels["documents"]) == 1]
+
+
 def labelled_cases() -> Iterator[Case]:
     def is_marked(labels: dict[str, Any], option: Option) -> bool:
         if labels["kind"] not in ("count", "list"):
-            return any(gives([answer], option) for answer in labels.get("answers") or [])
+            answers = labels.get("answers") or []
+            is_listed = option.step.kind == "list" and any(gives([one], option) for one in answers)
+            return is_listed or leads_with(answers, option)
         if option.step.kind not in (("count", "distinct") if labels["kind"] == "count" else ("list",)):
             return False
-        items = [{"name": row.name} for row in ranking.run_on(option.plan, option.table.sheets).rows]
+        items = [{"name": row.name} for row in option.result.rows]
         return score.mark(labels, {"status": "answered", "text": "", "count": len(items), "items": items}) >= 0.9
 
-    for folder in (EVAL / "sets" / name for name in ("projects", "general", "practice")):
-        for labels in map(json.loads, (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()):
-            if not labels.get("history") and len(labels["documents"]) == 1:
-                path = folder / "docs" / labels["documents"][0]
-                document = cached(path.name, lambda path=path: read_file(path, None, 2000, ignore).blocks)
-                yield Case("labelled", labels["question"], document, partial(is_marked, labels))
+    folders = [EVAL / "sets" / name for name in ("projects", "general", "practice")]
+    sources = [("labelled", folder / "questions.jsonl", folder / "docs") for folder in folders]
+    sources += [("labelled", LABELS / "facts.jsonl", DOCUMENTS), ("figures", LABELS / "figures.jsonl", DOCUMENTS)]
+    documents: dict[Path, Unstored] = {}
+    for source, questions, folder in sources:
+        for labels in labels_in(questions):
+            path = folder / labels["documents"][0]
+            documents[path] = documents.get(path) or cached(path.name, partial(blocks_in, path))
+            own = "figures, held out" if labels.get("held_out") else source
+            yield Case(own, labels["question"], documents[path], partial(is_marked, labels))
 
 
-def fit_ranking(cases: Sequence[Case]) -> list[Features]:
+def fit_ranking(cases: Sequence[Ranked]) -> list[Features]:
     """For each fold the weights that never saw it, and last those of all cases."""
     numbers: dict[str, int] = {}
     places, values, ends = array("i"), array("f"), array("q", [0])
-    groups, folds, behind, present = [], [], set(), planner_weights("tables")["rank"]
-    for case in cases:
-        options = [one for table in case.tables() for one in ranking.options_in(table, present)]
+    groups, folds, behind = [], [], set()
+    for case, options in cases:
         right = [*map(case.is_right, options)]
         if any(right):
             for option, is_right in zip(options, right):
@@ -241,9 +303,17 @@ def named(names: Sequence[str], vector: np.ndarray) -> Features:
     return {name: round(float(value), 2) for name, value in sorted(zip(names, vector)) if abs(value) >= NEGLIGIBLE}
 
 
-def judge(cases: Sequence[Case], weights_for: Callable[[Case], Features]) -> Iterator[tuple[Case, Features, bool]]:
-    for case in cases:
-        readings = ranking.readings_of(case.tables(), weights_for(case))
+def averaged(present: Features, fitted: Features) -> Features:
+    """A fit sees only the rivals that the present weights leave, and alone it forgets what ruled the others out."""
+    names = sorted({*present, *fitted})
+    return named(
+        names, np.array([(present.get(name, fitted.get(name, 0)) + fitted.get(name, 0)) / 2 for name in names])
+    )
+
+
+def judge(cases: Sequence[Ranked], weights_for: Callable[[Case], Features]) -> Iterator[tuple[Case, Features, bool]]:
+    for case, options in cases:
+        readings = ranking.readings_of(options, weights_for(case))
         if readings:
             yield case, ranking.doubts(readings), case.is_right(readings[0].candidate)
 
@@ -262,14 +332,14 @@ def report(cases: Sequence[Case], judged: Sequence[tuple[Case, Features, bool]],
 
 def main() -> None:
     CACHE.mkdir(exist_ok=True)
-    cases = [*wiki_cases(), *generated_cases(), *labelled_cases()]
-    shown = [case for case in cases if case.source != "held out"]
-    *by_fold, rank = fit_ranking(shown)
-    judged = list(judge(cases, lambda case: rank if case.source == "held out" else by_fold[case.fold]))
-    confidence = fit_confidence([entry for entry in judged if entry[0].source != "held out"])
-    WEIGHTS.write_text(
-        json.dumps({"rank": rank, "confidence": confidence}, indent=0, ensure_ascii=False) + "\n", "utf-8"
-    )
+    cases = [*wiki_cases(), *generated_cases(), *priced_cases(), *labelled_cases()]
+    ranked = [Ranked(case, case.rivals(planner_weights("tables")["rank"])) for case in cases]
+    *by_fold, rank = fit_ranking([one for one in ranked if one.case.source in WORTH])
+    judged = list(judge(ranked, lambda case: by_fold[case.fold] if case.source in WORTH else rank))
+    confidence = fit_confidence([entry for entry in judged if entry[0].source in WORTH])
+    fitted = {"rank": rank, "confidence": confidence}
+    weights = {part: averaged(planner_weights("tables")[part], fitted[part]) for part in fitted}
+    WEIGHTS.write_text(json.dumps(weights, indent=0, ensure_ascii=False) + "\n", "utf-8")
     report(cases, judged, confidence)
 
 

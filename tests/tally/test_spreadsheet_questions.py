@@ -81,7 +81,6 @@ def test_a_column_that_fits_as_well_is_named(sheets, question):
     [
         ("What is the second largest value?", "bids.csv"),
         ("total value by region and owner", "bids.csv"),
-        ("Which clients have more than 2 RFPs?", "bids.csv"),
         ("How many different clients does each owner have?", "bids.csv"),
         ("total profit by region", "bids.csv"),
         ("Which cost centre is most over budget?", "costs.pdf"),
@@ -90,6 +89,11 @@ def test_a_column_that_fits_as_well_is_named(sheets, question):
 def test_what_no_plan_expresses_is_never_answered_in_silence(sheets, question, document):
     answer = sheets.ask(question, [document])
     assert answer.status == "not_found" or {"condition_not_applied", "uncertain_choice"} & set(codes(answer))
+
+
+def test_a_bound_may_be_on_the_rows_that_an_id_names(sheets):
+    answer = sheets.ask("Which clients have more than 2 RFPs?", ["bids.csv"])
+    assert ([item.name for item in answer.items], answer.warnings) == (["Alder", "Cedar"], [])
 
 
 def test_rows_of_one_name_are_counted_once_or_the_answer_says_so(sheets):

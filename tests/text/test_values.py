@@ -164,3 +164,8 @@ def test_two_numbers_are_no_amount():
 def test_a_line_above_a_table_gives_the_scale_of_its_money(line, header, expected):
     style = style_of(header, ["35", "120"], convention_of(line), scale_in(line))
     assert str(value_of("35", style).amount) == expected
+
+
+@pytest.mark.parametrize(("cells", "kind"), [(["Road 1", "Road 2", "Pier"], "text"), (["Rs 10", "About 20"], "amount")])
+def test_numbered_names_are_no_amounts(cells, kind):
+    assert style_of("Site", cells, convention_of("")).kind == kind

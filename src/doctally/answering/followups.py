@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 
 MAX_REFERENT_WORDS = 8  # a longer answer is no name for anything
 MAX_NEW_WORDS = 4  # a question with more has a topic of its own
-_OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?:what|how) about\s+)?")
+_OPENER = re.compile(
+    r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?:(?:what|how) about|(?:(?:no|sorry)\W+)*i meant?)\s+)?"
+)
 _BARE = re.compile(rf"(?i)(?:\w+ )??(?:{WH})(?: (?:much|many|long|often|one|time|year|date|not|exactly))?")
 _PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(ORDINALS)}
 _ORDINAL = re.compile(rf"(?i)\bthe ({'|'.join(_PLACES)})\b(?: (\w+))?")

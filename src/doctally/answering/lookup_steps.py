@@ -20,6 +20,7 @@ from doctally.lookup import (
     parse_query,
     reader,
     summary,
+    totals,
     variations,
 )
 from doctally.text.words import is_english, keywords
@@ -95,6 +96,8 @@ def read(state: State, request: Request) -> State:
         is_known = all(map(keyword_search(corpus).holders, query.vital))
         answer = topics.of_topic(chosen, context, corpus, request) if is_known else None
         return {"answer": answer, "trace": {"signals": [] if answer else ["D5_information"]}}
+    if not chosen.page and (stated := totals.stated_total(chosen.question, corpus)):
+        return {"answer": stated, "uncounted": False}
     asked_for = _fields_asked_for(query, state, request)
     field = fields.answer_from(asked_for, query, corpus)
     if field and len({passage.chunk.document for passage in context}) == 1:

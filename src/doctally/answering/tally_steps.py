@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from doctally.answer import Alternative, Answer, Caveat
 from doctally.answering import lookup_steps
 from doctally.answering.state import Request, State
 from doctally.events import Event
-from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER
+from doctally.lookup import LIKELY_ANSWER, SURE_ANSWER, totals
 from doctally.question import TallyQuestion
 from doctally.store.corpus import Corpus
 from doctally.tally import (
@@ -25,13 +26,32 @@ from doctally.tally import (
     table_answer,
     tally_answer,
 )
+from doctally.text.amounts import amounts_in
 from doctally.text.terms import MEASURES, terms
 from doctally.text.words import plural
 
 DOUBTFUL_TALLY = 0.55  # the confidence below which a tally is about as often wrong as right, and is looked up as well
+_SETTLED_BY_A_STATED_TOTAL = ("uncertain_choice", "uncertain_column", "condition_not_applied", "missing_values")
 
 
 def scan(state: State, request: Request) -> State:
+    """Where the rows add up to something else than the total that is asked for, as with tax, that is looked up."""
+    update = _planned(state, request)
+    answer, route = update["answer"], state["route"]
+    stated = totals.stated_total(route.question, state["corpus"]) if answer and not request.reading else None
+    if not answer or not stated or any(warning.code == "stated_total_differs" for warning in answer.warnings):
+        return update
+    if not answer.headline or _figures_in(answer.headline.line).isdisjoint(_figures_in(stated.extract)):
+        return {"answer": None, "choices": []}
+    warnings = [one for one in answer.warnings if one.code not in _SETTLED_BY_A_STATED_TOTAL]
+    return update | {"answer": replace(answer, warnings=warnings, confidence=max(answer.confidence, stated.confidence))}
+
+
+def _figures_in(text: str) -> set[Decimal]:
+    return {abs(amount.value) for amount in amounts_in(text)}
+
+
+def _planned(state: State, request: Request) -> State:
     """Of the planner for sets and the one for tables, the surer one answers. Without either, it is looked up."""
     corpus, reading = state["corpus"], request.reading
     if occurrences := state["parsed"].occurrences:
@@ -175,6 +195,8 @@ def _is_as_good(found: Answer, from_table: Answer, corpus: Corpus) -> bool:
     asked_for = terms((from_table.headline.figure or from_table.headline.after).partition(" = ")[0])  # as printed
     if from_table.trace["is_a_lookup"] and set(asked_for) <= set(terms(found.text.partition("\n")[0])):
         return True
+    if found.warnings and not from_table.trace["is_a_lookup"]:
+        return False
     needed = DOUBTFUL_TALLY if _is_from_a_table(found, corpus) else SURE
     return from_table.confidence < needed and found.confidence >= LIKELY_ANSWER
 

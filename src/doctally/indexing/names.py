@@ -6,9 +6,10 @@ from collections.abc import Container
 from doctally.indexing.places import is_place, is_well_known
 from doctally.reading import cues
 from doctally.text.kinds import EntityKind
+from doctally.text.lexicon import HONORIFICS
 from doctally.text.words import words
 
-HONORIFIC = r"\b(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Professor|Assoc|Associate|Asst|Assistant|Sir|Hon|Councill?or|Cllr)s?\b\.?"
+HONORIFIC = rf"\b(?:{HONORIFICS}|Miss|Professor|Assoc|Associate|Asst|Assistant|Sir|Hon|Councill?or|Cllr)s?\b\.?"
 _HONORIFICS = re.compile(rf"^(?:{HONORIFIC}\s+)+")
 ATTENDANCE = re.compile(r"(?i)(?:\w+ )?(?:present|attendees?|attendance|apologies|absent)")
 _BODY = re.compile(

@@ -11,6 +11,7 @@ from doctally.lookup import (
     reader,
     routing,
     summary,
+    totals,
     variations,
 )
 from doctally.lookup.findings import section_of
@@ -47,5 +48,6 @@ __all__ = [
     "row_in_brief",
     "section_of",
     "summary",
+    "totals",
     "variations",
 ]

@@ -19,6 +19,7 @@ from doctally.store.corpus import Corpus
 from doctally.text.dates import find_dates, spans_in
 from doctally.text.files import FILE_KINDS
 from doctally.text.labels import GENERAL, SYNONYMS, labels_meant, means, names_the_subject
+from doctally.text.lexicon import HONORIFICS
 from doctally.text.terms import terms
 from doctally.text.values import is_blank
 from doctally.text.words import STOP_WORDS, first_few, words
@@ -28,7 +29,7 @@ MAX_NAME = 12  # terms; more are a sentence
 MAX_VALUE = 4  # terms, of a value that a part of it can stand for; more are a list
 _SHAPES: tuple[Shape, ...] = ("rows", "headings", "records", "items")
 _LIGHT = frozenset(terms("take takes held happen situated"))
-_HONORIFICS = frozenset(terms("dr mr mrs ms prof"))
+_HONORIFICS = frozenset(terms(HONORIFICS))
 
 
 class Field(NamedTuple):

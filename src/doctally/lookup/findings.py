@@ -139,8 +139,17 @@ def _with_extract(finding: Finding, marks: Marks) -> Finding:
     if extract := marks.best(finding.offset, finding.offset + len(finding.sentence.text)):
         finding.extract = " ".join(finding.passage.chunk.text[extract.start : extract.end].split()).strip(" ,;:")
         finding.extract = re.sub(r"(?<=[\d%)])\.$", "", finding.extract)
+        finding.extract = _with_its_brackets(finding.extract, finding.sentence.text)
         finding.margin = max(extract.margin, NO_MARGIN)
     return finding
+
+
+def _with_its_brackets(extract: str, sentence: str) -> str:
+    """An extract that opens a bracket goes on to where that closes."""
+    if not re.search(r"[(\[][^)\]]*$", extract):
+        return extract
+    whole = re.search(rf"{re.escape(extract)}[^)\]]{{0,60}}[)\]]", " ".join(sentence.split()))
+    return whole[0] if whole else extract
 
 
 def _shortlist(query: Query, findings: Sequence[Finding], models: Models) -> list[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from doctally.models.loading import Models
 from doctally.text.labels import SYNONYMS, means
-from doctally.text.terms import terms
+from doctally.text.terms import EDGE_WORDS, terms
 from doctally.text.words import STOP_WORDS, words
 
 SAME_SENSE = 0.55  # between two words' vectors: "lodging" and "hotel" have 0.76, "taxi" and "hotel" 0.37
@@ -34,5 +34,5 @@ def alike_in_sense(asked: Sequence[str], text: str, models: Models) -> list[str]
 
 def edge_in(found: Iterable[str]) -> str:
     """ "start" or "end", where the terms speak of just one of them."""
-    edges = [edge for edge in ("start", "end") if not SYNONYMS[edge].isdisjoint(found)]
+    edges = [edge for edge in EDGE_WORDS if not SYNONYMS[edge].isdisjoint(found)]
     return edges[0] if len(edges) == 1 else ""

@@ -11,7 +11,7 @@ from doctally.lookup.findings import Finding, section_of
 from doctally.lookup.labels import ASKED_BY, alike_in_sense, edge_in, meaning_any
 from doctally.lookup.query import match
 from doctally.models.loading import Models
-from doctally.question import is_attribute
+from doctally.question import ADDS_UP, is_attribute
 from doctally.records import NAMING_MATCHES
 from doctally.store.catalogue import Catalogue
 from doctally.text.dates import find_dates
@@ -33,6 +33,17 @@ _IDLE_MODIFIERS = frozenset(
         exact official usual standard typical normal actual expected planned estimated approximate original key other
         same daily weekly monthly yearly annual primary general basic only specific top latest""")
 )
+# How something is asked for that has to be worked out, and how a text says that it has done so.
+_WORKED_OUT = [
+    (re.compile(f"(?i)\\b(?:{asking})\\b"), re.compile(f"(?i){saying}"))
+    for asking, saying in [
+        (f"in total|altogether|combined|{ADDS_UP}", "total|sum|overall|together|combined"),
+        (
+            "(?<!at )(?:most|least)|(?:larg|bigg|high|low|small|cheap|heavi|light|long|short|few|prici)est",
+            r"est\b|most|least|\b(?:max|min|peak|top|record|limit|up to)",
+        ),
+    ]
+]
 
 
 class Kind(NamedTuple):
@@ -76,8 +87,17 @@ def gap_in(finding: Finding, premises: Premises, catalogue: Catalogue, models: M
     if finding.query.is_about_the_document and finding.block.kind in ("footnote", "reference"):
         return Gap("this document", False)  # their authors and dates are mostly those of other works
     gaps = [_other_thing(finding, kind, catalogue, models) for kind in premises.kinds]
-    gaps.append(_other_property(finding, premises, models))
+    gaps += [_other_property(finding, premises, models), _not_worked_out(finding)]
     return max(filter(None, gaps), key=lambda gap: gap.is_decisive, default=None)
+
+
+def _not_worked_out(finding: Finding) -> Gap | None:
+    """One row is not the largest or the sum of them all, unless it says so."""
+    if finding.block.kind in ("paragraph", "total"):
+        return None
+    said = " ".join([finding.sentence.text, finding.section])
+    asked = (asking.search(finding.query.text) for asking, saying in _WORKED_OUT if not saying.search(said))
+    return next((Gap(found[0].lower(), False) for found in asked if found), None)
 
 
 def _other_thing(finding: Finding, kind: Kind, catalogue: Catalogue, models: Models) -> Gap | None:

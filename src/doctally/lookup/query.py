@@ -39,7 +39,7 @@ _TYPES = {
     "quantity": (
         r"\bhow (?:many|much|long|big|large|old|far|high|soon|heavy)\b|^what\b(?:\W+\w+){0,4}\W+(?:price|cost|budget"
         r"|fee|total|amount|rate|percentage|share|number|salary|score|value|size|limit|quantity|expense|income|profit"
-        r"|revenue|sales|accuracy|speed|weight)\b",
+        r"|revenue|sales|accuracy|speed|weight)\b|^(?:max|min)(?:imum)?\b",
         _NUMBER,
     ),
     "name": (r"^(?:\w+ )?(?:who|whom|where)\b", r"[A-Z]"),

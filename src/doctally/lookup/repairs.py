@@ -33,6 +33,7 @@ class Repairs:
         """In the order in which they are tried."""
         vocabulary = Vocabulary(self._corpus)
         mended = self._speller.boldly_mended() if self._speller else self.original.text
+        mended = variations.with_scales_in_full(mended)
         questions = dict.fromkeys([mended, variations.spelt_in_full(mended, vocabulary)])
         relaxed = variations.relaxed(parse(mended).topic, vocabulary)
         reworded = [Attempt(question) for question in questions if question != self.original.text]

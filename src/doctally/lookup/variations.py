@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from doctally.lookup.vocabulary import Vocabulary
+from doctally.text.lexicon import CURRENCY_SIGN
 from doctally.text.terms import SYNONYMS
 from doctally.text.words import STOP_WORDS, keywords
 
@@ -52,3 +53,9 @@ def _other_forms(words: list[str], vocabulary: Vocabulary) -> Iterator[str]:
         short = "".join(part[0] for part in phrase).upper()
         if vocabulary.holds(short) and keywords(vocabulary.long_form(short) or "") == keywords(" ".join(phrase)):
             yield short
+
+
+def with_scales_in_full(question: str) -> str:
+    """ "$10M" as "$10 million"."""
+    short = rf"(?i)({CURRENCY_SIGN}\d[\d.]*) ?(m|bn?)\b"
+    return re.sub(short, lambda found: f"{found[1]} {found[2][0].lower()}illion", question)

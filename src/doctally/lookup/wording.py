@@ -9,16 +9,19 @@ from doctally.indexing.chunks import Sentence, row_text
 from doctally.lookup.cells import Cell, with_unit
 from doctally.lookup.findings import Finding
 from doctally.lookup.rows import row_in_brief
-from doctally.question import CHANGE
+from doctally.question import AUXILIARIES, CHANGE
 from doctally.reading.blocks import FURNITURE, ROWS, Block, table_of
 from doctally.text.terms import terms
 from doctally.text.ticks import chosen, options_in
 from doctally.text.words import sentence_ranges
 
 TRUSTED_MARGIN = -5.0  # below it the reader's extract is no better than its sentence
+SURE_MARGIN = 3.0
 MAX_SUPPORT = 600  # characters of one sentence
 MAX_STEPS = 12
 SHORT_LINE = 70
+_WHICH = re.compile(rf"(?i)(?:\w+ )?which (?:(\w+ \w+)(?= (?:{'|'.join(sorted(AUXILIARIES))})\b)|(\w+))")
+_DESCRIBES = re.compile(r"(?i)summary|description|overview|abstract|synopsis|objective|goal|aim|purpose")
 _LEANS_BACK = re.compile(r"(?:This|That|These|Those|It|They|He|She|Therefore|Thus|Hence|So|As a result|However)\b")
 
 
@@ -79,9 +82,15 @@ def _words_asked_for(finding: Finding) -> str:
     query, block, cell, extract = finding.query, finding.block, finding.cell, finding.extract
     if query.form != "fact":
         return ""
+    if _is_answered_by_its_title(finding):
+        return finding.section
     if cell and (cell.is_tied or _is_only_a_level(finding, cell)):
         return ""
     is_trusted = finding.margin > TRUSTED_MARGIN and query.could_be(extract) and not query.repeats(extract)
+    if cell and not any(extract in value or value in extract for value in block.cells if value):
+        is_trusted = False  # it is from a header
+    elif cell and is_trusted and finding.margin > SURE_MARGIN and _is_in_another_cell(finding, cell):
+        return extract
     if cell and query.could_be(cell.value) and (cell.is_clear or extract in cell.value or cell.value in extract):
         # A cell may be a paragraph, of which the reader knows the part.
         is_part = is_trusted and extract in cell.value and len(cell.value) > SHORT_LINE
@@ -91,6 +100,26 @@ def _words_asked_for(finding: Finding) -> str:
         return block.value
     typed = query.typed_in(finding.sentence.text)
     return extract if is_trusted and not (len(extract) < len(typed) and extract in typed) else typed
+
+
+def _is_answered_by_its_title(finding: Finding) -> bool:
+    """ "In which phase?" is answered by the "Phase 2" over a line, and "which course?" by the name over its summary."""
+    asked, title = _WHICH.match(finding.query.text), finding.section
+    noun = set(terms(asked[1] or asked[2])[-1:]) if asked else set()
+    if not noun or noun & finding.own_terms or finding.block.kind in ("heading", *ROWS):
+        return False
+    if not 0 < len(title) <= SHORT_LINE or finding.query.share_in(set(terms(title)) - noun):
+        return False
+    is_numbered = re.match(r"(\w+) (?:\d+|[A-Z]|[IVX]+)\b", title)
+    is_described = finding.block.kind == "field" and bool(_DESCRIBES.fullmatch(finding.block.label))
+    return is_described or bool(is_numbered and noun == set(terms(is_numbered[1])))
+
+
+def _is_in_another_cell(finding: Finding, cell: Cell) -> bool:
+    """The cell that names a row may hold the answer too, where no header is asked for: "Dinner at the Bell"."""
+    return not (cell.header_fit or finding.implied.intersection(terms(finding.label))) and any(
+        finding.extract in value != finding.extract for value in finding.block.cells if value != cell.value
+    )
 
 
 def _is_only_a_level(finding: Finding, cell: Cell) -> bool:

@@ -2,7 +2,7 @@
 
 from doctally.question.changes import Change, naming_the_items, parse_change
 from doctally.question.comparisons import Comparison
-from doctally.question.computation import SMALL_NUMBER, Aggregate, whole_number
+from doctally.question.computation import ADDS_UP, SMALL_NUMBER, Aggregate, whole_number
 from doctally.question.differences import DifferenceQuestion, parse_difference
 from doctally.question.ellipsis import with_new_part
 from doctally.question.grammar import (
@@ -26,11 +26,12 @@ from doctally.question.parsing import Form, Question, parse
 from doctally.question.presence import PresenceQuestion, parse_presence
 from doctally.question.roles import PREDICATES, Word, alternatives_at
 from doctally.question.sides import comparison_in
-from doctally.question.tables import Bound, TableQuestion, parse_table_question, term_of
+from doctally.question.tables import SUPERLATIVE_CUES, Bound, TableQuestion, parse_table_question, term_of
 from doctally.question.tallies import Cue, TallyQuestion, parse_conditions, parse_tally, parse_things
 from doctally.question.things import Kind, Requirement, Several, Steps, Text, Things
 
 __all__ = [
+    "ADDS_UP",
     "AUXILIARIES",
     "CHANGE",
     "MAX_PARTS",
@@ -40,6 +41,7 @@ __all__ = [
     "PRONOUNS",
     "QUESTION",
     "SMALL_NUMBER",
+    "SUPERLATIVE_CUES",
     "WH",
     "Aggregate",
     "Bound",

@@ -4,7 +4,8 @@ import re
 from typing import Literal, NamedTuple
 
 from doctally.text.amounts import NUMBER_WORDS
-from doctally.text.terms import is_plural
+from doctally.text.terms import is_plural, near, terms
+from doctally.text.words import plural_of
 
 Operation = Literal["total", "average", "largest", "smallest", "group", "compare"]
 
@@ -24,14 +25,18 @@ NUMBER_OF = (
     + rf"number(?= of\b)(?! of (?:the|this|that|an?|my|our) (?!{_PLURAL}))"
 )
 COUNT = re.compile(rf"(?i)\bhow many\b|\b(?:total )?(?:{NUMBER_OF}|count|no\.) of\b|^count\b(?: up)?")
+ADDS_UP = r"(?:adds?|added|sums?) up|(?:comes?|came|amounts?) to(?=\W*$| (?:in|altogether|for|overall)\b)"
 _OF_EACH = r"(?:of|for|across|in) (?:all|each|every|the)(?: of)?(?: the)?"
 SUPERLATIVES: dict[str, tuple[Operation, str]] = {
     **dict.fromkeys(["largest", "biggest", "highest", "greatest", "maximum", "most", "top"], ("largest", "")),
     **dict.fromkeys(["smallest", "lowest", "minimum", "least", "fewest", "bottom"], ("smallest", "")),
-    **dict.fromkeys(["most expensive", "costliest", "costs the most", "cost the most"], ("largest", "cost")),
+    **dict.fromkeys(["most expensive", "costliest", "priciest", "dearest"], ("largest", "cost")),
+    **dict.fromkeys(["costs the most", "cost the most", "costs most", "cost most"], ("largest", "cost")),
     **dict.fromkeys(["least expensive", "cheapest", "costs the least", "cost the least"], ("smallest", "cost")),
     **dict.fromkeys(["latest", "last", "newest", "most recent", "most recently"], ("largest", "date")),
     **dict.fromkeys(["earliest", "first", "oldest", "soonest"], ("smallest", "date")),
+    "heaviest": ("largest", "weight"),
+    "lightest": ("smallest", "weight"),
     "longest": ("largest", "duration"),
     "shortest": ("smallest", "duration"),
 }
@@ -54,7 +59,10 @@ _HOW_MUCH = re.compile(
     r"(?i)^how much (?:do|did|will|would) (?P<set>.+?) (?P<subject>cost)s?(?P<rest>.*?)(?: in total| altogether"
     r"| together| combined| on average)\W*$"
 )
-_ADD_UP = re.compile(r"(?i)^(?:what|how much) (?:do|did) (?:all )?(?:the |these )?(?P<set>.+?) (?:add up|come) to\W*$")
+_ADD_UP_TO = re.compile(
+    r"(?i)^(?:what|how much) (?:do|does|did|will|would) (?:(?:all|of|the|these|those) )*(?P<set>\w.*?) (?:all )?"
+    r"(?:add up to|come to|total|sum to)(?: in total| altogether| together| overall)?\W*$"
+)
 _COMPARE = re.compile(
     rf"(?i)^(?:compare|(?:list|show|give)(?: me)?|what (?:is|are))? ?(?:the )?(?P<subject>[\w ,-]+?) {_OF_EACH} "
     r"(?P<set>.+?)\W*$"
@@ -76,8 +84,8 @@ def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
     ungrouped, by = (text[: group.start()], group[1]) if group and grouped else (text, "")
     if summed := _HOW_MUCH.match(text):
         return f"list {summed['set']}{summed['rest']}", Aggregate("average" if "average" in text else "total", "cost")
-    if summed := _ADD_UP.match(text):
-        return f"list {summed['set']}", Aggregate("total", "amount")
+    if summed := _ADD_UP_TO.match(text):
+        return _sum_of(summed["set"])
     summed = _SUM.match(ungrouped)
     if summed and not (summed["many"] and not re.search(r"(?i)across|\ball\b", text)):
         mean = summed["operation"].lower() in ("average", "mean")
@@ -106,6 +114,14 @@ def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
     return text, None
 
 
+def _sum_of(things: str) -> tuple[str, Aggregate]:
+    """ "The milestone budgets" are a field of the milestones. "The invoices" are summed by their money."""
+    *kind, last = things.split()
+    if kind and near("cost").intersection(terms(last)):
+        return f"list {plural_of(' '.join(kind))}", Aggregate("total", last)
+    return f"list {things}", Aggregate("total", "amount")
+
+
 def _ranking(text: str, best: re.Match[str]) -> tuple[str, Aggregate] | None:
     word, number = best["word"].lower(), best["before"] or best["after"]
     operation, implied = SUPERLATIVES[word]
@@ -131,10 +147,8 @@ def _ranking(text: str, best: re.Match[str]) -> tuple[str, Aggregate] | None:
         return f"list {by[1]}", Aggregate(operation, by[2], limit)
     if among := re.fullmatch(r"(?i)(.+?) (?:among|of all|of any|across|of the(?= \w+s$)) (.+)", after):
         return f"list {among[2]}", Aggregate(operation, f"{among[1]} {implied}".strip(), limit)
-    if (
-        after
-        and len(after.split()) <= 3
-        and re.match(r"(?i)(?:(?:what|which|list|show)(?: is| are| was| me)? )?(?:the )?$", before)
-    ):
-        return f"list {after}", Aggregate(operation, f"{after} {implied}".strip(), limit)
+    things = re.split(r"(?i) (?:on|in) (?:the|this) ", after)[0] if implied else after  # "dish on the menu"
+    is_bare = re.match(r"(?i)(?:(?:what|which|list|show)(?:['’]s| is| are| was| me)? )?(?:the )?$", before)
+    if things and len(things.split()) <= 3 and is_bare:
+        return f"list {after}", Aggregate(operation, f"{things} {implied}".strip(), limit)
     return None

@@ -6,23 +6,23 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from doctally.question.comparisons import Comparison, take_comparisons
-from doctally.question.computation import NUMBER_OF, SMALL_NUMBER, whole_number
+from doctally.question.computation import ADDS_UP, NUMBER_OF, SMALL_NUMBER, whole_number
 from doctally.text.terms import STATE_TERMS, is_plural, terms
 from doctally.text.words import STOP_WORDS, words
 
 # A cue only allows a kind of plan. Whether it is meant depends on the table, where "Total" may be a header.
 _CUES = {
     "count": rf"how many|(?:{NUMBER_OF}|count|amount) of|^count|how often|(?:what|total) number",
-    "total": r"totals?|sum|combined|altogether|overall|add up|together|in all|how much",
+    "total": rf"totals?|sum|combined|altogether|overall|together|in all|across all|how much|{ADDS_UP}",
     "average": r"average|mean|avg|median",
     "distinct": r"different|distinct|unique|separate|(?:kinds|types|sorts) of",
     "share": r"(?:percentage|percent|per cent|share|proportion|fraction|portion)"
     r"(?= of| is| are| was| were| comes?| d| by| per)",
     "rate": r"(?<=\w )rates?",
     "difference": r"difference|(?<=how many )(?:more|fewer|less)|(?<=how much )(?:more|less|\w+er)|range|gap",
-    "most": r"most|largest|biggest|greatest|maximum|max|longest|tallest|heaviest|latest|commonest|busiest|costliest"
-    r"|widest|deepest|(?:more|larger|bigger|greater|longer|taller|later)(?=.* or )",
-    "least": r"least|fewest|smallest|minimum|min|shortest|lightest|earliest|rarest|cheapest|soonest"
+    "most": r"(?<!at )most|largest|biggest|greatest|maximum|max|longest|tallest|heaviest|latest|commonest|busiest"
+    r"|costliest|priciest|dearest|widest|deepest|(?:more|larger|bigger|greater|longer|taller|later)(?=.* or )",
+    "least": r"(?<!at )least|fewest|smallest|minimum|min|shortest|lightest|earliest|rarest|cheapest|soonest"
     r"|(?:less|fewer|smaller|shorter|earlier|cheaper)(?=.* or )",
     "extreme": r"highest|lowest|top|bottom|best|worst|oldest|youngest|newest|fastest|slowest|quickest|first|last"
     r"|(?:higher|lower|better|older|younger|faster)(?=.* or )",
@@ -42,6 +42,8 @@ _CUES = {
 }
 _CUE_PATTERNS = {cue: re.compile(rf"\b(?:{pattern})\b") for cue, pattern in _CUES.items()}
 _COMPUTING = {"count", "total", "average", "share", "rate", "difference", "most", "least", "extreme"}
+SUPERLATIVE_CUES = ("most", "least", "extreme")
+_MONEY_TERMS = frozenset(terms("cost price money funding budget expense spend pay fee dollar euro"))
 _MAY_BE_HEADERS = ("period", "negative", "rate", "beyond plans")  # cues whose words count as content too
 _OPENING = re.compile(
     rf"\b(?:how (?:many|much|long|often)|which|whose|who|when|where)\b|\b(?:{NUMBER_OF}|count) of\b"
@@ -53,13 +55,25 @@ _FOR_THE_READER = re.compile(
 )
 _FILLERS = """table chart list listed shown there number time times amount only name named all one ones according total
     other row rows entry entries appear appears this s t didn doesn don isn aren wasn weren hasn haven get got up out
-    made make went"""
+    made make went among thing things line gets go goes bring brings brought take takes took whole entire everything
+    counting overall"""
 _IDLE = STOP_WORDS | set(_FILLERS.split())
 _BEFORE_CONDITIONS = ("is", "are", "was", "were", "in", "at", "for", "from", "to", "with", "by")
 _LIMIT = re.compile(
     rf"\b(?:top|bottom|first|last|which|(?:list|name|show|are) the) ({SMALL_NUMBER})\b"
     rf"|\b({SMALL_NUMBER}) (?:most|least|best|worst|\w+est)\b"
 )
+# The headers that a word stands for, though it is no form of them.
+_IMPLIED = {
+    word: header
+    for header, own in {
+        "cost": "expensive costly costliest priciest dearest cheapest cheap priced",
+        "profit": "loss losses",
+        "weight": "heaviest lightest",
+        "duration": "longest shortest",
+    }.items()
+    for word in own.split()
+}
 _IRREGULAR = {"won": "win", "winner": "win", "victori": "win", "lost": "loss", "lose": "loss", "spent": "spend"}
 _IRREGULAR |= {"sell": "sold", "paid": "pay", "drew": "draw", "drawn": "draw", "qty": "quantiti"}
 
@@ -98,6 +112,25 @@ class TableQuestion:
     @property
     def computes(self) -> bool:
         return not _COMPUTING.isdisjoint(self.cues)
+
+    @property
+    def asks_for_an_extreme(self) -> bool:
+        return not self.cues.keys().isdisjoint(SUPERLATIVE_CUES)
+
+    @property
+    def asks_for_a_figure(self) -> bool:
+        """For an extreme, a total or an average, which any set of amounts can give."""
+        return self.asks_for_an_extreme or not self.cues.keys().isdisjoint(("total", "average"))
+
+    @cached_property
+    def implied(self) -> dict[int, str]:
+        """The term of the header that a word stands for: "cost" for "cheapest"."""
+        return {at: term_of(_IMPLIED[word]) for at, word in enumerate(self.words) if word in _IMPLIED}
+
+    @cached_property
+    def of_money(self) -> list[int]:
+        """The words that ask for money, whatever its column is called."""
+        return [at for at, term in enumerate(self.terms) if self.implied.get(at, term) in _MONEY_TERMS]
 
     @property
     def is_a_fragment(self) -> bool:

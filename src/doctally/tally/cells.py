@@ -10,7 +10,7 @@ from doctally.tally import plan
 from doctally.text.amounts import Amount, amounts_in, currency_of
 from doctally.text.dates import Day, Period, days_in, period_of, spans_in
 from doctally.text.terms import edge_of
-from doctally.text.values import MAX_TEXT, Style, Value, period_of_rate, value_of
+from doctally.text.values import MAX_TEXT, Style, Value, period_of_rate, style_in_row, value_of
 
 _SPAN = re.compile(r"(?i)timeline|duration|period|schedule|dates?\b|term|when")
 
@@ -44,6 +44,10 @@ class Sheet:
         plain = Style(comma_decimal=bool(convention.comma_decimal), day_first=bool(convention.day_first))
         style = self.set.columns.get(self.label(column), plain)
         return style.other_way() if self.other_way else style
+
+    def style_in(self, record: Record, column: str) -> Style:
+        style = self.style(column)
+        return style_in_row(record.name, style) if self.set.shape == "rows" else style
 
     def text(self, record: Record, column: str) -> str:
         label = self.label(column)
@@ -84,7 +88,7 @@ class Sheet:
         return next(filter(None, (days_in(text, day_first) for text in texts)), [])
 
     def _field(self, record: Record, label: str) -> Value:
-        style = self.style(label)
+        style = self.style_in(record, label)
         currency = next((text for name, text in record.fields.items() if "currency" in name.lower()), "")
         if currency and style.kind == "amount":  # one that is not known by name is still not the same as another
             style = replace(style, unit=currency_of(currency) or currency)

@@ -98,14 +98,16 @@ def _in_brackets(row: Row, column: str) -> str:
 
 def _with_scale(row: Row, column: str) -> str:
     """As it is printed, and what that means where the table gives a scale."""
-    value, is_scaled = row.value(column), row.entry_with(column).sheet.style(column).factor > 1
+    value, entry = row.value(column), row.entry_with(column)
+    is_scaled = entry.sheet.style_in(entry.record, column).factor > 1
     return f"{value.text} = {value.amount}" if value.amount and is_scaled else value.text
 
 
 def _as_printed(result: Result) -> str:
     """A table in thousands is checked against its own figures, so the result is given in its scale too."""
-    factors = {sheet.style(result.plan.measured or "").factor for sheet in result.sheets}
-    if len(factors) > 1 or len(result.figure) != 1 or (factor := factors.pop()) not in _SCALES:
+    entries = (entry for row in result.rows for entry in row.entries)
+    factors = {entry.sheet.style_in(entry.record, result.plan.measured or "").factor for entry in entries}
+    if len(factors) != 1 or len(result.figure) != 1 or (factor := factors.pop()) not in _SCALES:
         return ""
     return f" ({Amount(result.figure[0].value / factor)} {_SCALES[factor]})"
 

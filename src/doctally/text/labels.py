@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Set
 
-from doctally.text.terms import are_akin, terms
+from doctally.text.terms import EDGE_WORDS, are_akin, terms
 
 # Stricter than the synonyms of text/terms.py, which widen a search: a "Budget" says what it costs, not what was spent.
 _SYNONYMS = {
     "lead": "lead leader led manager owner own head responsible charge run oversee",
     "place": "location located city place site town venue based",
-    "start": "start begin began commence launch effective effect",
-    "end": "end finish due deadline expire expiry expiration until completion",
+    **EDGE_WORDS,
     "cost": "cost price budget",
     "purpose": "purpose objective goal aim",
     "revenue": "revenue sales turnover",

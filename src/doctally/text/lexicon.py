@@ -5,4 +5,5 @@ FILE_WORDS = "document file pdf"
 # Pieces of patterns
 YEAR = r"(?:19|20)\d\d"
 CURRENCY_SIGN = "[$£€¥₹]"
+HONORIFICS = "Mr|Mrs|Ms|Mx|Dr|Prof"
 REQUESTS = "please|can you|could you|would you"

@@ -63,6 +63,7 @@ issue finding problem
 requirement qualification criterion
 duty responsibility
 customer client
+student pupil
 degree education
 job position experience role post
 grant award funding
@@ -119,8 +120,13 @@ DOCUMENT_NOUNS = set(
     keywords("""report paper article book manual sheet cv plan agenda programme program invoice contract
         agreement release catalog catalogue syllabus bylaws minutes lecture deck""")
 )
-_START = re.compile(r"(?i)\b(?:start|begin|began|commenc|from\b|launch|kick)")
-_END = re.compile(r"(?i)\b(?:end|finish|complet|due|until|expir|deadline|clos)|^to$")
+EDGE_WORDS = {
+    "start": "start begin began commence launch kick effective",
+    "end": "end finish completion due until expire expiry expiration deadline close",
+}
+_ROOTS = {edge: re.sub(r"(?<=\w{4})e\b", "", "|".join(map(stem, own.split()))) for edge, own in EDGE_WORDS.items()}
+_START = re.compile(rf"(?i)\b(?:{_ROOTS['start']}|from\b)")
+_END = re.compile(rf"(?i)\b(?:{_ROOTS['end']})|^to$")
 _PLURAL_WITHOUT_S = re.compile(
     r"(?i)\b(?:people|staff|children|criteria|everyone|everybody|personnel|media|men|women)$"
 )

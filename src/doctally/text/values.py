@@ -35,6 +35,11 @@ _UNSCALED = re.compile(
     r"(?i)\b(?:per|number|no|id|code|notes?|rank|age|year|days|hours|percent\w*|margin|ratio|rate|score|price"
     r"|count|headcount|fte|employees|staff|stores|sites|units|quantity|qty)\b|#"
 )
+_UNSCALED_ROW = re.compile(
+    r"(?i)\bheadcount\b|\bFTEs?\b|\b(?:number|no\.) of\b|\bper (?!annum|year|month)|%|\bpercent"
+    r"|^(?:average |total )?employees$"
+)
+_NUMBERED_NAME = re.compile(r"(?!(?i:about|approx\w*|around|circa|ca|est\w*|total|only|net)\b)[A-Z][a-z]+\.? ?#?\d+\w?")
 RATE = re.compile(r"(?i)(?: per | an? | ?/ ?)(hour|day|week|month|quarter|year|annum)\b")
 _INSTALMENTS = re.compile(r"(?i)(?:(?<= year)|(?<= annum)),? or \S+ (?:per|a) (?:week|month|quarter)\b.*")
 _AFTER_MONEY = STOP_WORDS | set("per each total net gross incl excl inc ex plus est only over max cash p pa".split())  # noqa: SIM905
@@ -137,6 +142,14 @@ def _scaled(style: Style, header: str, scale: str) -> Style:
     return replace(style, unit=style.unit or unit, factor=factor)
 
 
+def style_in_row(name: str, style: Style) -> Style:
+    """The scale of a table's columns does not hold for its row of "Headcount" or "Earnings per share"."""
+    if style.factor == 1 or not _UNSCALED_ROW.search(name) or _unit_in(name)[1] > 1:
+        return style
+    unit = "%" if re.search("(?i)%|percent", name) else style.unit if " per " in name.lower() else ""
+    return replace(style, unit=unit, factor=1)
+
+
 @lru_cache(maxsize=50_000)  # a cell is read once for each set that its row is in
 def value_of(text: str, style: Style) -> Value:
     bare = _REMARK.sub("", text[:MAX_TEXT]).strip()
@@ -153,9 +166,14 @@ def _kind_of(header: str, values: Sequence[Value]) -> Kind:
     is_of_years = most(sum(bool(value.period) for value in short)) and not _MONEY.search(header)
     if is_of_years or most(sum(bool(value.period and not value.amount) for value in short)):
         return "date"
-    if most(sum(bool(value.amount) for value in values)):
+    if most(sum(bool(value.amount) and not _is_a_numbered_name(value) for value in values)):
         return "amount"
     return "tick" if most(sum(value.tick is not None for value in values)) else "text"
+
+
+def _is_a_numbered_name(value: Value) -> bool:
+    """ "Road 1" has a number to compare by, but is no amount as "Rs 1" is."""
+    return bool(_NUMBERED_NAME.fullmatch(value.text)) and not any(figure.unit for figure in find_figures(value.text))
 
 
 def _days_of(text: str, style: Style) -> list[Day]:

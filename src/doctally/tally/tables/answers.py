@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from doctally.answer import Alternative, Answer, Caveat
 from doctally.features import planner_weights, probability
-from doctally.question import parse_table_question
+from doctally.question import SUPERLATIVE_CUES, parse_table_question
 from doctally.records import set_id
 from doctally.store.corpus import Corpus
 from doctally.tally.executor import run_in, run_on
@@ -14,11 +14,13 @@ from doctally.tally.rendering import answer_from
 from doctally.tally.tables import ranking
 from doctally.tally.tables.finding import tables_for
 from doctally.tally.tables.ranking import Option
+from doctally.tally.tables.steps import OF_AMOUNTS
 from doctally.text.terms import MEASURES
 from doctally.text.words import first_few, plural, words
 
 SURE = 0.84  # the confidence from which a plan goes without a warning
 LIKELY = 0.6
+WORTH_COMPUTING = 0.25  # beside prose, since the reader cannot compute
 WORTH_SHOWING = 0.1
 CLEAR_LEAD = 0.15
 MIN_ALTERNATIVE_SHARE = 0.02
@@ -63,6 +65,16 @@ class TableChoice:
         return bool(plan.compute or plan.group_by or plan.limit)
 
     @property
+    def is_worked_out(self) -> bool:
+        """A total or an extreme of several rows is asked for. A bare "how much?" mostly asks for one amount."""
+        step, question = self.best.step, self.best.table.question
+        is_bare = step.kind == "sum" and {question.words[at] for at in question.cues.get("total", [])} <= {
+            "how",
+            "much",
+        }
+        return step.kind in OF_AMOUNTS and len(self.best.filter.rows) > 1 and not is_bare
+
+    @property
     def shortcomings(self) -> list[Caveat]:
         """Those that another plan with the same result has too."""
         return [*_left_out(_unmet(self.best)), *_other_meanings(self.best)]
@@ -72,7 +84,7 @@ class TableChoice:
         """The question names something to compute on, and no header is like it."""
         best = self.best
         is_guessed = any(column.has_amounts and not column.hinted_by for column in best.step.columns)
-        subject = best.table.question.after("total", "average", "most", "least", "extreme")
+        subject = best.table.question.after("total", "average", *SUPERLATIVE_CUES)
         return is_guessed and bool(subject) and set(subject) <= set(_unused(best))
 
     @property
@@ -83,12 +95,14 @@ class TableChoice:
     def confidence_needed(self) -> float:
         """For it to be an answer at all. Beside a table there may be prose, which only the reader can judge."""
         if not self.is_the_document and not (self.is_exact and self.uses_every_word):
-            return SURE
+            return SURE if not self.is_worked_out else LIKELY if self.lacks_its_measure else WORTH_COMPUTING
         return LIKELY if self.is_a_lookup or self.lacks_its_measure else WORTH_SHOWING
 
     def outweighs(self, confidence: float) -> bool:
         """Against the planner for sets, which is better in running text, but knows fewer kinds of question."""
         plan = self.best.plan
+        if self.best.table.sheets[0].set.shape != "rows" and (confidence >= SURE or _unapplied(self.best)):
+            return False  # only that planner knows the other fields of a list
         does_more = bool(plan.where) or self.computes
         # That planner's confidence is in its set, and says little about what it computes.
         is_likely = self.confidence >= LIKELY or (self.is_the_document and self.computes and not self.best.unmet)
@@ -97,6 +111,8 @@ class TableChoice:
         if _unapplied(self.best) and confidence >= LIKELY:
             return False
         if self.is_the_document and does_more and confidence < LIKELY:
+            return True
+        if self.is_worked_out and confidence < min(self.confidence, SURE):
             return True
         is_at_home = self.is_the_document or (self.is_exact and (does_more or plan.distinct))
         return is_at_home and self.confidence > min(confidence + CLEAR_LEAD, SURE)
@@ -109,9 +125,11 @@ def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
     if not (question := parse_table_question(text)):
         return None
     tables, weights = tables_for(question, [*map(corpus.catalogue, corpus.documents)]), planner_weights("tables")
-    readings = ranking.readings_of(tables, weights["rank"])
+    readings = ranking.readings_of(ranking.options_in(tables, weights["rank"]), weights["rank"])
     if not readings or _splits_a_code(best := readings[0].candidate) or _lacks_its_row(best):
         return None
+    if not best.filter.rows and not best.table.question.wants_several and best.step.kind in ("list", "pick", "peak"):
+        return None  # "none" is no answer to "when?" or "which one?"
     return TableChoice(readings, probability(ranking.doubts(readings), weights["confidence"]))
 
 

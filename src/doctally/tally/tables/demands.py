@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from doctally.question import SUPERLATIVE_CUES
 from doctally.tally.tables.filters import Filter
 from doctally.tally.tables.steps import Step
 from doctally.tally.tables.table import Column, Span, Table
@@ -58,7 +59,7 @@ def _groupings(table: Table) -> Iterator[Demand]:
 
     question = table.question
     named = {*question.grouped_by, *question.cues.get("group", [])}
-    ranked = question.after("most", "least", "extreme") if "by" in question.words else []
+    ranked = question.after(*SUPERLATIVE_CUES) if "by" in question.words else []
     for column in table.columns:
         is_best = not any(column.named_by < other.named_by for other in table.columns)
         if (words := column.named_by & {*question.grouped_by, *ranked}) and column.sorts_into_kinds and is_best:
@@ -97,10 +98,7 @@ def _relations(table: Table) -> Iterator[Demand]:
 
 
 def _group_sizes(table: Table) -> Iterator[Demand]:
-    """ "More than 3 orders" counts rows, and no condition can do that."""
-    words = table.question.words
-    spans = [span for bound, span in table.bounds if bound.about == "amount" and not bound.text.startswith("top")]
-    for at in (max(span) + 1 for span in spans):
-        named = [column for column in table.columns if at in column.named_by]
-        if named and is_plural(words[at]) and all(one.is_an_id or not one.has_amounts for one in named):
-            yield Demand(Span([at]), lambda *_: False)
+    """ "More than 3 orders" counts rows, where those are the orders."""
+    for at in (max(bound.span) for bound in table.bounds_on_rows):
+        if at in table.in_headers or "title" in table.whereabouts(at):
+            yield Demand(Span([at]), lambda _, step: "occurs" in step.keys, steers=True)

@@ -109,9 +109,7 @@ def _values_in(column: Column) -> Iterator[Filter]:
     may_be_values = ("=",) if column.kind == "date" else ("=", "during")
     compared = {at for bound, span in column.table.bounds if bound.op not in may_be_values for at in span}
     whole, parts = defaultdict[Span, list[str]](list), defaultdict[Span, list[str]](list)
-    takes_all = column.kind != "amount" or any(map(str.isdigit, asked))
-    # A column of "Road 1" and "Road 2" passes for amounts, and may still hold "Lighthouse".
-    for text in (text for text in column.cells if takes_all or not any(map(str.isdigit, text))):
+    for text in column.cells if column.kind != "amount" or any(map(str.isdigit, asked)) else []:
         cell = terms_in(re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", text))
         if set(cell).isdisjoint(asked):
             continue
@@ -120,7 +118,7 @@ def _values_in(column: Column) -> Iterator[Filter]:
         ]
         if spans := [span for span in spans if span.isdisjoint(compared) and _is_meant(text, span, question)]:
             whole[spans[-1]].append(text)
-        elif column.kind != "amount" or not any(map(str.isdigit, text)):
+        elif column.kind != "amount":
             for is_there, run in groupby(question.content, key=lambda at: at not in compared and asked[at] in cell):
                 parts[Span(run)] += [text] * is_there
     for span, texts in whole.items():
@@ -132,9 +130,20 @@ def _values_in(column: Column) -> Iterator[Filter]:
             forms = {word for text in texts for word in words(text) if term_of(word) == asked[min(span)]}
             others = sorted(form for form in forms if len(span) == 1 and terms(form) != terms(phrase))  # "won"
             value = _one_or_all([phrase, *others])
-            if terms(phrase) and (found := _filter(column, "part", span, op="contains", value=value)).rows:
+            if terms(phrase) and (found := _containing(column, span, value)).rows:
                 found.features["part: share of the cell"] = len(span) / min(len(terms_in(text)) for text in texts)
                 yield found
+
+
+def _containing(column: Column, span: Span, value: str | tuple[str, ...]) -> Filter:
+    """The words in a row, or else each by itself: "Acme lamps" are the "Acme desk lamp"."""
+    found = _filter(column, "part", span, op="contains", value=value)
+    if not found.rows and len(span) > 1:
+        apart = [column.table.question.typed([at]) for at in sorted(span.intersection(column.table.question.content))]
+        found.where = tuple(Condition(column=column.label, op="contains", value=word) for word in apart)
+        found.rows = column.table.everything.intersection(*map(column.meeting, found.where))
+        found.features.pop("part: keeps no row")
+    return found
 
 
 def _is_meant(text: str, span: Span, question: TableQuestion) -> bool:
@@ -199,6 +208,7 @@ def _either(table: Table, values: Sequence[Filter]) -> Iterator[Filter]:
     """Several values of one column: "in Leeds or York", and also "in Leeds and York"."""
     for column in table.columns:
         named = [one for one in values if one.where[0].column == column.label and one.where[0].op != "starts_with"]
+        named = [one for one in named if len(one.where) == 1]
         for group in [*combinations(named[:4], 2), *([named] if len(named) > 2 else [])]:
             span = Span().union(*(one.span for one in group))
             if len(span) == sum(len(one.span) for one in group):

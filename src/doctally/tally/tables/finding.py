@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 
 from doctally.question import TableQuestion
-from doctally.records import RecordSet
+from doctally.records import RecordSet, Shape
 from doctally.store.catalogue import Catalogue
 from doctally.tally.cells import Sheet
-from doctally.tally.tables.table import Table
+from doctally.tally.tables.table import Table, labels_of
 from doctally.text.terms import terms
 
 MOST_DOCUMENTS = 3
 MOST_TABLES = 3
 ALL_BUT = 6  # blocks beside a table, in a document that is nothing else
+MOST_LISTS = 25  # of a document's most prominent ones, which are searched for amounts
+_LISTS: tuple[Shape, ...] = ("headings", "items", "lines", "records", "paragraphs", "numbered", "sequence")
 
 
 def tables_for(question: TableQuestion, catalogues: Sequence[Catalogue]) -> list[Table]:
@@ -21,17 +23,24 @@ def tables_for(question: TableQuestion, catalogues: Sequence[Catalogue]) -> list
     found = [
         (_touches(asked, one, catalogue), len(one.records), one, catalogue)
         for catalogue in _documents_for(question, asked, catalogues)
-        for one in _row_sets(catalogue)
+        for one in _sets_for(question, asked, catalogue)
     ]
+
+    def can_give_it(one: RecordSet) -> bool:
+        has_amounts = one.shape != "rows" or any(style.kind == "amount" for style in one.columns.values())
+        return question.asks_for_a_figure and has_amounts
+
+    found.sort(key=lambda entry: (-entry[0] - 1.5 * can_give_it(entry[2]), -entry[1]))
     tables: list[Table] = []
-    for touches, size, one, catalogue in sorted(found, key=lambda entry: (-entry[0], -entry[1])):
-        is_all_there_is = catalogue.overview.block_count - size <= ALL_BUT
+    for touches, size, one, catalogue in found:
+        is_all_there_is = one.shape == "rows" and catalogue.overview.block_count - size <= ALL_BUT
         is_taken = any(sheet.set is one for table in tables for sheet in table.sheets)
-        is_likely = touches or (is_all_there_is and len(catalogues) == 1)
+        is_likely = touches or ((is_all_there_is or can_give_it(one)) and len(catalogues) == 1)
         if question.is_a_fragment:
             is_likely = touches and is_all_there_is
-        if len(tables) < MOST_TABLES and not is_taken and is_likely:
-            tables.append(Table(question, _with_like_tables(question, one, catalogue, catalogues), is_all_there_is))
+        if len(tables) < MOST_TABLES + question.asks_for_a_figure and not is_taken and is_likely:
+            sheets = _with_like_tables(question, one, catalogue, catalogues if one.shape == "rows" else [catalogue])
+            tables.append(Table(question, sheets, is_all_there_is, touches))
     return tables
 
 
@@ -46,6 +55,47 @@ def _documents_for(question: TableQuestion, asked: set[str], catalogues: Sequenc
     touched = [one for one in sorted(counts, key=lambda one: -counts[one]) if counts[one]]
     best = [one for one in touched if counts[one] >= counts[touched[0]] - question.computes]
     return [one for one in best[: 10 * MOST_DOCUMENTS] if "rows" in one.overview.sets_of_shape][:MOST_DOCUMENTS]
+
+
+def _sets_for(question: TableQuestion, asked: set[str], catalogue: Catalogue) -> list[RecordSet]:
+    tables = _row_sets(catalogue)
+    if not question.asks_for_a_figure:
+        return tables
+    return [*tables, *_sideways(question, catalogue), *_lists_of_amounts(question, asked, catalogue, tables)]
+
+
+def _sideways(question: TableQuestion, catalogue: Catalogue) -> list[RecordSet]:
+    """ "Which plan has the most storage?", where the plans are the headers and "Storage" is a row."""
+    if not question.asks_for_an_extreme or question.opening != "which":
+        return []
+    asked = {term for at in question.content for term in question.indexed(at)}
+    sets = catalogue.sets(catalogue.overview.sets_of_shape.get("headers", []))
+    narrowest = {one.records[0].block: one for one in sorted(sets, key=lambda one: -len(one.records))}
+    found = []
+    for sheet in (Sheet(one, catalogue) for one in narrowest.values()):
+        rows = labels_of(question, sheet)[1:]
+        headers = [one.name for one in sheet.set.records if any(sheet.value(one, row).amount for row in rows)]
+        found += [sheet.set] * (len(headers) > 1 and asked.isdisjoint(terms(" ".join(headers))))
+    return found
+
+
+def _lists_of_amounts(
+    question: TableQuestion, asked: set[str], catalogue: Catalogue, tables: Sequence[RecordSet]
+) -> list[RecordSet]:
+    """Such as the dishes of a menu, and headings that each have a "Budget". As of tables, only the whole ones."""
+    overview = catalogue.overview
+    named = {at for term in asked for at in catalogue.postings(term).matches}
+    lists = {at for shape in _LISTS for at in overview.sets_of_shape.get(shape, [])}
+    likely = sorted(lists, key=lambda at: (-overview.outline[at].prominence - (at in named), at))[:MOST_LISTS]
+    found: list[RecordSet] = []
+    seen = {record.block for one in tables for record in one.records}
+    for one in sorted(catalogue.sets(likely), key=lambda one: (-len(one.records), one.records[0].block)):
+        blocks = {record.block for record in one.records}
+        if one.shape in _LISTS and not blocks <= seen and labels_of(question, Sheet(one, catalogue))[1:]:
+            found.append(one)
+            places = (record.places[0] for record in one.records)
+            seen |= blocks.union(*(range(place.block, place.until) for place in places))
+    return found
 
 
 def _row_sets(catalogue: Catalogue) -> list[RecordSet]:

@@ -15,6 +15,7 @@ from doctally.tally.executor import run_on
 from doctally.tally.headlines import shown
 from doctally.tally.interpretations import Interpretation, may_join
 from doctally.tally.plan import Plan, Source
+from doctally.tally.rows import Result
 from doctally.tally.tables.demands import Demand, demands_of, unmet
 from doctally.tally.tables.filters import Filter, filters_of, part_of_a_share
 from doctally.tally.tables.steps import FEW_NAMESAKES, Step, steps_of
@@ -22,8 +23,8 @@ from doctally.tally.tables.table import Span, Table
 
 MOST_RUN = 8  # of the best plans, to see which of them agree
 LONG_SHOT = 5  # a plan that scores this much less than the best is run only to find one other reading
-FOR_AN_UNMET_DEMAND = 4  # off the score, so that such a plan wins only where no likely one meets the demand
 _OF_SEVERAL_ROWS = ("distinct", "pick", "peak", "end", "commonest", "best group", "groups")
+_OF_A_MEASURE = {"pick": "an extreme", "peak": "an extreme", "sum": "a total", "average": "a total"}
 
 
 @dataclass(eq=False)
@@ -60,9 +61,24 @@ class Option:
         return plan.changed(name=names[0]) if self.step.kind == "cell" and len(names) == 1 else plan
 
     @cached_property
+    def result(self) -> Result:
+        return run_on(self.plan, self.table.sheets)
+
+    @property
+    def gist(self) -> tuple[str, ...]:
+        """The same for plans that say the same. An extreme gives both its row's name and its value."""
+        kind, columns = self.step.kind, self.step.columns
+        if kind != "peak" and not (kind == "pick" and columns[1].names_rows):
+            return self.outcome
+        question = self.table.question
+        is_for_the_value = question.opening != "which" and columns[0].hinted_by.intersection(question.noun[-1:])
+        names = (row.entries[0].record.name for row in self.result.rows)
+        return (*names, *[columns[0].label] * bool(is_for_the_value))
+
+    @cached_property
     def outcome(self) -> tuple[str, ...]:
         """What it answers: a figure, some names, or a cell."""
-        result, kind = run_on(self.plan, self.table.sheets), self.step.kind
+        result, kind = self.result, self.step.kind
         if result.by_document or kind in ("count", "distinct"):
             return (str(len(result.rows)),)
         if kind in ("cell", "peak"):
@@ -74,7 +90,11 @@ class Option:
         return (shown(result.figure),) if self.plan.compute else tuple(dict.fromkeys(row.name for row in result.rows))
 
 
-def options_in(table: Table, weights: Features) -> Iterator[Option]:
+def options_in(tables: Sequence[Table], weights: Features) -> list[Option]:
+    return [option for table in tables for option in _options_in(table, weights)]
+
+
+def _options_in(table: Table, weights: Features) -> Iterator[Option]:
     question, filters, steps = table.question, filters_of(table, weights), list(steps_of(table))
     classes, demands = _classes_of_words(table, filters), demands_of(table)
     is_document = "is" if table.is_the_document else "is not"
@@ -102,10 +122,17 @@ def options_in(table: Table, weights: Features) -> Iterator[Option]:
             if not one.span.isdisjoint(question.noun):
                 has_quantity = any(each.is_a_quantity for each in step.columns or table.columns)
                 shared[f"{step.kind}: the noun is a value{', and has a quantity' * has_quantity}"] = 1
-            yield Option(table, one, step, shared, unmet(demands, one, step))
+            if step.kind in _OF_A_MEASURE:
+                shared |= {f"{_OF_A_MEASURE[step.kind]} leaves out {name}": 1 for name in left}
+            if left_unmet := unmet(demands, one, step):
+                shared["leaves a demand unmet"] = 2 * sum(demand.steers for demand in left_unmet)
+                shared["leaves a doubt"] = any(not demand.steers for demand in left_unmet)
+            yield Option(table, one, step, shared, left_unmet)
 
 
 def _suits(question: TableQuestion, one: Filter, step: Step) -> bool:
+    if "occurs" in step.keys and not one.span.isdisjoint(step.span):
+        return False
     if step.op == "share" and "share" not in question.cues:  # a rate is of something: "the win rate"
         return question.cues["rate"][0] - 1 in one.span
     if any(test.column == step.keys.get("group_by") and test.op == "is" and not test.values[1:] for test in one.where):
@@ -138,20 +165,23 @@ def _classes_of_words(table: Table, filters: Sequence[Filter]) -> dict[int, str]
     return classes | {at: name for at, name in bounds.items() if not any(at in one.named_by for one in table.columns)}
 
 
-def readings_of(tables: Sequence[Table], weights: Features) -> list[Interpretation[Option]]:
-    """The best first."""
-    options = [option for table in tables for option in options_in(table, weights)]
+def ranked(options: Sequence[Option], weights: Features) -> list[tuple[float, Option]]:
+    """Each with its score, the best first."""
     parts = {id(part): part for option in options for part in (option.filter, option.step)}
     scores = {key: weigh(part.features, weights) for key, part in parts.items()}
     scored = [(scores[id(one.filter)] + scores[id(one.step)] + weigh(one.shared, weights), one) for one in options]
-    scored = [(score - FOR_AN_UNMET_DEMAND * sum(each.steers for each in one.unmet), one) for score, one in scored]
-    scored.sort(key=lambda pair: -pair[0])
+    return sorted(scored, key=lambda pair: -pair[0])
+
+
+def readings_of(options: Sequence[Option], weights: Features) -> list[Interpretation[Option]]:
+    """The best first."""
+    scored = ranked(options, weights)
     total = sum(math.exp(score - scored[0][0]) for score, _ in scored)
     readings: dict[tuple[str, ...], Interpretation[Option]] = {}
     for score, option in scored[:MOST_RUN]:
         if score > scored[0][0] - LONG_SHOT or len(readings) < 2:
             share = math.exp(score - scored[0][0]) / total
-            readings.setdefault(option.outcome, Interpretation(option, 0)).share += share
+            readings.setdefault(option.gist, Interpretation(option, 0)).share += share
     return sorted(readings.values(), key=lambda reading: -reading.share)
 
 
@@ -164,5 +194,6 @@ def doubts(readings: Sequence[Interpretation[Option]]) -> Features:
         "odds": math.log(min(max(first.share, 0.01), 0.99) / max(1 - first.share, 0.01)),
         "margin": 4 * (first.share - (others[0].share if others else 0)),
         "gives nothing": 2 * (not any(option.outcome) or option.outcome == ("0",)),
+        "computes beside prose": 2 * (option.step.kind in _OF_A_MEASURE and not option.table.is_the_document),
         "gives several": 2 * (len(option.outcome) > 1 and not option.table.question.wants_several),
     }

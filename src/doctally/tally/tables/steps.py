@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from doctally.features import Features
-from doctally.question import TableQuestion
-from doctally.tally.plan import POSITION, Compute, Operation
+from doctally.question import SUPERLATIVE_CUES, TableQuestion
+from doctally.tally.plan import POSITION, Compute, Occurs, Operation
 from doctally.tally.tables.table import Column, Span, Table
 from doctally.text.terms import is_plural, terms
 
@@ -14,8 +14,8 @@ Kind = Literal[
     "count", "distinct", "sum", "average", "share", "range", "cell", "list",
     "pick", "peak", "end", "commonest", "best group", "groups",
 ]  # fmt: skip
+OF_AMOUNTS: tuple[Kind, ...] = ("sum", "average", "pick", "peak")
 FEW_NAMESAKES = 0.3  # of the rows
-_SUPERLATIVES = ("most", "least", "extreme")
 _LOW_IS_TOP = frozenset(terms("rank ranking position pos place seed time finish priority"))
 _PERIODS = {"month": "month", "quarter": "quarter", "year": "year", "annual": "year"}
 
@@ -35,14 +35,20 @@ class Step:
 
 def steps_of(table: Table) -> Iterator[Step]:
     """Those that the question has a cue for."""
+    steps = _all_steps(table)
+    return (step for step in steps if step.kind in OF_AMOUNTS) if table.serves_only_figures else steps
+
+
+def _all_steps(table: Table) -> Iterator[Step]:
     question = table.question
     asks_for_a_figure = question.opening in ("how many", "how much", "number of", "how often")
     if question.opening not in ("which", "who", "whose", "when", "where"):
         yield from _figures(table)
-        if question.cues.keys() & {"count", "total"}:
+        if "count" in question.cues or ("total" in question.cues and not _wants_a_sum(question)):
             yield from _counts(table)
-    if question.cues.keys() & set(_SUPERLATIVES):
+    if question.asks_for_an_extreme:
         yield from _extremes(table)
+    yield from _frequent_values(table)
     if "group" in question.cues:
         yield from _groups(table)
     for column in table.columns if not asks_for_a_figure else []:
@@ -53,11 +59,18 @@ def steps_of(table: Table) -> Iterator[Step]:
             yield _step(table, "cell", {"cell": column}, show=(column.label,))
 
 
+def _wants_a_sum(question: TableQuestion) -> bool:
+    """ "The total of the teams" may be their number. What they add up to is not, and nor is their cost."""
+    cued = {question.words[at] for at in question.cues["total"]}
+    return bool(question.of_money or cued & {"much", "up", "to"})
+
+
 def _step(table: Table, kind: Kind, roles: dict[str, Column], **keys: Any) -> Step:
     question = table.question
     features = {kind: 1.0, f"{kind} for {question.opening}": 1, f"{kind} for several": question.wants_several}
     features |= {f"{kind} with the cue {cue}": 1 for cue in question.cues}
     features |= {f"{kind} ~ {term}": 1 for term in question.terms}
+    features |= table.traits | {f"{kind} where money is asked for": bool(question.of_money)}
     for role, column in roles.items():
         features |= column.as_the(role if role in ("name", "order", "group", "measure") else f"{role} column")
     columns = list(roles.values())
@@ -73,7 +86,8 @@ def _step(table: Table, kind: Kind, roles: dict[str, Column], **keys: Any) -> St
         features[f"{kind} beside a quantity, of {'things' if keys['noun'] else 'nothing'}"] = 1
     if "descending" in keys:
         direction, order = "down" if keys["descending"] else "up", roles.get("order") or roles.get("measure")
-        for word in (question.words[at] for cue in (*_SUPERLATIVES, "negative") for at in question.cues.get(cue, [])):
+        cued = (at for cue in (*SUPERLATIVE_CUES, "negative") for at in question.cues.get(cue, []))
+        for word in (question.words[at] for at in cued):
             features[f"{word} goes {direction}"] = 1
             features[f"{word} goes {direction} in {order.kind if order else kind}"] = 1
             if order and "counts up" in order.traits:
@@ -110,6 +124,20 @@ def _counts(table: Table) -> Iterator[Step]:
             yield _step(
                 table, "distinct", {"distinct": column}, noun=noun or "values", name=column.label, distinct=True
             )
+
+
+def _frequent_values(table: Table) -> Iterator[Step]:
+    """ "Customers with more than 3 orders" bounds the number of rows that each value has."""
+    question = table.question
+    kind: Kind = "distinct" if "count" in question.cues else "list"
+    for comparison, span in table.bounds_on_rows:
+        occurs = Occurs(op=comparison.op, value=int(comparison.values[0]))
+        for column in (one for one in table.columns if one.repeats and one.hinted_by.intersection(question.noun)):
+            role, noun = "distinct" if kind == "distinct" else "name", _noun(question, question.noun) or "values"
+            step = _step(table, kind, {role: column}, noun=noun, name=column.label, distinct=True, occurs=occurs)
+            step.span |= span
+            step.features["bounds the rows of each value"] = 1
+            yield step
 
 
 def _figures(table: Table) -> Iterator[Step]:
@@ -168,7 +196,7 @@ def _extremes(table: Table) -> Iterator[Step]:
                 )
         for name in _naming(table) if {"first", "last", "top", "bottom"}.intersection(question.words) else []:
             yield _step(table, "end", {"name": name}, order_by=POSITION, name=name.label, **first)
-        noun = _noun(question, question.after(*_SUPERLATIVES)[-1:])
+        noun = _noun(question, question.after(*SUPERLATIVE_CUES)[-1:])
         for group, by in _groupings(table, _naming(table)):
             yield _step(table, "commonest", {"group": group}, noun=noun, **by, **first)
             for roles, compute in _measures(table, group):
@@ -178,7 +206,7 @@ def _extremes(table: Table) -> Iterator[Step]:
 def _ranks_by_size(table: Table, ordered: list[Column]) -> bool:
     """ "The top 2 by value" have the largest. Only by a rank, a time or the like may the top be the smallest."""
     question = table.question
-    said = {question.words[at] for cue in (*_SUPERLATIVES, "negative") for at in question.cues.get(cue, [])}
+    said = {question.words[at] for cue in (*SUPERLATIVE_CUES, "negative") for at in question.cues.get(cue, [])}
     named = [column for column in ordered if column.hinted_by]
     are_sizes = all(
         c.kind == "amount" and "counts up" not in c.traits and _LOW_IS_TOP.isdisjoint(c.terms) for c in named
@@ -190,7 +218,7 @@ def _groups(table: Table) -> Iterator[Step]:
     question, cues = table.question, table.question.cues
     named = [*question.after("group"), *(at for at in cues["group"] if at not in table.in_headers)]
     is_down = "least" not in cues and "lowest" not in question.words
-    peak: list[Operation] = ["max" if is_down else "min"] if cues.keys() & set(_SUPERLATIVES) else []
+    peak: list[Operation] = ["max" if is_down else "min"] if question.asks_for_an_extreme else []
     is_by_period = not set(named).isdisjoint(question.cues.get("period", []))
     for group, by in _groupings(table, [column for column in table.columns if column.hinted_by.intersection(named)]):
         if "per" not in by or is_by_period:

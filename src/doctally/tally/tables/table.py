@@ -1,22 +1,25 @@
 """A table as one question sees it: which of the question's words its headers, cells and titles have."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from doctally.features import Features
-from doctally.question import Bound, TableQuestion, term_of
+from doctally.question import SUPERLATIVE_CUES, Bound, TableQuestion, term_of
 from doctally.records import NAMING_MATCHES, Record
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import verdict
-from doctally.tally.plan import SECTION, Condition
-from doctally.text.terms import are_akin
-from doctally.text.values import Value, is_blank
+from doctally.tally.plan import AMOUNT, NAME, SECTION, Condition, Occurs
+from doctally.text.terms import are_akin, is_plural
+from doctally.text.values import Value, holds_money, is_blank
 from doctally.text.words import STOP_WORDS, plural_of, words
 
 SAMPLE = 40  # of a column's values, by which its kind is judged
+MOSTLY = 0.6  # of a list's records, which must have an amount
 _QUANTITIES = frozenset(["quantity", "qty", "units", "pieces", "pcs", "stock", "sold", "count"])
 _TRADED = frozenset(
     ["sold", "sell", "selling", "ordered", "bought", "buy", "purchased", "shipped", "delivered", "produced"]
@@ -24,6 +27,7 @@ _TRADED = frozenset(
 _SHORT_YEAR = re.compile(r"^(?:19|20)(?=\d\d$)")
 _IDS = ("id", "no", "number", "ref", "code")
 _NO_SUMS = frozenset(["price", "rate", "score", "age", "average", "rank", "rating", "margin", "per"])
+_NO_COSTS = re.compile(r"(?i)revenue|sales|profit|income|salar|balance|tax|earning|turnover")
 _NO_NOUNS = ("Name", "Title", "Description", "Id", "No", "Ref", "Reference", "Code", "Number")
 Rows = frozenset[int]  # positions in `Table.rows`
 Span = frozenset[int]  # positions of the question's words
@@ -35,20 +39,52 @@ class Located(NamedTuple):
 
 
 class Table:
-    def __init__(self, question: TableQuestion, sheets: Sequence[Sheet], is_the_document: bool) -> None:
+    def __init__(self, question: TableQuestion, sheets: Sequence[Sheet], is_the_document: bool, touches: int) -> None:
+        """`touches` is the number of the question's terms that it has."""
         self.question, self.sheets = question, sheets
-        self.is_the_document = is_the_document
+        self.is_the_document, self.touches = is_the_document, touches
         self.rows = [Located(record, sheet) for sheet in sheets for record in sheet.set.records]
         self.everything = frozenset(range(len(self.rows)))
         has_sections = len({tuple(record.sections[:1]) for record in sheets[0].set.records}) > 1
-        labels = [*sheets[0].set.columns, *[SECTION] * has_sections]
+        labels = [*labels_of(question, sheets[0]), *[SECTION] * has_sections]
         self.columns = [Column(self, label, at) for at, label in enumerate(labels)]
+
+    @property
+    def serves_only_figures(self) -> bool:
+        """Counts and lists of other things than a table's rows are left to the planner for sets."""
+        return self.sheets[0].set.shape != "rows" or not (self.touches or self.is_the_document)
+
+    @cached_property
+    def traits(self) -> Features:
+        """What tells it from the other tables of its document."""
+        shape = self.sheets[0].set.shape
+        traits = {
+            "table: is read sideways": shape == "headers",
+            "table: is a list": shape not in ("rows", "headers"),
+            "table: has none of the words": not self.touches,
+            "table: size beside prose": not self.is_the_document and math.log(min(len(self.rows), 30)) - 2,
+            "table: has the only measure": sum(column.is_a_measure for column in self.columns) == 1,
+        }
+        return {name: float(value) for name, value in traits.items() if value}
 
     @cached_property
     def bounds(self) -> list[Bound]:
         """The question's comparisons, but for those whose figure begins a header: "over 2024 budget"."""
         bounds = [bound for bound in self.question.bounds if bound.span]
         return [b for b in bounds if not any({max(b.span), max(b.span) + 1} <= one.named_by for one in self.columns)]
+
+    @cached_property
+    def bounds_on_rows(self) -> list[Bound]:
+        """Such as "more than 3 orders", with their noun, where that is no column of amounts."""
+        question, found = self.question, []
+        measures = Span().union(*(one.hinted_by for one in self.columns if one.has_amounts and not one.is_an_id))
+        for comparison, span in self.bounds:
+            at, is_plain = max(span) + 1, comparison.op in get_args(Occurs.model_fields["op"].annotation)
+            is_a_count = comparison.about == "amount" and is_plain and comparison.values[0].isdecimal()
+            has_a_noun = at < len(question.words) and is_plural(question.words[at]) and at not in measures
+            if is_a_count and has_a_noun and not comparison.negated and not comparison.text.startswith("top"):
+                found.append(Bound(comparison, span | {at}))
+        return found
 
     @cached_property
     def in_headers(self) -> Span:
@@ -60,7 +96,7 @@ class Table:
         naming = [one for one in self.columns if one.names_rows or not one.position]
         labels = [one.label for one in naming if not one.repeats and one.kind in ("text", "code")]
         nouns = [label.lower() for label in labels if label.istitle() and label.isalpha() and label not in _NO_NOUNS]
-        return plural_of(nouns[0]) if nouns else "rows"
+        return plural_of(nouns[0]) if nouns else "rows" if self.sheets[0].set.shape == "rows" else "items"
 
     def whereabouts(self, at: int) -> str:
         """Where a word of the question stands, if it is neither a header nor a value."""
@@ -75,7 +111,8 @@ class Table:
 class Column:
     def __init__(self, table: Table, label: str, position: int) -> None:
         self.table, self.label, self.position = table, label, position
-        self.terms = list(dict.fromkeys(term for term in terms_in(label) if term not in STOP_WORDS))
+        header = table.sheets[0].set.label if label == NAME else label
+        self.terms = list(dict.fromkeys(term for term in terms_in(header) if term not in STOP_WORDS))
         self.cells: dict[str, list[int]] = defaultdict(list)  # the rows that have each text
         for at, (record, sheet) in enumerate(table.rows):
             self.cells[sheet.text(record, label)].append(at)
@@ -95,7 +132,7 @@ class Column:
     @cached_property
     def kind(self) -> str:
         """That of its style, or else "digits" for times and scores, and "code" for the likes of "SO-12"."""
-        kind = self.table.sheets[0].style(self.label).kind
+        kind = "amount" if self.label == AMOUNT else self.table.sheets[0].style(self.label).kind
         numbered = [value.text for value in self.sample if any(map(str.isdigit, value.text))]
         if kind != "text" or 2 * len(numbered) <= len(self.sample):
             return kind
@@ -121,7 +158,18 @@ class Column:
     @property
     def is_a_measure(self) -> bool:
         """Something to compute on. A "No." may be a quantity, but an "ID" never is."""
-        return self.has_amounts and words(self.label)[-1:] != ["id"]
+        return self.has_amounts and self.kind != "code" and self.label != NAME and words(self.label)[-1:] != ["id"]
+
+    @cached_property
+    def is_money(self) -> bool:
+        style = self.table.sheets[0].style(self.label)
+        units = [value.amount for value in self.sample if value.amount and value.amount.unit]
+        is_so_written = any(one.is_money for one in units) if units else holds_money(self.label, style)
+        return self.kind == "amount" and is_so_written
+
+    @cached_property
+    def size(self) -> Decimal:
+        return max((abs(value.amount.value) for value in self.sample if value.amount), default=Decimal(0))
 
     @cached_property
     def adds_up(self) -> bool:
@@ -142,9 +190,14 @@ class Column:
         """Of the things that another column names, so that to count those is to add it up."""
         return self.has_amounts and not _QUANTITIES.isdisjoint(words(self.label))
 
-    @property
+    @cached_property
     def names_rows(self) -> bool:
-        return self.label == self.table.sheets[0].set.label
+        found = self.table.sheets[0].set
+        if found.shape != "rows":
+            return self.label == NAME
+        if found.label:
+            return self.label == found.label
+        return 2 * sum(record.fields.get(self.label) == record.name for record in found.sample) > len(found.sample)
 
     @cached_property
     def named_by(self) -> Span:
@@ -159,7 +212,19 @@ class Column:
         free = (at for at in question.content if at not in self.table.in_headers)
         alike = {at for at in free if any(_is_like(question.terms[at], term) for term in self.terms)}
         traded = {at for at in question.content if question.words[at] in _TRADED and at not in question.noun}
-        return self.named_by | alike | (traded if traded and self.is_a_quantity else set())
+        alike |= {at for at, term in question.implied.items() if any(are_akin(term, own) for own in self.terms)}
+        return self.named_by | alike | (traded if traded and self.is_a_quantity else set()) | self._meant_by_its_cells()
+
+    def _meant_by_its_cells(self) -> set[int]:
+        """ "Which phase?" means the column of "Phase 1" and "Phase 2", and "cheapest" one of money."""
+        question, taken = self.table.question, self.table.in_headers
+        if self.is_money:
+            is_a_cost = not _NO_COSTS.search(self.label)
+            return {at for at in question.of_money if at not in taken and (is_a_cost or question.words[at] == "money")}
+        texts = self.texts[:SAMPLE] if question.asks_for_an_extreme and self.kind != "amount" else []
+        heads = (at for at in question.noun[-1:] if at not in taken)
+        most = max(len(texts), 2) / 2
+        return {at for at in heads if sum(question.terms[at] in terms_in(text) for text in texts) > most}
 
     @cached_property
     def fit(self) -> float:
@@ -180,6 +245,7 @@ class Column:
         numbers = [value.amount.value for value in self.sample if value.amount]
         filled = sum(len(self.cells[text]) for text in self.texts)
         rivals = [other for other in others if other.named_by & self.named_by]
+        sums = [one for one in self.table.columns if one.is_money]
         traits = {
             f"of {self.kind}": True,
             "names the rows": self.names_rows,
@@ -187,7 +253,14 @@ class Column:
             "is last": self.position == len(others),
             "is the only of its kind": all(other.kind != self.kind for other in others),
             "is a quantity": self.is_a_quantity,
-            "is of money": any(value.amount and value.amount.is_money for value in self.sample),
+            "is of money": self.is_money,
+            "is not the money asked for": bool(question.of_money) and not self.is_money and not self.named_by,
+            "is the first of money": len(sums) > 1 and self is sums[0],
+            "is the largest of money": len(sums) > 1 and self is max(sums, key=lambda one: one.size),
+            "is the only of money": sums == [self],
+            "is a total": "total" in self.terms,
+            "is a section": self.label == SECTION,
+            "has no header": self.label.startswith("Column "),
             "counts up": len(numbers) > 2 and numbers == sorted(numbers) and numbers[0] == 1,
             "is a numbering": len(numbers) > 3 and max(numbers) - min(numbers) + 1 == len(numbers),
             "repeats": 1 - len(self.texts) / max(filled, 1),
@@ -204,7 +277,7 @@ class Column:
             "is the noun's head": not self.hinted_by.isdisjoint(question.noun[-1:]),
             "another is the noun": self.hinted_by.isdisjoint(question.noun)
             and any(not other.named_by.isdisjoint(question.noun) for other in others),
-            "follows a superlative": not self.hinted_by.isdisjoint(question.after("most", "least", "extreme")),
+            "follows a superlative": not self.hinted_by.isdisjoint(question.after(*SUPERLATIVE_CUES)),
             "follows total": not self.hinted_by.isdisjoint(question.after("total", "average", "share")),
             "follows per": not self.hinted_by.isdisjoint(question.after("group")),
         }
@@ -219,10 +292,31 @@ class Column:
             features[f"{role}: {trait}, for {question.opening}"] = 1
         features |= {f"{role} ~ {term}": 1 for term in self.terms[:3]}
         if not self.named_by:
-            cued = [at for cue in ("most", "least", "extreme") for at in question.cues.get(cue, [])]
+            cued = [at for cue in SUPERLATIVE_CUES for at in question.cues.get(cue, [])]
             asked = [question.opening, *(question.terms[at] for at in (*question.content, *cued))]
             features |= {f"{role.split()[0]} ~ {word} ~ {term}": 1 for word in asked for term in self.terms[:3]}
         return features
+
+
+def labels_of(question: TableQuestion, sheet: Sheet) -> list[str]:
+    """A table's columns. Any other set has its names, its figures, and of a table's many rows those that are named."""
+    found = sheet.set
+    if found.shape == "rows":
+        return list(found.columns)
+    if found.shape == "headers":
+        asked = set(question.terms)
+        labels = [label for label in found.columns if (own := {*terms_in(label)} - STOP_WORDS) and own <= asked]
+        return [NAME, *(label for label in labels if found.columns[label].kind == "amount")]
+    labels = [label for label, style in found.columns.items() if style.kind == "amount" and _is_common(sheet, label)]
+    return [NAME, *(labels or [AMOUNT] * _is_common(sheet, AMOUNT))]
+
+
+def _is_common(sheet: Sheet, column: str) -> bool:
+    """Whether most records have an amount in it. The first few spare a long document the reading of them all."""
+    sample = sheet.set.sample
+    if not any(sheet.value(record, column).amount for record in sample[:3]):
+        return False
+    return sum(bool(sheet.value(record, column).amount) for record in sample) >= max(MOSTLY * len(sample), 2)
 
 
 @lru_cache(maxsize=50_000)
