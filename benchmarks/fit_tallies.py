@@ -1,9 +1,10 @@
 """Fit the weights that choose a tally's set, and report them cross-validated by document.
 
-usage: python benchmarks/fit_tallies.py EVAL_FOLDER DOCUMENTS_FOLDER
+usage: python benchmarks/fit_tallies.py EVAL_FOLDER DOCUMENTS_FOLDER LIBRARY
 
 EVAL_FOLDER holds score.py and the sets `projects`, `general` and `practice`. DOCUMENTS_FOLDER holds the PDFs that
-labels/manifest.json names; those that are missing are left out. Generated registers are added.
+labels/manifest.json names; those that are missing are left out. Generated registers are added. All are read into
+the library in the folder LIBRARY, so that the next fit need not read them again.
 
 The present weights pick the rivals that each right candidate is fitted against, so run it twice after new features.
 Then raise RECORDS_VERSION, as the prominence of each stored set rests on them.
@@ -13,7 +14,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from multiprocessing import Pool
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ from tally_cases import Case, Row, by_document, cases_on, read_labels
 from doctally.features import Features, weigh
 from doctally.tally import SURE
 from doctally.tally.planner import ranking
+from doctally.workspace.workspace import Workspace
 
 SETS = ("projects", "general", "practice")
 PENALTY = 1.0  # on the squared weights
@@ -68,17 +70,24 @@ class Outcome(NamedTuple):
         return self.readings[0].candidate.mark if self.is_given else 0
 
 
-def load_cases(evaluation: Path, documents: Path, scratch: Path) -> list[Case]:
+def load_cases(evaluation: Path, documents: Path, library: Path, scratch: Path) -> list[Case]:
     sets = [evaluation / "sets" / name for name in SETS]
-    labelled = [labels for folder in (*sets, LABELS) for labels in read_labels(folder / "questions.jsonl")]
+    files = [*(folder / "questions.jsonl" for folder in (*sets, LABELS)), LABELS / "facts.jsonl"]
+    labelled = [labels for file in files for labels in read_labels(file)]
     generated = [labels | {"generated": True} for labels in registers.training_set(scratch)]
     questions = by_document(labelled) | by_document(generated)
     folders = [*(folder / "docs" for folder in sets), documents, scratch]
     paths = {path.name: path for folder in folders for path in folder.iterdir()}
     if missing := sorted(questions.keys() - paths.keys()):
         print(f"Left out, as they are not in {documents}: {', '.join(missing)}")
-    with Pool() as pool:
-        found = pool.starmap(cases_on, [(paths[name], own) for name, own in questions.items() if name in paths], 1)
+    with Workspace(library) as workspace:
+        jobs = [
+            (library, workspace.add(paths[n], replace=True).name, own) for n, own in questions.items() if n in paths
+        ]
+        with workspace.transaction() as db:
+            db.execute("DELETE FROM overviews")  # so that the records are found again, by the present code
+    with get_context("spawn").Pool() as pool:
+        found = pool.starmap(cases_on, jobs, 1)
     return [case for cases in found for case in cases]
 
 
@@ -145,7 +154,7 @@ def report(outcomes: dict[Case, Outcome]) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        labelled = load_cases(Path(sys.argv[1]), Path(sys.argv[2]), Path(folder))
+        labelled = load_cases(Path(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]), Path(folder))
     fitted, held_out = fit_all(labelled)
     WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
     report(held_out)

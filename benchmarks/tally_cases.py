@@ -2,11 +2,11 @@
 
 import json
 import random
-import tempfile
 import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,14 @@ from fitting import FOLDS
 
 from doctally.features import Features, planner_weights, weigh
 from doctally.question import Cue, parse_tally
+from doctally.store.catalogue import Catalogue
+from doctally.tally.describing import in_words
 from doctally.tally.planner.candidates import Candidate, candidates_in
 from doctally.tally.planner.lookup_features import lookup_features
 from doctally.tally.planner.stated import stated_counts
 from doctally.workspace.workspace import Workspace
 
+score.words = cache(score.words)  # the same names are matched again for each candidate
 RIVALS = 45  # wrong candidates kept for a question: the best under the present weights, and a sample of the rest
 ELSEWHERE = 0.15  # the share of questions that are also put to another document, to show what an unrelated list is
 Labels = dict[str, Any]
@@ -72,19 +75,21 @@ def by_document(labelled: Sequence[Labels]) -> dict[str, list[Labels]]:
     return questions
 
 
-def cases_on(path: Path, questions: Sequence[Labels]) -> list[Case]:
+def cases_on(library: Path, name: str, questions: Sequence[Labels]) -> list[Case]:
+    with Workspace(library) as workspace, workspace.corpus([name]) as corpus:
+        (document,) = corpus.documents
+        return cases_in(corpus.catalogue(document), questions)
+
+
+def cases_in(catalogue: Catalogue, questions: Sequence[Labels]) -> list[Case]:
     cases = []
-    with tempfile.TemporaryDirectory() as home, Workspace(home) as library:
-        document = library.add(path)
-        with library.corpus() as corpus:
-            catalogue = corpus.catalogue(document.id)
-            for labels in questions:
-                if question := parse_tally(labels["question"]):
-                    stated = stated_counts(question, catalogue)
-                    rows = list(_rows(labels, list(candidates_in(catalogue, question, stated))))
-                    cases.append(Case(labels, rows, lookup_features(question, catalogue, stated), question.cue))
-                else:
-                    cases.append(Case(labels, [], {}))
+    for labels in questions:
+        if question := parse_tally(labels["question"]):
+            stated = stated_counts(question, catalogue)
+            rows = list(_rows(labels, list(candidates_in(catalogue, question, stated))))
+            cases.append(Case(labels, rows, lookup_features(question, catalogue, stated), question.cue))
+        else:
+            cases.append(Case(labels, [], {}))
     return cases
 
 
@@ -97,7 +102,8 @@ def _rows(labels: Labels, candidates: Sequence[Candidate]) -> Iterator[Row]:
             marks[names] = mark(labels, candidate)
         if place < RIVALS or place % 25 == 0 or marks[names] >= 0.6:
             features = {name: float(value) for name, value in candidate.features.items() if value}
-            summary = f"{len(names)} {candidate.sheet.set.title}: {'; '.join(name[:30] for name in names[:3])}"
+            described = ", ".join([candidate.sheet.set.title, *in_words(candidate.filter.where)])
+            summary = f"{len(names)} {described}: {'; '.join(name[:30] for name in names[:3])}"
             yield Row(features, candidate.things, marks[names], summary)
 
 
@@ -108,7 +114,7 @@ def mark(labels: Labels, candidate: Candidate) -> float:
         return 0.0
     if not names:  # any set can be filtered down to nothing
         members = " ".join(record.name for record in candidate.sheet.set.records)
-        return float(all(name in members for name in labels.get("among", [])))
+        return float(all(name.casefold() in members.casefold() for name in labels.get("among", [])))
     exact = len(names) == labels["count"]
     if not labels.get("items"):
         return float(exact)

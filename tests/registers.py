@@ -8,6 +8,7 @@ from pdfs import PROSE, flow, heading, item, table
 from reportlab.platypus import PageBreak
 
 LAYOUTS = ("headings", "numbered", "labels", "bullets", "ruled", "borderless", "sections", "slides")
+CODED_LAYOUTS = ("forms", "chapters")  # which only their codes hold together
 NOUNS = ("project", "grant", "risk", "contract", "initiative", "course")
 PLACES = [
     "Harbour",
@@ -74,7 +75,12 @@ def body(things, noun, layout):
         yield table(
             [*rows_of(things, noun, list(things[0].fields)), total], [150, 55, 65, 70, 80, 50], layout == "ruled"
         )
+    if layout == "chapters":
+        yield from chapters(things)
     for number, thing in enumerate(things, 1):
+        if layout == "forms":
+            rows = [[f"{label}:", value] for label, value in thing.fields.items()]
+            yield from (table([[f"{140 + number // 4}-{7 * number + 100}", thing.name], *rows], [90, 300]), "")
         if layout == "sections" and (number == 1 or things[number - 2].status != thing.status):
             yield heading(f"{thing.status} {noun}s", 14)
         if layout in ("headings", "sections"):
@@ -89,6 +95,19 @@ def body(things, noun, layout):
             )
         elif layout == "slides":
             yield from (PageBreak(), heading(thing.name, 14), *(item(f"{k}: {v}") for k, v in thing.fields.items()))
+
+
+def chapters(things):
+    """Three things to a section. Most stand in a table, and some in a list."""
+    for section, start in enumerate(range(0, len(things), 3), 1):
+        coded = {f"2.{section}.{number}": thing for number, thing in enumerate(things[start : start + 3], 1)}
+        yield from (heading(f"2.{section} {PLACES[section % 10]} district", 13), PROSE)
+        if section % 3 == 2:
+            for code, thing in coded.items():
+                yield item(f"<b>{thing.name}</b> – " + "; ".join(map(": ".join, thing.fields.items())), code)
+        else:
+            rows = [[code, thing.name, *thing.fields.values()] for code, thing in coded.items()]
+            yield table([["#", "Description", *things[0].fields], *rows], [48, 122, 55, 65, 65, 75, 50])
 
 
 def write_register(path, layout, seed, count=None):
@@ -153,7 +172,8 @@ def questions_on(noun, things):
 def training_set(folder):
     """For fitting the ranker, from seeds that the tests do not use. Short registers are the hard ones."""
     questions = []
-    for layout, (seed, count) in product(LAYOUTS, enumerate([3, 3, 4, 8, 25], 1000)):
+    coded = product(CODED_LAYOUTS, enumerate([6, 9, 14, 25, 60], 1000))
+    for layout, (seed, count) in [*product(LAYOUTS, enumerate([3, 3, 4, 8, 25], 1000)), *coded]:
         name = f"{layout}-{seed}.pdf"
         noun, things = write_register(folder / name, layout, seed, count)
         for question, answer in questions_on(noun, things).items():

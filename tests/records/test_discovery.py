@@ -4,6 +4,7 @@ import pytest
 
 from doctally.reading.markdown import read_markdown
 from doctally.reading.tree import build_tree
+from doctally.records.codes import coded_series
 from doctally.records.discovery import find_series
 from doctally.records.phrases import compounds, split_list
 from doctally.records.tree import Tree
@@ -70,6 +71,26 @@ def name_lists(text):
             "What is it?|Is it free?",
             id="questions in any style",
         ),
+        pytest.param(
+            "# Audit\n\n## High\n\n### H-01 Overflow\n\nText.\n\n## Low\n\n- L-01 Typo\n- L-02 Dead code",
+            "H-01 Overflow|L-01 Typo|L-02 Dead code",
+            id="codes of one form, in any style",
+        ),
+        pytest.param(
+            "# Talks\n\n| Day | Date | Kind |\n|---|---|---|\n| SAT | 4 May 2026 | Home |\n| SUN | 5 May 2026 | Away |",
+            "Home|Away",
+            id="a weekday names no row",
+        ),
+        pytest.param(
+            "# Papers\n\nLee, A., Chen, B. & Park, C. (2020). Tides at Hull.\n\nLee, A. (2021). Dunes.",
+            "Lee, A., Chen, B. & Park, C. (2020). Tides at Hull.|Lee, A. (2021). Dunes.",
+            id="a citation with its title",
+        ),
+        pytest.param(
+            "# Shop\n\nOak chair.\n\nPrice: 5\n\nPine desk.\n\nPrice: 9\n\nTin lamp.\n\nPrice: 2",
+            "Oak chair|Pine desk|Tin lamp",
+            id="the line above a label that recurs",
+        ),
     ],
 )
 def test_some_series_has_exactly_these_members(text, names):
@@ -90,6 +111,28 @@ def test_the_same_members_make_one_series():
 def test_names_made_with_the_noun():
     tree = tree_of("We offer the Challenge grant and the Starter grant. Most ask for the Starter grant.")
     assert [[m.name for m in series.members] for series in compounds(tree)] == [["Challenge grant", "Starter grant"]]
+
+
+def test_a_numbered_name_takes_the_title_that_it_is_given_anywhere():
+    tree = tree_of("We start with Session 1 and end with Session 2.\n\nAt noon, Session 2: Floods")
+    assert [member.name for member in next(compounds(tree)).members] == ["Session 1", "Session 2: Floods"]
+
+
+def test_a_summary_table_and_its_sections_are_one_set_by_their_codes():
+    rows = "| Id | Title | Severity |\n|---|---|---|\n| F-1 | Locks | High |\n| F-2 | Logs | Low |\n| F-3 | Keys | Low |"
+    sections = "### F-1 Weak locks\n\nText.\n\n### F-2 No logs\n\nText.\n\n## Minor\n\n### F-3 Old keys\n\nText."
+    [findings] = coded_series(tree_of(f"# Audit\n\n{rows}\n\n## Major\n\n{sections}"))
+    assert [(member.name, member.fields["Severity"]) for member in findings.members] == [
+        ("F-1 Weak locks", "High"),
+        ("F-2 No logs", "Low"),
+        ("F-3 Old keys", "Low"),
+    ]
+
+
+@pytest.mark.parametrize("starts", [("3-1-2026", "4-2-2026", "5-3-2026"), ("9.30 am", "10.30 am", "11.45 am")])
+def test_dates_and_times_are_no_codes(starts):
+    text = "\n\n".join(f"## Part {n}\n\n{start} Opening words" for n, start in enumerate(starts))
+    assert list(coded_series(tree_of(text))) == []
 
 
 def test_a_list_in_a_sentence_is_split_outside_brackets():

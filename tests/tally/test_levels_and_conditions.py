@@ -1,6 +1,14 @@
 """The right set, and each condition on the right column."""
 
+import pytest
 from conftest import codes
+from registers import CODED_LAYOUTS, write_register
+
+from doctally.question import parse_tally
+from doctally.reading.blocks import Block
+from doctally.reading.tree import build_tree
+from doctally.records.discovery import find_series
+from doctally.records.tree import Tree
 
 
 def add(library, tmp_path, name, *parts):
@@ -57,3 +65,42 @@ def test_a_figure_that_is_in_no_field_is_compared_with_a_warning(library, tmp_pa
     add(library, tmp_path, "course.md", "# Projects", *sections)
     answer = library.ask("Which projects have exactly two papers?")
     assert answer.status == "not_found" or codes(answer)
+
+
+@pytest.mark.parametrize("layout", CODED_LAYOUTS)
+def test_things_that_only_their_codes_hold_together_are_counted(library, tmp_path, layout):
+    noun, things = write_register(tmp_path / "register.pdf", layout, seed=0, count=11)
+    library.add(tmp_path / "register.pdf")
+    assert library.ask(f"How many {noun}s are there?").count == 11
+    dear = library.ask(f"Which {noun}s have a budget above $1.2M?")
+    assert [name.partition(" ")[2] for name in names(dear)] == [one.name for one in things if one.budget > 1_200_000]
+
+
+def test_numbered_titles_that_start_again_in_each_section_are_one_set():
+    def titled(*names):
+        return [Block("caption", f"{n}. {name}", marker=f"{n}.", bold=True) for n, name in enumerate(names, 1)]
+
+    parts = [Block("heading", "Health", level=1), *titled("Clinics", "Nurses")]
+    parts += [Block("heading", "Roads", level=1), *titled("Bridges", "Signs")]
+    found = [[member.name for member in series.members] for series in find_series(Tree(build_tree(parts)))]
+    assert ["Clinics", "Nurses", "Bridges", "Signs"] in found
+
+
+def test_the_people_of_one_section_are_counted_with_the_lines_under_their_names(library, tmp_path):
+    news = "Mayor Helen Brooks and Daniel Okafor opened the new bridge on Monday."
+    contacts = ["Maria Gonzalez", "Press Officer", "Harbour Trust", "Peter Novak", "Senior Manager", "Roads Agency"]
+    add(library, tmp_path, "release.md", "# Bridge opens", news, "## Media contacts", *contacts)
+    assert names(library.ask("Who are the media contacts?")) == ["Maria Gonzalez", "Peter Novak"]
+    assert names(library.ask("Which media contacts are from the Roads Agency?")) == ["Peter Novak"]
+
+
+def test_a_word_of_one_entry_says_nothing_of_the_others_in_its_sentence(library, tmp_path):
+    line = "Contributors: Anne Levine (FCC), Robin Page (IRS), Arun Shah (CPSC) and Brian Raub (IRS)."
+    add(library, tmp_path, "report.md", "# Data Report", "It lists the data that each agency holds.", line)
+    assert names(library.ask("Which contributors are from the IRS?")) == ["Robin Page (IRS)", "Brian Raub (IRS)"]
+    assert library.ask("Of the contributors, how many are from the IRS?").count == 2
+
+
+def test_presentations_and_offices_are_no_people():
+    kinds = [parse_tally(f"List the {noun}").kind for noun in ("presentations", "offices", "presenters", "organizers")]
+    assert kinds == [None, None, "people", "people"]

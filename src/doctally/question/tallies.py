@@ -10,7 +10,7 @@ from doctally.question.computation import COUNT, SMALL_NUMBER, Aggregate, take_a
 from doctally.question.filler import without_filler
 from doctally.question.roles import Word, read_words
 from doctally.text.kinds import EntityKind
-from doctally.text.terms import GENERAL_NOUNS, is_plural, kind_of, terms
+from doctally.text.terms import GENERAL_NOUNS, is_plural, kind_of_noun, terms
 
 # How plainly a question asks for a tally. "Who wrote it?" and "What is on the agenda?" may have one answer or many.
 Cue = Literal["count", "list", "which", "open"]
@@ -38,6 +38,11 @@ class TallyQuestion:
     def telling(self) -> list[Word]:
         """The words that say more than the noun does."""
         return [word for word in self.words if not word.idle and word.role != "head"]
+
+    @cached_property
+    def form(self) -> str:
+        """Its build, which tells whether its further words pick some of the things or only say which set is meant."""
+        return next((form for form, pattern in _FORMS.items() if re.search(pattern, self.text.lower())), self.cue)
 
     @property
     def names_no_set(self) -> bool:
@@ -98,6 +103,15 @@ _HINTS = {
     "listed": r"listed|mentioned|named|described|featured|included|shown|given|defined|identified|covered|appears?",
     "in name": r"in (?:the|its|their)(?: \w+)? (?:names?|titles?|wording)|titles? (?:mention|contain)\w*",
 }
+_FORMS = {
+    "how many of": r"(?:many|which) of ",
+    "which": r"\bwhich\b",
+    "what": r"^what",
+    "who": r"^who",
+    "does it have": r"\b(?:does|do|did)\b",
+    "are there": r" there\b",
+}
+_AMONG = re.compile(r"(?i)^(?:out of|of|among) (?:all )?the ([^,]+), (which|how many) (?:ones )?")
 _INCLUDING = re.compile(r"(?i), (?:including|counting)\b[^?]*|, \w+ included\b| \(including [^)]*\)")
 _SINGULAR_AND_VERB = re.compile(r" \w*[^s ] \w+s (?:an?|the|[A-Z]\w*)\b")
 _SEVERAL = re.compile(r"(?i)(?:types|kinds) of|^what (?:work|information|correspondence|equipment) ")
@@ -107,7 +121,7 @@ _EXPECTED = re.compile(rf"(?i)\W*(?:(?:all|the|of) )*({SMALL_NUMBER}) (?=[a-z])"
 def parse_tally(text: str) -> TallyQuestion | None:
     """None where the question plainly asks for no count, list or computation."""
     plain = _OPENING.sub("", without_filler(_OPENING.sub("", text.strip())))
-    rest, aggregate = take_aggregate(_AGAIN.sub("", plain))
+    rest, aggregate = take_aggregate(_AGAIN.sub("", _AMONG.sub(r"\2 of the \1 ", plain)))
     if not (cued := _take_cue(rest, insists=bool(aggregate or _AGAIN.search(plain)))):
         return None
     return _tally_of(plain, *cued, aggregate)
@@ -134,7 +148,7 @@ def _tally_of(plain: str, cue: Cue, rest: str, aggregate: Aggregate | None) -> T
         cue,
         noun or "items",
         head,
-        "people" if re.match(r"(?i)who\b", plain) else kind_of(head),
+        "people" if re.match(r"(?i)who\b", plain) else kind_of_noun(noun),
         words,
         comparisons,
         any_comparison,

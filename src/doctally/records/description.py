@@ -42,11 +42,13 @@ def _within(series: Series) -> dict[str, Set[str]]:
     names = [grams_of(member.name) for member in series.members]
     counts = Counter(chain(*names)) if len(names) > 1 else Counter[str]()
     paths = {member.path_line for member in series.members}
+    # The entries of one sentence all have that for their text, and so each other's words.
+    of_others = {*chain(*names)} if len({member.block for member in series.members}) == 1 else set()
     return {
         "every name": {gram for gram, count in counts.items() if count == len(names)},
         "most names": {gram for gram, count in counts.items() if 2 * count >= len(names)},
         "some names": {*chain(*names), *" ".join(paths).split()} - series.tree.subject - {"|"},
-        "every text": _in_all(member.text_line.split() for member in series.members) - {"|"},
+        "every text": _in_all(member.text_line.split() for member in series.members) - {"|"} - of_others,
         "marks": grams_of(" | ".join(series.marks)),
         "columns": grams_of(" | ".join(series.labels)),
     }

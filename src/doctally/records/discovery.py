@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from statistics import mode
 
 from doctally.reading.blocks import table_of
+from doctally.records.codes import coded_series, forms_among
 from doctally.records.labels import labelled_series
 from doctally.records.members import Series, series_at
 from doctally.records.numbering import numbered_series, sequences
@@ -17,13 +18,16 @@ _RECORD_SHAPES = ("headings", "numbered", "records", "labelled", "items")
 
 
 def find_series(tree: Tree) -> list[Series]:
-    runs = [*sibling_runs(tree), *table_runs(tree), *enumerations(tree)]
+    coded = list(coded_series(tree))
+    in_forms = forms_among(coded)
+    tables = (run for run in table_runs(tree) if any(member.block not in in_forms for member in run.series.members))
+    runs = [*sibling_runs(tree), *tables, *enumerations(tree), *sequences(tree)]
     found = [
         *(run.series for run in runs),
         *_unions(tree, runs),
         *numbered_series(tree),
         *labelled_series(tree),
-        *sequences(tree),
+        *coded,
         *questions(tree),
         *patterns(tree),
         *options(tree),

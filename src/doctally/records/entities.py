@@ -9,12 +9,15 @@ from doctally.indexing.mentions import Mention
 from doctally.indexing.places import is_place, place_type
 from doctally.records.members import Member, Series
 from doctally.records.merging import group_names
-from doctally.records.tree import Tree
+from doctally.records.tree import MAX_TITLE, Tree
 from doctally.text.dates import find_dates
 from doctally.text.kinds import EntityKind
 from doctally.text.words import sentence_around
 
 OPENING_BLOCKS = 12
+MAX_LINES = 5  # of a name and its address
+MAX_ANNOUNCED, SHORT_LINE = 30, 120  # blocks, characters
+IN_ONE_PASSAGE = "in one passage"
 _BEGINS_THE_TEXT = re.compile(r"(?i)^(?:\d\.? )?(?:abstract|introduction|dear)\b|[a-z]{3}\.$|:$|.{300}")
 _LABELS = {
     "projects": "project",
@@ -33,10 +36,63 @@ def entity_series(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> 
         yield Series("entities", members, label=_LABELS[kind])
     if kind == "people" and (authors := _in_the_byline(tree, mentions)):
         yield Series("names", _merged(tree, kind, authors), label="author")
+    if kind == "people":
+        yield from _by_passage(tree, mentions, len(members))
     by_type = defaultdict(list)
     for member in members if kind == "locations" else []:
         by_type[place_type(member.name)].append(member)
     yield from (Series("entities", places, label=label) for label, places in by_type.items() if label)
+
+
+def _by_passage(tree: Tree, mentions: Sequence[Mention], everybody: int) -> Iterator[Series]:
+    """The people of each section, paragraph or field: the contacts, those present, those who are thanked."""
+    passages: dict[int, list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        is_text = tree.blocks[mention.block].kind in ("paragraph", "field")
+        section = [parent for parent in tree.parents(mention.block) if tree.blocks[parent].kind == "heading"][:2]
+        for position in [*section, *[mention.block] * is_text, *_announcing(tree, mention.block)]:
+            passages[position].append(mention)
+    seen = set()
+    for position, inside in sorted(passages.items(), reverse=True):
+        block, people = tree.blocks[position], _merged(tree, "people", inside)
+        is_heading = block.kind == "heading"
+        if (is_heading or len(people) > 1 or block.label) and (tuple(inside), is_heading) not in seen:
+            seen.add((tuple(inside), is_heading))
+            holders = [*[position] * is_heading, *tree.parents(position)]
+            _take_lines_below(tree, people, tree.ends[position] if is_heading else inside[-1].block + 1)
+            lead = "" if is_heading else _without_names(tree, position, inside)
+            if len(people) < everybody or position != tree.own_title:
+                yield Series("entities", people, _LABELS["people"], lead, holders, IN_ONE_PASSAGE)
+
+
+def _take_lines_below(tree: Tree, people: Sequence[Member], end: int) -> None:
+    """Under a name that has a line to itself stand that person's post and employer."""
+    starts = sorted(person.block for person in people)
+    for person in people if len(set(starts)) == len(starts) else []:
+        following = next((start for start in starts if start > person.block), max(end, person.block + 3))
+        below = tree.blocks[person.block : min(following, person.block + MAX_LINES)]
+        lines = [*takewhile(lambda block: block.kind in ("paragraph", "field") and len(block.text) < SHORT_LINE, below)]
+        if len(lines) > 1 and len(lines[0].text) < 2 * len(person.name):
+            person.quote, person.end = None, person.block + len(lines)
+
+
+def _announcing(tree: Tree, position: int) -> list[int]:
+    """The line with a colon that leads into the short lines among which this block stands."""
+    for earlier in tree.before(position, MAX_ANNOUNCED):
+        block = tree.blocks[earlier]
+        if block.text.endswith(":") and block.kind == "paragraph":
+            return [earlier]
+        if block.kind == "heading" or len(block.text) > SHORT_LINE:
+            break
+    return []
+
+
+def _without_names(tree: Tree, position: int, mentions: Sequence[Mention]) -> str:
+    """What the block says of them."""
+    block, own = tree.blocks[position], [one for one in mentions if one.block == position]
+    start, end = sentence_around(block.text, own[0].start, own[-1].end) if own else (0, len(block.text))
+    names = "|".join(re.escape(one.name) for one in mentions)
+    return " ".join(re.sub(names, "…", block.text[start:end]).split())[:MAX_TITLE]
 
 
 def _in_the_byline(tree: Tree, mentions: Sequence[Mention]) -> list[Mention]:

@@ -9,7 +9,7 @@ from doctally.reading.blocks import Block
 from doctally.records.members import Member, Series, members_at, members_until_next, series_at
 from doctally.records.phrases import split_list
 from doctally.records.siblings import look_of, value_member
-from doctally.records.tree import Tree
+from doctally.records.tree import MAX_TITLE, Tree
 
 
 def labelled_series(tree: Tree) -> Iterator[Series]:
@@ -25,6 +25,8 @@ def labelled_series(tree: Tree) -> Iterator[Series]:
             yield series_at("records", [value_member(m) for m in members_until_next(tree, valued)], label)
         for owners in _owners(tree, positions) if len(positions) > 1 else []:
             yield series_at("labelled", members_at(tree, owners), label)
+        if openers := _openers(tree, positions):
+            yield series_at("labelled", members_until_next(tree, openers), label)
         values = [
             Member(tree, name, position, position + 1, described=False)
             for position in valued
@@ -45,6 +47,15 @@ def _label_of(block: Block) -> str:
         bare = block.kind == "heading" and len(block.body.split()) < 5
         return cues.label_of(block.body) or block.body * bare
     return block.label if block.kind in ("field", "item") else ""
+
+
+def _openers(tree: Tree, positions: Sequence[int]) -> list[int]:
+    """The line above each, where the label is the first of a record whose title was not set as a heading."""
+    above = [at for position in positions for at in tree.before(position, 1)]
+    blocks = [tree.blocks[at] for at in above]
+    are_titles = all(len(one.text) < MAX_TITLE and one.kind != "field" and not one.text.endswith(":") for one in blocks)
+    are_distinct = len({one.text for one in blocks}) == len(positions) > 2
+    return above if are_titles and are_distinct and any(one.kind != "heading" for one in blocks) else []
 
 
 def _owners(tree: Tree, positions: Sequence[int]) -> list[list[int]]:

@@ -9,7 +9,7 @@ from doctally.records.merging import Key, name_key
 from doctally.text.values import Convention, Style
 
 Shape = Literal[
-    "headings", "items", "lines", "paragraphs", "fields", "references", "sequence", "numbered", "questions",
+    "headings", "items", "lines", "paragraphs", "fields", "references", "sequence", "numbered", "coded", "questions",
     "rows", "column", "cells", "headers", "groups",
     "records", "labelled", "values", "options",
     "phrases", "names", "compounds", "patterns", "entities",

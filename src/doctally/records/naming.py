@@ -15,6 +15,7 @@ NUMBERED = re.compile(
     r"(\d{1,4}(?:\.\d+)*[a-z]?|(?<![A-Za-z.])(?:[IVX]{1,5}|[A-Z]))\b[”\"]?"
     r"(?:\s*[:.|–—)-]\s*|\s*$|\s+(?=[A-Z(]))"
 )
+_CITATION = re.compile(r"\W{0,4}[A-Z][\w'’-]+, (?:[A-Z]\.|[A-Z][a-z]+[,.] ).*\b(?:19|20)\d\d\b")
 _BEFORE_DETAILS = re.compile(r"(.{3,80}?)(?: [–—] | - |[;,] (?=[\w ]{2,25}: )| \((?=[\w ]{2,25}: ))")
 
 
@@ -22,6 +23,8 @@ def name_of(block: Block, shorten: bool) -> str:
     """`shorten` lets a label, or the words before a dash, stand for the whole."""
     numbered_within = block.kind == "item" and re.fullmatch(r"\d+\.\d+\.?|\[\w+\]", block.marker)
     text = block.text if block.kind == "reference" or numbered_within else block.body
+    if block.kind != "heading" and _CITATION.match(block.body):  # its first sentence is only its authors
+        return cut(" ".join(text.split()))
     numbered = NUMBERED.match(re.sub(r"^\d+ ", "", text))
     if numbered and numbered[1].lower().endswith("project") and numbered.string[numbered.end() :]:
         text = numbered.string[numbered.end() :]

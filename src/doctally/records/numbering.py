@@ -8,6 +8,7 @@ from doctally.reading import cues
 from doctally.reading.blocks import Block
 from doctally.records.members import Series, members_until_next, series_at
 from doctally.records.naming import NUMBERED
+from doctally.records.siblings import Run
 from doctally.records.tree import ASIDES, Tree
 from doctally.text.dates import month_of
 
@@ -26,7 +27,7 @@ def ordinals_of(block: Block) -> dict[str, int]:
     return cues.counter_values(found[1])
 
 
-def sequences(tree: Tree) -> Iterator[Series]:
+def sequences(tree: Tree) -> Iterator[Run]:
     """Blocks numbered 1, 2, 3 or a, b, c. Each joins the likeliest list that is waiting for its number."""
     chains: list[list[int]] = []
     waiting: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
@@ -37,16 +38,24 @@ def sequences(tree: Tree) -> Iterator[Series]:
             if value == 1:
                 chains.append(chain := [])
             elif rivals := waiting[way, value]:
-                chain = max(reversed(rivals), key=lambda rival: _likeness(tree.blocks[rival[-1]], block))
+                chain = max(reversed(rivals), key=lambda rival: _fit(tree, rival, block))
                 rivals.remove(chain)
             else:
                 continue
             chain.append(position)
             waiting[way, value + 1].append(chain)
     for chain in chains:
+        first = tree.blocks[chain[0]]
         styles = {(tree.blocks[p].kind, tree.blocks[p].parent, tree.blocks[p].bold) for p in chain}
-        if len(chain) > 2 and len(styles) > 1:  # the others are siblings
-            yield series_at("sequence", members_until_next(tree, chain, tree.introduction(chain[0])))
+        are_siblings = len(styles) == 1 and first.kind in ("heading", "item")
+        if len(chain) > (1 if first.bold else 2) and not are_siblings:
+            series = series_at("sequence", members_until_next(tree, chain, tree.introduction(chain[0])))
+            yield Run(series, ("numbered titles", round(first.size)) if first.bold else None)
+
+
+def _fit(tree: Tree, chain: list[int], block: Block) -> int:
+    """Its last member alone may have been misread."""
+    return max(_likeness(tree.blocks[chain[0]], block), _likeness(tree.blocks[chain[-1]], block))
 
 
 def _likeness(one: Block, other: Block) -> int:

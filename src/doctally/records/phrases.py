@@ -151,14 +151,27 @@ def questions(tree: Tree) -> Iterator[Series]:
 def compounds(tree: Tree) -> Iterator[Series]:
     """Names made with one noun: "the Challenge grant" is among the grants, and "Task 2" among the tasks."""
     for selection, forms in _COMPOUNDS.items():
-        by_noun: dict[str, dict[Key, Member]] = defaultdict(dict)
+        by_noun: dict[str, dict[Key, list[Member]]] = defaultdict(dict)
         for member in sorted((one for form in forms for one in _matches(tree, form)), key=lambda one: one.block):
             noun = member.name.split()[0 if selection == "with a number" else -1]
             if len(stems := terms(noun)) == 1 and not month_of(noun):
-                by_noun[stems[0]].setdefault(member.key, member)
-        for term, members in by_noun.items():
-            if len(members) > 1:
-                yield replace(series_at("compounds", list(members.values()), selection=selection), noun=term)
+                by_noun[stems[0]].setdefault(member.key, []).append(member)
+        for term, by_name in by_noun.items():
+            if len(by_name) > 1:
+                members = [
+                    _with_its_title(uses) if selection == "with a number" else uses[0] for uses in by_name.values()
+                ]
+                members.sort(key=lambda member: member.block)
+                yield replace(series_at("compounds", members, selection=selection), noun=term)
+
+
+def _with_its_title(uses: list[Member]) -> Member:
+    """ "Session 2" as "Session 2: Floods", where some line sets it out so."""
+    for use in uses:
+        text = use.tree.blocks[use.block].text
+        if titled := re.search(rf"{re.escape(use.name)}(?:: | [–—-] | \()[A-Z][^|;.]{{3,120}}(?=$|[|;.])", text):
+            return replace(use, name=titled[0].strip(), aliases=[use.name])
+    return uses[0]
 
 
 def options(tree: Tree) -> Iterator[Series]:

@@ -13,12 +13,13 @@ from doctally.records.naming import cut
 from doctally.records.phrases import split_list
 from doctally.records.siblings import Run
 from doctally.records.tree import Tree
-from doctally.text.dates import find_dates
+from doctally.text.dates import find_dates, month_of
 
 ESSAY = 80  # characters
 MAX_CELLS = 150  # in a table that may be a timetable, or a list set in columns
 _NAMING = re.compile(r"(?i)\b(?:name|title|project|item|task|company|product|topic|session|event|activity)")
 _SURCHARGE = re.compile(r"(?i)(?:sales )?(?:tax|vat|gst|shipping|delivery|freight|postage|discount|tip)\b")
+_WEEKDAY = re.compile(r"(?i)(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?")
 _CODE = re.compile(r"[A-Za-z]{1,8}[ #.-]?\d[\w.-]{0,6}|\d+[A-Z]\w{0,4}")
 
 
@@ -131,14 +132,20 @@ def is_surcharge(row: Block) -> bool:
     return len(filled) == 2 and cues.is_number(filled[1]) and (is_set_right or bool(_SURCHARGE.match(filled[0])))
 
 
+def _is_worded(cell: str) -> bool:
+    is_a_day = any(find_dates(cell[:20])) or month_of(cell) or _WEEKDAY.fullmatch(cell)
+    return bool(re.search(r"[^\W\d]{3}", cell)) and not is_a_day
+
+
 def _naming_column(table: Block, rows: list[Block]) -> int:
     """The column that tells the rows apart in words, and is neither a code nor an essay."""
 
     def fitness(column: int) -> float:
         cells = [row.cells[column] for row in rows]
-        worded = fmean(bool(re.search(r"[^\W\d]{3}", cell)) and not any(find_dates(cell[:20])) for cell in cells)
+        worded = fmean(_is_worded(cell) for cell in cells)
         essays = fmean(len(cell) > 2 * ESSAY for cell in cells)
-        named = bool(_NAMING.search(table.cells[column]))
-        return 2 * worded + 2 * len(set(cells)) / len(cells) - 0.8 * essays + 0.5 * named - 0.2 * column
+        named = 1 if _NAMING.search(table.cells[column]) else 0.5 * ("description" in table.cells[column].lower())
+        shared = fmean(column in row.merged for row in rows)  # such a cell titles its rows, and names none of them
+        return 2 * worded + 2 * len(set(cells)) / len(cells) - 0.8 * essays + 0.5 * named - shared - 0.2 * column
 
     return max(range(len(table.cells)), key=fitness)

@@ -13,6 +13,7 @@ _TITLES: dict[Shape, str] = {
     "references": "references",
     "sequence": "consecutively numbered entries",
     "numbered": "numbered entries such as “{example}”",
+    "coded": "entries with a code, such as “{example}”",
     "questions": "questions",
     "rows": "rows of the table",
     "column": "values in the column “{label}” of the table",
@@ -44,6 +45,7 @@ _SELECTIONS = {
     "after the first": "except the first",
     "with a number": "",
     "with a name": "",
+    "in one passage": "",
 }
 _PATTERNS = {"URL": "web addresses", "email": "email addresses", "defined": "defined terms"}
 _ENTITIES = {"project": "projects", "people": "people", "date": "dates", "location": "places"}
@@ -53,6 +55,7 @@ _ENTITIES |= {"organisation": "organisations", "city": "cities", "country": "cou
 _ORIGINS: dict[Shape, str] = _TITLES | {
     "fields": "labelled entries",
     "numbered": "entries numbered as “{label}”",
+    "coded": "entries that each have a code",
     "labelled": "sections that each have “{label}”",
     "values": "values of the labelled entries",
     "phrases": "entries of an enumeration",
@@ -100,6 +103,8 @@ def _placed(title: str, series: Series) -> str:
         return f"{title} after “{' '.join(series.introduction.split()[-10:])}”"
     if series.shape in ("phrases", "names"):
         return f"{title} that begins “{' '.join(series.members[0].text.split()[:8])} …”"
+    if series.shape == "entities" and series.introduction:
+        return f"{title} that begins “{' '.join(series.introduction.split()[:8])} …”"
     titles = list(dict.fromkeys(part.title for part in series.parts))
     if len(titles) == 2 and all(titles) and not series.named_titles:
         return f"{title} under {' and '.join(f'“{one[:45]}”' for one in titles)}"

@@ -93,11 +93,14 @@ def _are_blocks(series: Series) -> bool:
 
 
 def _is_one_style(series: Series) -> bool:
+    if series.shape == "coded":  # its codes make it one, however its members are set
+        return True
     return not _are_blocks(series) or len({look_of(_block(member)) for member in series.members}) == 1
 
 
 def _ordinals(series: Series) -> list[dict[str, int]]:
-    return [ordinals_of(_block(member)) for member in series.members] if _are_blocks(series) else [{}]
+    has_ordinals = _are_blocks(series) and series.shape != "coded"
+    return [ordinals_of(_block(member)) for member in series.members] if has_ordinals else [{}]
 
 
 def _steps(ordinals: list[dict[str, int]]) -> list[bool]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from doctally.text.amounts import NUMBER_WORDS
 from doctally.text.kinds import EntityKind
-from doctally.text.words import STOP_WORDS, keywords, stem
+from doctally.text.words import STOP_WORDS, keywords, singular_of, stem, words
 
 # Words of one state are one term, so that "finished" finds "Completed".
 _STATES = {
@@ -172,5 +172,11 @@ def edge_of(words: str) -> Literal["start", "end"] | None:
     return "end" if _END.search(words) else "start" if _START.search(words) else None
 
 
-def kind_of(noun: str) -> EntityKind | None:
-    return _KINDS.get(noun)
+def kind_of(term: str) -> EntityKind | None:
+    return _KINDS.get(term)
+
+
+def kind_of_noun(noun: str) -> EntityKind | None:
+    """By its last word as typed, since "presentations" and "offices" have the stems of people."""
+    last = singular_of("".join(words(noun)[-1:])).replace("iz", "is")
+    return next((kind for kind, nouns in _KIND_NOUNS.items() if last in nouns.replace("iz", "is").split()), None)

@@ -68,7 +68,7 @@ def candidates_in(catalogue: Catalogue, question: TallyQuestion, stated: Sequenc
             continue
         if (steps := steps_for(question.aggregate, sheet) if question.aggregate else {}) is None:
             continue
-        of_set = found.profile.traits | set_features.features_of(found, question, matches, kind_share, said)
+        of_set = found.profile.traits | set_features.features_of(sheet, question, matches, said)
         settled = {i for i, w in enumerate(question.words) if matches[i] in NAMING_MATCHES and w.role not in PREDICATES}
         settled |= {i for i, w in enumerate(question.words) if w.role == "place" and w.term in PLACE_NOUNS}
         may_merge = _may_merge(sheet, question, matches)

@@ -1,6 +1,7 @@
 """What speaks for one way to narrow a set: where it finds the question's words, and what it keeps."""
 
 import math
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -28,9 +29,13 @@ def features_of(
         features["condition describes the set" if describes else "condition not applied"] += 1
     features["asks for a word in the name, no filter"] = "in name" in question.hints and not bindings
     features["filter by what describes it"] = any(before[i] in NAMING_MATCHES for one in bindings for i in one.words)
+    features |= _form_features(question, bindings, after)
+    features["filter on a set with repeated names"] = sheet.set.profile.traits.get("repeated names", 0) * bool(bindings)
     for binding in bindings:
         added = (
-            _comparison_features(sheet, binding) if binding.comparison else _phrase_features(sheet, question, binding)
+            _comparison_features(sheet, binding)
+            if binding.comparison
+            else _phrase_features(sheet, question, binding) | _spread_features(sheet, question, binding)
         )
         for name, value in added.items():
             features[name] += value
@@ -57,6 +62,17 @@ def _word_features(words: tuple[Word, ...], matches: tuple[str, ...]) -> Feature
         for name in names:
             features[name] += 1 / math.sqrt(roles[word.role])  # the words of one title are not independent evidence
     features["all words used"] = all(word.idle or accounts_for(match) for word, match in placed)
+    return features
+
+
+def _form_features(question: TallyQuestion, bindings: Sequence[Binding], matches: Sequence[str]) -> Features:
+    """ "Which risks …" and "How many of the risks …" narrow the set far more often than "What risks …"."""
+    features = {f"{question.form}: filtered": float(bool(bindings))}
+    features |= {f"{question.form}: filter on {binding.match}": 1 for binding in bindings}
+    for word, match in zip(question.words, matches):
+        if not word.idle and word.role != "head" and (not accounts_for(match) or match.startswith("filter on")):
+            fate = "filters" if accounts_for(match) else "could filter" if match == "some records" else "is unused"
+            features[f"{question.form}: {'a name' if word.exact else 'a word'} {fate}"] = 1
     return features
 
 
@@ -112,6 +128,31 @@ def _phrase_features(sheet: Sheet, question: TallyQuestion, binding: Binding) ->
     }
 
 
+def _spread_features(sheet: Sheet, question: TallyQuestion, binding: Binding) -> Features:
+    """Where else the document has the phrase. The right set tends to hold all of its uses."""
+    if not binding.words or binding.match == "path" or binding.condition.negated:
+        return {}
+    first, last, catalogue = min(binding.words), max(binding.words), sheet.catalogue
+    words, following = question.words[first : last + 1], question.words[last + 1 : last + 2]
+    blocks = catalogue.blocks_with(" ".join(word.term for word in words))
+    if binding.match == "no record":
+        return {"no record has what the document has": bool(blocks)}
+    places = (place for index in binding.passed for place in sheet.set.records[index].places)
+    spans = (range(bisect_left(blocks, p.block), bisect_left(blocks, p.until or p.block + 1)) for p in places)
+    held = len(set().union(*spans)) / (len(blocks) or 1)
+    return {
+        "filter holds the phrase's uses": held,
+        "filter holds a name's uses": held * words[0].exact,
+        "filter holds all of the phrase's uses": held == 1,
+        "filter on a phrase that is used once": len(blocks) < 2,
+        "filter on a phrase that is used often": math.log(1 + len(blocks)) / 2,
+        "filter on a word of a heading": all(catalogue.postings(word.term).is_in_heading for word in words),
+        "filter on the document's subject": words[0].term in catalogue.overview.subject,
+        "filter on part of a phrase": not words[0].joint or any(not (one.joint or one.idle) for one in following),
+        "filter on a bare number": all(word.term.isdigit() for word in words),
+    }
+
+
 def count_features(
     sheet: Sheet, question: TallyQuestion, narrowing: Filter, count: int, stated: Sequence[Stated]
 ) -> Features:
@@ -130,6 +171,9 @@ def count_features(
         "count is stated": any(figure.number == count and figure.fit >= 0.5 for figure in stated),
         "count is stated just before": any(s.number == count and first - 3 <= s.place.block <= first for s in stated),
     }
+    kept = ("none", "one", "two", "several")[min(count, 3)]
+    features[f"{question.form}: gives {kept}"] = True
+    features[f"{'filter' if narrowing.bindings else 'whole set'} gives {kept}"] = True
     return {name: 1 for name, is_so in features.items() if is_so}
 
 
@@ -141,4 +185,5 @@ def repeat_features(sheet: Sheet, question: TallyQuestion, is_merged: bool) -> F
         f"{treatment}, asks distinct": "distinct" in question.hints,
         f"{treatment}, asks a list": question.cue != "count",
         f"{treatment}, of values": sheet.set.shape in ("column", "values", "cells", "records"),
+        f"{treatment}, of sections": sheet.set.shape in ("headings", "labelled", "sequence"),
     }

@@ -17,6 +17,7 @@ NOUNS_OF_SHAPE = {
     for shapes, nouns in {
         "headings labelled": "section subsection heading chapter part slide clause title topic article item",
         "sequence": "section item point step paragraph clause part",
+        "coded": "item entry clause",
         "items paragraphs lines": "item point bullet step entry paragraph clause list line thing",
         "options": "option box checkbox item",
         "rows": "row entry line item record table part",
@@ -92,7 +93,8 @@ def _match(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool
     if word.role != "head" and word.term in PLACE_NOUNS:
         return "shape"
     kin = catalogue.kin_of(word.term) if word.form != "quoted" else []
-    if any(catalogue.postings(term).matches.get(found.position) in TITLE_MATCHES for term in kin):
+    others = set(kin).difference(one.term for one in words)  # "the projects in this programme" are no programmes
+    if any(catalogue.postings(term).matches.get(found.position) in TITLE_MATCHES for term in others):
         return "akin"
     if word.role == "head" and is_of_the_kind:
         return "sort of names"

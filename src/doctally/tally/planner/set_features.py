@@ -1,19 +1,22 @@
 """How well a set as a whole suits what is asked, however it is narrowed."""
 
+import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
 from doctally.features import Features
-from doctally.question import TallyQuestion
+from doctally.question import PREDICATES, TallyQuestion
 from doctally.records import IN_A_SENTENCE, NAMING_MATCHES, RecordSet
 from doctally.store.catalogue import Catalogue
+from doctally.tally.cells import Sheet
 from doctally.text.terms import line_of
 
 _FAMILIES = {
     shape: family
     for family, shapes in {
-        "sections": "headings labelled numbered records",
+        "sections": "headings labelled numbered coded records",
         "lists": "items sequence references options",
         "tables": "rows groups",
         "values": "column cells headers values",
@@ -32,6 +35,7 @@ _HINTED = (
     ("main", "steps below its title"),
     ("main", "covers the document"),
 )
+_ELSEWHERE = ("lines before", "headings before", "its section", "other titles", "other text")
 Said = dict[int, frozenset[str]]  # for each set of a document, the question's terms that name it
 
 
@@ -44,23 +48,25 @@ def said_of_sets(question: TallyQuestion, catalogue: Catalogue) -> Said:
     return said
 
 
-def features_of(
-    found: RecordSet, question: TallyQuestion, matches: Sequence[str], kind_share: float, said: Said
-) -> Features:
-    """`matches` are those of the question's words; `kind_share` of the names are of its noun's kind."""
-    traits = defaultdict(float, found.profile.traits)
+def features_of(sheet: Sheet, question: TallyQuestion, matches: Sequence[str], said: Said) -> Features:
+    """`matches` are those of the question's words."""
+    found, catalogue = sheet.set, sheet.catalogue
+    traits, kind_share = defaultdict(float, found.profile.traits), found.profile.kinds.get(str(question.kind), 0)
     noun_match = next((match for word, match in zip(question.words, matches) if word.role == "head"), "nowhere")
     features = {
         **_title_features(found, question, traits),
         **_noun_features(found, question, noun_match, traits),
         **_scope_features(found, question, noun_match, traits),
         **_part_features(found, question, said),
+        **_rival_features(found, question, matches, said),
+        **_nearness_features(found, question, catalogue),
     }
     if question.kind:
         about = "projects" if question.kind == "projects" else "entities"
         by = "recognised" if found.shape == "entities" else "listed"
         features[f"asks for {about}, names {by} as such"] = kind_share
         features[f"asks for {about}, names are none"] = kind_share < 0.2
+        features[f"asks for {about}, all names are such"] = kind_share > 0.9
     return {name: value for name, value in features.items() if value}
 
 
@@ -77,7 +83,45 @@ def _title_features(found: RecordSet, question: TallyQuestion, traits: Features)
         features[f"{match} is asked for"] = len(called & question.terms) / len(called) if called else 0
         features[f"all of the {match} is asked for"] = bool(called) and called <= question.terms
     features["title is asked for, covers its section"] = features["title is asked for"] * traits["covers its section"]
+    lines = [line_of(text) for text in (_label_of(found), found.heading, found.introduction)]
+    pairs = (f" {one.term} {two.term} " for one, two in pairwise(question.words))
+    features["two words in a row are in its title"] = any(pair in line for pair in pairs for line in lines)
+    features["has no title"] = not (found.heading or found.introduction)
     return features
+
+
+def _rival_features(found: RecordSet, question: TallyQuestion, matches: Sequence[str], said: Said) -> Features:
+    """ "Optional tools" is not meant where the question says "required", and another list is called so."""
+    own = said.get(found.position, frozenset())
+    absent = {w.term for w, match in zip(question.words, matches) if not w.idle and match in _ELSEWHERE}
+    rivals = {terms for terms in said.values() if terms & absent}
+    return {
+        "a word that it lacks names another set": bool(rivals),
+        "another set is named by all its words and more": any(own <= terms for terms in rivals),
+        "a condition that it lacks names another set": any(
+            word.role in PREDICATES and word.term in terms & absent for word in question.words for terms in rivals
+        ),
+    }
+
+
+def _nearness_features(found: RecordSet, question: TallyQuestion, catalogue: Catalogue) -> Features:
+    """How much of the question stands in and just above the set. A word counts the more, the rarer it is."""
+    outline = catalogue.overview.outline[found.position]
+    places = [blocks for word in question.words if not word.idle and (blocks := catalogue.postings(word.term).blocks)]
+
+    sliver = math.log10(catalogue.overview.block_count / max(outline.until - outline.first, 10) + 1)
+
+    def share_between(start: int, end: int) -> float:
+        inside = (blocks for blocks in places if bisect_left(blocks, start) < bisect_left(blocks, end))
+        return sum(len(blocks) ** -0.5 for blocks in inside) / (sum(len(blocks) ** -0.5 for blocks in places) or 1)
+
+    return {
+        "words near it": share_between(outline.first - 3, outline.until),
+        "words at its start": share_between(outline.first - 2, outline.first + 1),
+        "a sliver of the document, and no part is asked for": sliver * (not _is_local(question)),
+        "a sliver of the document": sliver,
+        "stands late": outline.first / catalogue.overview.block_count,
+    }
 
 
 def _noun_features(found: RecordSet, question: TallyQuestion, match: str, traits: Features) -> Features:
@@ -107,10 +151,14 @@ def _has_figures_for(found: RecordSet, noun: str) -> bool:
     )
 
 
+def _is_local(question: TallyQuestion) -> bool:
+    return any(word.role in ("section", "place", "value", "modifier") for word in question.words)
+
+
 def _scope_features(found: RecordSet, question: TallyQuestion, noun_match: str, traits: Features) -> Features:
     """A question that names no part of the document tends to mean its main set."""
     family, is_named = _FAMILIES.get(found.shape, "blocks"), noun_match in NAMING_MATCHES
-    is_local = any(word.role in ("section", "place", "value", "modifier") for word in question.words)
+    is_local = _is_local(question)
     return {
         **{
             f"{'local' if is_local else 'global'} question, {trait}": traits[trait]

@@ -15,7 +15,8 @@ from doctally.text.terms import VAGUE_NOUNS, line_of, terms
 
 # A misfit is how much of the question is left unaccounted for.
 LOOSE_FIT, NOUN_IN_PASSING, LACKS_NOUN = 0.5, 1, 2
-FOR_A_BARE_NOUN, FOR_A_LONGER_QUESTION = 8, 30  # sets that are ranked in each document
+FOR_A_BARE_NOUN, FOR_A_LONGER_QUESTION = 12, 30  # sets that are ranked in each document
+MOST_PROMINENT = 4  # are ranked too, as a long document has dozens of small sets that have any word
 # What a set's promise is made of, beside its prominence.
 OF_THE_NOUN, OF_THE_KIND, HAS_FIGURES = 1.5, 0.8, 0.7
 _CLOSENESS = {
@@ -56,6 +57,7 @@ def shortlist(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
     if question.wants_all_entities:
         tagged = [at for at in of_kind if overview.outline[at].only_for == f"contains_{question.kind}"]
         recognised = [found for found in catalogue.sets(tagged) if question.head in terms(found.label)]
+        recognised = [found for found in recognised if not (found.heading or found.introduction)]
         return [*_columns_named(question, catalogue), *recognised]
     usable = ("", "*", question.head, f"contains_{question.kind}")
     outlines = {at: one for at, one in enumerate(overview.outline) if at and one.only_for in usable}
@@ -63,6 +65,8 @@ def shortlist(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
     for index, word in enumerate(question.words):
         for at, closeness in _closeness(question, index, catalogue, outlines).items() if not word.idle else ():
             touch[at] += closeness * (OF_THE_NOUN if word.role == "head" else 1)
+        for at, match in catalogue.postings(word.term).matches.items() if word.idle else ():
+            touch[at] += match in TITLE_MATCHES  # as in "What is on the agenda?"
     is_computed = bool(question.comparisons or question.aggregate)
     promise = {
         at: one.prominence + touch[at] + HAS_FIGURES * (is_computed and one.has_figures)
@@ -70,7 +74,8 @@ def shortlist(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
         if touch[at] or not one.only_for
     }
     size = FOR_A_LONGER_QUESTION if question.telling or is_computed else FOR_A_BARE_NOUN
-    return catalogue.sets(nlargest(size, promise, key=promise.__getitem__))
+    main = nlargest(MOST_PROMINENT, promise, key=lambda at: outlines[at].prominence)
+    return catalogue.sets({*nlargest(size, promise, key=promise.__getitem__), *main})
 
 
 def _columns_named(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
