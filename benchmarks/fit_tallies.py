@@ -48,6 +48,9 @@ EXPECTED = {
     "noun heads a column of figures": -2.5,
     "label is narrower than asked": -3.0,
     "filter on star": 2.5,
+    "asked for, but not by the noun": -1.5,
+    "asks for entities, names are mixed": -1.0,
+    "noun in akin": 0.7,
 }
 EXPECTED_DOUBTS = {
     "some name rests on the recogniser": -1.0,

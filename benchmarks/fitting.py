@@ -9,7 +9,6 @@ from scipy import optimize, sparse
 from doctally.features import Features
 
 FOLDS = 5
-NEGLIGIBLE = 0.04  # smaller weights are left out
 
 
 class Group(NamedTuple):
@@ -51,5 +50,5 @@ def by_fold(groups: Sequence[Group], folds: Sequence[int], expected: Features, p
     for fold in range(FOLDS + 1):
         shown = [group._replace(weight=group.weight * (own != fold)) for group, own in zip(groups, folds)]
         vector = fit(shown, matrix, np.array([expected.get(name, 0.0) for name in names]), penalty)
-        fits.append({name: round(float(value), 2) for name, value in zip(names, vector) if abs(value) >= NEGLIGIBLE})
+        fits.append({name: round(float(value), 2) for name, value in zip(names, vector)})
     return fits

@@ -119,7 +119,9 @@ def test_a_numbered_name_takes_the_title_that_it_is_given_anywhere():
 
 
 def test_a_summary_table_and_its_sections_are_one_set_by_their_codes():
-    rows = "| Id | Title | Severity |\n|---|---|---|\n| F-1 | Locks | High |\n| F-2 | Logs | Low |\n| F-3 | Keys | Low |"
+    rows = (
+        "| Id | Title | Severity |\n|---|---|---|\n| F-1 | Locks | High |\n| F-2 | Logs | Low |\n| F-3 | Keys | Low |"
+    )
     sections = "### F-1 Weak locks\n\nText.\n\n### F-2 No logs\n\nText.\n\n## Minor\n\n### F-3 Old keys\n\nText."
     [findings] = coded_series(tree_of(f"# Audit\n\n{rows}\n\n## Major\n\n{sections}"))
     assert [(member.name, member.fields["Severity"]) for member in findings.members] == [

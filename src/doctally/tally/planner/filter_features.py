@@ -72,7 +72,7 @@ def _form_features(question: TallyQuestion, bindings: Sequence[Binding], matches
     for word, match in zip(question.words, matches):
         if not word.idle and word.role != "head" and (not accounts_for(match) or match.startswith("filter on")):
             fate = "filters" if accounts_for(match) else "could filter" if match == "some records" else "is unused"
-            features[f"{question.form}: {'a name' if word.exact else 'a word'} {fate}"] = 1
+            features[f"{question.form}: {'a name' if word.exact else 'a word'}, which {fate}"] = 1
     return features
 
 

@@ -11,6 +11,7 @@ from doctally.question import PREDICATES, TallyQuestion
 from doctally.records import IN_A_SENTENCE, NAMING_MATCHES, RecordSet
 from doctally.store.catalogue import Catalogue
 from doctally.tally.cells import Sheet
+from doctally.tally.planner.matching import accounts_for
 from doctally.text.terms import line_of
 
 _FAMILIES = {
@@ -61,11 +62,14 @@ def features_of(sheet: Sheet, question: TallyQuestion, matches: Sequence[str], s
         **_rival_features(found, question, matches, said),
         **_nearness_features(found, question, catalogue),
     }
+    if not accounts_for(noun_match):  # as the projects are not, in "How many tasks does the bridge project have?"
+        features["asked for, but not by the noun"] = features["title is asked for"] + features["label is asked for"]
     if question.kind:
         about = "projects" if question.kind == "projects" else "entities"
         by = "recognised" if found.shape == "entities" else "listed"
         features[f"asks for {about}, names {by} as such"] = kind_share
         features[f"asks for {about}, names are none"] = kind_share < 0.2
+        features[f"asks for {about}, names are mixed"] = 0.2 <= kind_share < 0.7
         features[f"asks for {about}, all names are such"] = kind_share > 0.9
     return {name: value for name, value in features.items() if value}
 
