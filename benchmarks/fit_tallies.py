@@ -3,7 +3,7 @@
 usage: python benchmarks/fit_tallies.py EVAL_FOLDER DOCUMENTS_FOLDER LIBRARY
 
 EVAL_FOLDER holds score.py and the sets `projects`, `general` and `practice`. DOCUMENTS_FOLDER holds the PDFs that
-labels/manifest.json names; those that are missing are left out. Generated registers are added. All are read into
+labels/manifest.json names; those that are missing are left out. Generated files are added. All are read into
 the library in the folder LIBRARY, so that the next fit need not read them again.
 
 The present weights pick the rivals that each right candidate is fitted against, so run it twice after new features.
@@ -22,6 +22,7 @@ import numpy as np
 from scipy import special
 
 sys.path[:0] = [sys.argv[1], str(Path(__file__).parents[1] / "tests")]
+import plain_reports
 import registers
 from fitting import Group, by_fold
 from tally_cases import Case, Row, by_document, cases_on, read_labels
@@ -50,6 +51,7 @@ EXPECTED = {
     "filter on star": 2.5,
     "asked for, but not by the noun": -1.5,
     "asks for entities, names are mixed": -1.0,
+    "filter keeps only the phrase itself": -2.0,
     "noun in akin": 0.7,
 }
 EXPECTED_DOUBTS = {
@@ -77,7 +79,8 @@ def load_cases(evaluation: Path, documents: Path, library: Path, scratch: Path) 
     sets = [evaluation / "sets" / name for name in SETS]
     files = [*(folder / "questions.jsonl" for folder in (*sets, LABELS)), LABELS / "facts.jsonl"]
     labelled = [labels for file in files for labels in read_labels(file)]
-    generated = [labels | {"generated": True} for labels in registers.training_set(scratch)]
+    written = [*registers.training_set(scratch), *plain_reports.training_set(scratch)]
+    generated = [labels | {"generated": True} for labels in written]
     questions = by_document(labelled) | by_document(generated)
     folders = [*(folder / "docs" for folder in sets), documents, scratch]
     paths = {path.name: path for folder in folders for path in folder.iterdir()}

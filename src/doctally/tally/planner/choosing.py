@@ -172,7 +172,7 @@ def _near_misses(question: TallyQuestion, left_out: Iterable[Choice], taken: Seq
     """The first few that have further items for the same words, only less closely, as "Objectives" has for goals."""
     known = {record.key for choice in taken for record in choice.best.records}
     unused = set(taken[0].best.unused(question))
-    close = (one for one in left_out if one.is_meant(question) and unused.issuperset(one.best.unused(question)))
+    close = (one for one in left_out if one.is_plausible and unused.issuperset(one.best.unused(question)))
     return list(islice((one for one in close if any(r.key not in known for r in one.best.records)), NEAR_MISSES))
 
 

@@ -134,13 +134,16 @@ def _spread_features(sheet: Sheet, question: TallyQuestion, binding: Binding) ->
         return {}
     first, last, catalogue = min(binding.words), max(binding.words), sheet.catalogue
     words, following = question.words[first : last + 1], question.words[last + 1 : last + 2]
-    blocks = catalogue.blocks_with(" ".join(word.term for word in words))
+    phrase = " ".join(word.term for word in words)
+    blocks = catalogue.blocks_with(phrase)
     if binding.match == "no record":
         return {"no record has what the document has": bool(blocks)}
     places = (place for index in binding.passed for place in sheet.set.records[index].places)
     spans = (range(bisect_left(blocks, p.block), bisect_left(blocks, p.until or p.block + 1)) for p in places)
+    names = {line_of(sheet.set.records[index].name).strip() for index in binding.passed}
     held = len(set().union(*spans)) / (len(blocks) or 1)
     return {
+        "filter keeps only the phrase itself": names == {phrase},
         "filter holds the phrase's uses": held,
         "filter holds a name's uses": held * words[0].exact,
         "filter holds all of the phrase's uses": held == 1,
