@@ -171,10 +171,11 @@ def _may_be_a_missing_value(sheet: Sheet, words: Sequence[Word], index: int) -> 
 def _in_each_match(sheet: Sheet, question: TallyQuestion, span: range) -> Iterator[Binding]:
     first, records = question.words[span[0]], sheet.set.records
     phrase, typed = f" {_phrase(question.words, span)} ", as_typed(question, span)
+    fields = sheet.set.columns if sheet.set.shape != "cells" else ()  # a row's other cells do not describe a cell
     matches = [
         ("path", plan.SECTION, [path_line(record) for record in records]),
         ("name", plan.NAME, [line_of(record.name) for record in records]),
-        *(("field", label, [line_of(r.fields.get(label, "")) for r in records]) for label in sheet.set.columns),
+        *(("field", label, [line_of(r.fields.get(label, "")) for r in records]) for label in fields),
         ("text", plan.TEXT, [phrase * sheet.catalogue.mentions(record, phrase.strip()) for record in records]),
     ]
     is_the_noun = all(question.words[index].role == "head" for index in span)
