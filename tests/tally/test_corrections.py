@@ -219,3 +219,12 @@ def test_a_library_of_an_earlier_release_keeps_its_chats_and_corrections(home, a
             "Total budget: $54,120",
         ]
         assert not any(correcting.is_outdated(workspace, turn) for turn in turns[:3])
+
+
+def test_a_library_of_format_4_keeps_its_collections_tables_marks_and_plans(home):
+    shutil.unpack_archive(FIXTURES / "used-format-4.zip", home)
+    with Library(home) as library:
+        assert list(library.collections.get("Plans").documents) == ["works.pdf"]
+        assert library.tables.get("Owners").rows["works.pdf"]["Owner"].text == "Harbour Trust"
+        assert names(library, "How many hazards are there?") == ["Flood", "Fire"]
+        assert names(library, "Which sites are by the sea?") == ["Quay"]
