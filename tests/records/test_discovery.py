@@ -102,6 +102,12 @@ def test_tables_of_other_things_are_not_joined():
     assert ["Dig", "Pour", "Design"] not in name_lists(text)
 
 
+@pytest.mark.parametrize(("headers", "is_a_set"), [("Monday | Tuesday", True), ("Site | City", False)])
+def test_the_cells_of_a_table_are_one_set_only_where_its_columns_are_alike(headers, is_a_set):
+    found = name_lists(f"| {headers} |\n|---|---|\n| Yoga | Chess |\n| Choir | Drama |")
+    assert (["Yoga", "Chess", "Choir", "Drama"] in found) == is_a_set
+
+
 def test_the_same_members_make_one_series():
     text = "# Plan\n\n## Phase 1: Dig\n\nLead: Ann\n\nCost: 5\n\n## Phase 2: Pour\n\nLead: Bo\n\nCost: 6"
     [phases] = [s for s in find_series(tree_of(text)) if s.members[0].name == "Phase 1: Dig" and len(s.members) == 2]

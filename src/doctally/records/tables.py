@@ -19,7 +19,7 @@ ESSAY = 80  # characters
 MAX_CELLS = 150  # in a table that may be a timetable, or a list set in columns
 _NAMING = re.compile(r"(?i)\b(?:name|title|project|item|task|company|product|topic|session|event|activity)")
 _SURCHARGE = re.compile(r"(?i)(?:sales )?(?:tax|vat|gst|shipping|delivery|freight|postage|discount|tip)\b")
-_WEEKDAY = re.compile(r"(?i)(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?")
+_WEEKDAY = re.compile(r"(?i)(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?")
 _CODE = re.compile(r"[A-Za-z]{1,8}[ #.-]?\d[\w.-]{0,6}|\d+[A-Z]\w{0,4}")
 
 
@@ -71,8 +71,15 @@ def _row_runs(tree: Tree, table: Block, rows: list[int], introduction: str) -> I
             members = [row for row, _ in texts]
         if column != naming:
             yield Run(series_at("column", members, header), (layout, column), (len(layout), column))
-    if len(rows) < len(cells) <= MAX_CELLS:
+    if len(rows) < len(cells) <= MAX_CELLS and _has_like_columns(table):
         yield Run(series_at("cells", sorted(cells, key=lambda member: member.block)), "cells")
+
+
+def _has_like_columns(table: Block) -> bool:
+    """As a timetable has, or a list that is set in columns. Under "Site" and "City" stand things of two sorts."""
+    return all(
+        not _is_worded(header) or _WEEKDAY.match(header) or re.search(r"\d", header) for header in table.cells[1:]
+    )
 
 
 def _row_names(rows: list[Block], naming: int) -> list[str]:
