@@ -138,3 +138,16 @@ def test_a_chosen_reading_holds_in_the_documents_next_version(library, tmp_path)
     path.write_text(SHIPMENTS + "SH-08,Skua Cargo,Cork,Mixers,9 March 2026,3,$70\n")
     library.add(path, replace=True)
     assert library.ask(question).counted == other.counted
+
+
+def test_a_column_that_only_describes_the_things_does_not_name_them(library, tmp_path):
+    risks = {"Late steel": "Supply", "Flood": "External", "Bad welds": "Technical", "Protests": "External"}
+    rows = [f"{number},{risk},{category},{number % 2 + 4}" for number, (risk, category) in enumerate(risks.items(), 1)]
+    (tmp_path / "register.csv").write_text("\n".join(["Risk ID,Description,Risk Category,Severity", *rows]))
+    library.add(tmp_path / "register.csv")
+    for question, expected in {
+        "Which risks are in the External category?": ["Flood", "Protests"],
+        "How many risks have a severity of 5?": ["Late steel", "Bad welds"],
+        "List the risk categories": ["Supply", "External", "Technical"],
+    }.items():
+        assert [item.name for item in library.ask(question).items] == expected

@@ -125,6 +125,8 @@ EDGE_WORDS = {
     "end": "end finish completion due until expire expiry expiration deadline close",
 }
 _ROOTS = {edge: re.sub(r"(?<=\w{4})e\b", "", "|".join(map(stem, own.split()))) for edge, own in EDGE_WORDS.items()}
+# After a noun, these still head the things themselves: "Project name", unlike "Project dates".
+NAMING_TERMS = frozenset(keywords("name title description summary id number no code"))
 _START = re.compile(rf"(?i)\b(?:{_ROOTS['start']}|from\b)")
 _END = re.compile(rf"(?i)\b(?:{_ROOTS['end']})|^to$")
 _PLURAL_WITHOUT_S = re.compile(

@@ -9,7 +9,7 @@ from doctally.question import Word
 from doctally.records import LOOSE_MATCHES, NAMING_MATCHES, NEARBY_MATCHES, Record, RecordSet, is_short
 from doctally.tally.cells import Sheet
 from doctally.text.files import FILE_KINDS
-from doctally.text.terms import line_of, terms
+from doctally.text.terms import NAMING_TERMS, line_of, terms
 
 # What people call a set by its looks, whatever it is about.
 NOUNS_OF_SHAPE = {
@@ -35,7 +35,6 @@ TITLE_MATCHES = NAMING_MATCHES[:4]
 # A word in one of these says something of all the records.
 DESCRIBING = (*NAMING_MATCHES, *LOOSE_MATCHES, "shape", "akin", "sort of names", "every text", "not there anyway")
 _IN_ORDER = (*NAMING_MATCHES, "kind", "shape", "marks", "columns")
-_NAMING = set(terms("name title description summary id number no code"))
 
 
 def accounts_for(match: str) -> bool:
@@ -150,4 +149,4 @@ def _is_called(found: RecordSet, term: str) -> bool:
 def _only_qualifies(noun: Word, label: str) -> bool:
     """Under "Project dates" stand dates, but under "Project name" projects."""
     parts = line_of(re.sub(r"\(.*", "", label)).split()
-    return len(parts) == 2 and parts[0] == noun.term and parts[1] not in _NAMING
+    return len(parts) == 2 and parts[0] == noun.term and parts[1] not in NAMING_TERMS

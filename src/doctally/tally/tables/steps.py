@@ -52,7 +52,7 @@ def _all_steps(table: Table) -> Iterator[Step]:
     if "group" in question.cues:
         yield from _groups(table)
     for column in table.columns if not asks_for_a_figure else []:
-        if column.hinted_by or column.names_rows or column in _naming(table):
+        if (column.hinted_by or column.names_rows or column in _naming(table)) and not column.only_describes_the_things:
             yield _step(table, "list", {"name": column}, **_listing(column))
     for column in table.columns:
         if column.kind != "text" or not asks_for_a_figure:
@@ -113,13 +113,14 @@ def _listing(column: Column) -> dict[str, Any]:
 
 def _counts(table: Table) -> Iterator[Step]:
     question, noun = table.question, _noun(table.question, table.question.noun)
-    named = [column for column in table.columns if not column.hinted_by.isdisjoint(question.noun[-1:])]
+    others = [column for column in table.columns if not column.only_describes_the_things]
+    named = [column for column in others if not column.hinted_by.isdisjoint(question.noun[-1:])]
     meant = next((column for column in named if column.kind != "amount"), None)
     name = meant.label if meant and not meant.names_rows else None  # the rows go by what the noun means
     rows = _step(table, "count", {"counted": meant} if meant else {}, noun=noun, name=name)
     rows.features[f"count: the noun is {'no column' if not named else f'a column of {named[0].kind}'}"] = 1
     yield rows
-    for column in table.columns:
+    for column in others:
         if column.repeats and (column.hinted_by or column.names_rows or "distinct" in question.cues):
             yield _step(
                 table, "distinct", {"distinct": column}, noun=noun or "values", name=column.label, distinct=True

@@ -14,7 +14,7 @@ from doctally.records import NAMING_MATCHES, Record
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import verdict
 from doctally.tally.plan import AMOUNT, NAME, SECTION, Condition, Occurs
-from doctally.text.terms import are_akin, is_plural
+from doctally.text.terms import NAMING_TERMS, are_akin, is_plural
 from doctally.text.values import Value, holds_money, is_blank
 from doctally.text.words import STOP_WORDS, plural_of, words
 
@@ -198,6 +198,14 @@ class Column:
         if found.label:
             return self.label == found.label
         return 2 * sum(record.fields.get(self.label) == record.name for record in found.sample) > len(found.sample)
+
+    @cached_property
+    def only_describes_the_things(self) -> bool:
+        """Under "Risk category" stand categories, so it does not name the risks that are asked for."""
+        question = self.table.question
+        asked = [question.terms[at] for at in question.noun]
+        has_the_noun = bool(asked) and asked[-1] in self.terms[:-1] and self.terms[-1] not in asked
+        return has_the_noun and self.terms[-1] not in NAMING_TERMS and self.repeats and not self.names_rows
 
     @cached_property
     def named_by(self) -> Span:
