@@ -3,6 +3,7 @@
 import pytest
 
 from doctally import DoctallyError, Library
+from doctally.answering.steering import remembered
 from doctally.tally import plan_from, sheets_for
 from doctally.workspace import editing
 from doctally.workspace.chats import Chats
@@ -76,6 +77,47 @@ def test_a_plan_hides_no_document_that_it_was_not_written_for(workspace, add):
     add(["Screws,Leeds,Open,$5,1 May 2025", "Pins,York,Open,$6,2 May 2025"], "more-orders.csv")
     assert workspace.ask(ORDERS).count == 7
     assert workspace.ask(ORDERS, ["orders.csv"]).count == 3
+
+
+def test_a_plan_answers_no_question_that_only_has_its_keywords(workspace):
+    plan = workspace.ask(ORDERS).plan | {"where": [IN_LEEDS]}
+    pairs = {
+        ORDERS: ["Who ordered?", "Why was it ordered?", "How many different orders are there?"],
+        "How many orders are paid and in Leeds?": ["How many orders are paid or in Leeds?"],
+        "How many orders came from Leeds?": ["How many orders came to Leeds?"],
+        "How many rules say must?": ["How many rules say may?"],
+        "How many dates are in the contract?": ["How many dates are in the invoice?"],
+        "When is the order?": ["Where is the order?"],
+    }
+    for question, others in pairs.items():
+        workspace.ask(question, plan=plan)
+        with workspace.corpus() as corpus:
+            assert [one for one in (question, *others) if remembered(one, corpus)] == [question]
+    with workspace.corpus() as corpus:
+        alike = ["Please list all the orders", "What is the number of orders?", "How many orders do we have in total?"]
+        assert [one for one in alike if not remembered(one, corpus)] == []
+
+
+def test_a_further_document_does_not_join_without_the_conditions_of_the_plan(workspace, add):
+    (own,) = workspace.ask(ORDERS).plan["sets"]
+    workspace.ask(ORDERS, plan={"sets": [{"id": own, "where": [IN_LEEDS]}], "noun": "orders", "join": False})
+    add(["Screws,Leeds,Open,$5,1 May 2025", "Pins,York,Open,$6,2 May 2025"], "more-orders.csv")
+    assert workspace.ask(ORDERS).count == 7  # and not those in Leeds of one with all of the other
+
+
+def test_a_plan_does_not_pass_to_another_set_of_its_title(workspace, tmp_path):
+    def add(*lists):
+        (tmp_path / "a.md").write_text("# Canal\n\n" + "\n\n".join(f"## Risks\n\n{one}" for one in lists))
+        workspace.add(tmp_path / "a.md", replace=True)
+
+    outside, inside = "- Flood\n- Gale", "- Fire\n- Theft\n- Rot"
+    add(outside, inside)
+    own = next(one for one in workspace.sets(["a.md"]) if one.examples == ["Flood", "Gale"])
+    workspace.ask("How many are outdoors?", ["a.md"], plan={"sets": own.id})
+    add(inside, outside + "\n- Frost")
+    assert [item.name for item in workspace.ask("How many are outdoors?", ["a.md"]).items][-1] == "Frost"
+    add(inside)
+    assert "your_plan" not in workspace.ask("How many are outdoors?", ["a.md"]).trace
 
 
 def opened(workspace, question):

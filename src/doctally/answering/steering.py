@@ -10,13 +10,13 @@ from dataclasses import replace
 from doctally.answer import Answer, Corrected
 from doctally.answering import comparing, scope
 from doctally.answering.plans import answer_to_plan
-from doctally.answering.readings import forget_earlier, key_of
+from doctally.answering.readings import forget_earlier, question_key
 from doctally.errors import DoctallyError
 from doctally.store import corrections
 from doctally.store.corpus import Corpus
 from doctally.store.corrections import Anchor, Correction
 from doctally.store.sets import EXAMPLES
-from doctally.tally import POSITION, Plan, conditions_in, plan_from, sheets_for
+from doctally.tally import POSITION, Plan, Sheet, Source, conditions_in, plan_from, sheets_for
 from doctally.text.words import words
 
 
@@ -28,21 +28,10 @@ def answer_as_planned(question: str, plan: Plan, corpus: Corpus, names: Sequence
     asked = scope.narrow(text, named, corpus).documents | homes
     answer = answer_to_plan(plan, corpus)
     answer.question, answer.trace["filter"] = question, [document.name for document in asked.values()]
-    anchors = [
-        Anchor(
-            sheet.catalogue.document.digest,
-            [record.name for record in sheet.set.records[:EXAMPLES]],
-            page=None,
-            quote="",
-            is_only=True,
-            source=source.model_dump(mode="json", exclude_defaults=True),
-            title=sheet.set.title,
-        )
-        for source, sheet in zip(plan.sets, sheets)
-    ]
+    anchors = [_anchor_of(source, sheet, corpus) for source, sheet in zip(plan.sets, sheets)]
     steps = plan.model_dump(mode="json", exclude_defaults=True, exclude={"sets"})
     compares = plan.compare or comparing.answer_across(question, None, corpus)
-    key = _key_of_comparison(question) if compares else key_of(text)
+    key = _key_of_comparison(question) if compares else question_key(text)
     made = Correction("plan", f"Changed the plan for “{question}”", anchors, key, [], [])
     return answer, replace(made, steps=steps, scope=sorted(document.digest for document in asked.values()))
 
@@ -50,7 +39,7 @@ def answer_as_planned(question: str, plan: Plan, corpus: Corpus, names: Sequence
 def remember(db: sqlite3.Connection, answer: Answer, made: Correction) -> None:
     kept = next((one for one in corrections.of_documents(db, made.scope) if replace(one, id=0) == made), None)
     if not kept:
-        forget_earlier(db, {made.noun, key_of(answer.question)}, made.scope)
+        forget_earlier(db, made, answer.question)
         corrections.insert(db, made)
         kept = replace(made, id=corrections.latest(db))
     _credit(answer, kept)
@@ -63,7 +52,7 @@ def remembered(question: str, corpus: Corpus, own: Answer | None = None, compare
     """
     if not (made := [one for one in corpus.corrections() if one.action == "plan"]):
         return None
-    keys = [_key_of_comparison(question), *([] if compares else [key_of(question)])]
+    keys = [_key_of_comparison(question), *([] if compares else [question_key(question)])]
     digests = {document.digest for document in corpus.documents.values()}
     made = [one for one in reversed(made) if one.noun in keys]
     for kept in sorted(made, key=lambda one: (digests != set(one.scope), not digests <= set(one.scope))):
@@ -78,6 +67,20 @@ def remembered(question: str, corpus: Corpus, own: Answer | None = None, compare
 def _key_of_comparison(question: str) -> str:
     """Every word counts, as "only in a.pdf" is not "only in b.pdf"."""
     return f"compare: {' '.join(words(question))}"
+
+
+def _anchor_of(source: Source, sheet: Sheet, corpus: Corpus) -> Anchor:
+    """A set that was made for one question gets no title, as those for other questions have the same one."""
+    document, found = sheet.catalogue.document, sheet.set
+    return Anchor(
+        document.digest,
+        [record.name for record in found.records[:EXAMPLES]],
+        page=None,
+        quote="",
+        is_only=sum(one.title == found.title for one in corpus.narrowed([document]).summaries()) < 2,
+        source=source.model_dump(mode="json", exclude_defaults=True),
+        title="" if found.shape in ("pointed", "extracted") else found.title,
+    )
 
 
 def _credit(answer: Answer, kept: Correction) -> Answer:
@@ -104,12 +107,14 @@ def _plan_in(kept: Correction, corpus: Corpus) -> Plan | None:
 
 
 def _id_now(anchor: Anchor, document: Corpus) -> str | None:
-    """A set has another id in each version, and is known there by its title and its first names."""
+    """A set has another id in each version, and is known there by its title, or among several by its first names."""
     if document.set_with_id(anchor.source["id"]):
         return str(anchor.source["id"])
+    if not anchor.title:
+        return None
     sets = [(len(set(one.examples) & set(anchor.names)), one) for one in document.summaries()]
     namesakes = [(shared, one) for shared, one in sets if one.title == anchor.title]
-    if len(namesakes) == 1:
+    if len(namesakes) == 1 and anchor.is_only:
         return namesakes[0][1].id
     alike = [(shared, one) for shared, one in namesakes if shared]
     alike = alike or [(shared, one) for shared, one in sets if one.examples == anchor.names]
@@ -125,6 +130,9 @@ def _widened(plan: Plan, own: Answer, kept: Correction, corpus: Corpus) -> Plan 
     other = plan_from(own.plan) if own.plan else None
     if not other or other.changed(sets=plan.sets, noun=plan.noun, join=plan.join) != plan:
         return None
+    ids = {source.id for source in other.sets}
+    if any(source not in other.sets and (source.where or source.id in ids) for source in plan.sets):
+        return None  # the user changed one set's own conditions, and the further sets would not follow
     sheets = sheets_for(other, corpus)
     added = [source for source, sheet in zip(other.sets, sheets) if sheet.document in further]
     return plan.changed(sets=(*plan.sets, *added), join=other.join)

@@ -21,7 +21,7 @@ class Anchor:
     page: int | None
     quote: str
     is_only: bool  # it stands for all that has its name, and not for one row among several
-    # Where it stands for one of a plan's sets, whose first names it then has.
+    # Where it stands for one of a plan's sets, whose first names it then has. `is_only` is then of its title.
     source: dict[str, Any] = field(default_factory=dict)
     title: str = ""
 

@@ -14,6 +14,7 @@ from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.tally import Plan, Source, plan_from, run, sheets_for
 from doctally.text.words import plural_of
+from doctally.workspace.editing import tests_of
 from doctally.workspace.pointing import Pointing
 from doctally.workspace.workspace import Workspace
 
@@ -73,7 +74,7 @@ def finish(workspace: Workspace, answer: Answer, pointing: Pointing) -> Plan:
     """Store the marks as a set of each document, and return the plan that answers the question from those."""
     if not (marked := pointing.marked()):
         raise DoctallyError("Point at one of the things first.")
-    is_a_revision = bool(_sets_behind(workspace, answer, pointing))
+    revised = {one.id for one in _sets_behind(workspace, answer, pointing).values()}
     noun, question, sources = noun_of(answer), question_key(answer.question), []
     with workspace.transaction() as db:
         db.execute("BEGIN IMMEDIATE")
@@ -82,7 +83,7 @@ def finish(workspace: Workspace, answer: Answer, pointing: Pointing) -> Plan:
             sources.append(Source(id=pointed.keep(db, pointing.documents[digest], question, noun, anchors)))
     plain = Plan(sets=tuple(sources), distinct=pointing.step.once, join=pointing.step.once, noun=noun)
     with workspace.corpus() as corpus, suppress(DoctallyError):  # the new sets may lack a column
-        fuller = _with_steps(plain, plan_from(answer.plan), is_a_revision) if answer.plan else plain
+        fuller = _with_steps(plain, plan_from(answer.plan), revised) if answer.plan else plain
         sheets_for(fuller, corpus)
         return fuller
     return plain
@@ -98,10 +99,11 @@ def delete(workspace: Workspace, set_id: str) -> None:
         pointed.delete(db, set_id)
 
 
-def _with_steps(plain: Plan, earlier: Plan, is_a_revision: bool) -> Plan:
-    """What was computed is computed again. The marks replace the conditions, unless those were added to marks."""
-    if is_a_revision:
-        return earlier.changed(sets=plain.sets, distinct=plain.distinct, join=plain.join, occurs=None)
+def _with_steps(plain: Plan, earlier: Plan, revised: set[str]) -> Plan:
+    """What was computed is computed again. The marks replace the conditions, except those on `revised` marks."""
+    if revised:
+        where = tuple(tests_of(earlier.changed(sets=tuple(one for one in earlier.sets if one.id in revised))))
+        return earlier.changed(sets=plain.sets, where=where, distinct=plain.distinct, join=plain.join, occurs=None)
     is_a_share = earlier.compute and earlier.compute.op == "share"  # of what the conditions left out
     if plain.distinct or is_a_share:
         return plain

@@ -1,11 +1,13 @@
 """The panel in which to choose what is counted."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from doctally.store.corpus import Corpus
 from doctally.tally import Plan
+from doctally.ui.dialogs import reporting
 from doctally.ui.steering.editor import Editor
 from doctally.ui.text import label, show
 from doctally.workspace import editing
@@ -61,15 +63,15 @@ def _show_offer(
         st.button(
             f"**{about.count:,}** {label(about.source)} :gray[{label(about.names or '–')}]",
             f"offer-{'counted-' * is_counted}{key}",
-            on_click=count,
-            args=(False,),
+            on_click=reporting(partial(count, as_well=False)),
             type="tertiary",
             width="stretch",
             wrap=True,
         )
         looks: dict[str, Any] = {"type": "tertiary", "size": "medium"}
         if plan and counted and not is_counted:
-            st.button("Count these too", f"also-{key}", on_click=count, args=(True,), icon=":material/add:", **looks)
+            count_too = reporting(partial(count, as_well=True))
+            st.button("Count these too", f"also-{key}", on_click=count_too, icon=":material/add:", **looks)
         elif plan and is_counted and len(counted) > len(offer.ids):
             without = editing.parted(plan, offer.ids), editor.opened
             st.button(
