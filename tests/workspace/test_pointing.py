@@ -5,8 +5,9 @@ from pdfs import PROSE, flow, heading, item, para, table
 
 from doctally import Library, Settings
 from doctally.events import ignore
+from doctally.reading.blocks import Block
 from doctally.rebuilding import rebuild
-from doctally.records.pointing import Spot
+from doctally.records.pointing import Pointed, Spot, anchors_of
 from doctally.store.chats import Turn
 from doctally.workspace import correcting, pointed
 from doctally.workspace.workspace import Workspace
@@ -172,3 +173,36 @@ def test_the_set_is_listed_remembered_revised_carried_and_erased(workspace, add,
     workspace.remove("canal.md")
     workspace.close()
     assert b"Sluice" not in (home / "library.sqlite3").read_bytes()
+
+
+def test_marks_that_are_gone_do_not_pass_their_question_to_other_marks(workspace, add):
+    add("Lock,State\nUpper,Open\nLower,Open", "locks.csv")
+    user = User(workspace, "How many locks can a boat pass?")
+    user.click("Upper")
+    user.finish()
+    add("Lock,State\nNorth,Shut\nSouth,Shut\nWest,Shut", "locks.csv")
+    other = User(workspace, "How many locks need repair?")
+    other.click("North")
+    other.finish()
+    assert "your_plan" not in workspace.ask("How many locks can a boat pass?").trace
+
+
+def test_a_condition_on_the_marks_outlasts_their_revision(workspace, add):
+    add("Lock,State\nUpper,Open\nMiddle,Shut\nLower,Open", "locks.csv")
+    user = User(workspace, "How many can a boat pass?")
+    assert len(user.click("Upper")) == 3
+    (own,) = user.finish().plan["sets"]
+    plan = {"sets": [{"id": own, "where": [{"column": "State", "value": "Open"}]}]}  # as "Count these too" leaves it
+    workspace.ask(user.answer.question, plan=plan)
+    assert User(workspace, user.answer.question).finish().count == 2
+
+
+def test_marks_are_found_again_among_twins_and_in_changed_lines():
+    def blocks(*pages):
+        return [Block("paragraph", text, page) for page, texts in enumerate(pages, 1) for text in texts]
+
+    old = blocks(["Carried.", "Weir costs $4"], ["Carried.", "Carried.", "We rang Ann Lee."])
+    marks = {Spot(1): "Weir", Spot(2): "first", Spot(3): "second", Spot(4, 8, 15): "Ann Lee"}
+    new = blocks(["Of the Weir", "Weir costs $5", "Carried."], ["Ann Lee rang.", "Carried.", "Carried."])
+    found = Pointed("id", "things", anchors_of(old, marks)).found_in(new)
+    assert found == {Spot(1): "Weir", Spot(4): "first", Spot(5): "second", Spot(3, 0, 7): "Ann Lee"}

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from doctally.indexing.mentions import Mention
 from doctally.indexing.places import is_place, place_type
@@ -68,8 +68,9 @@ def _by_passage(tree: Tree, mentions: Sequence[Mention], everybody: int) -> Iter
 def _take_lines_below(tree: Tree, people: Sequence[Member], end: int) -> None:
     """Under a name that has a line to itself stand that person's post and employer."""
     starts = sorted(person.block for person in people)
+    next_starts = dict(pairwise(starts))
     for person in people if len(set(starts)) == len(starts) else []:
-        following = next((start for start in starts if start > person.block), max(end, person.block + 3))
+        following = next_starts.get(person.block, max(end, person.block + 3))
         below = tree.blocks[person.block : min(following, person.block + MAX_LINES)]
         lines = [*takewhile(lambda block: block.kind in ("paragraph", "field") and len(block.text) < SHORT_LINE, below)]
         if len(lines) > 1 and len(lines[0].text) < 2 * len(person.name):

@@ -15,6 +15,7 @@ from doctally.text.dates import month_of
 _ORDINAL = re.compile(r"[(\[]?(\d{1,3}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})(?:[.)\]]+|(?<=\d))(?:\s|$)")
 _RESTARTING = ("section", "step", "item", "question", "task")
 _PROMINENCE = {"heading": 2, "caption": 2, "group": 1}
+_ALIKE_IN_ALL = 4  # the highest `_likeness`
 
 
 def ordinals_of(block: Block) -> dict[str, int]:
@@ -38,7 +39,7 @@ def sequences(tree: Tree) -> Iterator[Run]:
             if value == 1:
                 chains.append(chain := [])
             elif rivals := waiting[way, value]:
-                chain = max(reversed(rivals), key=lambda rival: _fit(tree, rival, block))
+                chain = _likeliest(tree, rivals, block)
                 rivals.remove(chain)
             else:
                 continue
@@ -51,6 +52,12 @@ def sequences(tree: Tree) -> Iterator[Run]:
         if len(chain) > (1 if first.bold else 2) and not are_siblings:
             series = series_at("sequence", members_until_next(tree, chain, tree.introduction(chain[0])))
             yield Run(series, ("numbered titles", round(first.size)) if first.bold else None)
+
+
+def _likeliest(tree: Tree, rivals: list[list[int]], block: Block) -> list[int]:
+    """The latest of those that fit best. Every list that has ended still waits, so a perfect fit ends the search."""
+    perfect = next((rival for rival in reversed(rivals) if _fit(tree, rival, block) == _ALIKE_IN_ALL), None)
+    return perfect or max(reversed(rivals), key=lambda rival: _fit(tree, rival, block))
 
 
 def _fit(tree: Tree, chain: list[int], block: Block) -> int:

@@ -1,6 +1,7 @@
 """What is kept of a set that the user pointed at: the text of its things, by which they are found again."""
 
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from doctally.records.pointing.traits import traits_of_block
 from doctally.records.tree import Tree
 
 IN_AN_EARLIER_VERSION = " in an earlier version"  # how the title of a set ends that was carried to a new one
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Anchor(NamedTuple):
@@ -38,14 +40,20 @@ class Pointed:
         by_text: dict[str, list[int]] = defaultdict(list)
         for position, block in enumerate(blocks):
             by_text[block.text].append(position)
-        found: dict[Spot, str] = {}
+        unchanged: dict[tuple[str, int, int], list[Anchor]] = defaultdict(list)
+        changed: dict[tuple[str, int | None], list[Anchor]] = defaultdict(list)
         for anchor in self.anchors:
-            twins = [anchor.spot._replace(block=position) for position in by_text.get(anchor.text, [])]
-            if spot := _nearest(anchor, twins, found, blocks):
-                found[spot] = anchor.name
-        for anchor in (one for one in self.anchors if one.text not in by_text):
-            if spot := _nearest(anchor, _namesakes(anchor, blocks), found, blocks):
-                found[spot] = anchor.name
+            if anchor.text in by_text:
+                unchanged[anchor.text, anchor.spot.start, anchor.spot.end].append(anchor)
+            else:
+                changed[_known_by(anchor)].append(anchor)
+        found: dict[Spot, str] = {}
+        for (text, start, end), anchors in unchanged.items():
+            found |= _placed(anchors, [Spot(position, start, end) for position in by_text[text]], blocks)
+        by_word = _positions_by_word(blocks) if changed else {}
+        for (words, offset), anchors in changed.items():
+            free = [spot for spot in _namesakes(words, offset, blocks, by_word) if spot not in found]
+            found |= _placed(anchors, free, blocks)
         return found
 
 
@@ -71,23 +79,46 @@ def carried(pointed: Pointed, old: Sequence[Block], new: Sequence[Block]) -> Poi
     return replace(pointed, anchors=anchors_of(new, names), is_carried=True)
 
 
-def _namesakes(anchor: Anchor, blocks: Sequence[Block]) -> list[Spot]:
-    """For a block that has changed: the same words, or a block that opens with its name."""
-    body = [(position, block) for position, block in enumerate(blocks) if block.kind not in FURNITURE]
+def _known_by(anchor: Anchor) -> tuple[str, int | None]:
+    """In a block that has changed: its words, wherever they stand; or its name, and where that stood in the block."""
     if anchor.spot.end:
-        words = anchor.text[anchor.spot.start : anchor.spot.end]
-        return [Spot(position, *span) for position, block in body for span in occurrences(words, block.text)]
+        return anchor.text[anchor.spot.start : anchor.spot.end], None
     name = anchor.name.removesuffix("…")
-    offset = max(anchor.text.replace(" | ", " ").find(name), 0)
-    starts = ((position, occurrences(name, block.text.replace(" | ", " "))) for position, block in body)
+    return name, max(anchor.text.replace(" | ", " ").find(name), 0)
+
+
+def _positions_by_word(blocks: Sequence[Block]) -> dict[str, list[int]]:
+    by_word: dict[str, list[int]] = defaultdict(list)
+    for position, block in enumerate(blocks):
+        for word in set(_WORD.findall(block.text)) if block.kind not in FURNITURE else ():
+            by_word[word].append(position)
+    return by_word
+
+
+def _namesakes(words: str, offset: int | None, blocks: Sequence[Block], by_word: Mapping[str, list[int]]) -> list[Spot]:
+    """Only the blocks with the rarest of the words are read."""
+    positions = min((by_word.get(word, []) for word in _WORD.findall(words)), key=len, default=[])
+    if offset is None:
+        return [Spot(position, *span) for position in positions for span in occurrences(words, blocks[position].text)]
+    starts = ((position, occurrences(words, blocks[position].text.replace(" | ", " "))) for position in positions)
     return [Spot(position) for position, spans in starts if any(abs(start - offset) < 4 for start, _ in spans)]
 
 
-def _nearest(anchor: Anchor, spots: Sequence[Spot], taken: Mapping[Spot, str], blocks: Sequence[Block]) -> Spot | None:
-    def distance(spot: Spot) -> tuple[bool, int]:
-        return blocks[spot.block].page != anchor.page, abs(spot.block - anchor.spot.block)
+def _placed(anchors: Sequence[Anchor], spots: Sequence[Spot], blocks: Sequence[Block]) -> dict[Spot, str]:
+    """Each anchor takes one of the spots, while they last."""
+    free = sorted(spots)
+    return {free.pop(_nearest(anchor, free, blocks)): anchor.name for anchor in anchors[: len(spots)]}
 
-    at = bisect_left(spots, anchor.spot)
-    if anchor.spot in spots[at : at + 1] and anchor.spot not in taken:
-        return anchor.spot
-    return min((spot for spot in spots if spot not in taken), key=distance, default=None)
+
+def _nearest(anchor: Anchor, spots: Sequence[Spot], blocks: Sequence[Block]) -> int:
+    """Its index among the sorted spots: the nearest to where it stood, on its old page if there is one."""
+
+    def page_of(spot: Spot) -> int:
+        return blocks[spot.block].page or 0
+
+    def distance(at: int) -> tuple[bool, bool, int]:
+        return page_of(spots[at]) != page, spots[at] != anchor.spot, abs(spots[at].block - anchor.spot.block)
+
+    page, after = anchor.page or 0, bisect_left(spots, anchor.spot)
+    on_its_page = bisect_left(spots, page, key=page_of), bisect_right(spots, page, key=page_of) - 1
+    return min((at for at in sorted({after - 1, after, *on_its_page}) if 0 <= at < len(spots)), key=distance)

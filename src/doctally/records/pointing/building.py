@@ -1,8 +1,10 @@
 """Make records of what the user marked, with the fields that stand in and under each."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import pairwise
 
 from doctally.reading import cues
@@ -43,6 +45,7 @@ def pointed_set(tree: Tree, names: Mapping[Spot, str], title: str, set_id: str) 
     has_headers = not any(tree.blocks[spot.block].kind == "table" and not spot.end for spot in names)
     members: list[Member] = []
     below: dict[Member, dict[str, str]] = {}
+    bounds_in = cache(partial(_bounds_of_forms, tree))
     for spot in sorted(names):
         block = tree.blocks[spot.block]
         is_a_form = bool(label) and _label_of(block) == label
@@ -54,7 +57,9 @@ def pointed_set(tree: Tree, names: Mapping[Spot, str], title: str, set_id: str) 
         else:
             member = Member(tree, names[spot], spot.block, _end_of(tree, spot.block, in_block, is_a_form))
             if is_a_form and block.cells:
-                member.fields = _labelled_values(tree, _form_around(tree, spot.block))
+                bounds = bounds_in(_table_at(tree, spot.block))
+                following = bisect_right(bounds, spot.block)
+                member.fields = _labelled_values(tree, range(bounds[following - 1], bounds[following]))
             elif block.kind not in ("row", "total") or not has_headers:
                 below[member] = _labelled_values(tree, range(member.block + (not is_a_form), member.end))
             members.append(member)
@@ -117,12 +122,10 @@ def _end_of(tree: Tree, position: int, marked: Mapping[int, int], is_a_form: boo
     return end
 
 
-def _form_around(tree: Tree, position: int) -> range:
-    """The rows of its record. Where several records share a table, each starts with the table's first label."""
-    table = _table_at(tree, position)
+def _bounds_of_forms(tree: Tree, table: int) -> list[int]:
+    """Where each of the table's records starts, which is at the table's first label, and where the last one ends."""
     rows = [at for at in range(table, tree.ends[table]) if any(tree.blocks[at].cells)]
-    starts = [at for at in rows if _label_of(tree.blocks[at]) == _label_of(tree.blocks[rows[0]])]
-    return next(range(*pair) for pair in pairwise([*starts, tree.ends[table]]) if position < pair[1])
+    return [*(at for at in rows if _label_of(tree.blocks[at]) == _label_of(tree.blocks[rows[0]])), tree.ends[table]]
 
 
 def _labelled_values(tree: Tree, positions: range) -> dict[str, str]:
