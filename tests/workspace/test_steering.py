@@ -5,7 +5,7 @@ import pytest
 from doctally import DoctallyError, Library
 from doctally.answering.steering import remembered
 from doctally.tally import plan_from, sheets_for
-from doctally.workspace import editing
+from doctally.workspace import correcting, editing
 from doctally.workspace.chats import Chats
 from doctally.workspace.column_offers import Relation, columns_of, condition_on, values_of
 from doctally.workspace.set_offers import described, matching, set_offers
@@ -70,6 +70,13 @@ def test_a_plan_follows_a_new_version_and_goes_with_its_document(workspace, add)
     workspace.remove("orders.csv")
     add()
     assert workspace.ask(ORDERS).count == 5
+
+
+def test_a_plan_keeps_no_name_that_only_the_replaced_version_had(workspace, add):
+    workspace.ask(ORDERS, plan=workspace.ask(ORDERS).plan | {"where": [IN_LEEDS]})
+    add(ROWS[1:])
+    (kept,) = correcting.made_in(workspace, workspace.documents()[0])
+    assert (kept.item[0].names, workspace.ask(ORDERS).count) == (["Nuts", "Washers"], 2)
 
 
 def test_a_plan_hides_no_document_that_it_was_not_written_for(workspace, add):

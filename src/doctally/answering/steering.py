@@ -117,7 +117,7 @@ def _id_now(anchor: Anchor, document: Corpus) -> str | None:
     if len(namesakes) == 1 and anchor.is_only:
         return namesakes[0][1].id
     alike = [(shared, one) for shared, one in namesakes if shared]
-    alike = alike or [(shared, one) for shared, one in sets if one.examples == anchor.names]
+    alike = alike or [(shared, one) for shared, one in sets if shared and one.examples == anchor.names]
     best = [one.id for shared, one in alike if shared == max(most for most, _ in alike)]
     return best[0] if len(best) == 1 else None
 

@@ -3,21 +3,26 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from doctally.reading.blocks import Block
 from doctally.reading.quotes import find_quote
 from doctally.store import corrections, records
 from doctally.store.corrections import Anchor
 from doctally.store.records import Document
-from doctally.text.words import sentence_around
+from doctally.text.words import sentence_around, words
 
 
 def carry_corrections(db: sqlite3.Connection, old: Document, digest: str, blocks: Sequence[Block]) -> None:
     """Those whose item is gone are dropped."""
     old_texts = {block.text for block in records.blocks(db, old.id)}
     changed = [block for block in blocks if block.text not in old_texts]
+    new_words = cache(lambda: {word for block in blocks for word in words(block.text)})
 
     def moved(anchor: Anchor) -> Anchor | None:
+        if anchor.source:  # of a plan's set, whose first names must not outlive the version that had them
+            names = [name for name in anchor.names if new_words().issuperset(words(name))]
+            return replace(anchor, digest=digest, names=names)
         if not anchor.quote:  # it stands in a picture, so only the user can tell whether it is still there
             return replace(anchor, digest=digest)
         if found := _place_of([anchor.quote], blocks, anchor.page):
