@@ -1,6 +1,5 @@
 """Run a transformer on the processor, with 8-bit weights, which takes half the time that torch does."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,6 +7,8 @@ from typing import Protocol
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
+
+from doctally.cores import cores
 
 MAX_TOKENS = 512
 Outputs = list[np.ndarray]
@@ -41,13 +42,6 @@ class CpuRunner:
     def _run_one(self, tokens: Encoding) -> Outputs:
         inputs = {"input_ids": np.array([tokens.ids]), "token_type_ids": np.array([tokens.type_ids])}
         return [output[0] for output in self._session.run(None, inputs)]
-
-
-def cores() -> int:
-    """OMP_NUM_THREADS limits them, as it does for torch. More than eight gain little on models this small."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(limit) if limit.isdigit() and int(limit) else min(usable, 8)
 
 
 def tokenizer_in(folder: Path) -> Tokenizer:

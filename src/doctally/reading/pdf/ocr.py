@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import pypdfium2
 
+from doctally.cores import cores
 from doctally.reading.pdf.geometry import Box, Sheet, Style, Word
 
 LONG_SIDE = 1984  # pixels; about 170 dpi on A4
@@ -74,6 +75,7 @@ def _engine() -> Any:
             "Det.limit_side_len": LONG_SIDE + 1,
             "Rec.rec_batch_num": 1,  # a batch is padded to its longest line
             "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+            "EngineConfig.onnxruntime.intra_op_num_threads": cores(),
         }
     )
 
