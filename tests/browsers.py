@@ -11,7 +11,15 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-expect.set_options(timeout=60_000)
+PATIENCE = 120_000  # milliseconds, as any step may have to wait for the models to load on a busy machine
+expect.set_options(timeout=PATIENCE)
+# Streamlit notes in the storage that a sidebar was closed. Its spinners would slow the work that they wait for.
+FRESH_AND_STILL = """
+localStorage.clear();
+const still = new CSSStyleSheet();
+still.replaceSync("*, ::before, ::after { animation-iteration-count: 1 !important }");
+document.adoptedStyleSheets.push(still);
+"""
 
 
 def free_port():
@@ -20,7 +28,7 @@ def free_port():
 
 
 def wait_for(port):
-    for _ in range(600):
+    for _ in range(PATIENCE // 100):
         with socket.socket() as client:
             if client.connect_ex(("127.0.0.1", port)) == 0:
                 return
@@ -28,20 +36,43 @@ def wait_for(port):
     raise TimeoutError(f"Nothing listens on port {port}")
 
 
+@contextmanager
+def chromium(profile):
+    """With a profile on disk, whose cache of compiled scripts halves the cost of a page. `page.route` turns it off."""
+    no_other_host = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    no_emulated_gpu = ["--disable-gpu", "--disable-software-rasterizer"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch_persistent_context(
+            profile, executable_path=CHROMIUM, args=no_other_host + no_emulated_gpu, reduced_motion="reduce"
+        )
+        browser.set_default_timeout(PATIENCE)
+        yield browser
+        browser.close()
+
+
 class App:
     """`doctally serve`, and a browser for it. Calling it opens a page in a session of its own."""
 
     def __init__(self, home, browser):
-        self.home, self.browser, self.port, self.hosts = home, browser, free_port(), set()
+        self.home, self.browser, self.port = home, browser, free_port()
         self.address = f"http://127.0.0.1:{self.port}"
+        self._pages, self._hosts = [], set()
 
-    def __call__(self, path="/", width=1400, height=1000):
-        size = {"width": width, "height": height}
-        page = self.browser.new_page(base_url=self.address, viewport=size, reduced_motion="reduce")
-        page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
-        page.route(lambda url: not url.startswith(self.address), lambda route: route.abort())
-        page.goto(path)
+    def __call__(self, path="/", width=1400, height=1000, script=""):
+        """The `script` runs before the page's own."""
+        self._pages.append(page := self.browser.new_page())
+        page.set_viewport_size({"width": width, "height": height})
+        page.add_init_script(FRESH_AND_STILL + script)
+        page.on("request", lambda request: self._hosts.add(urlsplit(request.url).hostname))
+        page.goto(self.address + path)
         return page
+
+    def close_pages(self):
+        """None of them may have asked another host for anything."""
+        while self._pages:
+            self._pages.pop().close()
+        hosts, self._hosts = self._hosts, set()
+        assert hosts <= {"127.0.0.1", None}
 
     def start(self):
         command = [sys.executable, "-m", "doctally", "serve", "--port", str(self.port), "--home", self.home]
@@ -54,16 +85,14 @@ class App:
 
 
 @contextmanager
-def serving(home):
-    """A running `App`. None of its pages may load anything from another host."""
-    with sync_playwright() as playwright:
-        app = App(home, playwright.chromium.launch(executable_path=CHROMIUM))
-        try:
-            app.start()
-            yield app
-        finally:
-            app.kill()
-    assert app.hosts - {None} == {"127.0.0.1"}
+def serving(home, browser):
+    app = App(home, browser)
+    try:
+        app.start()
+        yield app
+    finally:
+        app.kill()
+        app.close_pages()
 
 
 def ask(page, question):

@@ -1,6 +1,5 @@
 """Who gets in: the server's own pages, from this machine or with the password, for as long as a sign-in lasts."""
 
-import shutil
 import socket
 import subprocess
 import sys
@@ -8,7 +7,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from browsers import CHROMIUM, click, free_port, serving
+from browsers import click, free_port, serving
 from playwright.sync_api import expect
 from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
@@ -127,22 +126,21 @@ def test_an_open_socket_ends_with_its_sign_in(guarded, clock):
 def sign_in(page):
     page.get_by_label("Password").fill("open sesame")
     click(page, "Sign in")
-    expect(page.get_by_text("Travel_Policy.pdf")).to_be_visible()
+    expect(page.get_by_role("heading", name="Documents")).to_be_visible()
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH")
-def test_a_sign_in_outlasts_a_reload_and_its_end_leads_back_to_the_form(samples_home, home, monkeypatch):
+def test_a_sign_in_outlasts_a_reload_and_its_end_leads_back_to_the_form(browser, home, monkeypatch):
     monkeypatch.setenv("DOCTALLY_PASSWORD", "open sesame")
-    with serving(shutil.copytree(samples_home, home, dirs_exist_ok=True)) as app:
+    with serving(home, browser) as app:
         page = app("/documents")
         for path in ("/", "/documents", "/explore", "/settings", "/media/a.pdf", "/_stcore/upload_file/a/b"):
             assert httpx.get(app.address + path, cookies={gate.COOKIE: "guess"}).status_code == 401
         sign_in(page)
         page.reload()
-        expect(page.get_by_text("Travel_Policy.pdf")).to_be_visible()
-        upload = {"name": "gate.txt", "mimeType": "text/plain", "buffer": b"The gate is green."}
+        expect(page.get_by_role("heading", name="Documents")).to_be_visible()
+        upload = {"name": "gate.txt", "mimeType": "text/plain", "buffer": b""}
         page.locator("input[type=file]").set_input_files(upload)
-        expect(page.get_by_text("Added gate.txt")).to_be_visible()
+        expect(page.get_by_text("Cannot read gate.txt: the file is empty.")).to_be_visible()  # so it has arrived
         cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
         click(page, "Sign out")
         expect(page.get_by_role("alert")).to_have_text(gate.ENDED)

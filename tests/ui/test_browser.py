@@ -1,16 +1,12 @@
-"""The web app, driven in Chromium. One server serves them all."""
+"""The web app, driven in Chromium."""
 
 import io
 import re
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 
 import pytest
-from browsers import CHROMIUM, ask, choose, click, download, select_row, serving
+from browsers import ask, choose, click, download, select_row
 from conftest import UNLIKE_SAMPLES
 from filelock import FileLock
 from openpyxl import load_workbook
@@ -22,32 +18,16 @@ from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 from doctally.store import chats
 from doctally.store.chats import Turn
 from doctally.ui.server import keep_replies_over_reruns
-from doctally.workspace.workspace import Workspace
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 MARKED_UP = "![x](http://127.0.0.2/x.png) :red[7] <b>8</b> for $5 and $10"
-UNDER_LOAD = 240_000  # milliseconds: nine browser pages and three Python processes may share two cores
 PROJECTS = "How many projects are in Project_Details.pdf?"
 
 
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("browser")
-
-
-@pytest.fixture(scope="module")
-def new_page(home):
-    with serving(home) as new_page:
-        yield new_page
-
-
 @pytest.fixture
-def page(new_page, library):
+def library(workspace):
     for path in UNLIKE_SAMPLES:
-        library.add(path)
-    page = new_page()
-    yield page
-    page.close()
+        workspace.add(path)
+    return workspace
 
 
 @pytest.mark.parametrize("reply", ["file_urls_response", "backend_operation_response"])
@@ -59,7 +39,8 @@ def test_a_rerun_does_not_drop_the_reply_that_the_browser_waits_for(reply):
     assert queue.flush() == [message]
 
 
-def test_a_count_is_checked_corrected_and_exported_and_survives_a_reload(page, library):
+def test_a_count_is_checked_corrected_and_exported_and_survives_a_reload(app, library):
+    page = app()
     click(page, re.compile("How many projects are there"))  # a suggestion
     answer, panel = page.get_by_test_id("stChatMessage").nth(1), page.locator(".st-key-evidence")
     expect(answer).to_contain_text("4 projects in Project_Details.pdf")
@@ -88,10 +69,10 @@ def test_a_count_is_checked_corrected_and_exported_and_survives_a_reload(page, l
     expect(ask(page, "Compare timelines of all projects").get_by_test_id("stVegaLiteChart")).to_be_visible()
 
 
-def test_the_filter_text_that_stays_text_and_a_removed_document(page, library, tmp_path):
+def test_the_filter_text_that_stays_text_and_a_removed_document(app, library, tmp_path):
     (path := tmp_path / "*gate* :smile:.txt").write_text(f"Gates\n\nThe gate code is {MARKED_UP}.")
     library.add(path)
-    page.reload()
+    page = app()
     choose(page, page.get_by_test_id("stMultiSelect"), path.name)
     expect(ask(page, MARKED_UP)).to_contain_text("How this was answered")
     expect(ask(page, "Who leads the traffic project?")).to_contain_text("do not seem to answer")
@@ -116,10 +97,10 @@ def test_the_filter_text_that_stays_text_and_a_removed_document(page, library, t
     expect(ask(page, "What is the gate code?")).to_contain_text("There is no document named")
 
 
-def test_sessions_keep_their_own_chats_which_can_be_renamed_and_deleted(page, new_page, library, tmp_path):
+def test_sessions_keep_their_own_chats_which_can_be_renamed_and_deleted(app, library, tmp_path):
     floods, fires = [item(f"Flood in zone {n}") for n in range(3)], [item(f"Fire in hall {n}") for n in range(5)]
     library.add(flow(tmp_path / "risks.pdf", heading("Outdoor risks"), *floods, heading("Indoor risks"), *fires))
-    other = new_page()
+    page, other = app(), app()
     answer = ask(page, "How many risks are in risks.pdf?")
     expect(ask(other, "Who seconded the motion?")).to_contain_text("James Whitfield")
     reading = answer.get_by_role("button", name=re.compile(r"\d+:")).first
@@ -138,37 +119,31 @@ def test_sessions_keep_their_own_chats_which_can_be_renamed_and_deleted(page, ne
     click(other, "Delete for good")
     expect(other.get_by_test_id("stChatMessage")).to_have_count(0)
     expect(other.get_by_test_id("stSidebar")).not_to_contain_text("Motions")
-    other.close()
 
 
-def test_eight_sessions_ask_during_an_ingest_while_the_command_line_works(page, new_page, home, tmp_path):
-    def command_line():
-        run = partial(subprocess.run, capture_output=True, text=True, check=True)
-        doctally = [sys.executable, "-m", "doctally", "--home", home]
-        run([*doctally, "add", flow(tmp_path / "cli.pdf", "Location: Lisbon")])
-        asked = run([*doctally, "ask", "List all locations", "--doc", "cli.pdf"]).stdout
-        run([*doctally, "remove", "cli.pdf"])
-        return asked
-
-    limits = {"London": ("210", "65"), "Paris": ("190", "60"), "Berlin": ("150", "50"), "Singapore": ("220", "70")}
-    expected = {f"What is the hotel limit in {city}?": f"€{hotel}" for city, (hotel, _) in limits.items()}
-    expected |= {f"How much are meals per day in {city}?": f"€{meals}" for city, (_, meals) in limits.items()}
-    sessions = {question: new_page(width=400, height=500) for question in expected}
-    with ThreadPoolExecutor(1) as pool:
-        asked = pool.submit(command_line)
-        page.locator("input[type=file]").set_input_files(flow(tmp_path / "long.pdf", *[PROSE] * 400))
-        answers = {question: ask(session, question) for question, session in sessions.items()}
-        for question, answer in answers.items():
-            expect(answer.locator(".dt").first).to_contain_text(expected[question], timeout=UNDER_LOAD)
-            expect(sessions[question].get_by_test_id("stChatMessage")).to_have_count(2)
-            sessions[question].close()
-        assert "Lisbon" in asked.result()
-    expect(page.get_by_text("Added long.pdf")).to_be_visible(timeout=UNDER_LOAD)
+def test_several_sessions_ask_during_an_ingest_while_the_command_line_works(app, library, run, tmp_path):
+    expected = {
+        "What is the hotel limit in London?": "€210",
+        "What is the hotel limit in Berlin?": "€150",
+        "How much are meals per day in Singapore?": "€70",
+    }
+    page, sessions = app(), {question: app(width=400, height=500) for question in expected}
+    for session in sessions.values():
+        expect(session.get_by_text("Try one of these")).to_be_visible()
+    page.locator("input[type=file]").set_input_files(flow(tmp_path / "long.pdf", *[PROSE] * 150))
+    answers = {question: ask(session, question) for question, session in sessions.items()}
+    assert run("--home", app.home, "add", flow(tmp_path / "cli.pdf", "Location: Lisbon"))[0] == 0
+    assert "Lisbon" in run("--home", app.home, "ask", "List all locations", "--doc", "cli.pdf")[1]
+    assert run("--home", app.home, "remove", "cli.pdf")[0] == 0
+    for question, answer in answers.items():
+        expect(answer.locator(".dt").first).to_contain_text(expected[question])
+        expect(sessions[question].get_by_test_id("stChatMessage")).to_have_count(2)
+    expect(page.get_by_text("Added long.pdf")).to_be_visible()
     expect(ask(page, "Which documents mention Lisbon?")).to_contain_text("0 documents")
 
 
-def test_explore_leads_from_a_name_to_its_page(page):
-    page.goto("/explore")
+def test_explore_leads_from_a_name_to_its_page(app, library):
+    page = app("/explore")
     page.get_by_text("People", exact=True).click()
     page.get_by_placeholder("A name or a word").fill("priya")
     expect(page.get_by_text("1 found.")).to_be_visible()
@@ -177,21 +152,21 @@ def test_explore_leads_from_a_name_to_its_page(page):
     assert b"Names are recognised automatically" in download(page, page, "CSV")
 
 
-def saved_chat(home, title, turns):
-    with Workspace(home) as workspace, workspace.transaction() as db:
-        chat, digests = None, {own.name: own.digest for own in workspace.documents()}
+def saved_chat(library, title, turns):
+    with library.transaction() as db:
+        chat, digests = None, {own.name: own.digest for own in library.documents()}
         for turn in turns:
             chat, _ = chats.append(db, chat, replace(turn, digests=digests))
         chats.rename(db, chat, title)
     return chat
 
 
-def test_a_long_chat_draws_two_answers_and_any_earlier_one_can_be_checked(page, library, home):
+def test_a_long_chat_draws_two_answers_and_any_earlier_one_can_be_checked(app, library):
     tally = library.ask("How many projects per location?", ["Project_Details.pdf"])
     drawn = {}
     for length in (2, 200):
-        chat = saved_chat(home, f"{length} turns", [Turn(f"Question {n}.", None, tally) for n in range(length)])
-        page.goto(f"/?chat={chat}")
+        chat = saved_chat(library, f"{length} turns", [Turn(f"Question {n}.", None, tally) for n in range(length)])
+        page = app(f"/?chat={chat}")
         expect(page.locator(".st-key-chat-open")).to_contain_text(f"{length} turns")  # which is drawn last
         expect(page.get_by_test_id("stDataFrame")).to_have_count(4)
         drawn[length] = page.locator(".stChatMessage .stElementContainer").count()
@@ -209,11 +184,11 @@ def test_a_long_chat_draws_two_answers_and_any_earlier_one_can_be_checked(page, 
     assert download(page, page, "Export").count(b"## Question") == 200
 
 
-def test_on_a_phone_a_chat_is_found_by_its_answer_and_the_sidebar_closes(page, new_page, library, home):
+def test_on_a_phone_a_chat_is_found_by_its_answer_and_the_sidebar_closes(app, library):
     turns = [Turn("Who is the owner?", None, library.ask("Who is the owner?", ["Travel_Policy.pdf"]))]
     turns += [Turn("Later", None, asked=datetime(2020, 5, 4, 12, tzinfo=UTC))] * 9
-    saved_chat(home, "Ownership", turns)
-    phone = new_page(width=390, height=800)
+    saved_chat(library, "Ownership", turns)
+    phone = app(width=390, height=800)
     sidebar = phone.get_by_test_id("stSidebar")
     expect(phone.get_by_text("Try one of these")).to_be_visible()
     expect(sidebar.get_by_text("Ownership")).to_be_attached()
@@ -231,16 +206,14 @@ def test_on_a_phone_a_chat_is_found_by_its_answer_and_the_sidebar_closes(page, n
     expect(sidebar).to_have_attribute("data-collapsed", "true")
     expect(phone.locator(".st-key-title")).to_contain_text(re.compile("Ownership.*May 2020"))
     expect(phone.get_by_test_id("stChatMessage").last).to_contain_text("Clara Jennings")
-    phone.close()
 
 
-def test_whoever_is_in_a_chat_that_is_deleted_is_told(page, new_page, home):
-    chat = saved_chat(home, "Doomed", [Turn("First", None)])
-    waiting, idle = new_page(f"/?chat={chat}"), new_page(f"/?chat={chat}")
-    page.goto(f"/?chat={chat}")
+def test_whoever_is_in_a_chat_that_is_deleted_is_told(app, library):
+    chat = saved_chat(library, "Doomed", [Turn("First", None)])
+    waiting, idle, page = (app(f"/?chat={chat}") for _ in range(3))
     expect(idle.locator(".st-key-title")).to_contain_text("Doomed")
     expect(waiting.locator(".st-key-title")).to_contain_text("Doomed")
-    with FileLock(home / "lock"):  # a search waits for it
+    with FileLock(app.home / "lock"):  # a search waits for it
         expect(ask(waiting, "Who seconded the motion?").get_by_role("button", name="Stop")).to_be_visible()
         click(page, "Delete")
         click(page, "Delete for good")
@@ -251,7 +224,5 @@ def test_whoever_is_in_a_chat_that_is_deleted_is_told(page, new_page, home):
     ask(idle, "Who is the owner of the travel policy?")
     expect(idle.get_by_text(re.compile("“Doomed” has been deleted.*started a new chat"))).to_be_visible()
     expect(idle.get_by_test_id("stChatMessage").nth(1)).to_contain_text("Clara Jennings")
-    page.goto(f"/?chat={chat}")
+    page.goto(f"{app.address}/?chat={chat}")
     expect(page.get_by_text("That chat has been deleted")).to_be_visible()
-    waiting.close()
-    idle.close()

@@ -3,15 +3,12 @@
 import io
 
 import openpyxl
-import pytest
-from browsers import CHROMIUM, ask, click, serving
+from browsers import ask, click
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 
-
-def test_a_row_is_shown_under_its_header_and_a_picture_as_a_page(home, library, tmp_path):
+def test_a_row_is_shown_under_its_header_and_a_picture_as_a_page(app, workspace, tmp_path):
     book = openpyxl.Workbook()
     book.active.title = "Works"
     book.active.append(["Project", "Lead", "Budget", "Scope", "Risks", "Status"])
@@ -25,22 +22,23 @@ def test_a_row_is_shown_under_its_header_and_a_picture_as_a_page(home, library, 
     ImageDraw.Draw(notice).text((60, 90), "The ferry leaves at noon.", "black", ImageFont.load_default(40))
     notice.save(tmp_path / "notice.png")
     for name in ("plan.xlsx", "notice.png"):
-        library.add(tmp_path / name)
-    with serving(home) as new_page:
-        page = new_page()
-        panel = page.locator(".st-key-evidence")
-        click(ask(page, "What is the budget of Lighthouse?"), "plan.xlsx, Works")
-        expect(panel.locator(".dt-cited")).to_contain_text("7700")
-        expect(panel.locator(".dt-cited")).to_be_in_viewport()
-        expect(panel.get_by_role("columnheader", name="Budget")).to_be_in_viewport()
-        assert panel.locator(".dt-cited").bounding_box()["height"] < 40  # one line
-        click(ask(page, "When does the ferry leave?"), "notice.png, p. 1")
-        expect(panel.get_by_alt_text("Page 1")).to_be_visible()
-        expect(panel.locator("mark")).to_be_in_viewport()
+        workspace.add(tmp_path / name)
+    page = app()
+    panel = page.locator(".st-key-evidence")
+    click(ask(page, "What is the budget of Lighthouse?"), "plan.xlsx, Works")
+    expect(panel.locator(".dt-cited")).to_contain_text("7700")
+    expect(panel.locator(".dt-cited")).to_be_in_viewport()
+    expect(panel.get_by_role("columnheader", name="Budget")).to_be_in_viewport()
+    assert panel.locator(".dt-cited").bounding_box()["height"] < 40  # one line
+    click(ask(page, "When does the ferry leave?"), "notice.png, p. 1")
+    expect(panel.get_by_alt_text("Page 1")).to_be_visible()
+    expect(panel.locator("mark")).to_be_in_viewport()
 
-        click(panel, "Close")
-        page.set_viewport_size({"width": 1400, "height": 500})
-        newer = {"name": "plan.xlsx", "mimeType": "application/octet-stream", "buffer": newer_plan.getvalue()}
-        page.locator("input[type=file]").set_input_files(newer)
-        page.get_by_test_id("stChatMessage").first.scroll_into_view_if_needed()
-        expect(page.get_by_role("button", name="Replace")).to_be_in_viewport()
+    click(panel, "Close")
+    page.set_viewport_size({"width": 1400, "height": 500})
+    newer = {"name": "plan.xlsx", "mimeType": "application/octet-stream", "buffer": newer_plan.getvalue()}
+    page.locator("input[type=file]").set_input_files(newer)
+    page.get_by_test_id("stChatMessage").first.scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Replace")).to_be_in_viewport()
+    click(page, "Skip")
+    expect(page.get_by_role("button", name="Replace")).to_have_count(0)

@@ -1,37 +1,19 @@
 """Pointing at what is to be counted, in Chromium."""
 
-import pytest
-from browsers import CHROMIUM, ask, click, enter, serving
+from browsers import ask, click, enter
 from pdfs import PROSE, flow, heading
 from playwright.sync_api import expect
 from reportlab.platypus import PageBreak
 
-from doctally import Library
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
-LOADING_THE_MODELS = 240_000  # milliseconds, where other tests share the cores
 MARKED_UP = '<img src="http://127.0.0.2/x.png">'
 
 
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pointing")
+def test_a_count_that_found_nothing_is_pointed_at_checked_and_remembered(app, workspace, tmp_path):
     first = [heading("Canal"), "W-1 Mend the quay wall.", PROSE, "W-2 Paint the old lock.", "W-3 Clear the weir."]
-    flow(folder / "canal.pdf", *first, PageBreak(), heading("River"), "W-4 Dredge the basin.", PROSE)
-    (folder / "yard.txt").write_text(
-        f"Yard\n\nWe sent {MARKED_UP} crates K-17 and K-20 today.\n\nCrate K-31 came back."
-    )
-    with Library(folder / "library") as library:
-        library.add(folder / "canal.pdf")
-        library.add(folder / "yard.txt")
-    with serving(folder / "library") as app:
-        yield app
-
-
-def test_a_count_that_found_nothing_is_pointed_at_checked_and_remembered(app):
+    workspace.add(flow(tmp_path / "canal.pdf", *first, PageBreak(), heading("River"), "W-4 Dredge the basin.", PROSE))
     page, question = app(), "How many chores are in canal.pdf?"
     answer, dialog, panel = ask(page, question), page.get_by_role("dialog"), page.locator(".st-key-evidence")
-    expect(answer).to_contain_text("do not seem to answer", timeout=LOADING_THE_MODELS)
+    expect(answer).to_contain_text("do not seem to answer")
     click(answer, "Point at it")
     enter(page, "Search", "dredge")
     expect(dialog.get_by_alt_text("Page 2")).to_be_visible()
@@ -54,11 +36,13 @@ def test_a_count_that_found_nothing_is_pointed_at_checked_and_remembered(app):
     expect(panel.locator(".dt-also")).to_have_count(1)
     page.keyboard.press("Escape")
     expect(panel).to_have_count(0)
-    with Library(app.home) as library:
-        assert [item.name[:3] for item in library.ask(question).items] == ["W-1", "W-2", "W-4"]
+    assert [item.name[:3] for item in workspace.ask(question).items] == ["W-1", "W-2", "W-4"]
 
 
-def test_words_in_a_text_are_picked_on_a_phone(app):
+def test_words_in_a_text_are_picked_on_a_phone(app, workspace, tmp_path):
+    path = tmp_path / "yard.txt"
+    path.write_text(f"Yard\n\nWe sent {MARKED_UP} crates K-17 and K-20 today.\n\nCrate K-31 came back.")
+    workspace.add(path)
     page = app(width=390, height=844)
     answer, dialog = ask(page, "How many shipments are in yard.txt?"), page.get_by_role("dialog")
     expect(answer).to_contain_text("Point at it")

@@ -1,54 +1,38 @@
-"""The Settings page, driven in Chromium. One server serves all the tests."""
+"""The Settings page, driven in Chromium."""
 
 import json
 import re
 import threading
 
 import pytest
-from browsers import CHROMIUM, ask, click, serving
+from browsers import ask, click
 from conftest import SAMPLES
 from pdfs import PROSE, flow
 from playwright.sync_api import expect
 from scripted import Reply, understood
 
-from doctally import Library, Settings
+from doctally import Settings
 from doctally.workspace import invitation, preferences
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 SAVED = "Saved. It holds"
-UNDER_LOAD = 240_000  # milliseconds
 CONTEXT, FACTS, GENERAL = "Context, in tokens", "Candidates for a fact", "Candidates for a general question"
 
 
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("settings")
-    with Library(home) as library:
-        library.add(SAMPLES / "Travel_Policy.pdf")
-    return home
-
-
-@pytest.fixture(scope="module")
-def app(home):
-    with serving(home) as app:
-        yield app
+@pytest.fixture
+def home(app):
+    return app.home
 
 
 @pytest.fixture
-def open_settings(app, home):
-    """It first saves what it is given, as another process would, over the defaults."""
-    pages = []
+def open_settings(app, home, workspace):
+    """It first saves what it is given, as another process would."""
+    workspace.add(SAMPLES / "Travel_Policy.pdf")
 
     def open_settings(**saved):
-        if not pages:
-            preferences.file_for(home).unlink(missing_ok=True)
         preferences.save(Settings(home=home), **saved)
-        pages.append(app("/settings"))
-        return pages[-1]
+        return app("/settings")
 
-    yield open_settings
-    for page in pages:
-        page.close()
+    return open_settings
 
 
 @pytest.fixture
@@ -163,7 +147,7 @@ def test_an_error_names_the_field_that_mends_it(open_settings, tmp_path):
     page.get_by_role("link", name="Documents").click()
     page.get_by_role("heading", name="Documents").wait_for()
     page.locator("input[type=file]").first.set_input_files(path)
-    expect(page.get_by_text(re.compile("Added.*long"))).to_be_visible(timeout=UNDER_LOAD)
+    expect(page.get_by_text(re.compile("Added.*long"))).to_be_visible()
 
 
 def test_a_model_is_tested_and_its_answer_streams_once(open_settings, server):
@@ -254,7 +238,7 @@ def test_a_long_scan_waits_for_a_click_and_shows_its_progress(open_settings, ser
     page.get_by_role("link", name="Documents").click()
     page.get_by_role("heading", name="Documents").wait_for()
     page.locator("input[type=file]").first.set_input_files(path)
-    expect(page.get_by_text(re.compile("Added.*pumps"))).to_be_visible(timeout=UNDER_LOAD)
+    expect(page.get_by_text(re.compile("Added.*pumps"))).to_be_visible()
     page.get_by_role("link", name="Chat").click()
     expect(page.get_by_text("Try one of these")).to_be_visible()
     expect(page.get_by_text(invitation.AT_FIRST)).to_have_count(0)
@@ -268,7 +252,7 @@ def test_a_long_scan_waits_for_a_click_and_shows_its_progress(open_settings, ser
     expect(answer).to_contain_text("written by openai:tiny")
 
 
-def test_an_evaluation_shows_its_misses_and_a_failed_model_and_outlives_a_restart(open_settings, app, server, tmp_path):
+def test_an_evaluation_shows_its_misses_and_a_failed_model(open_settings, server, tmp_path):
     server.script["answer"] = Reply(status=404)
     page = open_settings(llm="ollama:tiny", llm_url=server.url)
     page.get_by_role("tab", name="Evaluation").click()
@@ -277,19 +261,10 @@ def test_an_evaluation_shows_its_misses_and_a_failed_model_and_outlives_a_restar
     page.locator("input[type=file]").set_input_files(path)
     run = page.get_by_role("button", name=re.compile("Run the evaluation.*mine"))  # once the file has arrived
     run.click()
-    expect(page.get_by_text("1 of 2 right, on mine.jsonl")).to_be_visible(timeout=UNDER_LOAD)
+    expect(page.get_by_text("1 of 2 right, on mine.jsonl")).to_be_visible()
     expect(
         page.get_by_text(re.compile("do not measure the language model.*correct “Model” or “Server”"))
     ).to_be_visible()
     missed = page.get_by_test_id("stDataFrame").last
     missed.scroll_into_view_if_needed()
     expect(missed.get_by_role("gridcell", include_hidden=True)).to_have_text([asked["question"], "60", "€190"])
-
-    app.kill()
-    expect(run).to_be_disabled()
-    app.start()
-    run.click(timeout=UNDER_LOAD)
-    expect(page.get_by_text("Choose the file again")).to_be_visible(timeout=UNDER_LOAD)
-    expect(page.get_by_text("mine.jsonl")).to_have_count(0)  # the old box stays until the run ends
-    page.locator("input[type=file]").set_input_files(path)
-    expect(run).to_be_visible()

@@ -2,11 +2,9 @@
 
 import re
 
-import pytest
-from browsers import CHROMIUM, ask, click, enter, serving
+from browsers import ask, click, enter
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 WORKS = """# Works
 
 ## Orders
@@ -26,48 +24,46 @@ WORKS = """# Works
 """
 
 
-def test_a_count_is_steered_sorted_and_taken_back(home, library, tmp_path):
+def test_a_count_is_steered_sorted_and_taken_back(app, workspace, tmp_path):
     (tmp_path / "works.md").write_text(WORKS)
-    library.add(tmp_path / "works.md")
-    with serving(home) as new_page:
-        page = new_page()
-        answer, panel = ask(page, "How many orders are there?"), page.locator("[class*=st-key-panel-]")
-        page.set_default_timeout(60_000)
-        expect(answer).to_contain_text("4 orders in works.md", timeout=180_000)  # the models load first
-        click(answer, "Condition")
-        expect(panel).to_contain_text(re.compile(r":.?red\[York\] · 1"))
-        panel.get_by_text("Leeds").click()
-        expect(answer).to_contain_text("3 orders in works.md")
-        assert library.ask("List the orders").count == 3
+    workspace.add(tmp_path / "works.md")
+    page = app()
+    answer, panel = ask(page, "How many orders are there?"), page.locator("[class*=st-key-panel-]")
+    expect(answer).to_contain_text("4 orders in works.md")
+    click(answer, "Condition")
+    expect(panel).to_contain_text(re.compile(r":.?red\[York\] · 1"))
+    panel.get_by_text("Leeds").click()
+    expect(answer).to_contain_text("3 orders in works.md")
+    assert workspace.ask("List the orders").count == 3
 
-        table = answer.get_by_test_id("stDataFrame")
-        expect(table.locator("[data-testid^=glide-cell-1-]")).to_have_text(["Bolts", "Washers", "Hinges"])
-        for header in ("↑ Name", "↓ Name"):
-            expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
-            table.click(position={"x": 70, "y": 17}, delay=80)
-            expect(table.locator("[role=columnheader]").nth(1)).to_have_text(header)
-        click(answer, "Check the items")
-        expect(page.locator(".st-key-evidence .dt-title").first).to_have_text("Washers")
-        click(page.locator(".st-key-evidence"), "Close")
-        expect(page.locator(".st-key-evidence")).to_have_count(0)
-        table.click(position={"x": 18, "y": 52}, delay=80)
-        expect(answer).to_contain_text("Excluded “Washers”")
+    table = answer.get_by_test_id("stDataFrame")
+    expect(table.locator("[data-testid^=glide-cell-1-]")).to_have_text(["Bolts", "Washers", "Hinges"])
+    for header in ("↑ Name", "↓ Name"):
+        expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+        table.click(position={"x": 70, "y": 17}, delay=80)
+        expect(table.locator("[role=columnheader]").nth(1)).to_have_text(header)
+    click(answer, "Check the items")
+    expect(page.locator(".st-key-evidence .dt-title").first).to_have_text("Washers")
+    click(page.locator(".st-key-evidence"), "Close")
+    expect(page.locator(".st-key-evidence")).to_have_count(0)
+    table.click(position={"x": 18, "y": 52}, delay=80)
+    expect(answer).to_contain_text("Excluded “Washers”")
 
-        panel.get_by_text("Value", exact=True).click()
-        enter(page, "Amount", "lots")
-        expect(answer).to_contain_text("needs an amount")
-        enter(page, "Amount", "1000")
-        expect(answer).to_contain_text("Value above 1000")
-        click(answer, "Total")
-        panel.get_by_text("Total", exact=True).click()
-        expect(answer).to_contain_text("Total value: $11,200")
-        page.reload()
-        click(answer, "Back to Doctally's reading")
-        expect(answer).to_contain_text("4 orders in works.md")
+    panel.get_by_text("Value", exact=True).click()
+    enter(page, "Amount", "lots")
+    expect(answer).to_contain_text("needs an amount")
+    enter(page, "Amount", "1000")
+    expect(answer).to_contain_text("Value above 1000")
+    click(answer, "Total")
+    panel.get_by_text("Total", exact=True).click()
+    expect(answer).to_contain_text("Total value: $11,200")
+    page.reload()
+    click(answer, "Back to Doctally's reading")
+    expect(answer).to_contain_text("4 orders in works.md")
 
-        answer = ask(page, "How many patents are there?")
-        click(answer, "Count something")
-        panel.get_by_placeholder("Search for a title").fill("gale")
-        expect(panel).not_to_contain_text("Rows of the table")
-        click(panel, "List items under “Hazards”")
-        expect(answer).to_contain_text("3 patents in works.md")
+    answer = ask(page, "How many patents are there?")
+    click(answer, "Count something")
+    panel.get_by_placeholder("Search for a title").fill("gale")
+    expect(panel).not_to_contain_text("Rows of the table")
+    click(panel, "List items under “Hazards”")
+    expect(answer).to_contain_text("3 patents in works.md")

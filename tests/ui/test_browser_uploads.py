@@ -1,42 +1,26 @@
-"""Uploads, driven in Chromium. One server serves them all, and each test finds its library empty."""
+"""Uploads, driven in Chromium."""
+
+import re
 
 import pytest
-from browsers import CHROMIUM, click, serving
+from browsers import click
 from conftest import SAMPLES
 from filelock import FileLock
 from pdfs import flow
 from playwright.sync_api import expect
 
-from doctally.workspace.workspace import Workspace
+from doctally import Settings
+from doctally.workspace import preferences
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No chromium on PATH: install it to run the browser tests")
 TRANSFERS = "**/_stcore/upload_file/**"
 KEEP_THE_SOCKET = "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.socket = this } }"
+QUESTIONS = "mine.jsonl", b'{"kind": "fact", "question": "What is the budget?", "answers": [100]}'
 OLD, NEW, NEWER = (f"The budget is ${amount}.".encode() for amount in (100, 200, 300))
 
 
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("uploads")
-
-
-@pytest.fixture(scope="module")
-def app(home):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DOCTALLY_MAX_FILE_MB", "1")
-        patch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "0")  # instead of two minutes
-        with serving(home) as app:
-            yield app
-
-
-@pytest.fixture(autouse=True)
-def workspace(app, home):
-    with Workspace(home) as workspace:
-        yield workspace
-        for context in app.browser.contexts:
-            context.close()
-        for document in workspace.documents():
-            workspace.remove(document.name)
+@pytest.fixture
+def home(app):
+    return app.home
 
 
 @pytest.fixture
@@ -80,7 +64,8 @@ def test_a_changed_file_replaces_the_old_one_or_stands_beside_it(app, workspace)
     expect(page.get_by_text("Added plan (2).txt")).to_have_count(0)
 
 
-def test_a_file_that_is_refused_or_cut_off_says_why(app):
+def test_a_file_that_is_refused_or_cut_off_says_why(app, home):
+    preferences.save(Settings(home=home), max_file_mb=1)
     page = app("/documents")
     page.route(TRANSFERS, lambda route: route.abort(), times=1)
     upload(page, ("<b>a.exe", OLD), ("big.pdf", b"x" * 3 * 2**19), ("cut.txt", OLD))
@@ -163,10 +148,15 @@ def test_a_phone_shows_errors_prompts_and_results_on_the_page(app, locked):
     expect(main.locator(".dt-error, .dt-warning")).to_have_count(0)
 
 
-def test_the_queue_and_its_questions_survive_a_restart_and_the_tab_goes_on(app, home, workspace, locked):
+def test_the_queue_and_its_questions_survive_a_restart_and_the_tabs_go_on(app, home, workspace, locked):
     page = app("/documents")
     upload(page, ("plan.txt", OLD), ("plan.txt", NEW), ("locked.pdf", locked("one")))
     expect(page.get_by_role("textbox", name="Password")).to_be_visible()
+    evaluation = app("/settings")
+    evaluation.get_by_role("tab", name="Evaluation").click()
+    upload(evaluation, QUESTIONS)
+    evaluate = evaluation.get_by_role("button", name=re.compile("Run the evaluation.*mine"))
+    expect(evaluate).to_be_enabled()
     with FileLock(home / "lock"):  # the first file cannot be saved, so the others wait
         upload(page, ("begun.txt", b"Begun."), ("queued.txt", b"Queued."), ("no.txt", b"No."))
         expect(page.get_by_role("button", name="Cancel all 3")).to_be_visible()
@@ -175,6 +165,7 @@ def test_the_queue_and_its_questions_survive_a_restart_and_the_tab_goes_on(app, 
         app.kill()
     upload(page, ("meanwhile.txt", b"Meanwhile."))
     sees(page, "meanwhile.txt was not added: the connection was cut off.")
+    expect(evaluate).to_be_disabled()
     app.start()
     sees(page, "Added meanwhile.txt")
     upload(page, ("after.txt", b"After."))
@@ -194,12 +185,16 @@ def test_the_queue_and_its_questions_survive_a_restart_and_the_tab_goes_on(app, 
     }
     assert list(home.glob("uploads/*")) == []
 
+    evaluate.click()
+    sees(evaluation, "Choose the file again")
+    expect(evaluation.get_by_text("mine.jsonl")).to_have_count(0)  # the old box stays until the run ends
+    upload(evaluation, QUESTIONS)
+    expect(evaluate).to_be_visible()
+
 
 def test_the_samples_load_and_an_upload_works_after_the_session_has_expired_offline(app):
-    page, sessions = app("about:blank"), set()
+    page, sessions = app(script=KEEP_THE_SOCKET), set()
     page.on("request", lambda request: request.method == "PUT" and sessions.add(request.url.split("/")[-2]))
-    page.add_init_script(KEEP_THE_SOCKET)
-    page.goto("/")
     click(page, "Load the samples")
     upload(page, ("before.txt", OLD))
     expect(page.get_by_text("Added ")).to_have_count(len([*SAMPLES.rglob("*.pdf")]) + 1)
