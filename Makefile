@@ -9,7 +9,9 @@ EVAL ?= ../shared/eval
 run: $(INSTALLED)
 	$(BIN)/doctally serve $(if $(PORT),--port $(PORT))
 
+# The tests start many processes. Where Python keeps no bytecode by itself, each would compile the package again.
 test: $(INSTALLED)
+	$(BIN)/python -m compileall -q src
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 test-llm: $(INSTALLED)

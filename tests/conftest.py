@@ -1,7 +1,9 @@
 import os
 import socket
 import sys
+from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -12,6 +14,7 @@ from doctally.cli import main
 from doctally.events import ignore
 from doctally.models.download import hub_model
 from doctally.models.loading import Models
+from doctally.models.runtime import CpuRunner
 
 SAMPLES = Path(__file__).parents[1] / "sample_docs"
 UNLIKE_SAMPLES = [SAMPLES / f"{name}.pdf" for name in ("Board_Minutes", "Project_Details", "Travel_Policy")]
@@ -21,8 +24,9 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The long files of browser tests go first, so that one worker is not left with them at the end."""
-    items.sort(key=lambda test: test.path.parent.name != "ui")
+    """The long files go first, so that one worker is not left with them at the end. The browser's stay together."""
+    long_files = "test_network.py", "test_tallies.py", "test_store.py", "test_scans.py", "test_faults.py"
+    items.sort(key=lambda test: (test.path.parent.name != "ui", test.path.name not in long_files))
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +55,23 @@ def models(tmp_path_factory, chat_model):
         models.fetch()
         patch.setattr(socket.socket, "connect", loopback_only)
         yield models
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_input_is_computed_once():
+    """Hundreds of tests put the same few texts to the real models, whose output depends on the tokens alone."""
+    run_one = CpuRunner._run_one
+
+    @lru_cache(2000)
+    def computed(runner, ids, type_ids):
+        return run_one(runner, SimpleNamespace(ids=ids, type_ids=type_ids))
+
+    def remembered(runner, tokens):
+        return [output.copy() for output in computed(runner, tuple(tokens.ids), tuple(tokens.type_ids))]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(CpuRunner, "_run_one", remembered)
+        yield
 
 
 @pytest.fixture

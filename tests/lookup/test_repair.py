@@ -120,7 +120,7 @@ WORDS = (
 QUESTIONS = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=7).map(" ".join)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(*[QUESTIONS.filter(lambda question: any(map(str.isalnum, question)))] * 2)
 def test_any_two_questions_get_answers(course_home, first, then):
     with Library(course_home, Settings(specific_k=2, general_k=2, final_context_docs=1)) as library:

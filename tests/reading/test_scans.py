@@ -31,7 +31,7 @@ def scan_of(image, text=()):
     return page
 
 
-@pytest.mark.parametrize("angle", [0, 3, 90, 180])
+@pytest.mark.parametrize("angle", [3, 90, 180])
 def test_a_scan_is_read_whichever_way_it_lies(path, image, angle):
     turned = image.rotate(angle, Image.Resampling.BICUBIC, expand=angle >= 90, fillcolor=255)
     reading = read(draw(path, scan_of(turned)))

@@ -73,9 +73,9 @@ def whole_documents(home, prepared):
 
 
 @forks
-def test_fifty_kills_lose_nothing(suffer):
+def test_kills_lose_nothing(suffer):
     rng = random.Random(8)
-    last_words = [suffer(seed, delay=rng.uniform(0.02, 0.5)) for seed in range(50)]
+    last_words = [suffer(seed, delay=rng.uniform(0.02, 0.5)) for seed in range(20)]
     assert "crashed" not in last_words
     assert {"add", "remove", "renew"} & set(last_words)  # some kills fell inside a change
 

@@ -141,7 +141,9 @@ def test_another_embedder_never_meets_the_old_vectors(library, home, tmp_path, m
 
 
 def test_a_scan_is_complete_past_chromas_limits_and_a_filtered_search_keeps_its_recall(home):
-    rng, sizes = np.random.default_rng(0), {"a": 40_000, "b": 300}
+    """Chroma takes 5,461 rows at once, and returns 32,766. A server is paged by the same code, so one limit will do."""
+    many = 5_500 if Settings().chroma_url else 33_000
+    rng, sizes = np.random.default_rng(0), {"a": many, "b": 300}
     with closing(Store(home, EMBEDDER, Settings().chroma_url)) as store:
         for name, size in sizes.items():
             chunks = [Chunk("", [Sentence(0, 0, 1, "x")], ["contains_people"]) for _ in range(size)]
@@ -149,7 +151,7 @@ def test_a_scan_is_complete_past_chromas_limits_and_a_filtered_search_keeps_its_
             index = Index(Reading([Block("paragraph", "x")]), chunks, vectors, [[] for _ in chunks])
             store.add(document_of(name, name * 64), index, SAMPLES / "Travel_Policy.pdf", False)
         query = rng.normal(size=8)
-        exact = 40_001 + np.argsort(-(vectors @ query) / np.linalg.norm(vectors, axis=1))[:50]
+        exact = many + 1 + np.argsort(-(vectors @ query) / np.linalg.norm(vectors, axis=1))[:50]
         with store.vectors() as stored:
-            assert stored.tagged("contains_people", [1, 2]) == list(range(1, 40_301))
+            assert stored.tagged("contains_people", [1, 2]) == list(range(1, many + 301))
             assert len(set(stored.nearest(query, 50, [2])) & set(exact.tolist())) >= 49

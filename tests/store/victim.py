@@ -1,7 +1,7 @@
 """Change a library until killed, or until the disk is full. Each line of input forks one such process.
 
 It writes through the store, with indexes that were made beforehand: reading and embedding change nothing in a library,
-and loading their models fifty times would take minutes.
+and loading their models each time would take minutes.
 """
 
 import os

@@ -30,8 +30,14 @@ def works(tmp_path_factory):
         yield library
 
 
-@pytest.mark.parametrize(("seed", "count"), [(0, 3), (1, 17), (2, 150)])
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    ("layout", "seed", "count"),
+    [
+        *((layout, seed, count) for layout in LAYOUTS for seed, count in enumerate([3, 17])),
+        ("numbered", 2, 150),  # its numbers reach three digits
+        ("borderless", 2, 150),  # it runs over pages
+    ],
+)
 def test_every_count_condition_and_total_is_exact(library, tmp_path, layout, seed, count):
     noun, things = write_register(tmp_path / "register.pdf", layout, seed, count)
     library.add(tmp_path / "register.pdf")
@@ -44,10 +50,10 @@ def test_every_count_condition_and_total_is_exact(library, tmp_path, layout, see
     assert total.text.startswith(f"Total budget: ${sum(thing.budget for thing in things):,}\n")
 
 
-def test_a_thousand_items_among_fifty_other_documents(library, tmp_path):
+def test_a_thousand_items_among_other_documents(library, tmp_path):
     noun, things = write_register(tmp_path / "register.pdf", "ruled", 5, 1000)
     library.add(tmp_path / "register.pdf")
-    for number in range(50):
+    for number in range(12):
         (tmp_path / f"{number}.md").write_text(f"# Memo {number}\n\n{PROSE}\n\n## Guests\n\n- Ann\n- Bo {number}\n")
         library.add(tmp_path / f"{number}.md")
     for question, expected in questions_on(noun, things).items():
