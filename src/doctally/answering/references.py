@@ -20,7 +20,8 @@ _AGES = {
         ["new", "newer", "newest", "latest", "current", "later", "second", "this", "revised", "updated", "amended"], 1
     ),
 }
-_ANY_KIND = FILE_NOUNS | set(terms("version edition revision draft copy one quarter period month year week time list"))
+_PERIODS = frozenset(terms("quarter period month year week time"))
+_ANY_KIND = FILE_NOUNS | _PERIODS | set(terms("version edition revision draft copy one list"))
 _VERSION = r"(?:v|version |revision |rev |edition |draft )"
 _MARK = (
     rf"(?:[QH][1-4]|FY ?\d{{2,4}}|{_VERSION}\d+(?:\.\d+)*|\d+(?:\.\d+)+|(?:19|20)\d\d"
@@ -83,6 +84,8 @@ def _kind_after(found: re.Match[str], catalogues: list[Catalogue]) -> tuple[int,
         term, end = "".join(terms(word[0])), found.start("after") + word.end()
         if word[0].lower() in STOP_WORDS or word[0].lower() == "ones":
             break
+        if term in _PERIODS and found["after"][: word.start()].strip():
+            break  # "last quarter" is a document, while "the notice period" is something that one states
         called = [one for one in fitting if any(f" {kind} " in one.identity for kind in SAME_KIND.get(term, [term]))]
         if term in _ANY_KIND or (term in FILE_KINDS and (called or len(fitting) == 2)):
             fitting = fitting if term in _ANY_KIND else called or fitting

@@ -50,7 +50,10 @@ class Field(NamedTuple):
 def asked_for(query: Query, documents: Iterable[int], corpus: Corpus) -> list[Field]:
     """Those that the question names by their own labels, or else by synonyms."""
     fields = [field for number in documents for field in _fields_in(query, corpus, number)]
-    return [field for field in fields if field.is_exact] or fields
+    fields = [field for field in fields if field.is_exact] or fields
+    # "When does it end?" asks for the "End date", and not for the clause "Ending the lease" beside it.
+    dated = {field.label for field in fields if query.wanted == "date" and any(find_dates(field.value))}
+    return [field for field in fields if field.label in dated] or fields
 
 
 def answer_from(fields: Sequence[Field], query: Query, corpus: Corpus) -> Answer | None:
