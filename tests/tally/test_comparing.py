@@ -7,6 +7,7 @@ from versions import minutes, portfolios
 
 from doctally import DoctallyError, Library
 from doctally.answer import Difference
+from doctally.question import parse_difference
 from doctally.text.differences import in_brief, say_the_same
 from doctally.workspace import correcting
 from doctally.workspace.chats import Chats
@@ -74,6 +75,14 @@ def test_each_change_has_its_old_and_new_values_and_both_pages(shelf):
         ("which projects in York changed", ["Library Roof"]),
         ("which projects appear only in Q1?", ["North Depot"]),
         (f"projects in {Q2} but not in {Q1}", ["South Depot"]),
+        ("Which projects had no changes?", ["Flood Gates"]),
+        ("Which projects were not updated?", ["Flood Gates"]),
+        ("Which budgets did not go up?", ["Tram Link", "Active Travel Routes", "Flood Gates"]),
+        ("Which projects didn't turn red?", [*EDITED[1:], "Flood Gates"]),
+        ("Which projects weren't dropped?", [*EDITED, "Flood Gates"]),
+        ("Which projects are not in both?", ["North Depot", "South Depot"]),
+        ("Which projects don't appear in every report?", ["North Depot", "South Depot"]),
+        ("What changes were made to the projects?", ["South Depot", "North Depot", *EDITED]),
         ("which projects are red in both reports", ["Flood Gates", "Library Roof"]),
     ],
 )
@@ -92,6 +101,21 @@ def test_wordings(shelf, question, expected):
 )
 def test_other_questions_are_no_comparisons(shelf, question):
     assert "compared" not in shelf.ask(question, QUARTERS).trace
+
+
+@pytest.mark.parametrize(
+    ("question", "is_taken"),
+    [
+        ("What changes does ‹0› recommend?", False),
+        ("What changes were approved by the board?", False),
+        ("List the proposed changes", False),
+        ("Which projects were added or went up?", False),
+        ("What changes were made to the recommended dose?", True),
+        ("Which approved projects changed?", True),
+    ],
+)
+def test_a_change_that_is_told_of_is_no_difference(question, is_taken):
+    assert bool(parse_difference(question)) == is_taken
 
 
 @pytest.mark.parametrize(

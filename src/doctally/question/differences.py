@@ -24,6 +24,7 @@ class DifferenceQuestion:
     names_documents: bool
     is_general: bool  # it speaks of change itself. What was "added" or "rose" may as well be told in one document.
     only_compares: bool  # "compare" and "difference" also fit two things in one document
+    is_denied: bool  # "Which did not go up?"
     is_of_names: bool
     is_of_the_total: bool  # "How did the total budget change?"
     asks_who: bool
@@ -47,6 +48,7 @@ _NOUN_FOLLOWS = r"(?=[ ](?:[a-z-]+[ ])?(?:[a-z-]+s|people|staff)\b)"
 _SUBJECT = r"(?:(?<=they[ ])|(?<=we[ ])|(?<=›[ ]))"
 _THAN_BEFORE = r"(?=.*(?:‹|than[ ]before|now))"
 _BECAME = r"(?:got|gets?|became|become|now)"
+_EDITED = "changed|updated|modified|amended|revised|altered|edited|reworded"
 _AFTER = {
     name: "|".join(f"(?<={word}[ ])" for word in words.split())
     for name, words in (
@@ -55,7 +57,8 @@ _AFTER = {
     )
 }
 _PATTERNS = {
-    "Unchanged": r"""(?:did|has|have|was|were|does|do)(?:n['’]?t|\ not)\ (?:been\ )?changed? | unchanged | untouched
+    "Unchanged": rf"""(?:did|has|have|was|were|does|do)(?:n['’]?t|\ not)\ (?:been\ )?(?:change|{_EDITED})
+        | never\ (?:{_EDITED}) | (?:ha[sd]|have|with)\ no\ changes? | unchanged | untouched
         | (?:stay|remain)\w*\ (?:the\ same|as\ (?:is|before)) | (?:is|are|kept|keeps?|has|have)\ (?:still\ )?the\ same
         | (?:stay|remain)\w*\ unchanged""",
     "renamed": r"renamed | changed?\ (?:their\ |its\ )?(?:names?|titles?)",
@@ -71,7 +74,7 @@ _PATTERNS = {
         | cut | (?:taken|took|struck|left)\ out | fell\ off | (?<=who\ )left | {_SUBJECT}(?:drop|remove)s?
         | no\ longer(?:\ (?:there|\w+ed|appears?|present|exists?))?(?=$|\ (?:in|on)\b)
         | (?:not|\w+n['’]t)\ (?:there|listed|included)\ any\ ?more""",
-    "Changed": rf"""change[ds]? | updated | modified | amended | revised | altered | edited | reworded | amendments
+    "Changed": rf"""changes? | {_EDITED} | amendments
         | modifications | edits | differs? | (?:{_AFTER["different"]})different | different(?=$|\ now|\ in\ ‹)
         | (?:have|has|got)\ an?\ (?:new|different) | happened(?=.*‹.*‹)""",
     "compare": r"compare | comparison | contrast | differences? | diff | redline | (?<=›\ )(?:versus|vs)\b\.?(?=\ ‹)",
@@ -95,8 +98,22 @@ _BEFORE = re.compile(r"(?i)\b(?:than before|since (?:last time|then|before)|(?:i
 _OLDER = re.compile(rf"(?i)\b(?:since {DOCUMENT}|from {DOCUMENT} to ‹)")
 # "The revised budget" and "the increase in rent" are things that a document states.
 _STATED = re.compile(r"(?i)\b(?:the|an?|last|of) $")
+# One plan would follow only one of the two. A price that was "cut or reduced" simply went down.
+_APART = [{"up", "down"}, {"later", "earlier"}, {"up", "Added"}, {"down", "Added"}, {"up", "Dropped"}]
+_DENIAL = re.compile(r"(?i)(?: (?:not|never)|n['’]t)(?= (?:been |be |get )?$)")
+# Changes that a document tells of are no differences between two documents.
+_TOLD = r"(?:recommend|propos|suggest|request|announc|approv|agre|discuss|mention|describ|plann?|outlin)"
+_ARE_TOLD_OF = re.compile(
+    rf"""(?ix) \b{_TOLD}e?ed\ (?:changes|amendments|modifications|additions|reductions)\b
+    | \b(?:changes|amendments|modifications|additions|reductions)\ (?:\w+\ )?
+    (?: (?:do|does|did|has|have)\ .+\ | (?:is|are|was|were|been)\ )?
+    {_TOLD}(?:e|e?ed)?(?=$|\ (?:in|by|for|to|at|on)\b)"""
+)
 # "Which projects changed?" leaves out the new ones, and "What changed?" and "What's new?" do not.
-_PICKS = re.compile(r"(?i)which|how many (?!changes|differences)|what \w+s (?:have|were|are|changed|got)")
+_PICKS = re.compile(
+    r"(?i)(?!\w+(?: many)? (?:changes|differences|amendments|modifications|edits)\b)"
+    r"(?:which|how many |what \w+s (?:have|were|are|changed|got))"
+)
 _ASKS_OF_A_VERB = re.compile(r"(?i)\b(?:did|does|do|has|have|any)\b")
 
 
@@ -104,13 +121,17 @@ def parse_difference(text: str) -> DifferenceQuestion | None:
     """`text` has ‹0›, ‹1› … in place of documents."""
     if not (plain := _ARE_ALIKE.sub(r"what changed in \1", tidied(text) or "")):
         return None
+    if _ARE_TOLD_OF.search(plain):
+        return None
+    if denial := _denial_in(plain):
+        plain = plain[: denial.start()] + plain[denial.end() :]
     figure, by, older = _FIGURE.search(plain), _BY.search(plain), _OLDER.search(plain)
     rest = _FIGURE.sub("", plain)
     values = _VALUES.search(rest) or (None if _CUE.search(rest) else _NEW_STATE.search(rest))
     rest = rest.replace(values[0], values["column"] or "") if values else rest
     cues = {cue.lastgroup: cue for cue in reversed([*_CUE.finditer(rest)]) if _asks(cue, rest)}
     direction = next((one for one in _DIRECTIONS if one in cues), None)
-    if (not cues and not values) or {"up", "down"} <= cues.keys() or re.search(r"(?i)\baverage\b", rest):
+    if (not cues and not values) or any(pair <= cues.keys() for pair in _APART) or re.search(r"(?i)\baverage\b", rest):
         return None
     first = min(cues.values(), key=re.Match.start)[0].lower() if cues else ""
     rest, totals = _OF_THE_TOTAL.subn("", _BEFORE.sub("", _CUE.sub(" ", rest)))
@@ -135,6 +156,7 @@ def parse_difference(text: str) -> DifferenceQuestion | None:
         names_documents="‹" in plain,
         is_general=is_any or bool({"Changed", "Unchanged", "compare"} & cues.keys()),
         only_compares=is_of_sides and not values and not picks,
+        is_denied=bool(denial),
         is_of_names="renamed" in cues,
         is_of_the_total=bool(totals),
         asks_who=asks_who,
@@ -142,6 +164,14 @@ def parse_difference(text: str) -> DifferenceQuestion | None:
         wants_the_most=bool(_MOST.search(plain)),
         wants_the_amount=bool(re.search(r"(?i)\bhow much\b", plain)),
     )
+
+
+def _denial_in(text: str) -> re.Match[str] | None:
+    """The "not" of "did not go up". That of "did not change" is a part of its cue."""
+    changes = [*_CUE.finditer(text), *_VALUES.finditer(text)]
+    unchanged = {at for cue in changes if cue.lastgroup == "Unchanged" for at in range(*cue.span())}
+    denials = (_DENIAL.search(text[: one.start()]) for one in changes if one.start() not in unchanged)
+    return next(filter(None, denials), None)
 
 
 def _asks(cue: re.Match[str], text: str) -> bool:

@@ -74,6 +74,7 @@ _STANDING = re.compile(
 _OF_EACH = re.compile(
     r"(?i)^wh(?:at|o)(?:['’]s| is| are| was| were) (?:the|all)\b|\bthere\b|^(?:compare|summari|describe|does|do|is)"
 )
+_DENIED = re.compile(rf"(?i)(?:\bnot|\b\w+n['’]t)(?: {_STANDING.pattern.removeprefix('(?i)')})? (?:in |on )?$")
 _OF_ANY = re.compile(r"(?i)(?:mentioned|listed|named|included) \w+ $")
 
 
@@ -110,6 +111,8 @@ def _by_documents(text: str) -> PresenceQuestion | None:
 def _by_number(text: str) -> PresenceQuestion | None:
     """ "How many risks are there in all reports?" asks for all of them, and "which are in all reports?" does not."""
     if found := _SHARED.search(text):
+        if _DENIED.search(text[: found.start()]):
+            return None
         expected = None if "all" in found[0] else 2
         return PresenceQuestion(_without(found), ("=", 0), is_of_absence=True, expected=expected)
     found = _EVERY.search(text) or _RANK.search(text) or _TIMES.search(text)
@@ -123,7 +126,11 @@ def _by_number(text: str) -> PresenceQuestion | None:
             return None
     if found.re is _TIMES and not (found["bound"] or found["more"] or word in ("several", "multiple")):
         return None
-    return _counted(found, PresenceQuestion(_without(found)))
+    question = _counted(found, PresenceQuestion(_without(found)))
+    if denied := _DENIED.search(before):  # "not in both" asks for those that are missing from at least one
+        words = text[: denied.start()] + text[found.end() :]
+        return replace(question, words=words, times=(">=", 1)) if found.re is _EVERY else None
+    return question
 
 
 def _of_attendance(text: str, verb: re.Match[str]) -> PresenceQuestion | None:

@@ -19,6 +19,7 @@ from doctally.tally.plan import (
     TIMES_FOUND,
     TIMES_MISSING,
     WHAT_CHANGED,
+    AnyOf,
     Condition,
     Plan,
     conditions_in,
@@ -84,6 +85,10 @@ def _of_changes(result: Result) -> Headline:
 
 
 def _change_in_words(plan: Plan, count: int) -> str:
+    for entry in plan.where:
+        if isinstance(entry, AnyOf) and entry.any[0].column == WHAT_CHANGED and entry.any[0].negated:
+            affirmed = tuple(test.model_copy(update={"negated": False}) for test in entry.any)
+            return f"in both, apart from any {_change_in_words(plan.changed(where=affirmed), count)}"
     tests = list(conditions_in(plan.where))
     changes = next((test.values for test in reversed(tests) if test.column == CHANGE and not test.negated), ())
     named = next(
@@ -92,6 +97,8 @@ def _change_in_words(plan: Plan, count: int) -> str:
     if not named:
         if len(changes) > 2:
             return "differs" if count == 1 else "differ"
+        if tuple(changes) == (columns.CHANGED, columns.UNCHANGED):
+            return "in both"
         in_part = ", in whole or in part" * any(test.column == WHAT_CHANGED for test in tests)
         return " or ".join(changes).lower() + in_part * bool(count)
     verb = "stayed the same" if named.negated else "changed"

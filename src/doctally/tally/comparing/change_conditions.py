@@ -19,9 +19,11 @@ from doctally.tally.plan import (
     PERCENT,
     UNCHANGED,
     WHAT_CHANGED,
+    AnyOf,
     Condition,
     Plan,
     Where,
+    conditions_in,
     where_of,
 )
 
@@ -30,6 +32,25 @@ _TURNED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "=": "="}
 
 def of_the_change(question: DifferenceQuestion, labels: list[str], plan: Plan, sheets: Sequence[Sheet]) -> Where | None:
     """None where the sets have no such values."""
+    where = _as_if_not_denied(question, labels, plan, sheets)
+    return _opposite(where) if where and question.is_denied else where
+
+
+def _opposite(where: Where) -> Where | None:
+    """The other items that both versions have."""
+    tests = list(conditions_in(where))
+    if tests[0].column == CHANGE:
+        others = [change for change in (CHANGED, UNCHANGED) if change not in tests[0].values]
+        return (Condition(column=CHANGE, value=_one_or_all(others)),) if others else None
+    if len(tests) > len(where):  # a plan cannot say "neither this nor that" within "or"
+        return None
+    denied = AnyOf(any=tuple(test.model_copy(update={"negated": True}) for test in tests))
+    return Condition(column=CHANGE, value=(CHANGED, UNCHANGED)), denied
+
+
+def _as_if_not_denied(
+    question: DifferenceQuestion, labels: list[str], plan: Plan, sheets: Sequence[Sheet]
+) -> Where | None:
     direction = "down" if labels and question.may_mean_down else question.direction
     if question.new_value:
         return _of_values(question, labels, sheets)
