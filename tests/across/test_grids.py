@@ -4,22 +4,27 @@ import csv
 import io
 import json
 import shutil
+import threading
 
 import pytest
-from conftest import codes
+from conftest import SAMPLES, codes
 from pdfs import flow, heading, table
 from scripted import Reply
 
 from doctally import DoctallyError, Library, Settings
+from doctally.answer import Grid
 from doctally.answering.cells import _is_a_header
-from doctally.events import ignore
+from doctally.events import Event, ignore
 from doctally.question import parse_grid
 from doctally.reading.blocks import Block
 from doctally.rebuilding import rebuild
 from doctally.store import database
 from doctally.text.labels import labels_meant
 from doctally.workspace import exports
+from doctally.workspace.chats import Chats
+from doctally.workspace.filling import Filler
 from doctally.workspace.grids import question_about, sheets_of, sorted_by
+from doctally.workspace.workspace import Workspace
 
 LEASES = {
     "a.md": ("Ash Ltd", "Leeds", "£1,000", "End date: 30 June 2027\n\nDeposit: £90"),
@@ -121,6 +126,54 @@ def test_a_follow_up_computes_on_the_rows(library):
     assert [item.name for item in library.ask("which of them are in York?", history=[table]).items] == ["c.md"]
 
 
+def test_a_follow_up_keeps_a_row_whose_document_was_renamed(library, home):
+    with Workspace(home) as workspace:
+        chats, chat = Chats(workspace), None
+        for question, names in [
+            ("Show the tenant and deposit of each lease", ("a.md", "ash.md")),
+            ("add up the deposits", ()),
+        ]:
+            chat = chats.ask(chat, question, None)
+            for job in chats.running().values():
+                job.wait()
+            if names:
+                workspace.rename(*names)
+        assert chats.turns(chat)[-1].answer.headline.figure == "£100"
+
+
+def test_stopping_the_filling_also_stops_the_one_that_waits_behind_it(library, home, monkeypatch):
+    started, stopped = threading.Event(), threading.Event()
+
+    def slowly(name, scan, on_event):
+        started.set()
+        stopped.wait()
+        on_event(Event("Reading the next document"))
+        return Grid([], {})
+
+    library.tables.create("Rents", COLUMNS, "Shops")
+    with Workspace(home) as workspace:
+        monkeypatch.setattr(workspace.tables, "get", slowly)
+        filler = Filler(workspace)
+        filler.start()
+        first = filler.job
+        started.wait()
+        filler.start()
+        filler.stop()
+        stopped.set()
+        assert (first.wait().state, filler.job.wait().state, filler.outcomes) == ("cancelled", "cancelled", {})
+
+
+def test_an_empty_table_gives_way_where_no_row_for_each_was_asked_for(library):
+    assert library.ask("What are the floor and parking of the leases?").grid is None
+    assert len(library.ask("Show the floor and parking of each lease").grid.rows) == 3
+
+
+def test_an_end_date_is_not_doubted_for_a_clause_on_ending(library):
+    library.add(SAMPLES / "Leases" / "Lease_Mill_Street.pdf")
+    answer = library.ask("When does the Fernhill Bakery lease end?")
+    assert (answer.extract, answer.warnings) == ("28 February 2029", [])
+
+
 def test_a_length_of_time_is_no_expiry_date(library, tmp_path):
     library.add(lease(tmp_path, "d.md", "Elm", "Hull", "£4", "The lease expires 21 days after we send a notice."))
     assert library.ask("When does each lease expire?", ["a.md", "d.md"]).grid.cells[1].state == "not_found"
@@ -190,6 +243,14 @@ def test_what_the_user_made_follows_its_document(library, tables, home, tmp_path
     assert library.collections.get("Shops").documents == list(tables.get("Rents").rows) == ["b.md", "c.md"]
     library.close()
     assert not any(b"Ash Ltd" in path.read_bytes() for path in home.glob("library.sqlite3*"))
+
+
+def test_a_line_that_goes_on_in_the_new_version_is_filled_anew(library, tables, tmp_path):
+    tables.check("Rents", "a.md", "Tenant")
+    tables.correct("Rents", "a.md", "Rent", "£999")
+    library.add(lease(tmp_path, "a.md", "Ash Ltd and Elm Ltd", "Leeds", "£1,000,000"), replace=True)
+    row = tables.get("Rents").rows["a.md"]
+    assert (row["Tenant"].text, row["Rent"].text) == ("Ash Ltd and Elm Ltd", "£1,000,000")
 
 
 def test_a_rebuild_keeps_tables_and_collections(library, tables, home, monkeypatch):

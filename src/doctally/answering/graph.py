@@ -165,7 +165,11 @@ def _ask_whole(question: Question, corpus: Corpus, request: Request) -> Answer:
         if whole.counted and whole.confidence >= 0.5:
             return whole
         writing.take_back(whole, request.on_event)
-    return grids.grid_answer(grid, corpus, request)
+    table = grids.grid_answer(grid, corpus, request)
+    is_empty = table.status == "not_found" and not table.offers
+    if is_empty and table.grid and (len(table.grid.rows) == 1 or not grid.wants_rows):
+        return ask_part(question, corpus, request)  # the answer may be no single value
+    return table
 
 
 def _end_paragraph(part: Answer, request: Request) -> None:

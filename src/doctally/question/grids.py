@@ -16,6 +16,7 @@ class GridQuestion(NamedTuple):
     noun: str  # for one of the documents: "lease"
     columns: list[str]  # each a label, or a question for one document
     is_plain: bool  # it can mean nothing else, if the documents are such things
+    wants_rows: bool = True  # it says "each" or "table", unlike "What are the limits and fees in the policies?"
 
 
 _SHOW = r"(?:show|list|give|get|find|extract|pull(?: out)?|tabulate|compare|what(?:['’]s| is| are| was| were))"
@@ -64,7 +65,7 @@ def _listing(text: str) -> GridQuestion | None:
         is_a_condition = " with " in text and not re.search(r"(?i) with (?:their|its) ", text) and not wants_a_table
         if (is_for_each or has_several) and not is_a_condition and not (are_lists and verb == "list"):
             is_plain = (wants_a_table or not are_lists) and (is_for_each or not _computes(text))
-            return GridQuestion(_one(found["noun"]), columns, is_plain)
+            return GridQuestion(_one(found["noun"]), columns, is_plain, is_for_each or wants_a_table)
     return None
 
 

@@ -80,6 +80,7 @@ class Store:
             self.originals.keep(document, content, index.reading.unlocked)
             with db:
                 if old:
+                    versions.drop_outdated_cells(db, old, index.reading.blocks)
                     versions.carry_corrections(db, old, document.digest, index.reading.blocks)
                     collections.move(db, old.digest, document.digest)
                     grids.move(db, old.digest, document.digest, index.reading.blocks)

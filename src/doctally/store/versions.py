@@ -1,4 +1,4 @@
-"""Carry a user's corrections from a document to the version that replaces it."""
+"""Carry a user's corrections and checks from a document to the version that replaces it."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import cache
 
 from doctally.reading.blocks import Block
 from doctally.reading.quotes import find_quote
-from doctally.store import corrections, records
+from doctally.store import corrections, grids, records
 from doctally.store.corrections import Anchor
 from doctally.store.records import Document
 from doctally.text.words import sentence_around, words
@@ -33,6 +33,22 @@ def carry_corrections(db: sqlite3.Connection, old: Document, digest: str, blocks
         return None
 
     corrections.move(db, old.digest, moved)
+
+
+def drop_outdated_cells(db: sqlite3.Connection, old: Document, blocks: Sequence[Block]) -> None:
+    """The checks and corrections whose line has changed, if only by going on: "Rent: £90" to "Rent: £90 a week"."""
+    old_blocks = records.blocks(db, old.id)
+
+    def has_changed(quote: str, page: int | None) -> bool:
+        lines = (_place_of([quote], version, page) for version in (old_blocks, blocks))
+        return len({line and line[1] for line in lines}) > 1
+
+    for cell in grids.cells_of(db, old.digest):
+        if cell.is_checked and cell.place and has_changed(cell.quote, cell.place.page):
+            grids.check(db, old.digest, cell.key, False)
+    for correction in corrections.of_cells(db, old.digest):
+        if has_changed(correction.item[0].quote, correction.item[0].page):
+            corrections.delete(db, correction.id)
 
 
 def _place_of(phrases: Sequence[str], blocks: Sequence[Block], page: int | None) -> tuple[int | None, str] | None:

@@ -109,7 +109,7 @@ def _show_progress(job: Job, drawn_fraction: float, drawn_at: float) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show(("working", "Filling the table" if job.message in ("Waiting", "Starting") else job.message))
-        st.button("Stop", "stop-filling", on_click=job.cancel, type="tertiary", icon=":material/stop_circle:")
+        st.button("Stop", "stop-filling", on_click=shared().filler.stop, type="tertiary", icon=":material/stop_circle:")
     st.progress(job.fraction)
 
 

@@ -214,4 +214,8 @@ def _selected(turn: Turn, documents: Sequence[Document]) -> list[str] | None:
 def _as_now_named(answer: Answer, digests: dict[str, str], documents: Sequence[Document]) -> Answer:
     renamed, trace = new_names(digests, documents), answer.trace.copy()
     trace["filter"] = [renamed.get(name, name) for name in trace["filter"]]
-    return replace(answer, question=with_new_names(answer.question, digests, documents), trace=trace)
+    if "compared" in trace:
+        trace["compared"] = [renamed.get(name, name) for name in trace["compared"]]
+    if grid := answer.grid:
+        grid = replace(grid, rows={renamed.get(name, name): row for name, row in grid.rows.items()})
+    return replace(answer, question=with_new_names(answer.question, digests, documents), trace=trace, grid=grid)

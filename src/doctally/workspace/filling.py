@@ -14,15 +14,27 @@ from doctally.workspace.workspace import Workspace
 class Filler:
     def __init__(self, workspace: Workspace) -> None:
         self._tables, self._lock = workspace.tables, threading.Lock()
-        self.job: Job | None = None
+        self._jobs: list[Job] = []  # each waits for the one before it
         self.outcomes: dict[str, Grid] = {}  # by table, without rows: the warnings and offers of its last filling
+
+    @property
+    def job(self) -> Job | None:
+        """The one that is at work, or else the last."""
+        jobs = self._jobs
+        return next((job for job in jobs if job.is_busy), jobs[-1] if jobs else None)
 
     def start(self, scan: str | None = None) -> None:
         """`scan` names the table for which the user has agreed to a long reading by the language model."""
         with self._lock:
-            is_covered = self.job and self.job.state == "waiting" and not scan
+            busy = [job for job in self._jobs if job.is_busy]
+            is_covered = busy and busy[-1].state == "waiting" and not scan
             if not is_covered and self._tables.names():
-                self.job = Job("Filling the tables", partial(self._fill, scan), after=self.job)
+                self._jobs = [*busy, Job("Filling the tables", partial(self._fill, scan), busy[-1] if busy else None)]
+
+    def stop(self) -> None:
+        with self._lock:
+            for job in reversed(self._jobs):
+                job.cancel()
 
     def _fill(self, scan: str | None, on_event: OnEvent) -> None:
         for name in self._tables.names():
