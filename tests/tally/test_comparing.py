@@ -78,6 +78,7 @@ def test_each_change_has_its_old_and_new_values_and_both_pages(shelf):
         ("Which projects had no changes?", ["Flood Gates"]),
         ("Which projects were not updated?", ["Flood Gates"]),
         ("Which budgets did not go up?", ["Tram Link", "Active Travel Routes", "Flood Gates"]),
+        ("Which budgets stayed the same?", ["Active Travel Routes", "Flood Gates"]),
         ("Which projects didn't turn red?", [*EDITED[1:], "Flood Gates"]),
         ("Which projects weren't dropped?", [*EDITED, "Flood Gates"]),
         ("Which projects are not in both?", ["North Depot", "South Depot"]),

@@ -33,7 +33,15 @@ _TURNED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "=": "="}
 def of_the_change(question: DifferenceQuestion, labels: list[str], plan: Plan, sheets: Sequence[Sheet]) -> Where | None:
     """None where the sets have no such values."""
     where = _as_if_not_denied(question, labels, plan, sheets)
-    return _opposite(where) if where and question.is_denied else where
+    where = _opposite(where) if where and question.is_denied else where
+    return (*where, *_having_the_column(where, sheets)) if where and plan.sets[0].take == "parts" else where
+
+
+def _having_the_column(where: Where, sheets: Sequence[Sheet]) -> Where:
+    """A section that has no budget is none of the budgets that stayed the same."""
+    kept = {one for test in conditions_in(where) if test.column == WHAT_CHANGED and test.negated for one in test.values}
+    labels = [label for label in own_labels(sheets) if label in kept and sheets[1].style(label).kind != "tick"]
+    return where_of([[Condition(column=label, op="filled") for label in labels]]) if labels else ()
 
 
 def _opposite(where: Where) -> Where | None:
