@@ -147,7 +147,7 @@ def _show_corrections(document: Document) -> None:
                     show(("note", correction.message))
                     st.button(
                         "Undo",
-                        f"undo-{correction.id}",
+                        f"undo-{correction.id}-{document.id}",  # a plan over several documents stands under each
                         on_click=correcting.undo,
                         args=(workspace, correction.id),
                         type="tertiary",

@@ -26,7 +26,7 @@ class Counted(NamedTuple):
 
 def can_point(answer: Answer) -> bool:
     """For a count or a list, whether or not anything was found."""
-    if not answer.trace["filter"] or any(item.differences for item in answer.items):
+    if not answer.trace["filter"] or (answer.plan or {}).get("compare"):  # marks would replace the comparison
         return False
     tally = parse_tally(answer.question)
     return bool(answer.counted or answer.choices or (tally and not tally.names_no_set))
