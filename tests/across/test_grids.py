@@ -163,6 +163,30 @@ def test_stopping_the_filling_also_stops_the_one_that_waits_behind_it(library, h
         assert (first.wait().state, filler.job.wait().state, filler.outcomes) == ("cancelled", "cancelled", {})
 
 
+def test_a_filling_goes_on_under_the_new_settings_only(library, home, monkeypatch):
+    started, changed, read_under = threading.Event(), threading.Event(), []
+
+    def slowly(name, scan, on_event):
+        settings = workspace.settings
+        started.set()
+        changed.wait()
+        on_event(Event("Reading the next document"))
+        read_under.append(settings)
+        return Grid([], {})
+
+    library.tables.create("Rents", COLUMNS, "Shops")
+    with Workspace(home) as workspace:
+        monkeypatch.setattr(workspace.tables, "get", slowly)
+        filler, newer = Filler(workspace), workspace.settings.model_copy(update={"max_pages": 9})
+        filler.start()
+        first = filler.job
+        started.wait()
+        workspace.use(newer)
+        filler.restart()
+        changed.set()
+        assert (first.wait().state, filler.job.wait().is_busy, read_under) == ("cancelled", False, [newer])
+
+
 def test_an_empty_table_gives_way_where_no_row_for_each_was_asked_for(library):
     assert library.ask("What are the floor and parking of the leases?").grid is None
     assert len(library.ask("Show the floor and parking of each lease").grid.rows) == 3

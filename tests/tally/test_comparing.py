@@ -9,7 +9,7 @@ from doctally import DoctallyError, Library
 from doctally.answer import Difference
 from doctally.question import parse_difference
 from doctally.text.differences import in_brief, say_the_same
-from doctally.workspace import correcting
+from doctally.workspace import correcting, pointed
 from doctally.workspace.chats import Chats
 from doctally.workspace.workspace import Workspace
 
@@ -302,3 +302,10 @@ def test_only_the_way_of_writing_is_no_difference(old, new, is_same):
 def test_the_words_that_differ_keep_a_few_around_them():
     old = "You must submit your claim for the trip within 30 days of your return to the office in Leeds."
     assert in_brief(old, old.replace("30", "21")) == "… for the trip within [30 → 21] days of your return …"
+
+
+def test_no_pointing_is_offered_in_place_of_a_comparison_that_found_nothing(shelf):
+    answer = shelf.ask("Which projects were added?", QUARTERS)
+    nothing = shelf.ask(answer.question, QUARTERS, plan=answer.plan | {"where": [{"column": "@name", "value": "Zoo"}]})
+    assert (nothing.count, pointed.can_point(nothing)) == (0, False)
+    assert pointed.can_point(shelf.ask("How many projects are there?", [Q1]))

@@ -50,6 +50,7 @@ class Shared:
                 content = b""
             if content != self._saved:
                 self.workspace.use(with_saved(self.given))
+                self.filler.restart()
                 config.set_option("server.maxUploadSize", self.workspace.settings.max_file_mb)
                 self._saved = content
 

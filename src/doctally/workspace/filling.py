@@ -36,6 +36,12 @@ class Filler:
             for job in reversed(self._jobs):
                 job.cancel()
 
+    def restart(self) -> None:
+        """After a change of the settings, so that a language model that was turned off gets no further text."""
+        if self.job and self.job.is_busy:
+            self.stop()
+            self.start()
+
     def _fill(self, scan: str | None, on_event: OnEvent) -> None:
         for name in self._tables.names():
             try:
