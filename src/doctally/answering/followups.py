@@ -22,8 +22,8 @@ from doctally.question import (
 )
 from doctally.store.corpus import Corpus
 from doctally.text.lexicon import FILE_WORDS, ORDINALS, YEAR
-from doctally.text.terms import DOCUMENT_NOUNS, is_plural
-from doctally.text.words import capitalised, is_english, keywords
+from doctally.text.terms import DOCUMENT_NOUNS, edge_of, is_plural
+from doctally.text.words import capitalised, is_english, keywords, words
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -135,9 +135,12 @@ def _resolved(question: "Doc", earlier: Earlier) -> str | None:
         return f"{question.text[: later.start()]} after {earlier.subject}?"
     for token in question[:-1] if question[-1].is_punct else question:
         noun = next((after for after in question[token.i + 1 : token.i + 2] if after.pos_ in ("NOUN", "NUM")), None)
+        if token.lower_ == "those" and noun and not {"NNS", "CD"} & {one.tag_ for one in question[noun.i :][:3]}:
+            noun = None  # the verb of "what do those cost?"
         if _points_back(token, noun, earlier):
+            alone = "those" if token.lower_ == "those" else "that"
             is_named = noun and set(keywords(noun.text)) & set(keywords(earlier.subject))
-            referent = earlier.subject if is_named else _referent(noun.lower_ if noun else "that", earlier)
+            referent = earlier.subject if is_named else _referent(noun.lower_ if noun else alone, earlier)
             start, last = token.nbor(-1) if token.lower_ == "same" else token, noun or token
             return question.text[: start.idx] + referent + question.text[last.idx + len(last) :] if referent else None
     return None
@@ -235,7 +238,8 @@ def _leans_on(subject: str, question: str, is_continued: bool, corpus: Corpus) -
     index = keyword_search(corpus)
     held = {term for term in asked if index.holders(term)}
     if not held:
-        return is_attribute(question.lower())
+        # Anything may have a "start date", while "the membership fee" says what it is the fee of.
+        return all(is_attribute(word) or edge_of(word) for word in words(question) if keywords(word))
     holders = [
         {
             *keywords(corpus.blocks(chunk.document)[s.block].text),

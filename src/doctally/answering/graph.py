@@ -26,6 +26,7 @@ from doctally.events import Event
 from doctally.llm import understanding, writing
 from doctally.question import Question, parse, parse_grid
 from doctally.store.corpus import Corpus
+from doctally.text.terms import terms
 from doctally.trace import merged, of_parts
 
 log = logging.getLogger(__name__)
@@ -78,7 +79,16 @@ def rewrite(turn: Turn, request: Request) -> Turn:
     if history and text != question:
         named = named or _files_inherited(text, before, named_before, selected)
         standalone = _in_files(text, named)
+    if len(parts) == 1 and not parts[0].kind:
+        parts = [_without_its_document(parts[0], selected)]
     return {"standalone": standalone, "parts": parts, "corpus": scope.narrow(text, named, selected), "history": []}
+
+
+def _without_its_document(question: Question, selected: Corpus) -> Question:
+    """Only where what is left is a question of the same kind, unlike that of "What is in the Q1 report?"."""
+    text = scope.without_description(question.text, selected) if question.form == "fact" else question.text
+    bare = parse(text) if text != question.text and terms(text) else question
+    return bare if bare.form == question.form and (bare.tally or not question.tally) else question
 
 
 def _understood(question: str, history: Sequence[Answer], corpus: Corpus, request: Request) -> list[Question] | None:

@@ -25,7 +25,8 @@ _ANY_KIND = FILE_NOUNS | _PERIODS | set(terms("version edition revision draft co
 _VERSION = r"(?:v|version |revision |rev |edition |draft )"
 _MARK = (
     rf"(?:[QH][1-4]|FY ?\d{{2,4}}|{_VERSION}\d+(?:\.\d+)*|\d+(?:\.\d+)+|(?:19|20)\d\d"
-    rf"|(?:\d\d? )?(?:{versions.MONTH})(?: \d\d?\b)?|(?<=the )(?:draft|final))"
+    rf"|(?:\d\d? )?(?:{versions.MONTH})(?: \d\d?\b)?|(?<=the )(?:draft|final)"
+    rf"|(?!fall)(?:{versions.SEASON})|(?:(?<=the )|(?<=in )|(?<=to )|(?<=and ))fall)"  # amounts fall too
 )
 _BY_MARK = re.compile(rf"(?i)\b(?:the )?(?P<marks>{_MARK}(?:,? {_MARK})*)\b(?:['’]s)?(?P<after>(?: [\w-]+){{0,3}})")
 _BY_WORDS = re.compile(
@@ -104,7 +105,7 @@ def _kind_after(found: re.Match[str], catalogues: list[Catalogue]) -> tuple[int,
 def _by_mark(found: re.Match[str], catalogues: list[Catalogue]) -> tuple[int, Reference] | None:
     kind = _kind_after(found, catalogues)
     end, fitting = kind or (found.start("after"), catalogues)
-    for mark in re.findall(rf"(?i){_MARK}|draft|final", found["marks"]):
+    for mark in re.findall(rf"(?i){_MARK}|draft|final|fall", found["marks"]):
         tests = (_is_in_name, _is_in_opening, _is_its_date)
         fitting = next(filter(None, ([one for one in fitting if test(mark, one)] for test in tests)), [])
     is_telling = fitting and (kind or len(fitting) < len(catalogues))

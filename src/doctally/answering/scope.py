@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from doctally.answering import versions
 from doctally.errors import DoctallyError
 from doctally.store.corpus import Corpus
 from doctally.store.records import Document
@@ -13,6 +15,21 @@ from doctally.text.words import STOP_WORDS
 _LEAD_IN = r"(?:\b(?:in|from|of|within|inside|across|according to|and)\s+)?(?:the\s+)?(?:(?:file|document)\s+)?"
 _DESCRIPTION = re.compile(r"(?i)\b(?:in|from|on|of|for|does|do|and|with|according to) the (?=((?:[\w-]+ ){1,3}[\w-]+))")
 _ANY_PDF = re.compile(r"(?i)(?<![\w./-])[\w-]+\.pdf\b")
+_SEASON_OR_QUARTER = rf"\b(?:{versions.SEASON}|[QH][1-4])(?: (?:19|20)\d\d)?\b"
+_PERIOD = re.compile(_SEASON_OR_QUARTER, re.IGNORECASE)
+_ENDS_A_PHRASE = re.compile(
+    r"(?i)$|[?.,:]| (?:is|are|was|were|has|have|had|do|does|did|by|per|for|with|in|that|which|over|under)\b"
+)
+_IN_A_PERIOD = re.compile(
+    rf"\b(?:in|during) (?:the )?({_SEASON_OR_QUARTER})(?={_ENDS_A_PHRASE.pattern.removeprefix('(?i)')})", re.IGNORECASE
+)
+_OF_AN_EVENT = re.compile(r"(?i)\b(?:start|beg[iau]n|end|finish|expir|due|open|clos|launch|complet|happen)\w* $")
+
+
+class Description(NamedTuple):
+    documents: list[Document]
+    span: tuple[int, int]  # in the question, with its lead-in
+    is_only_a_name: bool  # it says nothing of the items inside
 
 
 def named_files(question: str, names: Sequence[str]) -> tuple[str, list[str]]:
@@ -27,7 +44,11 @@ def named_files(question: str, names: Sequence[str]) -> tuple[str, list[str]]:
         question, found = re.subn(f"(?i)({_LEAD_IN}){mention_of(name)}", _in_its_place, question)
         if found:
             named.append(name)
-    return re.sub(r"\s+(?=[?.,])", "", " ".join(question.split())).lstrip(",: "), named
+    return _tidied(question), named
+
+
+def _tidied(question: str) -> str:
+    return re.sub(r"\s+(?=[?.,])", "", " ".join(question.split())).lstrip(",: ")
 
 
 def _stem(name: str) -> str:
@@ -59,9 +80,29 @@ def narrow(question: str, named: Sequence[str], corpus: Corpus) -> Corpus:
 
 
 def described(question: str, corpus: Corpus) -> list[Document]:
-    """The documents that "the Q1 report" or "the 2025 invoice" means: by their names, or else by their first lines."""
-    found: list[Document] = []
-    for phrase in _DESCRIPTION.finditer(question) if len(corpus.documents) > 1 else ():
+    """The documents that "the Q1 report", "the 2025 invoice" or "in spring" means."""
+    found = _descriptions(question, corpus) if len(corpus.documents) > 1 else []
+    return list({document.id: document for one in found for document in one.documents}.values())
+
+
+def without_description(question: str, corpus: Corpus) -> str:
+    """Words such as "in the autumn review" have chosen the one document, and are no condition on its items."""
+    found = _descriptions(question, corpus)
+    if len(found) != 1 or len(found[0].documents) != 1 or not found[0].is_only_a_name:
+        return question
+    start, end = found[0].span
+    is_a_place = re.match(r"(?i)(?:in|from|during|according to) ", question[start:])
+    return _tidied(question[:start] + question[end:]) if is_a_place else question
+
+
+def _descriptions(question: str, corpus: Corpus) -> list[Description]:
+    return _by_kind(question, corpus) or _by_period(question, corpus)
+
+
+def _by_kind(question: str, corpus: Corpus) -> list[Description]:
+    """ "The Q1 report": by the documents' names, or else by their first lines."""
+    found = []
+    for phrase in _DESCRIPTION.finditer(question):
         words = phrase[1].split()
         noun = next((at for at, word in enumerate(words) if at and "".join(terms(word)) in FILE_KINDS), None)
         if noun is None or any(word.lower() in STOP_WORDS for word in words[:noun]):
@@ -72,8 +113,34 @@ def described(question: str, corpus: Corpus) -> list[Document]:
             fitting = [number for number, identity in identities.items() if all(mark in identity for mark in marks)]
             fitting = [n for n in fitting if any(f" {kind} " in corpus.catalogue(n).identity for kind in kinds)]
             if fitting:
-                found += [corpus.documents[number] for number in fitting]
                 break
         else:
             return []  # one of those that the question speaks of is no file, so the others may be none either
-    return list({document.id: document for document in found}.values())
+        end = phrase.end() + len(" ".join(words[: noun + 1]))
+        # Further down than its title, "travel policy" may be only the first of its sections.
+        is_titled_so = lines_read is not None and len(corpus.documents) > 1
+        is_a_name = is_titled_so or bool(_PERIOD.fullmatch(" ".join(words[:noun])))
+        is_whole = bool(_ENDS_A_PHRASE.match(question, end))
+        found.append(Description([corpus.documents[n] for n in fitting], (phrase.start(), end), is_a_name and is_whole))
+    return found
+
+
+def _by_period(question: str, corpus: Corpus) -> list[Description]:
+    """ "In spring", where like documents are each of one period, and the others have nothing for that one."""
+    found = _IN_A_PERIOD.search(question)
+    if not found or len(_PERIOD.findall(question)) > 1 or _OF_AN_EVENT.search(question[: found.start()]):
+        return []
+    marks, asked = [*map(line_of, found[1].split())], set(terms(question.replace(found[0], "")))
+    known = {number: sum(map(corpus.catalogue(number).has, asked)) for number in corpus.documents}
+    meant: list[Document] = []
+    for family in versions.families(corpus):
+        titles = {
+            one.id: f"{versions.name_of(one)} {corpus.catalogue(one.id).itself.heading}" for one in family.documents
+        }
+        own = [one for one in family.documents if all(mark in line_of(titles[one.id]) for mark in marks)]
+        others = [corpus.catalogue(number) for number, title in titles.items() if marks[0] not in line_of(title)]
+        is_a_series = others and all(map(_PERIOD.search, titles.values()))
+        is_asked_about = max(known[number] for number in titles) == max(known.values())
+        if is_a_series and is_asked_about and not any(one.blocks_with(marks[0].strip()) for one in others):
+            meant += own
+    return [Description(meant, found.span(), is_only_a_name=True)] if meant else []

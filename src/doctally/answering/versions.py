@@ -12,7 +12,9 @@ from doctally.store.records import Document
 from doctally.text.dates import MONTHS, Day, days_in
 
 MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" if month[3:] else month for month in MONTHS) + "|Sept"
+SEASON = "spring|summer|autumn|fall|winter"
 OPENING_BLOCKS = 8
+_SEASONS_IN_ORDER = {"spring": 1, "summer": 2, "autumn": 3, "fall": 3}  # a winter may open its year or close it
 _STAGES = {
     **dict.fromkeys(["old", "previous", "prior", "original", "before", "draft"], -1),
     **dict.fromkeys(["new", "revised", "updated", "amended", "final", "signed", "current", "latest", "after"], 1),
@@ -20,7 +22,7 @@ _STAGES = {
 _VERSION = re.compile(r"(?i)\b(?:v|ver|version|rev|revision|edition|draft|issue)[ .:]*(\d+(?:\.\d+)*)\b")
 _MARK = re.compile(
     rf"(?i){_VERSION.pattern.removeprefix('(?i)')}|\(\d+\)|\d\.\d"
-    rf"|\b(?:[QH]\d|FY ?\d+|(?:19|20)\d\d(?:\d{{4}})?|{MONTH}|{'|'.join(_STAGES)}|copy)\b"
+    rf"|\b(?:[QH]\d|FY ?\d+|(?:19|20)\d\d(?:\d{{4}})?|{MONTH}|{SEASON}|{'|'.join(_STAGES)}|copy)\b"
 )
 
 
@@ -54,12 +56,12 @@ def _unmarked(text: str) -> str:
 def in_order(documents: Sequence[Document], corpus: Corpus) -> tuple[list[Document], bool]:
     """The oldest first, and whether anything says so. If nothing does, they are in the order of their adding."""
     catalogues = [corpus.catalogue(one.id) for one in sorted(documents, key=lambda one: one.id)]
-    signs: list[Callable[[Catalogue], Any]] = [_day_in_name, version_of, day_of, _part_of_year, _stage, _numbers]
-    for sign in signs:
-        keys = [*map(sign, catalogues)]
-        if None not in keys and len(set(keys)) > 1:
-            return [one.document for _, one in sorted(zip(keys, catalogues), key=lambda pair: pair[0])], True
-    return [one.document for one in catalogues], False
+    signs: list[Callable[[Catalogue], Any]]
+    signs = [_day_in_name, version_of, day_of, _part_of_year, _season, _stage, _numbers]
+    found = ([*map(sign, catalogues)] for sign in signs)
+    telling = [keys for keys in found if None not in keys and len(set(keys)) > 1]  # each settles the ties before it
+    places = sorted(range(len(catalogues)), key=lambda at: [keys[at] for keys in telling])
+    return [catalogues[at].document for at in places], bool(telling)
 
 
 def _day_in_name(catalogue: Catalogue) -> Day | None:
@@ -97,6 +99,11 @@ def _part_of_year(catalogue: Catalogue) -> int | None:
         if found := re.search(rf"(?i)\b(?:[QH](\d)|({MONTH}))\b", line):
             return int(found[1]) if found[1] else [month[:3].lower() for month in MONTHS].index(found[2][:3].lower())
     return None
+
+
+def _season(catalogue: Catalogue) -> int | None:
+    found = re.search(rf"\b(?:{SEASON})\b", f"{name_of(catalogue.document)} {catalogue.itself.heading}".lower())
+    return _SEASONS_IN_ORDER.get(found[0]) if found else None
 
 
 def _stage(catalogue: Catalogue) -> int:

@@ -69,6 +69,7 @@ _RANK = re.compile(
     (?:\ (?P<after>{SMALL_NUMBER}))? (?:\ ones?)? (?:\ of\ {_THOSE})? (?:\ only)? (?:(?:\ by)?\ {_SUBJECT})?"""
 )
 _IN_TOTAL = r"(?:in total|altogether|combined|added up)"
+_WHAT_DO_THEY = rf"(?:what|how much) (?:do|did|will|would) (?:all (?:of )?)?(?:they|{_THOSE})(?: all| both)?"
 _OF_WHAT = (
     rf"(?: (?!of |for |in ){_SUBJECT})??"
     rf"(?: (?:(?:of|for|across)(?: all(?: of)?)? {_THEM}(?: (?P<rest>.+))?|(?P<some>(?:of|for|in|across) .+)))?"
@@ -78,6 +79,8 @@ _STEPS: list[tuple[Step | None, str]] = [
     ("list", rf"(?:wh(?:at|o|ich) (?:are|were) (?:they|those)|which(?: ones)?|(?:{_ASK} )?their names)"),
     ("share", r"(?:what (?:share|percentage|proportion) is that|as a (?:share|percentage))(?: of the total)?"),
     ("total", rf"(?:add|sum|total)(?: up)? (?:{_THEM}|(?:their|the) {_SUBJECT})(?: all)?(?: up| together)?"),
+    ("total", rf"{_WHAT_DO_THEY} (?P<subject>cost)(?: us| me)? {_IN_TOTAL}"),
+    ("total", rf"{_WHAT_DO_THEY} (?:come to|add up to|amount to|total)(?: {_IN_TOTAL})?"),
     ("total", rf"(?:how much(?: is that| is it| are they| do they (?P<subject>cost))? )?{_IN_TOTAL}"),
     ("total", rf"(?:{_ASK} )?(?:the |their )?(?:total|sum|combined)(?: of their)?{_OF_WHAT}"),
     ("total", rf"(?:{_ASK} )?their {_SUBJECT} {_IN_TOTAL}"),

@@ -33,7 +33,7 @@ from doctally.text.kinds import ENTITY_KINDS, tag_of
 from doctally.text.terms import line_of
 
 # Raise this whenever other records would be found. They are then found again from the stored blocks.
-RECORDS_VERSION = 7
+RECORDS_VERSION = 8
 OF_THE_KIND = 0.6  # the share of its names from which a set is one of people, of places or the like
 MAX_PARTS = 50  # that a set is compared with
 SMALL_SECTION = 0.4  # of the document

@@ -22,6 +22,7 @@ SHORT_LINE = 100  # characters
 MAX_FORM = 60  # rows; a longer table lists things
 ONE_KIND = 0.75  # the share of its values from which a column is one of like amounts, of dates or of words
 _LABEL = re.compile(r"[^\W\d].{1,70}")
+_PLAIN_LABEL = re.compile(r"[^\W\d]\D{1,40}")
 _OVER_ANY_VALUE = re.compile(r"(?i)(?:your )?(?:details?|values?|options?|answers?|responses?|information|particulars)")
 _FIRM = re.compile(r"[^\W\d][^\d:]{1,50}")
 
@@ -41,7 +42,7 @@ def opening_of(tree: Tree, itself: RecordSet) -> str:
 
 def document_set(tree: Tree, convention: Convention) -> RecordSet:
     """The record has no name, as it goes by the document's, which may change."""
-    found = [*_stated(tree), *_over_values(tree), *_in_forms(tree, convention)]
+    found = [*_stated(tree), *_over_values(tree), *_in_forms(tree, convention), *_in_wide_forms(tree, convention)]
     by_label: dict[str, list[_Field]] = defaultdict(list)
     for field in [*found, *_letterhead(tree, found)]:
         by_label[field.label].append(field)
@@ -93,6 +94,29 @@ def _in_forms(tree: Tree, convention: Convention) -> Iterator[_Field]:
         else:
             continue
         yield from (row._replace(value=value_in(row.value)) for row in form if _LABEL.fullmatch(row.label))
+
+
+def _in_wide_forms(tree: Tree, convention: Convention) -> Iterator[_Field]:
+    """Forms that stand side by side in one table: label, value, label, value."""
+    for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and len(block.cells) in (4, 6)):
+        header = tree.blocks[table].cells
+        rows = [_pairs_in(at, tree) for at in tree.children.get(table, []) if len(tree.blocks[at].cells) == len(header)]
+        starts_below = not any(header) or bool(_OVER_ANY_VALUE.fullmatch(header[1]))
+        first = [] if starts_below else _pairs_in(table, tree)  # its first row was taken for a header
+        fields = [field for row in (first, *rows) for field in row if field.value]
+        labels = [field.label for field in fields]
+        if 1 < len(rows) <= MAX_FORM and len(set(labels)) == len(labels) and all(map(_PLAIN_LABEL.fullmatch, labels)):
+            # In a table of things each column is of one kind, or else each row is, as with targets and results.
+            columns = ([field for field in column if field.value] for column in zip(*rows))
+            mixed = [bool(column) and _are_of_several_kinds(column, convention) for column in columns]
+            has_mixed_rows = any(_are_of_several_kinds(row, convention) for row in rows if all(f.value for f in row))
+            if has_mixed_rows and (any(mixed) if starts_below else all(mixed)):
+                yield from fields
+
+
+def _pairs_in(row: int, tree: Tree) -> list[_Field]:
+    cells = tree.blocks[row].cells
+    return [_Field(label.rstrip(": "), value_in(value), row) for label, value in zip(cells[::2], cells[1::2])]
 
 
 def _are_of_several_kinds(rows: Sequence[_Field], convention: Convention) -> bool:

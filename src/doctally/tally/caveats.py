@@ -11,6 +11,7 @@ from doctally.tally.describing import column_name
 from doctally.tally.headlines import headline_of, shown
 from doctally.tally.plan import AmountTest, conditions_in
 from doctally.tally.rows import Result
+from doctally.text.amounts import DAYS_IN
 from doctally.text.values import period_of_rate, value_of
 from doctally.text.words import first_few, plural_of
 
@@ -27,7 +28,7 @@ def _missing_values(result: Result) -> Iterator[Caveat]:
     plan = result.plan
     if rows := result.undecided:
         names = first_few([row.name for row in rows])
-        lack = "had no value to compare, or one in another unit, and were left out"
+        lack = f"had no value to compare, or one in another unit, and {'was' if len(rows) == 1 else 'were'} left out"
         yield Caveat("missing_values", f"{len(rows)} {lack}: {names}.")
     column = plan.measured or plan.order_by or ""
     rows = result.without_value
@@ -49,7 +50,8 @@ def _mixed_units(result: Result) -> Iterator[Caveat]:
     column = plan.measured or plan.order_by
     amounts = (row.value(column).amount for row in result.considered) if column and column != columns.DURATION else ()
     units = list(dict.fromkeys(amount.unit or "none" for amount in amounts if amount))
-    if len(units) > 1:
+    are_ranked_lengths = not plan.measured and set(units) <= DAYS_IN.keys()  # which are converted
+    if len(units) > 1 and not are_ranked_lengths:
         how = "Each is computed by itself, and nothing is converted."
         yield Caveat("mixed_units", f"The values are in different units ({', '.join(units)}). {how}")
 

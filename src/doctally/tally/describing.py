@@ -1,5 +1,6 @@
 """A plan in words."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
@@ -7,6 +8,7 @@ from doctally.tally import plan
 from doctally.tally.cells import Sheet
 from doctally.tally.plan import AnyOf, Condition, Plan, Where, WordTest
 from doctally.text.terms import line_of
+from doctally.text.words import capitalised
 
 RELATIONS = {
     ">": "above",
@@ -23,6 +25,8 @@ RELATIONS = {
 }
 _FIGURES = {"min": "smallest", "max": "largest"}
 _UNNAMED = (plan.AMOUNT, plan.DATE, plan.PERIOD, plan.NUMBER)
+_ASKS_FOR = re.compile(r"(?i)(?:what|who)(?:['’]s| is| are| was| were) the ((?:\S+ ){0,3}\S+)\?")
+_HAS_NO_NAME = re.compile(r"(?i)(?:ed|\b(?:about|for|of|to|in|on|by|due|worth))$")  # "What is the fee for?"
 
 
 def counted(of: Plan, sheets: Sequence[Sheet]) -> str:
@@ -61,10 +65,22 @@ def _steps_in_words(of: Plan) -> Iterator[str]:
 
 
 def in_words(where: Where) -> list[str]:
-    return [" or ".join(map(wording, entry.any)) if isinstance(entry, AnyOf) else wording(entry) for entry in where]
+    return [_either(entry.any) if isinstance(entry, AnyOf) else wording(entry) for entry in where]
+
+
+def _either(tests: Sequence[Condition]) -> str:
+    """A word that may stand in an item's text, over it or in its older text is simply mentioned."""
+    places = {plan.TEXT, plan.SECTION, plan.OLD_AND_NEW}
+    is_one_word = len({(test.op, test.value, test.negated) for test in tests}) == 1
+    if is_one_word and {test.column for test in tests} == places:
+        tests = [test for test in tests if test.column == plan.TEXT]
+    return " or ".join(map(wording, tests))
 
 
 def column_name(column: str) -> str:
+    """ "Notice period" for a column "What is the notice period?"."""
+    if (asked := _ASKS_FOR.fullmatch(column)) and not _HAS_NO_NAME.search(asked[1]):
+        return capitalised(asked[1])
     return column.removeprefix("@").capitalize() if column in plan.BUILT_IN else column
 
 

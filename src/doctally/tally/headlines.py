@@ -5,10 +5,12 @@ import re
 from doctally.answer import Headline
 from doctally.tally import plan as columns
 from doctally.tally.arithmetic import size_of
+from doctally.tally.cells import Sheet
+from doctally.tally.conditions import meets
 from doctally.tally.describing import column_name
 from doctally.tally.plan import Plan, conditions_in
 from doctally.tally.rows import Figure, Result, Row
-from doctally.text.amounts import Amount
+from doctally.text.amounts import DAYS_IN, Amount
 from doctally.text.words import capitalised, first_few, plural, plural_of, singular_of
 
 GROUPS_IN_TEXT = 24
@@ -56,7 +58,7 @@ def headline_of(result: Result, count: Headline | None = None) -> Headline:
 def count_line(result: Result, before: str = "") -> Headline:
     """ "5 projects in plan.pdf"."""
     plan, count = result.plan, len(result.considered)
-    documents = list(dict.fromkeys(sheet.document for sheet in result.sheets))
+    documents = list(dict.fromkeys(sheet.document for sheet in _sheets_meant(result)))
     where = plural(len(documents), "document") if len(documents) > 1 else documents[0]
     if phrase := plan.sets[0].phrase:
         return Headline(before, f"{count:,}", f" mention{'s' * (count != 1)} of “{phrase}” in {where}")
@@ -69,6 +71,17 @@ def count_line(result: Result, before: str = "") -> Headline:
         f" {'without' if test.negated else 'with'} “{test.values[0]}”" for test in quoting[:1] if test.values
     )
     return Headline(before, f"{count:,}", f" {noun}{words}")
+
+
+def _sheets_meant(result: Result) -> list[Sheet]:
+    """Without those that a condition on the document rules out."""
+    meant = []
+    for source, sheet in zip(result.plan.sets, result.sheets):
+        where = (*source.where, *result.plan.where)
+        tests = tuple(one for one in where if all(test.column == columns.DOCUMENT for test in conditions_in((one,))))
+        if not tests or any(meets(tests, record, sheet) for record in sheet.set.records[:1]):
+            meant.append(sheet)
+    return meant or result.sheets
 
 
 def figure_name(plan: Plan) -> str:
@@ -142,11 +155,15 @@ def _extreme(result: Result) -> str:
     if column == columns.DURATION:
         return ("Shortest", "Longest")[descending]
     values = [row.value(column) for row in result.rows]
+    if values and all(value.amount and value.amount.unit in DAYS_IN for value in values):
+        return f"{('Shortest', 'Longest')[descending]} {_in_a_sentence(column_name(column))}"
     is_date = values and all(value.period for value in values) and result.sheets[0].style(column).kind != "amount"
     word = (("Smallest", "Largest"), ("Earliest", "Latest"))[bool(is_date)][descending]
     return f"{word} {_in_a_sentence(column_name(column))}"
 
 
 def _in_a_sentence(label: str) -> str:
-    """In lower case, but for abbreviations."""
+    """In lower case, but for abbreviations. A column that is a question is quoted."""
+    if label.endswith("?"):
+        return f"answer to “{label}”"
     return re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), label)

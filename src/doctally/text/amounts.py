@@ -15,6 +15,13 @@ NUMBER_WORDS = {
         seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
     )
 }
+_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
+_LENGTH_IN_WORDS = re.compile(
+    rf"""(?aix) ^(?P<number> (?:{"|".join(_TENS)})(?:[ -](?:{"|".join(list(NUMBER_WORDS)[1:10])}))?
+    | {"|".join(NUMBER_WORDS)} ) (?:\ \(\d+\))?
+    (?=\ (?:(?:calendar|working|business)\ )?(?:day|week|month|year)s?
+    (?:['’]s?)? (?:\.?$ | \ (?:written|prior|notice|from|after|before|in)\b))"""
+)
 DAYS_IN = {"days": Decimal(1), "weeks": Decimal(7), "months": Decimal(365) / 12, "years": Decimal(365)}
 SHORT_SCALES = ("m", "mm", "b", "l", "mi", "md", "bi", "cr", "tn")  # without a currency these may be metres or litres
 _MINUS = "-−–—‐‑‒"
@@ -102,6 +109,15 @@ def number_of(digits: str, comma_decimal: bool = False) -> Decimal | None:
     if (whole and not _GROUPED.fullmatch(whole)) or not re.fullmatch(r"\d*", decimals) or not (whole or decimals):
         return None
     return Decimal(re.sub(r"\D", "", whole) + "." + decimals)
+
+
+def with_length_in_digits(text: str) -> str:
+    """ "3 months' notice" for "Three months' notice". "One day workshop" is a name, and stays."""
+
+    def digits(found: re.Match[str]) -> str:
+        return str(sum((NUMBER_WORDS | _TENS)[word] for word in re.split("[ -]", found["number"].lower())))
+
+    return _LENGTH_IN_WORDS.sub(digits, text)
 
 
 def find_figures(text: str) -> Iterator[Figure]:

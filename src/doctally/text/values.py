@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from doctally.text import locales
-from doctally.text.amounts import Amount, Figure, currency_of, find_figures, number_of
+from doctally.text.amounts import Amount, Figure, currency_of, find_figures, number_of, with_length_in_digits
 from doctally.text.dates import Day, Period, column_writes_day_first, days_in, period_of, terse_date, writes_day_first
 from doctally.text.ticks import tick_of
 from doctally.text.words import STOP_WORDS, is_english
@@ -186,6 +186,7 @@ def _days_of(text: str, style: Style) -> list[Day]:
 
 def _amount_of(text: str, style: Style) -> Amount | None:
     text = _INSTALMENTS.sub("", text)  # "£600 per year or £50 per month" is one price
+    text = with_length_in_digits(text)
     figures = list(find_figures(text))
     priced = [figure for figure in figures if figure.unit]
     if len(priced or figures) != 1:
@@ -197,7 +198,7 @@ def _amount_of(text: str, style: Style) -> Amount | None:
     number = number_of(figure.digits, style.comma_decimal)
     if is_one_of_two or is_prose or _BOUND.search(before) or number is None:
         return None
-    word = next(iter(re.findall(r"^\s?([^\W\d_][\w²³/]*)", after)), "")
+    word = next(iter(re.findall(r"^\s?(?:calendar (?=\w))?([^\W\d_][\w²³/]*)", after)), "")
     is_credit = figure.scale == "CR" and (figure.unit or style.unit) not in ("Rs", "₹")  # and no crore
     if is_credit or (figure.unit and _may_be_a_scale(word)):
         return None

@@ -27,13 +27,15 @@ class Sheet:
 
 
 def of_items(items: Sequence[Item], for_export: bool = False) -> Sheet:
-    is_of_several = for_export or len({own.document for item in items for own in item.evidence}) > 1
+    are_documents = all(item.name == item.evidence[0].document for item in items)
+    is_of_several = len({own.document for item in items for own in item.evidence}) > 1
+    names_documents = for_export or (is_of_several and not are_documents)
     labels = dict.fromkeys(label for item in items for label in item.fields)
     fields = [typed(label, [item.fields.get(label) for item in items]) for label in labels]
     columns: list[tuple[str, list[Cell]]] = [
         ("Name", [item.name for item in items]),
         ("Corrected", [item.correction for item in items]),
-        ("Document", [item.evidence[0].document if is_of_several else None for item in items]),
+        ("Document", [item.evidence[0].document if names_documents else None for item in items]),
         ("Page", [item.evidence[0].page for item in items]),
         *sorted(fields, key=lambda column: is_long(column[1])),
         ("Also on", [_other_places(item) for item in items]),

@@ -41,7 +41,8 @@ def as_comparison(answer: Answer, result: Result) -> Answer:
     headline = _of_changes(result) if is_of_changes else _of_presence(result)
     has_own_line = is_computed or (is_of_changes and (plan.limit or (len(plan.show) == 1 == len(items))))
     if has_own_line and answer.headline:
-        headline = replace(answer.headline, rest=f"Of {headline.line}")
+        basis = _of_changes(result, before_a_verb="that ") if is_of_changes else headline
+        headline = replace(answer.headline, rest=f"Of {basis.line}")
     listing = "" if is_computed else _listing(result)
     return replace(
         answer,
@@ -75,16 +76,16 @@ def _noun(plan: Plan, count: int) -> str:
     return singular_of(plural_of(plan.noun)) if count == 1 else plural_of(plan.noun)
 
 
-def _of_changes(result: Result) -> Headline:
+def _of_changes(result: Result, before_a_verb: str = "") -> Headline:
     """ "2 projects added", and then which document is which, and how all of the items fared."""
     plan, count, (old, new) = result.plan, len(result.considered), result.sheets
     found = Counter(record.fields[CHANGE] for sheet in result.sheets for record in sheet.set.records)
     totals = ", ".join(f"{found[change]:,} {change.lower()}" for change in CHANGES if found[change]) or "nothing"
-    what = f" {_noun(plan, count)} {_change_in_words(plan, count)}".rstrip()
+    what = f" {_noun(plan, count)} {_change_in_words(plan, count, before_a_verb)}".rstrip()
     return Headline("", f"{count:,}", what, f"Older: {old.document}. Newer: {new.document}. In all: {totals}.")
 
 
-def _change_in_words(plan: Plan, count: int) -> str:
+def _change_in_words(plan: Plan, count: int, before_a_verb: str = "") -> str:
     for entry in plan.where:
         if isinstance(entry, AnyOf) and entry.any[0].column == WHAT_CHANGED and entry.any[0].negated:
             affirmed = tuple(test.model_copy(update={"negated": False}) for test in entry.any)
@@ -96,7 +97,7 @@ def _change_in_words(plan: Plan, count: int) -> str:
     )
     if not named:
         if len(changes) > 2:
-            return "differs" if count == 1 else "differ"
+            return before_a_verb + ("differs" if count == 1 else "differ")
         if tuple(changes) == (columns.CHANGED, columns.UNCHANGED):
             return "in both"
         in_part = ", in whole or in part" * any(test.column == WHAT_CHANGED for test in tests)

@@ -10,6 +10,7 @@ from doctally.tally.plan import Compute, Plan, conditions_in
 from doctally.tally.planner.computing import grouping_for, labels_for, measure_for, shown_for, steps_for
 from doctally.text.labels import short_period_in
 from doctally.text.terms import are_akin, terms
+from doctally.text.values import holds_money
 
 PLAIN = {
     "compute": None,
@@ -138,8 +139,13 @@ def _sorting(plan: Plan, change: Change, sheets: Sequence[Sheet]) -> Stepped | N
 def _measure(plan: Plan, words: str, sheets: Sequence[Sheet]) -> tuple[Plan, str | None, Sequence[str]]:
     """The column of amounts that the words name. Without words, the one that the plan is about, or the likeliest."""
     words = " ".join(word for word in words.split() if terms(word) != terms(plan.noun)[-1:])
-    if words:
-        return *_bound(plan, [measure_for(words, s) if _names_a_column(words, s) else None for s in sheets]), ()
+    named = [measure_for(words, sheet) if words and _names_a_column(words, sheet) else None for sheet in sheets]
+    is_any_price = words.lower() == "cost" and not any(named)  # what things cost may be their fee or their rent
+    if words and not is_any_price:
+        return *_bound(plan, named), ()
+    if is_any_price:
+        prices = [[label for label in _amounts_in(sheet) if holds_money(label, sheet.style(label))] for sheet in sheets]
+        return *_bound(plan, ["".join(labels[:1]) for labels in prices]), prices[0][1:]
     tested = (test.column for test in conditions_in((*plan.where, *plan.sets[0].where)))
     for column in filter(None, [plan.measured, plan.order_by, *plan.show, *tested]):
         if _is_amount(column, sheets):

@@ -128,9 +128,31 @@ def choice_in(catalogue: Catalogue, question: TallyQuestion) -> Choice | None:
         return None
     if question.wants_all_entities and any(not one.sheet.set.tag for one in candidates):
         return _column_first(catalogue, stated, candidates)
+    candidates = _without_stray_cells(question, candidates)
     rival = {} if question.wants_all_entities and not stated else lookup_features(question, catalogue, stated)
     readings, lookup_share = ranking.readings_of(candidates, rival, planner_weights()["rank"])
     return Choice(catalogue, stated, readings, lookup_share if rival else None)
+
+
+def _without_stray_cells(question: TallyQuestion, candidates: list[Candidate]) -> list[Candidate]:
+    """Beside a list under "Principal risks", the rows whose status is "At risk" are no risks.
+
+    A cell that is just the noun does say what its row is, as in a column "Type".
+    """
+    head = next((at for at, word in enumerate(question.words) if word.role == "head"), None)
+    if head is None:
+        return candidates
+    noun = f" {question.head} "
+    lists = [one for one in candidates if one.sheet.set.shape == "items" and one.matches[head] == "title"]
+    unused = [len(one.unused(question)) for one in lists if line_of(one.sheet.set.heading).endswith(noun)]
+
+    def is_stray(one: Candidate) -> bool:
+        if one.matches[head] != "filter on field" or len(one.unused(question)) < min(unused):
+            return False
+        cells = (cell for record in one.records for cell in record.fields.values())
+        return not any(line_of(cell) == noun and " " not in cell for cell in cells)
+
+    return [one for one in candidates if not is_stray(one)] if unused else candidates
 
 
 def _column_first(catalogue: Catalogue, stated: list[Stated], candidates: Sequence[Candidate]) -> Choice:
