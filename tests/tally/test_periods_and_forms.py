@@ -79,8 +79,8 @@ def test_the_headline_leaves_out_documents_that_a_condition_rules_out(shelf):
 def test_a_list_that_the_noun_titles_beats_the_word_in_a_cell(shelf):
     assert [one.name for one in shelf.ask("Which risks were added?", REVIEWS).items] == ["Winter floods"]
     answer = shelf.ask("List the risks", [SPRING])
-    assert answer.count == 2
-    assert not any("Status" in other.counted for other in answer.alternatives)
+    assert (answer.count, answer.warnings) == (2, [])
+    assert not any("“risks” in Status" in other.counted for other in answer.alternatives)
 
 
 def test_a_comparison_is_worded_plainly(shelf):

@@ -80,8 +80,9 @@ def sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
     if _is_called_a_register(question, catalogue):
         return True
     matches, is_named = catalogue.postings(question.head).matches, naming_label(question, catalogue)
-    place = catalogue.as_read.field_places.get(is_named) if is_named else None
-    if place and catalogue.block(place.block).kind == "table":
+    places = catalogue.as_read.field_places
+    own_places = [place for own, place in places.items() if own == is_named or line_of(own).startswith(label)]
+    if any(catalogue.block(place.block).kind == "table" for place in own_places):
         return False  # the first row of its form was read as a header, and names no column
     named = catalogue.sets([at for at, match in matches.items() if match in ("label", "title", "introduction")])
 
