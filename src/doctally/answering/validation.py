@@ -8,12 +8,9 @@ from doctally.answering.gaps import warn_of_stamps, warn_of_unread_parts
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
 from doctally.lookup import Passage
-from doctally.question import TallyQuestion
 from doctally.store.corpus import Corpus
-from doctally.text.words import first_few
 
 ENOUGH_PASSAGES = 3
-FEW = 3
 CLEAR_ANSWER = 0.7  # the confidence from which one passage is enough
 
 
@@ -27,7 +24,6 @@ def validate(state: State, request: Request) -> State:
         assert answer
     if answer.status == "not_found" and not state["model_has_counted"]:
         answer.alternatives = tally_steps.sets_passed_over(state)
-    _name_the_few(answer, state["tally"])
     _warn_of_gaps(answer, state["corpus"], state["context"], state.get("uncounted", False))
     for caveat in state["caveats"][-1:]:
         is_moot = caveat.code == "context_cut" and answer.items  # that look-up gave way to a scan of everything
@@ -37,13 +33,6 @@ def validate(state: State, request: Request) -> State:
     tried = state["relaxed"] or state["question"]
     answer.searched_for = tried if tried != state["repairs"].original.text else None
     return {"answer": answer}
-
-
-def _name_the_few(answer: Answer, tally: TallyQuestion | None) -> None:
-    """ "Who wrote it?" asks for names and not for their number, so a few stand in the first line."""
-    is_a_count = answer.headline and not answer.headline.rest and not answer.table
-    if answer.headline and is_a_count and tally and tally.cue in ("open", "which") and 0 < len(answer.items) <= FEW:
-        answer.text = f"{answer.headline.line}: {first_few([item.name for item in answer.items], FEW)}"
 
 
 def _warn_of_gaps(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncounted: bool) -> None:

@@ -18,7 +18,7 @@ from doctally.store.corpus import Corpus
 from doctally.text.files import FILE_KINDS
 from doctally.text.lexicon import CURRENCY_SIGN
 from doctally.text.terms import terms
-from doctally.text.values import Style, holds_money
+from doctally.text.values import Style, holds_money, value_of
 
 _ASKS_FOR_A_TOTAL = re.compile(rf"(?i)\b(?:total|altogether|together|combined|{ADDS_UP})\b")
 _ASKS_FOR_MORE = re.compile(r"(?i)\b(?:by|per|each|every|which|who|how many|not|without|is there|does it)\b")
@@ -59,7 +59,7 @@ def _totals_in(blocks: Sequence[Block], position: int, asked: set[str], of_the_d
     if at is None or meaning_any(label := set(terms(row.cells[at])) - _TOTAL, " ".join(asked)) != label:
         return
     following = takewhile(lambda column: not row.cells[column].istitle(), range(at + 1, len(row.cells)))
-    figures = [column for column in following if cues.is_number(row.cells[column]) and "%" not in row.cells[column]]
+    figures = [column for column in following if _is_a_whole_amount(row.cells[column])]
     titles = [above.label if above.kind == "table" else above.body for above in ancestors(blocks, row)]
     in_headers = set(terms(" ".join(headers[1:])))
     around = {*terms(" ".join([headers[0], *titles[:2]])), *of_the_document} - in_headers
@@ -70,3 +70,9 @@ def _totals_in(blocks: Sequence[Block], position: int, asked: set[str], of_the_d
         is_money = holds_money(header, Style()) or re.search(CURRENCY_SIGN, header + row.cells[column])
         if not (rest - _MONEY if is_money else rest):
             yield Total((len(in_label), "grand" in row.cells[at].lower()), position, column)
+
+
+def _is_a_whole_amount(cell: str) -> bool:
+    """Unlike a share, or a figure whose last digits were wrapped to the next line."""
+    amounts = (value_of(cell, Style(comma_decimal=comma)).amount for comma in (False, True))
+    return cues.is_number(cell) and "%" not in cell and any(amounts)

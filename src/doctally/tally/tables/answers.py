@@ -80,12 +80,15 @@ class TableChoice:
         return [*_left_out(_unmet(self.best)), *_other_meanings(self.best)]
 
     @property
+    def guesses_its_measure(self) -> bool:
+        return any(column.has_amounts and not column.hinted_by for column in self.best.step.columns)
+
+    @property
     def lacks_its_measure(self) -> bool:
         """The question names something to compute on, and no header is like it."""
         best = self.best
-        is_guessed = any(column.has_amounts and not column.hinted_by for column in best.step.columns)
         subject = best.table.question.after("total", "average", *SUPERLATIVE_CUES)
-        return is_guessed and bool(subject) and set(subject) <= set(_unused(best))
+        return self.guesses_its_measure and bool(subject) and set(subject) <= set(_unused(best))
 
     @property
     def is_the_document(self) -> bool:
@@ -103,6 +106,8 @@ class TableChoice:
         plan = self.best.plan
         if self.best.table.sheets[0].set.shape != "rows" and (confidence >= SURE or _unapplied(self.best)):
             return False  # only that planner knows the other fields of a list
+        if self.guesses_its_measure and not self.is_sure and confidence >= SURE:
+            return False  # "the longest" is a duration, which only that planner makes of a start and an end
         does_more = bool(plan.where) or self.computes
         # That planner's confidence is in its set, and says little about what it computes.
         is_likely = self.confidence >= LIKELY or (self.is_the_document and self.computes and not self.best.unmet)
