@@ -394,7 +394,7 @@ def test_each_document_may_be_one_thing(tally, server):
         return {"items": [{"block": at, "name": "A meeting", "is_document": True, "values": [month]}]}
 
     server.script |= {"find": reply, "check": saying_yes_to(r"^\w+\.pdf")}
-    answer = tally("When was each meeting?", "march.pdf", "may.pdf", things={"noun": "meetings", "show": ["month"]})
+    answer = tally("Which meetings were held?", "march.pdf", "may.pdf", things={"noun": "meetings", "show": ["month"]})
     assert answer.table.rows == [["march.pdf", "march"], ["may.pdf", "may"]]
 
 
