@@ -67,3 +67,15 @@ def test_a_count_is_steered_sorted_and_taken_back(app, workspace, tmp_path):
     expect(panel).not_to_contain_text("Rows of the table")
     click(panel, "List items under “Hazards”")
     expect(answer).to_contain_text("3 patents in works.md")
+
+
+def test_a_plan_over_two_documents_is_listed_under_each(app, workspace, tmp_path):
+    for name in ("north", "south"):
+        (tmp_path / f"{name}.md").write_text(WORKS.replace("Works", name))
+        workspace.add(tmp_path / f"{name}.md")
+    plan = workspace.ask("How many orders are there?").plan
+    workspace.ask("How many orders are there?", plan=plan | {"where": [{"column": "City", "value": "Leeds"}]})
+    page = app("/documents")
+    expect(page.get_by_text("1 correction")).to_have_count(2)
+    expect(page.get_by_role("button", name="Undo", include_hidden=True)).to_have_count(2)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
