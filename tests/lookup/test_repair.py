@@ -77,7 +77,7 @@ def test_an_abbreviation_and_its_long_form_find_each_other(ask):
 def test_a_good_question_needs_no_repair_and_every_step_is_timed(ask):
     answer = ask("What is the tuition fee?")
     assert (answer.searched_for, answer.trace["signals"], answer.trace["retries"]) == (None, ["D0_none"], 0)
-    steps = ["rewrite", "recall", "split", "route", "scan", "search", "grade", "read", "validate"]
+    steps = ["compare", "rewrite", "recall", "split", "route", "scan", "search", "grade", "read", "validate"]
     assert list(answer.trace["seconds"]) == steps
     assert set(answer.trace["grades"][0]) == {"keywords", "reranker"}
 

@@ -89,7 +89,9 @@ def _table_choice(state: State, request: Request) -> TableChoice | None:
 
 
 def _is_surer(table: TableChoice, by_sets: Answer, choices: Sequence[Choice]) -> bool:
-    return _covers(table, choices) and table.outweighs(by_sets.confidence)
+    """Things with a code are a set only where no table holds them all."""
+    is_wider = by_sets.confidence >= DOUBTFUL_TALLY and any(one.best.sheet.set.shape == "coded" for one in choices)
+    return not is_wider and _covers(table, choices) and table.outweighs(by_sets.confidence)
 
 
 def _covers(table: TableChoice, choices: Sequence[Choice]) -> bool:
