@@ -126,7 +126,10 @@ def test_each_locked_file_keeps_its_prompt_and_the_keyboard(app, home, locked):
     upload(page, ("last.txt", NEWER))
     expect(fields).to_have_count(1)
     sees(page, "Added last.txt")
-    page.keyboard.type("o\n")
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    expect(fields).to_be_focused()
+    expect(fields).to_have_value("tw")
+    fields.press_sequentially("o\n")
     sees(page, "Added locked.pdf")
 
 
