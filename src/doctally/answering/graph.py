@@ -20,7 +20,7 @@ from doctally.answering import (
 )
 from doctally.answering.part import ask_part
 from doctally.answering.state import Request, Turn
-from doctally.answering.wiring import END, Graph
+from doctally.answering.wiring import END, Graph, Turning
 from doctally.errors import DoctallyError
 from doctally.events import Event
 from doctally.llm import understanding, writing
@@ -211,16 +211,8 @@ def _with_traces(answer: Answer, parts: Sequence[Answer], sides: Sequence[str] =
     return answer
 
 
-def _after_compare(turn: Turn, request: Request) -> str:
-    return END if "answer" in turn else "rewrite"
-
-
-def _after_rewrite(turn: Turn, request: Request) -> str:
-    return END if "answer" in turn else "recall"
-
-
-def _after_recall(turn: Turn, request: Request) -> str:
-    return END if "answer" in turn else "split"
+def _unless_answered(following: str) -> Turning:
+    return lambda turn, request: END if "answer" in turn else following
 
 
 def _after_parts(turn: Turn, request: Request) -> str:
@@ -230,9 +222,9 @@ def _after_parts(turn: Turn, request: Request) -> str:
 _GRAPH = Graph(
     Turn,
     {
-        compare: _after_compare,
-        rewrite: _after_rewrite,
-        recall: _after_recall,
+        compare: _unless_answered("rewrite"),
+        rewrite: _unless_answered("recall"),
+        recall: _unless_answered("split"),
         split: "ask_parts",
         ask_parts: _after_parts,
         ask_web: END,

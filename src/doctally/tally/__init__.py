@@ -6,7 +6,7 @@ from doctally.tally.comparing.binding import Planned
 from doctally.tally.comparing.change_plans import plan_for_changes
 from doctally.tally.comparing.presence_plans import plan_for_presence
 from doctally.tally.corrections import Subject, noun_of
-from doctally.tally.describing import column_name, counted, in_words
+from doctally.tally.describing import BOUNDS_IN_WORDS, column_name, counted, in_words
 from doctally.tally.executor import run, run_on
 from doctally.tally.followups.changing import Changed, changed, with_plain_noun
 from doctally.tally.followups.wording import items_of, question_for
@@ -41,6 +41,7 @@ from doctally.tally.sources import sheets_for
 from doctally.tally.tables.answers import TableChoice, choose_in_tables, table_answer
 
 __all__ = [
+    "BOUNDS_IN_WORDS",
     "BUILT_IN",
     "CHANGE",
     "MAX_ALTERNATIVES",

@@ -24,6 +24,7 @@ RELATIONS = {
     "until": "by",
 }
 _FIGURES = {"min": "smallest", "max": "largest"}
+BOUNDS_IN_WORDS = {"=": "exactly", ">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most"}
 _UNNAMED = (plan.AMOUNT, plan.DATE, plan.PERIOD, plan.NUMBER)
 _ASKS_FOR = re.compile(r"(?i)(?:what|who)(?:['’]s| is| are| was| were) the ((?:\S+ ){0,3}\S+)\?")
 _HAS_NO_NAME = re.compile(r"(?i)(?:ed|\b(?:about|for|of|to|in|on|by|due|worth))$")  # "What is the fee for?"

@@ -37,7 +37,7 @@ _IDLE = frozenset(terms("your our"))
 def means(term: str, other: str) -> bool:
     """The same word, one of its root, or a synonym."""
     is_of_one_root = term.isalpha() and term[:4] == other[:4] and are_akin(term, other)
-    return term == other or is_of_one_root or any({term, other} <= same for same in SYNONYMS.values())
+    return is_of_one_root or _is_same(term, other)
 
 
 def party_of(words: str) -> str | None:

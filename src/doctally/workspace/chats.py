@@ -200,8 +200,7 @@ class Chats:
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._workspace.transaction() as db:
-            db.execute("BEGIN IMMEDIATE")
+        with self._workspace.writing() as db:
             yield db
         self.revision += 1
 

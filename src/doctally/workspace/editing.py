@@ -9,6 +9,7 @@ from doctally.answering import named_files
 from doctally.question import parse_tally
 from doctally.store.corpus import Corpus
 from doctally.tally import (
+    BOUNDS_IN_WORDS,
     BUILT_IN,
     POSITION,
     AnyOf,
@@ -61,7 +62,7 @@ def _steps(plan: Plan, noun: str) -> Iterator[Part]:
     if plan.distinct:
         yield Part("distinct", "each name once", named(plan, plan.name, False, noun))
     if plan.occurs:
-        times = {"=": "exactly", ">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most"}[plan.occurs.op]
+        times = BOUNDS_IN_WORDS[plan.occurs.op]
         yield Part("fixed", f"occurring {times} {plural(plan.occurs.value, 'time')}", plan.changed(occurs=None))
     if plan.in_every_document:
         yield Part("fixed", "in every document", plan.changed(in_every_document=False))

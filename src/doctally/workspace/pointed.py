@@ -76,8 +76,7 @@ def finish(workspace: Workspace, answer: Answer, pointing: Pointing) -> Plan:
         raise DoctallyError("Point at one of the things first.")
     revised = {one.id for one in _sets_behind(workspace, answer, pointing).values()}
     noun, question, sources = noun_of(answer), question_key(answer.question), []
-    with workspace.transaction() as db:
-        db.execute("BEGIN IMMEDIATE")
+    with workspace.writing() as db:
         for digest, names in marked.items():
             anchors = anchors_of(pointing.opened(digest).tree.blocks, names)
             sources.append(Source(id=pointed.keep(db, pointing.documents[digest], question, noun, anchors)))

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,9 @@ class Workspace(Library):
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._store.connect() as db, db:
             yield db
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._store.writing()
 
     def delete_chat(self, chat: str) -> None:
         self._store.delete_chat(chat)

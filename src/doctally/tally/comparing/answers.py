@@ -7,7 +7,7 @@ from dataclasses import replace
 from doctally.answer import Answer, Caveat, Cell, Headline, Item, Table
 from doctally.tally import plan as columns
 from doctally.tally.comparing.sheets import NOTHING, Compared
-from doctally.tally.describing import column_name
+from doctally.tally.describing import BOUNDS_IN_WORDS, column_name
 from doctally.tally.plan import (
     BEFORE,
     CHANGE,
@@ -29,7 +29,6 @@ from doctally.text.words import first_few, plural_of, shortened, singular_of
 
 LINES_IN_TEXT, MAX_LINE = 20, 300
 COLUMNS_SIDE_BY_SIDE = 6
-_BOUNDS = {"=": "exactly", ">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most"}
 
 
 def as_comparison(answer: Answer, result: Result) -> Answer:
@@ -108,13 +107,10 @@ def _change_in_words(plan: Plan, count: int, before_a_verb: str = "") -> str:
             verb = "moved later" if test.op == "after" else "moved earlier"
         elif test.column in (form.format(label) for label in named.values for form in (DIFFERENCE, PERCENT)):
             is_negative = "".join(test.values[-1:]).startswith("-")
-            verb = (
-                "went down"
-                if is_negative or (test.op, test.value) == ("<", "0")
-                else "went up"
-                if test.op[0] == ">"
-                else verb
-            )
+            if is_negative or (test.op, test.value) == ("<", "0"):
+                verb = "went down"
+            elif test.op[0] == ">":
+                verb = "went up"
     return f"whose {' or '.join(named.values)} {verb}"
 
 
@@ -134,9 +130,9 @@ def _of_presence(result: Result) -> Headline:
             figure = f" ({rows[0].entries[0].text(column)} of {total})" * (plan.limit == 1)
             said.append(f"{verb} the {'most' if plan.descending else 'fewest'} {nouns}{figure}")
             continue
-        for test in (test for test in _tests_on(column, plan) if test.op in _BOUNDS and test.values):
+        for test in (test for test in _tests_on(column, plan) if test.op in BOUNDS_IN_WORDS and test.values):
             if (test.op, test.value) != ("=", "0"):
-                said.append(f"{verb} {_BOUNDS[test.op]} {test.values[0]} of {total} {nouns}")
+                said.append(f"{verb} {BOUNDS_IN_WORDS[test.op]} {test.values[0]} of {total} {nouns}")
             else:
                 every = "none of the" if column == TIMES_FOUND else "both" if total == 2 else f"all {total}"
                 said.append(f"{verbs[TIMES_FOUND]} {every} {nouns}")

@@ -82,7 +82,7 @@ def _likest(lead: RecordSet, catalogue: Catalogue, chosen: RecordSet | None) -> 
         return (
             shared
             + 0.35 * has_its_title
-            + 0.35 * (found is chosen or bool(chosen and found.id == chosen.id))
+            + 0.35 * bool(chosen and found.id == chosen.id)
             + 0.05 * (found.label == lead.label)
         )
 

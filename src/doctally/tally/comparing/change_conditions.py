@@ -109,15 +109,11 @@ def _of_direction(direction: str, by: str, labels: Sequence[str], sheets: Sequen
 def _moved(label: str, direction: str, by: str) -> Condition | None:
     """`by` is a bound such as "more than 10%"."""
     if direction in ("later", "earlier"):
-        before = BEFORE.format(label)
-        later = Condition(column=label, op="after", other_column=before, edge="end")
-        return (
-            None
-            if by
-            else later
-            if direction == "later"
-            else Condition(column=label, op="before", other_column=before, edge="start")
-        )
+        if by:
+            return None
+        if direction == "later":
+            return Condition(column=label, op="after", other_column=BEFORE.format(label), edge="end")
+        return Condition(column=label, op="before", other_column=BEFORE.format(label), edge="start")
     if not by:
         return Condition(column=DIFFERENCE.format(label), op=">" if direction == "up" else "<", value="0")
     bound = next(iter(parse_conditions(by).comparisons or parse_conditions(f"exactly {by}").comparisons), None)
