@@ -1,6 +1,7 @@
 import os
 import socket
 import sys
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -130,6 +131,16 @@ def ask(server, samples_home):
             return library.ask(question, documents, history, **options)
 
     return ask
+
+
+@contextmanager
+def library_of(texts, folder):
+    """With a file of each name and text."""
+    with Library(folder / "library") as library:
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
+            library.add(folder / name)
+        yield library
 
 
 def codes(answer):

@@ -1,9 +1,7 @@
 """Totals and extremes where the table or the list is one part of a document, and lacks the question's words."""
 
 import pytest
-from conftest import codes
-
-from doctally import Library
+from conftest import codes, library_of
 
 PROSE = """We have traded by the harbour since 1998.
 
@@ -89,11 +87,7 @@ Figures in $000
 
 @pytest.fixture(scope="module")
 def documents(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("figures")
-    with Library(folder / "library") as library:
-        for name, text in FILES.items():
-            (folder / name).write_text(text, encoding="utf-8")
-            library.add(folder / name)
+    with library_of(FILES, tmp_path_factory.mktemp("figures")) as library:
         yield library
 
 

@@ -1,8 +1,7 @@
 """A clean table is queried as surely as in a spreadsheet."""
 
 import pytest
-
-from doctally import Library
+from conftest import library_of
 
 SHIPMENTS = """Shipment,Carrier,Port,Goods,Shipped,Quantity,Freight
 SH-01,Tern Lines,Hull,Kettles,3 January 2026,10,$100
@@ -45,11 +44,7 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def tables(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tables")
-    with Library(folder / "library") as library:
-        for name, text in FILES.items():
-            (folder / name).write_text(text, encoding="utf-8")
-            library.add(folder / name)
+    with library_of(FILES, tmp_path_factory.mktemp("tables")) as library:
         yield library
 
 
