@@ -1,53 +1,61 @@
-"""Which files `doctally add` takes, and which document each of them replaces."""
+"""`doctally add`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from doctally.across import collection_for
-from doctally.library import Library, source_of, tidy_name
-from doctally.reading.files import SUFFIXES
-from doctally.store.originals import digest_of
-from doctally.store.records import Document
+import typer
 
+from doctally.cli import output
+from doctally.cli.options import Home, Password, open_library, unlocking
+from doctally.errors import DoctallyError, NoTextError
 
-def files_in(path: Path) -> Iterator[Path]:
-    """A folder's documents, without hidden files and Word's lock files; or else the path itself."""
-    inside = path.rglob("*") if path.is_dir() else []
-    visible = (f for f in inside if not any(part.startswith((".", "~$")) for part in f.relative_to(path).parts))
-    yield from sorted(file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()) or [path]
+if TYPE_CHECKING:
+    from doctally.store.records import Document
+    from doctally.workspace.workspace import Workspace
 
 
-def put_in_collection(library: Library, file: Path, folder: Path) -> str:
-    """Of a file that has been added. Returns the name of the folder's collection."""
-    digest = digest_of(file)
-    names = [document.name for document in library.documents() if document.digest == digest]
-    return library.collections.add(collection_for(folder.resolve().name) or "Documents", names).name
+def add(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(help="Files, or folders to search.", readable=False)],
+    replace: Annotated[bool, typer.Option("--replace", help="Replace a document of the same name.")] = False,
+    password: Password = None,
+    home: Home = None,
+) -> None:
+    """Add documents to the library. A folder becomes a collection."""
+    from doctally.cli.files import files_in, older_versions, put_in_collection
+
+    failed = False
+    with open_library(context, home) as library:
+        found = [(file, path) for path in paths for file in files_in(path)]
+        files, folders = [file for file, _ in found], dict[str, None]()
+        versions = older_versions(files, library.documents()) if replace else {}
+        for number, (path, given) in enumerate(found, 1):
+            try:
+                title = f"[{number}/{len(files)}] {path.name}"
+                output.show(unlocking(path, password, partial(_add_file, library, path, versions.get(path), title)))
+                if given.is_dir():
+                    folders[put_in_collection(library, path, given)] = None
+            except DoctallyError as error:
+                if isinstance(error, NoTextError) and path not in paths:  # folders hold photos and logos too
+                    output.show(f"Skipped {path.name}: it is a picture with no legible text")
+                    continue
+                output.show_error(error)
+                failed = True
+        for name in folders:
+            output.show(f"Collection: {library.collections.get(name).summary}")
+        for name in library.tables.names():
+            with output.progress(f"Filling the table {name}") as on_event:
+                library.tables.get(name, on_event=on_event)
+    if failed:
+        raise typer.Exit(1)
 
 
-def older_versions(files: Sequence[Path], present: Sequence[Document]) -> dict[Path, Document]:
-    """The document that came from the same path, or else the one of the same name.
+def _add_file(library: "Workspace", path: Path, old: "Document | None", title: str, password: str | None) -> str:
+    from doctally.reading.files import FORMAT_NAMES
+    from doctally.workspace.additions import add_and_describe
 
-    It is never one that another of these files stands for: 2025/report.pdf is no version of 2024/report.pdf.
-    """
-    digests = {}
-    for file in files:
-        with suppress(OSError):  # adding it will report that
-            if file.is_file():
-                digests[file] = digest_of(file)
-    given, known = set(digests.values()), {document.digest for document in present}
-    changed = [file for file, digest in digests.items() if digest not in known]
-    free = [document for document in present if document.digest not in given]
-    # Of several documents from one path, the one that has the file's own name is first in line.
-    free.sort(key=lambda document: document.name != Path(document.source).name)
-    versions = {}
-    for file in changed:
-        source = source_of(file)
-        if version := next((document for document in free if document.source == source), None):
-            versions[file] = version
-            free.remove(version)
-    by_name = {document.name.casefold(): document for document in free}
-    for file in changed:
-        if file not in versions and (version := by_name.pop(tidy_name(file.name).casefold(), None)):
-            versions[file] = version
-    return versions
+    if path.is_dir():
+        raise DoctallyError(f"The folder {path} holds no {FORMAT_NAMES} file.")
+    with output.progress(title) as on_event:
+        return add_and_describe(library, path, path.name, password, old, on_event)

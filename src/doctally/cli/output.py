@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import typer
 from rich.console import Console, RenderableType
@@ -13,13 +14,14 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.text import Text
 
 from doctally.answer import LETTERS, Answer, Grid, GridCell, Item, Offer, Table
-from doctally.diagnosis import Check
 from doctally.events import Event, OnEvent, with_event
-from doctally.store.collections import Collection
-from doctally.store.records import Document
-from doctally.store.sets import SetSummary
-from doctally.tally import CHANGE
 from doctally.workspace import invitation
+
+if TYPE_CHECKING:
+    from doctally.diagnosis import Check
+    from doctally.store.collections import Collection
+    from doctally.store.records import Document
+    from doctally.store.sets import SetSummary
 
 SETS_SHOWN = 10
 COLUMNS_SHOWN = 10
@@ -78,7 +80,7 @@ def agrees_to(offer: Offer) -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(f"\nRun with --{offer.action} now?")
 
 
-def show_sets(found: Sequence[SetSummary], everything: bool) -> None:
+def show_sets(found: Sequence["SetSummary"], everything: bool) -> None:
     for document, own in groupby(found, lambda summary: summary.document):
         summaries = list(own)
         show(document)
@@ -88,7 +90,7 @@ def show_sets(found: Sequence[SetSummary], everything: bool) -> None:
             show(f"  …and {len(summaries) - SETS_SHOWN:,} more, which --all shows")
 
 
-def _show_set(summary: SetSummary, columns_shown: int) -> None:
+def _show_set(summary: "SetSummary", columns_shown: int) -> None:
     count = f"{summary.count:,} " if summary.count != 1 else ""  # a title is plural, or "the document itself"
     examples = "; ".join(example[:40].rstrip() + "…" * (len(example) > 40) for example in summary.examples)
     show(f"  {summary.id}  {count}{summary.title}: {examples}")
@@ -99,7 +101,7 @@ def _show_set(summary: SetSummary, columns_shown: int) -> None:
         show(textwrap.fill(f"Columns: {names}", LINE_WIDTH, initial_indent=indent, subsequent_indent=indent))
 
 
-def show_documents(documents: Sequence[Document]) -> None:
+def show_documents(documents: Sequence["Document"]) -> None:
     width = max((len(document.name) for document in documents), default=0)
     for document in documents:
         show(f"{document.name:<{width}}  {document.summary}")
@@ -107,7 +109,7 @@ def show_documents(documents: Sequence[Document]) -> None:
         show("The library is empty.")
 
 
-def show_collections(collections: Sequence[Collection]) -> None:
+def show_collections(collections: Sequence["Collection"]) -> None:
     for collection in collections:
         show("\n  ".join([collection.summary, *collection.documents]))
     if not collections:
@@ -169,6 +171,8 @@ def show_answer(answer: Answer, repairs: bool) -> None:
 
 
 def _show_change(number: int, item: Item, mark: str) -> None:
+    from doctally.tally import CHANGE
+
     change, places = item.fields.get(CHANGE, "Added"), dict.fromkeys(citation.place for citation in item.evidence)
     show(f"{number:>4}. {change}: {item.name}  [{'; '.join(places)}]{mark}")
     for difference in item.differences if change == "Changed" else ():
@@ -186,7 +190,7 @@ def show_table(table: Table) -> None:
     show("\n".join("  ".join(text.ljust(width) for text, width in zip(row, widths)).rstrip() for row in rows))
 
 
-def show_checks(checks: Iterable[Check]) -> bool:
+def show_checks(checks: Iterable["Check"]) -> bool:
     """Whether all of them passed."""
     passed = True
     for check in checks:

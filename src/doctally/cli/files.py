@@ -1,0 +1,53 @@
+"""Which files `doctally add` takes, and which document each of them replaces."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from doctally.across import collection_for
+from doctally.library import Library, source_of, tidy_name
+from doctally.reading.files import SUFFIXES
+from doctally.store.originals import digest_of
+from doctally.store.records import Document
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """A folder's documents, without hidden files and Word's lock files; or else the path itself."""
+    inside = path.rglob("*") if path.is_dir() else []
+    visible = (f for f in inside if not any(part.startswith((".", "~$")) for part in f.relative_to(path).parts))
+    yield from sorted(file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()) or [path]
+
+
+def put_in_collection(library: Library, file: Path, folder: Path) -> str:
+    """Of a file that has been added. Returns the name of the folder's collection."""
+    digest = digest_of(file)
+    names = [document.name for document in library.documents() if document.digest == digest]
+    return library.collections.add(collection_for(folder.resolve().name) or "Documents", names).name
+
+
+def older_versions(files: Sequence[Path], present: Sequence[Document]) -> dict[Path, Document]:
+    """The document that came from the same path, or else the one of the same name.
+
+    It is never one that another of these files stands for: 2025/report.pdf is no version of 2024/report.pdf.
+    """
+    digests = {}
+    for file in files:
+        with suppress(OSError):  # adding it will report that
+            if file.is_file():
+                digests[file] = digest_of(file)
+    given, known = set(digests.values()), {document.digest for document in present}
+    changed = [file for file, digest in digests.items() if digest not in known]
+    free = [document for document in present if document.digest not in given]
+    # Of several documents from one path, the one that has the file's own name is first in line.
+    free.sort(key=lambda document: document.name != Path(document.source).name)
+    versions = {}
+    for file in changed:
+        source = source_of(file)
+        if version := next((document for document in free if document.source == source), None):
+            versions[file] = version
+            free.remove(version)
+    by_name = {document.name.casefold(): document for document in free}
+    for file in changed:
+        if file not in versions and (version := by_name.pop(tidy_name(file.name).casefold(), None)):
+            versions[file] = version
+    return versions
