@@ -1,7 +1,9 @@
 """What the tests of the store share."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from browsers import free_port, wait_for
@@ -40,3 +42,11 @@ class ChromaServer:
     def stop(self):
         self.process.kill()
         self.process.wait()
+
+
+def stored_rows(home):
+    """All that was derived from the library's files."""
+    with closing(sqlite3.connect(home / "library.sqlite3")) as db:
+        return [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("blocks", "chunks", "mentions")] + [
+            db.execute("SELECT id, summary FROM record_sets WHERE position >= 0 ORDER BY id").fetchall()
+        ]

@@ -3,10 +3,8 @@
 import dataclasses
 import os
 import re
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
@@ -16,21 +14,19 @@ from doctally.answer import Answer, Corrected
 from doctally.answering import Request, readings, run_graph, steering
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent, ignore
-from doctally.indexing.index import INGEST_VERSION, Index, build_index
+from doctally.indexing.index import INGEST_VERSION
+from doctally.ingest.batch import Batch, Expected
+from doctally.ingest.intake import Intake
 from doctally.llm import LanguageModel
 from doctally.models.loading import Models
-from doctally.reading.blocks import Reading
-from doctally.reading.isolated import blamed_on, check_size, read_isolated
 from doctally.settings import Settings
 from doctally.store import records
 from doctally.store.cache import Cache
 from doctally.store.corpus import Corpus
-from doctally.store.originals import digest_of
 from doctally.store.records import Document
 from doctally.store.sets import SetSummary
 from doctally.store.store import Store
 from doctally.tally import Plan, plan_from
-from doctally.text.kinds import ENTITY_KINDS
 from doctally.text.words import printable
 
 MAX_QUESTION_LENGTH = 2000
@@ -44,6 +40,7 @@ class Library:
         self._settings = settings or Settings()
         self._store = Store(Path(folder), self._settings.embedder, self._settings.chroma_url)
         self._cache = Cache()
+        self._being_embedded: set[str] = set()  # digests, whose vectors no question waits for
         self.collections = Collections(self._store, lambda names: _selected(names, self.documents()))
         self.tables = Tables(self._store, self._opened, self._request)
 
@@ -69,26 +66,23 @@ class Library:
         on_event: OnEvent | None = None,
     ) -> Document:
         """Index a file, and return its document. The same content again only restores a copy that was lost."""
-        path, on_event = Path(path), on_event or ignore
-        name = tidy_name(name or "") or tidy_name(path.name)
-        with self._store.scratch() as scratch:
-            # A private copy, so that what is hashed, read and kept is the same even if the file changes.
-            copy = scratch / ("content" + re.sub(r"[^.a-z0-9]", "", path.suffix.lower())[:9])
-            with blamed_on(name):
-                check_size(path, self._settings)
-                shutil.copyfile(path, copy)
-            digest = digest_of(copy)
-            if twin := next((known for known in self.documents() if known.digest == digest), None):
-                return self._restored(twin, copy, password, on_event)
-            with blamed_on(name):
-                reading = read_isolated(copy, password, self._settings, on_event)
-            index = build_index(reading, self._models(on_event), on_event)
-            added = datetime.now(UTC).isoformat(timespec="seconds")
-            document = Document(
-                name, None, digest=digest, original=digest + copy.suffix, added=added, source=source_of(path)
-            )
-            on_event(Event("Saving"))
-            return self._store.add(self._described(document, index), index, copy, replace)
+        with Batch(self._store, self._settings) as batch:
+            return self._add(batch, Path(path), password, replace, name, on_event or ignore)
+
+    def add_all(
+        self, paths: Iterable[str | os.PathLike[str]], password: str | None = None, *, on_event: OnEvent | None = None
+    ) -> list[Document | DoctallyError]:
+        """Index several files at once. For each, the result has its document, or the error that kept it out."""
+        files = [Expected(path, tidy_name(path.name), password) for path in map(Path, paths)]
+        outcomes: list[Document | DoctallyError] = []
+        with Batch(self._store, self._settings) as batch:
+            for number, file in enumerate(files):
+                batch.expect(files[number:])
+                try:
+                    outcomes.append(self._add(batch, file.path, password, False, None, on_event or ignore))
+                except DoctallyError as error:
+                    outcomes.append(error)
+        return outcomes
 
     def rename(self, name: str, new_name: str) -> Document:
         if not 0 < len(new_name := tidy_name(new_name)) <= MAX_NAME_LENGTH:
@@ -99,8 +93,7 @@ class Library:
 
     def reindex(self, name: str, *, on_event: OnEvent | None = None) -> Document:
         """Read a document again from the library's copy."""
-        document, on_event = _named(name, self.documents()), on_event or ignore
-        return self._renewed(document, self._read_again(document, on_event), on_event)
+        return self._intake(on_event or ignore).reindex(_named(name, self.documents()))
 
     def remove(self, name: str) -> None:
         self._store.remove(_named(name, self.documents()))
@@ -201,11 +194,14 @@ class Library:
     def _bring_up_to_date(self, documents: Sequence[Document], on_event: OnEvent) -> None:
         without_records = self._store.without_records()
         for document in documents:
-            if document.ingest_version < INGEST_VERSION or document.embedder != self._settings.embedder:
-                self._update(document, on_event)
-            elif document.id in without_records:
+            if document.ingest_version < INGEST_VERSION or document.embedder not in ("", self._settings.embedder):
+                self._intake(_updating(document, on_event)).update(document)
+                continue
+            if document.id in without_records:
                 on_event(Event(f"Updating {document.name}: finding its records"))
                 self._store.renew_records(document)
+            if document.lacks_vectors and document.digest not in self._being_embedded:
+                self._intake(_updating(document, on_event)).add_vectors(document)
 
     @contextmanager
     def _snapshot(self) -> Iterator[Corpus]:
@@ -216,66 +212,13 @@ class Library:
             self._cache.keep_only(present)
             yield Corpus(self._store, db, present, self._cache)
 
-    def _restored(self, document: Document, content: Path, password: str | None, on_event: OnEvent) -> Document:
-        originals = self._store.originals
-        if originals.reading_fault(document):
-            with blamed_on(document.name):
-                reading = read_isolated(content, password, self._limits_for_stored(), on_event)
-            return self._renewed(document, reading, on_event, content)
-        if not originals.is_intact(document.original):  # it is locked, and its unlocked copy is sound
-            return self._renewed(document, self._read_again(document, on_event), on_event, content)
-        return document
-
-    def _update(self, document: Document, on_event: OnEvent) -> None:
-        """After an upgrade, or for another embedder. A copy that cannot be read does not cost what is stored."""
-
-        def report(event: Event) -> None:
-            on_event(dataclasses.replace(event, message=f"Updating {document.name}: {event.message.lower()}"))
-
-        try:
-            reading = self._read_again(document, report)
-        except DoctallyError:
-            with self._store.connect() as db:
-                reading = records.reading(db, document)
-            if not reading.blocks:
-                raise
-            if not self._store.originals.reading_fault(document):  # the file itself is at fault, as a truncated one is
-                reading.unread_parts = ["a damaged part"]
-        self._renewed(document, reading, report)
-
-    def _read_again(self, document: Document, on_event: OnEvent) -> Reading:
-        originals = self._store.originals
-        with blamed_on(f"the library's copy of {document.name}"):
-            if fault := originals.reading_fault(document):
-                raise DoctallyError(f"it is {fault}; add the file again, or remove the document")
-            return read_isolated(originals.readable(document.original), None, self._limits_for_stored(), on_event)
-
-    def _limits_for_stored(self) -> Settings:
-        """It was accepted once, so a limit that has been lowered since does not apply."""
-        return self._settings.model_copy(update={"max_pages": 10**9})
-
-    def _renewed(
-        self, document: Document, reading: Reading, on_event: OnEvent, content: Path | None = None
+    def _add(
+        self, batch: Batch, path: Path, password: str | None, replace: bool, name: str | None, on_event: OnEvent
     ) -> Document:
-        index = build_index(reading, self._models(on_event), on_event)
-        on_event(Event("Saving"))
-        return self._store.renew(document, self._described(document, index), index, content)
+        return self._intake(on_event).add(path, tidy_name(name or "") or tidy_name(path.name), password, replace, batch)
 
-    def _described(self, document: Document, index: Index) -> Document:
-        names = {(mention.kind, mention.name.casefold()) for chunk in index.mentions for mention in chunk}
-        return dataclasses.replace(
-            document,
-            pages=index.reading.pages,
-            extent=records.extent_of(index.reading),
-            ocr_pages=index.reading.ocr_pages,
-            unread_pages=index.reading.unread_pages,
-            unread_parts=index.reading.unread_parts,
-            is_locked=document.is_locked or bool(index.reading.unlocked),
-            page_labels={str(page): label for page, label in index.reading.page_labels.items()},
-            entities={kind: sum(kind == of for of, _ in names) for kind in ENTITY_KINDS},
-            ingest_version=INGEST_VERSION,
-            embedder=self._settings.embedder,
-        )
+    def _intake(self, on_event: OnEvent) -> Intake:
+        return Intake(self._store, self._settings, on_event)
 
     def _models(self, on_event: OnEvent) -> Models:
         return Models(self._settings, on_event)
@@ -285,8 +228,11 @@ def tidy_name(name: str) -> str:
     return printable(name).replace("/", "_")
 
 
-def source_of(path: Path) -> str:
-    return printable(str(path.resolve()))
+def _updating(document: Document, on_event: OnEvent) -> OnEvent:
+    def report(event: Event) -> None:
+        on_event(dataclasses.replace(event, message=f"Updating {document.name}: {event.message.lower()}"))
+
+    return report
 
 
 def _named(name: str, present: Sequence[Document]) -> Document:

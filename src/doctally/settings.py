@@ -1,5 +1,6 @@
 """Every setting, read once from arguments, DOCTALLY_* variables and .env."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -64,6 +65,7 @@ class Settings(BaseSettings):
     chroma_url: str | None = Field(
         None, description="A Chroma server for the vectors, in place of the library's folder."
     )
+    dask_url: str | None = Field(None, description="A Dask scheduler, whose workers then get and index new files.")
     password: SecretStr | None = Field(
         None, exclude=True, description="Of the web app. Any host but localhost needs one."
     )
@@ -111,6 +113,13 @@ class Settings(BaseSettings):
         if parts.username is not None or parts.query or parts.fragment:
             raise ValueError("the address may hold no password, key or query")
         return url
+
+    @field_validator("dask_url")
+    @classmethod
+    def _is_a_scheduler(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"(?:(?:tcp|tls)://)?[^\s/@]+:\d+", url := url.strip().rstrip("/")):
+            raise ValueError("write an address such as tcp://127.0.0.1:8786")
+        return url or None
 
     @field_validator("llm_key", "openai_api_key", "anthropic_api_key")
     @classmethod

@@ -1,6 +1,5 @@
 """Kills and a full disk: the library opens, and holds each document whole or not at all."""
 
-import hashlib
 import pickle
 import random
 import subprocess
@@ -14,9 +13,10 @@ from pdfs import read
 from stores import document_of
 
 from doctally.events import ignore
-from doctally.indexing.index import build_index
+from doctally.ingest.preparing import prepare
 from doctally.settings import EMBEDDER
 from doctally.store import records
+from doctally.store.originals import digest_of
 from doctally.store.store import Store
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="It forks")
@@ -25,11 +25,7 @@ forks = pytest.mark.skipif(sys.platform != "linux", reason="It forks")
 @pytest.fixture(scope="module")
 def prepared(models):
     return [
-        (
-            document_of(path.name, hashlib.sha256(path.read_bytes()).hexdigest()),
-            build_index(read(path), models, ignore),
-            path,
-        )
+        (document_of(path.name, digest_of(path)), *prepare(read(path), digest_of(path), models, ignore), path)
         for path in UNLIKE_SAMPLES
     ]
 
@@ -59,7 +55,7 @@ def suffer(home, prepared, tmp_path):
 
 
 def whole_documents(home, prepared):
-    sources = {document.name: (index, path) for document, index, path in prepared}
+    sources = {document.name: (index, path) for document, index, _, path in prepared}
     with closing(Store(home, EMBEDDER)) as store, store.connect() as db:
         assert db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
         for document in (documents := store.documents()):

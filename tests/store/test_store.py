@@ -16,8 +16,10 @@ from stores import QUESTION, ChromaServer, document_of, names, note
 from doctally import DoctallyError, Library, Settings
 from doctally.events import ignore
 from doctally.indexing.chunks import Chunk, Sentence
-from doctally.indexing.index import Index, build_index
+from doctally.indexing.index import Index
+from doctally.ingest.preparing import prepare
 from doctally.reading.blocks import Block, Reading
+from doctally.records import find_records
 from doctally.settings import EMBEDDER
 from doctally.store import records
 from doctally.store.originals import digest_of
@@ -100,11 +102,11 @@ getattr(Store(*opening), method)(*args)"""
         subprocess.run([sys.executable, "-c", program], input=pickle.dumps(call), check=True)
 
     path = note(tmp_path / "a.pdf")
-    index = build_index(read(path), models, ignore)
-    document = library._described(document_of(path.name, digest_of(path)), index)
+    document = document_of(path.name, digest_of(path))
+    index, found = prepare(read(path), document.digest, models, ignore)
     library.add(SAMPLES / "Travel_Policy.pdf")
     assert library.ask(QUESTION).status == "not_found"
-    elsewhere("add", document, index, path, False)
+    elsewhere("add", document, index, found, path, False)
     assert "Quillfeather" in library.ask(QUESTION, ["a.pdf"]).text
     assert "Plymouth" in [item.name for item in library.ask("List all locations").items]
     elsewhere("remove", document)
@@ -149,7 +151,8 @@ def test_a_scan_is_complete_past_chromas_limits_and_a_filtered_search_keeps_its_
             chunks = [Chunk("", [Sentence(0, 0, 1, "x")], ["contains_people"]) for _ in range(size)]
             vectors = rng.normal(size=(size, 8))
             index = Index(Reading([Block("paragraph", "x")]), chunks, vectors, [[] for _ in chunks])
-            store.add(document_of(name, name * 64), index, SAMPLES / "Travel_Policy.pdf", False)
+            found = find_records(index.reading.blocks, [], name * 64)
+            store.add(document_of(name, name * 64), index, found, SAMPLES / "Travel_Policy.pdf", False)
         query = rng.normal(size=8)
         exact = many + 1 + np.argsort(-(vectors @ query) / np.linalg.norm(vectors, axis=1))[:50]
         with store.vectors() as stored:

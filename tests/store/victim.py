@@ -29,16 +29,16 @@ def change(home, prepared, rng, steps):
     """The log says what is about to be done, and then that it was."""
     store = Store(home, prepared[0][0].embedder)
     for _ in steps:
-        document, index, path = rng.choice(prepared)
+        document, index, found, path = rng.choice(prepared)
         present = next((own for own in store.documents() if own.name == document.name), None)
         action = rng.choice(["remove", "renew"]) if present else "add"
         log(action, document.name)
         if action == "add":
-            store.add(document, index, path, False)
+            store.add(document, index, found, path, False)
         elif action == "remove":
             store.remove(present)
         else:
-            store.renew(present, document, index)
+            store.renew(present, document, index, found)
         log("done", document.name)
 
 

@@ -5,9 +5,8 @@ from decimal import Decimal
 from pdfs import flow, heading, read
 
 from doctally.events import ignore
-from doctally.indexing.index import build_index
+from doctally.ingest.preparing import prepare
 from doctally.question import parse
-from doctally.records import find_records
 from doctally.tally import answer_from, choose, plan_of, run
 from doctally.workspace.workspace import Workspace
 
@@ -22,11 +21,10 @@ def test_one_question_from_text_to_number(tmp_path, models):
     reading = read(path)
     assert [block.kind for block in reading.blocks[:4]] == ["heading", "heading", "field", "field"]
 
-    index = build_index(reading, models, ignore)
+    index, records = prepare(reading, "", models, ignore)
     assert any("contains_locations" in chunk.tags for chunk in index.chunks)
 
-    sets = find_records(reading.blocks, [mention for chunk in index.mentions for mention in chunk], "").sets
-    projects = next(found for found in sets if [record.name for record in found.records] == list(PROJECTS))
+    projects = next(found for found in records.sets if [record.name for record in found.records] == list(PROJECTS))
     assert projects.records[0].fields == {"City": "Leeds", "Budget": "$1.2M"}
     assert projects.columns["Budget"].kind == "amount"
 

@@ -59,8 +59,8 @@ def on_disk(home):
 @contextmanager
 def held_up(workspace):
     """No file is read until the block ends."""
-    add, is_free = workspace.add, threading.Event()
-    workspace.add = lambda *args, **options: is_free.wait() and add(*args, **options)
+    add, is_free = workspace.add_in, threading.Event()
+    workspace.add_in = lambda *args, **options: is_free.wait() and add(*args, **options)
     try:
         yield
     finally:

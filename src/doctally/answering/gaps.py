@@ -1,4 +1,4 @@
-"""Warnings about the documents themselves: parts that were not read, and pages that are stamped as withdrawn."""
+"""Warnings about the documents themselves: parts that were not read or indexed, and pages stamped as withdrawn."""
 
 import re
 from collections.abc import Iterable
@@ -20,6 +20,14 @@ def warn_of_stamps(answer: Answer, corpus: Corpus) -> None:
             if (catalogue.document.name, block.page) in cited and _WITHDRAWN.fullmatch(block.text):
                 place = f"Page {block.page} of {catalogue.document.name}"
                 answer.warnings.append(Caveat("stamped", f"{place} is stamped “{block.text.partition(': ')[2]}”."))
+
+
+def warn_of_missing_vectors(answer: Answer, documents: Iterable[Document]) -> None:
+    if answer.mode != "exhaustive" and (names := [document.name for document in documents if document.lacks_vectors]):
+        message = (
+            f"Indexing has not finished for {first_few(names, 5)}, so only the question's own words were found there."
+        )
+        answer.warnings.append(Caveat("still_indexing", message))
 
 
 def warn_of_unread_parts(answer: Answer, documents: Iterable[Document]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from doctally.answer import Answer, Caveat
 from doctally.answering import lookup_steps, tally_steps
-from doctally.answering.gaps import warn_of_stamps, warn_of_unread_parts
+from doctally.answering.gaps import warn_of_missing_vectors, warn_of_stamps, warn_of_unread_parts
 from doctally.answering.state import Request, State
 from doctally.errors import DoctallyError
 from doctally.lookup import Passage
@@ -37,6 +37,7 @@ def validate(state: State, request: Request) -> State:
 
 def _warn_of_gaps(answer: Answer, corpus: Corpus, context: Sequence[Passage], uncounted: bool) -> None:
     warn_of_unread_parts(answer, corpus.documents.values())
+    warn_of_missing_vectors(answer, corpus.documents.values())
     warn_of_stamps(answer, corpus)
     if answer.mode != "exhaustive" and answer.status == "answered":
         thin = 0 < len(context) < ENOUGH_PASSAGES <= corpus.chunk_count()

@@ -11,7 +11,9 @@ from doctally.cli.options import Home, Password, open_library, unlocking
 from doctally.errors import DoctallyError, NoTextError
 
 if TYPE_CHECKING:
+    from doctally.ingest.batch import Batch
     from doctally.store.records import Document
+    from doctally.workspace.additions import Addition
     from doctally.workspace.workspace import Workspace
 
 
@@ -24,18 +26,22 @@ def add(
 ) -> None:
     """Add documents to the library. A folder becomes a collection."""
     from doctally.cli.files import files_in, older_versions, put_in_collection
+    from doctally.workspace.additions import expected
 
     failed = False
-    with open_library(context, home) as library:
+    with open_library(context, home) as library, library.batch() as batch:
         found = [(file, path) for path in paths for file in files_in(path)]
         files, folders = [file for file, _ in found], dict[str, None]()
         versions = older_versions(files, library.documents()) if replace else {}
-        for number, (path, given) in enumerate(found, 1):
+        queue = [expected(file, password, versions.get(file)) for file in files]
+        for number, (path, given) in enumerate(found):
+            batch.expect(queue[number:])
             try:
-                title = f"[{number}/{len(files)}] {path.name}"
-                output.show(unlocking(path, password, partial(_add_file, library, path, versions.get(path), title)))
+                title = f"[{number + 1}/{len(files)}] {path.name}"
+                added = unlocking(path, password, partial(_add_file, library, batch, path, versions.get(path), title))
+                output.show(added.message)
                 if given.is_dir():
-                    folders[put_in_collection(library, path, given)] = None
+                    folders[put_in_collection(library, added.document, given)] = None
             except DoctallyError as error:
                 if isinstance(error, NoTextError) and path not in paths:  # folders hold photos and logos too
                     output.show(f"Skipped {path.name}: it is a picture with no legible text")
@@ -51,11 +57,13 @@ def add(
         raise typer.Exit(1)
 
 
-def _add_file(library: "Workspace", path: Path, old: "Document | None", title: str, password: str | None) -> str:
+def _add_file(
+    library: "Workspace", batch: "Batch", path: Path, old: "Document | None", title: str, password: str | None
+) -> "Addition":
     from doctally.reading.files import FORMAT_NAMES
     from doctally.workspace.additions import add_and_describe
 
     if path.is_dir():
         raise DoctallyError(f"The folder {path} holds no {FORMAT_NAMES} file.")
     with output.progress(title) as on_event:
-        return add_and_describe(library, path, path.name, password, old, on_event)
+        return add_and_describe(library, batch, path, password, old, on_event)

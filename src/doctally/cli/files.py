@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from doctally.across import collection_for
-from doctally.library import Library, source_of, tidy_name
+from doctally.ingest.intake import source_of
+from doctally.library import Library, tidy_name
 from doctally.reading.files import SUFFIXES
 from doctally.store.originals import digest_of
 from doctally.store.records import Document
@@ -18,11 +19,9 @@ def files_in(path: Path) -> Iterator[Path]:
     yield from sorted(file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()) or [path]
 
 
-def put_in_collection(library: Library, file: Path, folder: Path) -> str:
-    """Of a file that has been added. Returns the name of the folder's collection."""
-    digest = digest_of(file)
-    names = [document.name for document in library.documents() if document.digest == digest]
-    return library.collections.add(collection_for(folder.resolve().name) or "Documents", names).name
+def put_in_collection(library: Library, document: Document, folder: Path) -> str:
+    """Returns the name of the folder's collection."""
+    return library.collections.add(collection_for(folder.resolve().name) or "Documents", [document.name]).name
 
 
 def older_versions(files: Sequence[Path], present: Sequence[Document]) -> dict[Path, Document]:

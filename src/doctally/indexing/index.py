@@ -3,54 +3,39 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from operator import itemgetter
 
 import numpy as np
 
-from doctally.events import Event, OnEvent
-from doctally.indexing.chunks import Chunk, chunk_blocks
+from doctally.events import OnEvent
+from doctally.indexing.chunks import Chunk
 from doctally.indexing.entities import find_mentions
 from doctally.indexing.mentions import Mention
 from doctally.models.loading import Models
-from doctally.reading.blocks import Reading
+from doctally.reading.blocks import Block, Reading
 from doctally.text.kinds import tag_of
 
 # Raise this whenever reading or indexing would give a better result: stored documents are then read again.
 INGEST_VERSION = 3
-BATCH = 64  # chunks between two reports of progress
 
 
 @dataclass
 class Index:
     reading: Reading
     chunks: list[Chunk]
-    vectors: list[np.ndarray]
+    vectors: list[np.ndarray]  # for each chunk, or none where they follow later
     mentions: list[list[Mention]]  # for each chunk
 
 
-def build_index(reading: Reading, models: Models, on_event: OnEvent) -> Index:
-    models.fetch()  # all of them, so that the first question needs no network
-    embedder = models.embedder
-    chunks = chunk_blocks(reading.blocks, embedder.count_tokens, embedder.token_limit)
-    texts = [chunk.text for chunk in chunks]
-    background = ThreadPoolExecutor(1)  # tagging fills only one core, so embedding runs beside it
-    try:
-        batches = [
-            background.submit(embedder.embed_passages, texts[at : at + BATCH]) for at in range(0, len(texts), BATCH)
-        ]
-        mentions = find_mentions(reading.blocks, models, on_event)
-        vectors: list[np.ndarray] = []
-        for batch in batches:
-            on_event(Event("Embedding", len(vectors) / len(texts)))
-            vectors += batch.result()
-    finally:
-        background.shutdown(cancel_futures=True)
-    by_chunk = _by_chunk(mentions, chunks)
+def tag_chunks(
+    chunks: Sequence[Chunk], blocks: Sequence[Block], models: Models, on_event: OnEvent
+) -> list[list[Mention]]:
+    """Gives each chunk its tags, and returns what each of them names."""
+    by_chunk = _by_chunk(find_mentions(blocks, models, on_event), chunks)
     for chunk, own in zip(chunks, by_chunk):
         chunk.tags = sorted({tag_of(mention.kind) for mention in own})
-    return Index(reading, chunks, vectors, by_chunk)
+    return by_chunk
 
 
 def _by_chunk(mentions: Sequence[Mention], chunks: Sequence[Chunk]) -> list[list[Mention]]:

@@ -99,6 +99,9 @@ class Corpus:
         """By document and chunk, the blocks that name something, in the chunks that Chroma's filter selects."""
         with self._store.vectors() as vectors:
             chunk_ids = vectors.tagged(tag, documents)
+        for number in documents:
+            if self.documents[number].lacks_vectors:  # so Chroma does not have its chunks yet
+                chunk_ids += records.chunk_ids_tagged(self._db, number, tag)
         return records.blocks_named_in(self._db, chunk_ids, tag.removeprefix("contains_"))
 
     def names_in(self, chunk: int, kind: str) -> list[str]:

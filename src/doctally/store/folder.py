@@ -43,7 +43,7 @@ def scratch_folder(library: Path) -> Iterator[Path]:
     (library / "scratch").mkdir(0o700, exist_ok=True)
     folder = library / "scratch" / secrets.token_hex(8)
     try:
-        with FileLock(folder.with_suffix(".lock")):
+        with FileLock(folder.with_suffix(".lock"), thread_local=False):  # a batch passes from thread to thread
             folder.mkdir()
             yield folder
     finally:

@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 import sys
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from itertools import count
 from pathlib import PurePosixPath
@@ -47,6 +47,11 @@ class Document:
     def size(self) -> int:
         """In pages; a guess where the format has none."""
         return self.pages or 10
+
+    @property
+    def lacks_vectors(self) -> bool:
+        """It was stored ahead of them, so that it can be counted meanwhile."""
+        return not self.embedder
 
     @property
     def summary(self) -> str:
@@ -105,7 +110,8 @@ def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
     number = insert_document(db, document)
     blocks = enumerate(index.reading.blocks)
     db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", ((number, i, _block_json(b)) for i, b in blocks))
-    for chunk, vector, mentions in zip(index.chunks, index.vectors, index.mentions, strict=True):
+    vectors = [np.empty(0)] * len(index.chunks) if document.lacks_vectors else index.vectors
+    for chunk, vector, mentions in zip(index.chunks, vectors, index.mentions, strict=True):
         texts = chunk.heading, as_json(chunk.sentences), " ".join(chunk.tags), " ".join(keywords(chunk.text))
         row = db.execute(
             "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", (number, *texts, vector.astype("<f4").tobytes())
@@ -113,6 +119,14 @@ def insert(db: sqlite3.Connection, document: Document, index: Index) -> int:
         db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?)", ((row.lastrowid, *m) for m in mentions))
     db.execute("INSERT INTO unsynced VALUES (?)", (number,))
     return number
+
+
+def fill_vectors(db: sqlite3.Connection, document: int, by_chunk: Mapping[int, np.ndarray], embedder: str) -> None:
+    """Unless the document has been removed, read again or given its vectors meanwhile."""
+    if db.execute("UPDATE documents SET embedder = ? WHERE id = ? AND embedder = ''", (embedder, document)).rowcount:
+        rows = ((vector.astype("<f4").tobytes(), chunk) for chunk, vector in by_chunk.items())
+        db.executemany("UPDATE chunks SET vector = ? WHERE id = ?", rows)
+        db.execute("INSERT OR IGNORE INTO unsynced VALUES (?)", (document,))
 
 
 def delete(db: sqlite3.Connection, document: Document) -> None:
@@ -194,6 +208,12 @@ def chunk_ids_with(db: sqlite3.Connection, documents: Iterable[int], keyword: st
         (as_json(list(documents)), f" {keyword} ", limit),
     )
     return [row[0] for row in rows]
+
+
+def chunk_ids_tagged(db: sqlite3.Connection, document: int, tag: str) -> list[int]:
+    return [
+        row[0] for row in db.execute("SELECT id FROM chunks WHERE document = ? AND instr(tags, ?)", (document, tag))
+    ]
 
 
 def chunk_vectors(db: sqlite3.Connection, document: int, embedder: str) -> Iterator[tuple[int, list[str], np.ndarray]]:

@@ -2,11 +2,12 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 
 from doctally.errors import DoctallyError
@@ -63,9 +64,11 @@ class Store:
         with self.connect() as db:
             return records.documents(db)
 
-    def add(self, document: Document, index: Index, content: Path, replace_name: bool) -> Document:
+    def with_digest(self, digest: str) -> Document | None:
+        return next((document for document in self.documents() if document.digest == digest), None)
+
+    def add(self, document: Document, index: Index, found: Discovery, content: Path, replace_name: bool) -> Document:
         """Keep the original, then commit every row at once: before that commit, nothing has changed."""
-        found = _records_in(index, document)
         with self._changing() as db:
             present = records.documents(db)
             twin = next((other for other in present if other.digest == document.digest), None)
@@ -88,9 +91,10 @@ class Store:
                     self._forget(db, old)
                 return _insert(db, document, index, found)
 
-    def renew(self, old: Document, new: Document, index: Index, content: Path | None = None) -> Document:
+    def renew(
+        self, old: Document, new: Document, index: Index, found: Discovery, content: Path | None = None
+    ) -> Document:
         """With `content`, the library's copies are restored too."""
-        found = _records_in(index, new)
         with self._changing() as db:
             current = next((other for other in records.documents(db) if other.digest == old.digest), None)
             if not current:  # it was removed meanwhile
@@ -102,6 +106,10 @@ class Store:
                 records.delete(db, current)
                 grids.move(db, new.digest, new.digest, index.reading.blocks)
                 return _insert(db, new, index, found)
+
+    def add_vectors(self, document: Document, by_chunk: Mapping[int, np.ndarray]) -> None:
+        with self._changing() as db, db:
+            records.fill_vectors(db, document.id, by_chunk, self.embedder)
 
     def without_records(self) -> set[int]:
         """The documents whose records an earlier version found, or none did."""
@@ -220,13 +228,6 @@ def scratch_in(library: Path) -> Iterator[Path]:
             sweep_scratch(library)
             folder = stack.enter_context(scratch_folder(library))
         yield folder
-
-
-def _records_in(index: Index, document: Document) -> Discovery:
-    mentions = sorted(
-        (mention for chunk in index.mentions for mention in chunk), key=lambda one: (one.block, one.start)
-    )
-    return find_records(index.reading.blocks, mentions, document.digest)
 
 
 def _insert(db: sqlite3.Connection, document: Document, index: Index, found: Discovery) -> Document:

@@ -1,4 +1,4 @@
-"""Uploads and re-indexing, one file at a time."""
+"""The page's queue of uploads and re-indexing. Files are stored one at a time, and read ahead where that pays."""
 
 import secrets
 import threading
@@ -11,6 +11,7 @@ from functools import partial
 from doctally.across import collection_for
 from doctally.errors import DoctallyError, PasswordError
 from doctally.events import OnEvent
+from doctally.ingest.batch import Batch, Expected
 from doctally.store.records import Document
 from doctally.text.words import plural
 from doctally.workspace import correcting, waiting
@@ -19,6 +20,7 @@ from doctally.workspace.waiting import Upload
 from doctally.workspace.workspace import Workspace
 
 NEWS_FOR = 120  # seconds after the last file, for which good news is kept
+_EMBEDDING = "Ready to count. Building its search index"
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,12 @@ class Indexer:
         self._lock = threading.RLock()
         self._entries: dict[str, Entry] = {}
         self._last: Job | None = None
+        self._batch: Batch | None = None  # while files wait
         for upload in waiting.left_in(self._folder):
             self._list(Entry(self._adding(upload), upload))
+        for document in workspace.documents():
+            if document.lacks_vectors and document.ingest_version:  # the last server did not get that far
+                self._queue_vectors(document)
 
     def entries(self) -> list[Entry]:
         """In the order of arrival."""
@@ -184,7 +190,10 @@ class Indexer:
         def work(on_event: OnEvent) -> Outcome | NameTaken | Locked:
             result = None
             try:
-                result = _add(self._workspace, upload, password, on_event)
+                self._workspace.promise_vectors(upload.digest)
+                self._batch = self._batch or self._workspace.batch(vectors_may_follow=True)
+                self._batch.expect([Expected(upload.content, upload.name, password), *self._waiting_beside(upload)])
+                result = _add(self._workspace, self._batch, upload, password, on_event)
                 if isinstance(result, Outcome):
                     if upload.collection:
                         self._workspace.collections.add(upload.collection, [result.document.name])
@@ -193,11 +202,40 @@ class Indexer:
             finally:
                 if not isinstance(result, NameTaken | Locked):
                     waiting.discard(upload)
+                if isinstance(result, Outcome) and result.document.lacks_vectors:
+                    self._queue_vectors(result.document)
+                else:
+                    self._workspace.take_back_promise(upload.digest)
+                if self._batch and not self._waiting_beside(upload):
+                    self._batch.close()
+                    self._batch = None
 
         return self._queued(upload.name, work)
 
+    def _waiting_beside(self, upload: Upload) -> list[Expected]:
+        busy = (entry.upload for entry in self.entries() if entry.upload and entry.job.is_busy)
+        return [Expected(other.content, other.name) for other in busy if other.folder != upload.folder]
 
-def _add(workspace: Workspace, upload: Upload, password: str | None, on_event: OnEvent) -> Outcome | NameTaken | Locked:
+    def _queue_vectors(self, document: Document) -> None:
+        """They come behind the files that wait, so that those can be counted sooner too."""
+
+        def work(on_event: OnEvent) -> Outcome:
+            self._workspace.add_vectors(document.digest, lambda event: on_event(replace(event, message=_EMBEDDING)))
+            return Outcome(f"Finished the search index of {document.name}", document)
+
+        def give_up_afterwards() -> None:
+            """If the job fails or is cancelled, the next question about the document makes its vectors."""
+            entry.job.wait()
+            self._workspace.take_back_promise(document.digest)
+
+        self._workspace.promise_vectors(document.digest)
+        entry = self._list(Entry(self._queued(f"{document.name} (search index)", work)))
+        threading.Thread(target=give_up_afterwards, daemon=True).start()
+
+
+def _add(
+    workspace: Workspace, batch: Batch, upload: Upload, password: str | None, on_event: OnEvent
+) -> Outcome | NameTaken | Locked:
     """The name is checked only now, when the files ahead in the queue have taken theirs."""
     twin = workspace.with_digest(upload.digest)
     is_restoring = twin and not _has_sound_copy(workspace, twin)
@@ -206,7 +244,7 @@ def _add(workspace: Workspace, upload: Upload, password: str | None, on_event: O
         return NameTaken(replaced)
     corrections = len(correcting.made_in(workspace, replaced)) if replaced else 0
     try:
-        document = workspace.add(upload.content, password, bool(replaced), name=upload.name, on_event=on_event)
+        document = workspace.add_in(batch, Expected(upload.content, upload.name, password), bool(replaced), on_event)
     except PasswordError as error:
         return Locked(str(error), is_known=bool(twin))
     if is_restoring:

@@ -8,6 +8,8 @@ from typing import Any
 
 from doctally.answer import Answer
 from doctally.errors import DoctallyError
+from doctally.events import OnEvent
+from doctally.ingest.batch import Batch, Expected
 from doctally.library import Library
 from doctally.reading.blocks import Block
 from doctally.settings import Settings
@@ -28,6 +30,24 @@ class Workspace(Library):
     def ask(self, *args: Any, remember: bool = True, **options: Any) -> Answer:
         """A reading that the user picks here is their choice."""
         return super().ask(*args, remember=remember, **options)
+
+    def batch(self, vectors_may_follow: bool = False) -> Batch:
+        return Batch(self._store, self._settings, vectors_may_follow)
+
+    def add_in(self, batch: Batch, file: Expected, replace: bool, on_event: OnEvent) -> Document:
+        """As `add`, for a file that the batch may have prepared already."""
+        return self._add(batch, file.path, file.password, replace, file.name, on_event)
+
+    def promise_vectors(self, digest: str) -> None:
+        """Until the promise is kept or taken back, questions go on without that document's vectors."""
+        self._being_embedded.add(digest)
+
+    def take_back_promise(self, digest: str) -> None:
+        self._being_embedded.discard(digest)
+
+    def add_vectors(self, digest: str, on_event: OnEvent) -> None:
+        if (document := self.with_digest(digest)) and document.lacks_vectors:
+            self._intake(on_event).add_vectors(document)
 
     def use(self, settings: Settings) -> None:
         """From the next question on. The folder and the embedder stay."""
@@ -55,7 +75,7 @@ class Workspace(Library):
         self._store.delete_chat(chat)
 
     def with_digest(self, digest: str) -> Document | None:
-        return next((document for document in self.documents() if document.digest == digest), None)
+        return self._store.with_digest(digest)
 
     def blocks(self, document: Document) -> list[Block]:
         with self.corpus() as corpus:

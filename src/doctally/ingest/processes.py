@@ -1,0 +1,69 @@
+"""Prepare files in other processes of this machine."""
+
+import json
+import signal
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import suppress
+from pathlib import Path
+
+from doctally.cores import cores
+from doctally.events import Event, OnEvent
+from doctally.ingest.preparing import Prepared, Task, prepare_file
+
+MAX_PROCESSES = 4  # each takes up to a gigabyte, and embeds on several cores
+IDLE_SECONDS = 60  # after which one ends by itself, also where its parent was killed
+TICK = 0.2  # seconds between two reports of progress
+
+
+class Processes:
+    """loky's executor, because the standard one would run the user's script again in each process."""
+
+    def __init__(self) -> None:
+        from loky import ProcessPoolExecutor
+
+        self.count = min(cores(), MAX_PROCESSES)
+        self._executor = ProcessPoolExecutor(
+            self.count,
+            timeout=IDLE_SECONDS,
+            initializer=_leave_interrupts_to_the_parent,
+            env={"PYTHONSAFEPATH": "1"},  # import nothing from the user's folder
+        )
+
+    def start(self, copy: Path, task: Task) -> "Future[Prepared]":
+        try:
+            future: Future[Prepared] = self._executor.submit(_prepare_and_report, copy, task)
+        except BrokenExecutor as error:
+            future = Future()
+            future.set_exception(error)
+        return future
+
+    def result(self, future: "Future[Prepared]", copy: Path, task: Task, on_event: OnEvent) -> Prepared:
+        event = Event("Loading models")
+        while not wait([future], TICK).done:
+            with suppress(OSError, ValueError):  # it is not there yet, or half written
+                event = Event(*json.loads(_progress_of(copy).read_bytes()))
+            on_event(event)
+        try:
+            return future.result()
+        except BrokenExecutor:  # most likely the system was short of memory, so go on with one file at a time
+            return prepare_file(copy, task, on_event)
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+def _leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _prepare_and_report(copy: Path, task: Task) -> Prepared:
+    """A file that is no longer wanted loses its folder, so the next report fails and ends the work."""
+
+    def report(event: Event) -> None:
+        _progress_of(copy).write_text(json.dumps([event.message, event.fraction]), encoding="utf-8")
+
+    return prepare_file(copy, task, report)
+
+
+def _progress_of(copy: Path) -> Path:
+    return copy.with_name("progress")
