@@ -68,7 +68,7 @@ def each_input_is_computed_once():
         return run_one(runner, SimpleNamespace(ids=ids, type_ids=type_ids))
 
     def remembered(runner, tokens):
-        return [output.copy() for output in computed(runner, tuple(tokens.ids), tuple(tokens.type_ids))]
+        return computed(runner, tuple(tokens.ids), tuple(tokens.type_ids)).copy()
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(CpuRunner, "_run_one", remembered)

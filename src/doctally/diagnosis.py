@@ -8,7 +8,7 @@ from doctally.answering import search_the_web
 from doctally.errors import DoctallyError
 from doctally.events import ignore
 from doctally.llm import LanguageModel, prompts, replies
-from doctally.models.download import cache_folder
+from doctally.models.cache import cache_folder
 from doctally.models.loading import Models
 from doctally.settings import Settings
 from doctally.store import database
@@ -43,7 +43,9 @@ def _built_in_models(settings: Settings) -> Check:
         models.embedder.embed_queries(["Does it run?"])
         models.reranker.score("Does it run?", ["It runs."])
     except Exception as error:
-        fix = f"Delete {cache_folder('onnx').parent} and the models in Hugging Face's cache, and add a document."
+        fix = (
+            f"Delete {cache_folder('converted').parents[1]} and the models in Hugging Face's cache, and add a document."
+        )
         return Check(subject, f"They do not load ({str(error).strip().partition(chr(10))[0][:160]}).", fix)
     return Check(subject, "All are downloaded, and load.")
 

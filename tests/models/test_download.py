@@ -35,6 +35,7 @@ except DoctallyError as error:
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         path = self.path.partition("?")[0]
+        self.server.requests.append(path)
         commit, files = (EARLIER, EARLIER_FILES) if EARLIER in path else (COMMIT, FILES)
         if commit == EARLIER and self.server.fault == "has only main":
             self.send_error(404)
@@ -71,7 +72,7 @@ def etag(content):
 @pytest.fixture
 def hub():
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.fault, server.is_half_way = None, threading.Event()
+        server.fault, server.requests, server.is_half_way = None, [], threading.Event()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -108,8 +109,9 @@ def test_a_download_that_is_killed_is_finished_by_the_next_and_then_needs_no_hub
     assert is_half_way
     hub.fault = None
     assert downloaded(fetch()) == FILES
-    hub.fault = "refuses"
+    hub.requests.clear()
     assert downloaded(fetch()) == FILES
+    assert not hub.requests
 
 
 def test_half_a_model_is_never_taken_for_the_whole(hub, fetch):
@@ -130,20 +132,24 @@ def test_the_main_branch_will_do_only_with_the_pinned_content(hub, fetch):
     assert downloaded(fetch(pinned(FILES))) == FILES
 
 
-def test_a_model_is_hashed_once_and_again_when_it_changes(tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", tmp_path / "assets")
+def test_a_model_that_was_damaged_after_its_download_is_refused(fetch):
+    folder = Path(fetch(pinned(EARLIER_FILES)).communicate()[0].strip())
+    (folder / "model.safetensors").write_bytes(b"damaged")
+    assert "its model.safetensors differs" in fetch(pinned(EARLIER_FILES)).communicate()[1]
+
+
+def test_a_file_is_hashed_once_and_again_when_it_changes(tmp_path, monkeypatch):
     monkeypatch.setitem(pins.PINS, "small/model", pins.Pin(COMMIT, digests({"weights": b"right"})))
     hashed, file_digest = [], hashlib.file_digest
     monkeypatch.setattr(hashlib, "file_digest", lambda file, kind: hashed.append(file) or file_digest(file, kind))
 
-    def at_a_new_start():
-        monkeypatch.setattr(pins, "_matching", set())
+    def checked():
         return pins.differing_file("small/model", tmp_path), len(hashed)
 
     (tmp_path / "weights").write_bytes(b"right")
-    assert [at_a_new_start(), at_a_new_start()] == [(None, 1), (None, 1)]
+    assert [checked(), checked()] == [(None, 1), (None, 1)]
     (tmp_path / "weights").write_bytes(b"damaged")
-    assert at_a_new_start() == ("weights", 2)
+    assert checked() == ("weights", 2)
 
 
 def test_another_spacy_model_of_the_same_name_is_not_used(tmp_path, monkeypatch):

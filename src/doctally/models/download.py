@@ -4,82 +4,94 @@ import asyncio
 import importlib.util
 import io
 import shutil
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import huggingface_hub
-from filelock import FileLock
 from tqdm import tqdm
 
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent
-from doctally.models.pins import PINS, differing_file
+from doctally.models.cache import cache_folder, make_once
+from doctally.models.pins import PINS, SPACY_MODEL, differing_file
 
-SPACY_MODEL = "en_core_web_sm"
 SPACY_FOLDER = f"{SPACY_MODEL}-{PINS[SPACY_MODEL].revision}"
 SPACY_PACKAGE = f"noarch/spacy-model-{SPACY_FOLDER}-pyhd8ed1ab_0.conda"
 SPACY_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
-_USUAL_FILES: dict[str, Any] = {
-    "allow_patterns": ["*.json", "*.txt", "*.model", "*.safetensors"],
-    "ignore_patterns": ["onnx/*", "openvino/*"],
-}
+_WEIGHTS = "*.safetensors"
+_USUAL_FILES = ["*.json", "*.txt", "*.model", _WEIGHTS]
+_OTHER_FORMS = ["onnx/*", "openvino/*"]
 
 
-def hub_model(name: str, on_event: OnEvent) -> Path:
-    """The folder of a Hugging Face model. `name` may be such a folder already."""
-    if (folder := on_disk(name)) and not differing_file(name, folder):
+def hub_model(name: str, on_event: OnEvent, only: Sequence[str] = ()) -> Path:
+    """The folder of a Hugging Face model, or of `only` some files of a pinned one. `name` may be a folder already."""
+    if folder := on_disk(name, only):
         return folder
-    folder = _fetch(name, on_event)
-    _check(name, folder, to_delete=folder.parents[1])  # the snapshot holds only links to the files
-    _receipt(name).write_text(str(folder), encoding="utf-8")
-    return folder
-
-
-def _fetch(name: str, on_event: OnEvent) -> Path:
-    """A mirror may serve only the main branch, which will do as long as its files are the pinned ones."""
-    revisions = [PINS[name].revision, "main"] if name in PINS else ["main"]
-    for revision in revisions:
+    for revision in _revisions(name):
         try:
-            return _download(name, revision, on_event)
+            folder = _download(name, revision, _files(name, only), on_event)
         except Exception as error:  # the hub's errors have no common root
             failure = error
-    for revision in revisions:
-        if cached := _cached_by_others(name, revision):
-            return cached
+        else:
+            _check(name, folder, to_delete=folder.parents[1], only=only)  # the snapshot holds only links to the files
+            return folder
     raise _failed(name, failure) from failure
 
 
-def _cached_by_others(name: str, revision: str) -> Path | None:
-    """Without its weights, which `_download` fetches last, it is what an interrupted download left."""
-    try:
-        folder = Path(huggingface_hub.snapshot_download(name, revision=revision, local_files_only=True, **_files(name)))
-    except Exception:
-        return None
-    return folder if any(folder.glob("*.safetensors")) else None
+def on_disk(name: str, only: Sequence[str] = ()) -> Path | None:
+    if Path(name).is_dir() and not differing_file(name, Path(name), only):
+        return Path(name)
+    for revision in _revisions(name):
+        with suppress(FileNotFoundError, ValueError):  # it is absent or incomplete, or no model can have that name
+            folder = _snapshot(name, revision, _files(name, only), _OTHER_FORMS, local_files_only=True)
+            # Another program may have fetched the configuration alone.
+            if (only or any(folder.glob(_WEIGHTS))) and not differing_file(name, folder, only):
+                return folder
+    return None
 
 
-def _files(name: str) -> dict[str, Any]:
-    return {"allow_patterns": list(PINS[name].files)} if name in PINS else _USUAL_FILES
+def _revisions(name: str) -> list[str]:
+    """A mirror may serve only the main branch, which will do as long as its files are the pinned ones."""
+    return [PINS[name].revision, "main"] if name in PINS else ["main"]
 
 
-def _check(name: str, folder: Path, to_delete: Path) -> None:
-    if file := differing_file(name, folder):
-        raise DoctallyError(
-            f"The model {name} is not the one that Doctally was tuned for: its {file} differs. Delete {to_delete} "
-            f"and try again. If that does not help, the download server lacks revision {PINS[name].revision}."
-        )
+def _files(name: str, only: Sequence[str]) -> list[str]:
+    return list(only or PINS[name].files) if name in PINS else _USUAL_FILES
 
 
-def on_disk(name: str) -> Path | None:
-    receipt = _receipt(name)
-    folder = Path(receipt.read_text(encoding="utf-8")) if receipt.exists() and not Path(name).is_dir() else Path(name)
-    return folder if folder.is_dir() else None
+def _snapshot(name: str, revision: str, files: list[str], without: list[str], local_files_only: bool = False) -> Path:
+    options: dict[str, Any] = {"allow_patterns": files, "ignore_patterns": without, "tqdm_class": _Silent}
+    return Path(
+        huggingface_hub.snapshot_download(name, revision=revision, local_files_only=local_files_only, **options)
+    )
 
 
-def _receipt(name: str) -> Path:
-    """The hub's cache cannot tell a whole model from an interrupted download, so a receipt does."""
-    return cache_folder("receipts") / name.replace("/", "--").replace("\\", "--")
+def _download(name: str, revision: str, files: list[str], on_event: OnEvent) -> Path:
+    """A snapshot is fetched in threads, which Ctrl-C does not stop, so the weights come apart from it."""
+    title = f"Downloading {name.rpartition('/')[2]}"
+    on_event(Event(title))
+    folder = _snapshot(name, revision, files, [*_OTHER_FORMS, _WEIGHTS])
+
+    class Reporter(_Silent):
+        def update(self, n: float = 1) -> None:
+            self.n += n
+            if self.total:
+                on_event(Event(f"{title} ({self.total / 1e6:,.0f} MB)", min(self.n / self.total, 1)))
+
+    listed = [file.path for file in huggingface_hub.get_cached_repo_tree(name, revision=revision)]
+    for file in huggingface_hub.utils.filter_repo_objects(listed, allow_patterns=files, ignore_patterns=_OTHER_FORMS):
+        if not (folder / file).exists():
+            huggingface_hub.hf_hub_download(name, file, revision=folder.name, tqdm_class=Reporter)
+    return folder
+
+
+class _Silent(tqdm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
 
 
 def installed_spacy_model() -> Path | None:
@@ -93,66 +105,35 @@ def installed_spacy_model() -> Path | None:
 
 
 def spacy_model(on_event: OnEvent) -> Path:
-    folder = installed_spacy_model() or _download_spacy_model(on_event)
+    if not (folder := installed_spacy_model()):
+        on_event(Event(f"Downloading {SPACY_MODEL} (12 MB)"))
+        make_once(folder := cache_folder("spacy") / SPACY_FOLDER, _download_spacy_model)
     _check(SPACY_MODEL, folder, to_delete=folder)
     return folder
 
 
-def _download_spacy_model(on_event: OnEvent) -> Path:
+def _download_spacy_model(folder: Path) -> None:
     """The model is not on PyPI, so it comes from conda-forge."""
     from rattler import Channel, Client
     from rattler.package_streaming import download_and_extract
 
-    cache = cache_folder("spacy")
-    folder = cache / SPACY_FOLDER
-    on_event(Event(f"Downloading {SPACY_MODEL} (12 MB)"))
-    with FileLock(cache / "lock"):
-        unpacked = cache / "unpacked"
+    url = Channel("conda-forge").base_url + SPACY_PACKAGE
+    # In a thread, because a notebook's own event loop is already running in this one.
+    with TemporaryDirectory() as unpacked, ThreadPoolExecutor(1) as pool:
         try:
-            if not folder.is_dir():
-                shutil.rmtree(unpacked, ignore_errors=True)
-                url = Channel("conda-forge").base_url + SPACY_PACKAGE
-                fetch = download_and_extract(Client(), url, unpacked, bytes.fromhex(SPACY_SHA256))
-                _run(fetch)
-                (unpacked / "site-packages" / SPACY_MODEL / folder.name).rename(folder)
+            fetch = download_and_extract(Client(), url, Path(unpacked), bytes.fromhex(SPACY_SHA256))
+            pool.submit(asyncio.run, fetch).result()
         except Exception as error:
             raise _failed(SPACY_MODEL, error) from error
-        finally:
-            shutil.rmtree(unpacked, ignore_errors=True)
-    return folder
+        shutil.copytree(Path(unpacked, "site-packages", SPACY_MODEL, SPACY_FOLDER), folder, dirs_exist_ok=True)
 
 
-def _run(coroutine: Any) -> None:
-    """In a thread, because a notebook's own event loop is already running in this one."""
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(asyncio.run, coroutine).result()
-
-
-def cache_folder(part: str) -> Path:
-    return huggingface_hub.cached_assets_path("doctally", part)
-
-
-def _download(name: str, revision: str, on_event: OnEvent) -> Path:
-    on_event(Event(f"Looking up {name}"))
-    files = huggingface_hub.snapshot_download(name, revision=revision, dry_run=True, tqdm_class=_Silent, **_files(name))
-    total = sum(file.file_size or 0 for file in files if file.will_download) or 1
-    message, done = f"Downloading {name.rpartition('/')[2]} ({total / 1e6:,.0f} MB)", 0
-
-    class Reporter(_Silent):
-        def update(self, n: float = 1) -> None:
-            self.n += n
-            on_event(Event(message, min((done + self.n) / total, 1)))
-
-    for file in sorted(files, key=lambda file: (file.filename.endswith(".safetensors"), "/" not in file.filename)):
-        path = huggingface_hub.hf_hub_download(name, file.filename, revision=revision, tqdm_class=Reporter)
-        done += (file.file_size or 0) * file.will_download
-    return Path(path).parents[file.filename.count("/")]
-
-
-class _Silent(tqdm):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        options.pop("name", None)
-        super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
+def _check(name: str, folder: Path, to_delete: Path, only: Sequence[str] = ()) -> None:
+    if file := differing_file(name, folder, only):
+        raise DoctallyError(
+            f"The model {name} is not the one that Doctally was tuned for: its {file} differs. Delete {to_delete} "
+            f"and try again. If that does not help, the download server lacks revision {PINS[name].revision}."
+        )
 
 
 def _failed(name: str, error: Exception) -> DoctallyError:

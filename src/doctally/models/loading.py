@@ -1,8 +1,7 @@
 """Load each model once for the whole process, when it is first needed."""
 
 import threading
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,28 +9,22 @@ from tokenizers import Tokenizer
 
 from doctally.events import Event, OnEvent
 from doctally.models import lexicon
-from doctally.models.conversion import convert
-from doctally.models.download import SPACY_MODEL, hub_model, installed_spacy_model, on_disk, spacy_model
-from doctally.models.embedding import BuiltInEmbedder, Embedder, OtherEmbedder
-from doctally.models.gpu import GpuRunner, find_gpu
+from doctally.models.conversion import convert, converted_folder
+from doctally.models.download import hub_model, installed_spacy_model, on_disk, spacy_model
+from doctally.models.embedding import BuiltInEmbedder, Embedder
+from doctally.models.full import FullEmbedder, FullReaderRunner, FullReranker, find_gpu
 from doctally.models.neural import Reader, Reranker
-from doctally.models.runtime import CpuRunner, Runner, tokenizer_in
+from doctally.models.pins import READER, RERANKER, SPACY_MODEL
+from doctally.models.runtime import CpuRunner, for_documents
 from doctally.settings import EMBEDDER, Settings
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-READER = "deepset/roberta-base-squad2"
-_HEADS = {
-    EMBEDDER: "AutoModel",
-    RERANKER: "AutoModelForSequenceClassification",
-    READER: "AutoModelForQuestionAnswering",
-}
-
-Model = TypeVar("Model")
-_loaded: dict[tuple[str, str | None], Any] = {}
-_loading = threading.RLock()
+Loaded = TypeVar("Loaded")
+_loaded: dict[Hashable, Any] = {}
+_locks: dict[Hashable, threading.Lock] = {}  # one for each, so that the download of one holds up no other
+_fetching = threading.Lock()
 
 
 class Models:
@@ -46,72 +39,92 @@ class Models:
 
     @property
     def embedder(self) -> Embedder:
-        name = self._embedder_name
-        if name == EMBEDDER:
-            return self._load(name, lambda: BuiltInEmbedder(*self._parts(name)))
-        return self._load(name, lambda: OtherEmbedder(self._folder(name), name, self.gpu or "cpu"))
+        name, gpu = self._embedder_name, self.gpu
+        if self._runs_converted(name):
+            return _once(name, lambda: BuiltInEmbedder(*self._converted(name)))
+        return _once((name, gpu), lambda: FullEmbedder(self._to_load(name), name, gpu or "cpu"))
 
     @property
-    def reranker(self) -> Reranker:
-        return self._load(RERANKER, lambda: Reranker(*self._parts(RERANKER)))
+    def reranker(self) -> Reranker | FullReranker:
+        if gpu := self.gpu:
+            return _once((RERANKER, gpu), lambda: FullReranker(self._to_load(RERANKER), gpu))
+        return _once(RERANKER, lambda: Reranker(*self._converted(RERANKER)))
 
     @property
     def reader(self) -> Reader:
-        return self._load(READER, lambda: Reader(*self._parts(READER)))
+        if gpu := self.gpu:
+            runner = _once((READER, gpu), lambda: FullReaderRunner(self._to_load(READER), gpu))
+            return Reader(runner.tokenizer, runner)
+        return _once(READER, lambda: Reader(*self._converted(READER)))
 
     @property
     def nlp(self) -> "Language":
-        with _loading:
-            return _load_spacy(spacy_model(self._on_event))
+        return _once(SPACY_MODEL, lambda: _load_spacy(spacy_model(self._on_event)))
 
     @property
     def common_words(self) -> frozenset[str]:
-        return lexicon.common_words(hub_model(READER, self._on_event))
+        return _once("common words", lambda: lexicon.common_words(self._on_event))
 
     @property
     def proper_words(self) -> frozenset[str]:
-        return lexicon.proper_words(hub_model(READER, self._on_event))
+        return _once("proper words", lambda: lexicon.proper_words(self._on_event))
 
     @property
     def dictionary(self) -> dict[str, int]:
-        return lexicon.dictionary(hub_model(RERANKER, self._on_event))
+        return _once("dictionary", lambda: lexicon.dictionary(self._on_event))
 
     def missing(self) -> list[str]:
-        names = [name for name in (self._embedder_name, RERANKER, READER) if not on_disk(name)]
+        names = [
+            name
+            for name in (self._embedder_name, RERANKER, READER)
+            if not (self._runs_converted(name) and converted_folder(name).is_dir()) and not on_disk(name)
+        ]
         return names if installed_spacy_model() else [*names, SPACY_MODEL]
 
     def fetch(self) -> None:
-        """Download and prepare whatever is missing, and load nothing."""
-        spacy_model(self._on_event)
-        for name in (self._embedder_name, RERANKER, READER):
-            self._folder(name)
+        """Download and prepare whatever is missing, and load no model. What a first count needs comes first.
+
+        Where another thread is at it, this returns at once: each model waits for its own files when it is used.
+        """
+        if _fetching.acquire(blocking=False):
+            try:
+                spacy_model(self._on_event)
+                _ = self.common_words
+                for name in (self._embedder_name, RERANKER, READER):
+                    self._folder(name)
+            finally:
+                _fetching.release()
 
     def load(self) -> None:
+        self.fetch()
         _ = self.embedder, self.reranker, self.reader, self.nlp, self.dictionary
 
-    def _load(self, name: str, build: Callable[[], Model]) -> Model:
-        key = name, self.gpu
-        if key not in _loaded:
-            with _loading:
-                if key not in _loaded:
-                    self._folder(name)
-                    self._on_event(Event("Loading models"))
-                    _loaded[key] = build()
-        return _loaded[key]
-
-    def _parts(self, name: str) -> tuple[Tokenizer, Runner]:
-        converted = self._folder(name)
-        runner: Runner = CpuRunner(converted, side_by_side=name != READER)  # which stops when one passage is enough
-        if self.gpu:
-            runner = GpuRunner(hub_model(name, self._on_event), _HEADS[name], self.gpu, fallback=runner)
-        return tokenizer_in(converted), runner
+    def _runs_converted(self, name: str) -> bool:
+        """Another embedder keeps its full weights, as nobody has measured what 8 bits would cost it."""
+        return name in (EMBEDDER, RERANKER, READER) and not self.gpu
 
     def _folder(self, name: str) -> Path:
-        folder = hub_model(name, self._on_event)
-        return convert(folder, _HEADS[name], self._on_event) if name in _HEADS else folder
+        return (convert if self._runs_converted(name) else hub_model)(name, self._on_event)
+
+    def _to_load(self, name: str) -> Path:
+        folder = self._folder(name)
+        self._on_event(Event("Loading models"))
+        return folder
+
+    def _converted(self, name: str) -> tuple[Tokenizer, CpuRunner]:
+        folder = self._to_load(name)
+        runner = CpuRunner(folder, side_by_side=name != READER)  # which stops when one passage is enough
+        return for_documents(Tokenizer.from_file(str(folder / "tokenizer.json"))), runner
 
 
-@cache
+def _once(key: Hashable, load: Callable[[], Loaded]) -> Loaded:
+    if key not in _loaded:
+        with _locks.setdefault(key, threading.Lock()):
+            if key not in _loaded:
+                _loaded[key] = load()
+    return _loaded[key]
+
+
 def _load_spacy(folder: Path) -> "Language":
     import spacy
 

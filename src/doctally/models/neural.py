@@ -18,7 +18,7 @@ class Reranker:
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         """Logits: about -11 for an unrelated text, above 0 for one that answers."""
         pairs = [self._tokenizer.encode(question, text) for text in texts]
-        return [float(outputs[0][0]) for outputs in self._runner.run(pairs)]
+        return [logits.item() for logits in self._runner.run(pairs)]
 
 
 class Extract(NamedTuple):
@@ -51,6 +51,6 @@ class Reader:
 
     def read(self, question: str, text: str) -> Marks:
         tokens = self._tokenizer.encode(question, text)
-        [(starts, ends)] = self._runner.run([tokens])
+        starts, ends = self._runner.run([tokens])[0].T
         in_text = np.array([part == 1 for part in tokens.sequence_ids])
         return Marks(np.array(tokens.offsets)[in_text], (starts - starts[0])[in_text], (ends - ends[0])[in_text])

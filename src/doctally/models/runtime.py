@@ -11,11 +11,10 @@ from tokenizers import Encoding, Tokenizer
 from doctally.cores import cores
 
 MAX_TOKENS = 512
-Outputs = list[np.ndarray]
 
 
 class Runner(Protocol):
-    def run(self, inputs: Sequence[Encoding]) -> list[Outputs]: ...
+    def run(self, inputs: Sequence[Encoding]) -> list[np.ndarray]: ...
 
 
 class CpuRunner:
@@ -32,20 +31,21 @@ class CpuRunner:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = cores() // self._lanes
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # it would starve the other models
+        # The graph is written as it should run. The runtime's fused layer norm would take twice the time.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(converted / "model.onnx", options, ["CPUExecutionProvider"])
 
-    def run(self, inputs: Sequence[Encoding]) -> list[Outputs]:
+    def run(self, inputs: Sequence[Encoding]) -> list[np.ndarray]:
         with ThreadPoolExecutor(self._lanes) as pool:  # its own, so that a question never queues behind a file
             return list(pool.map(self._run_one, inputs))
 
-    def _run_one(self, tokens: Encoding) -> Outputs:
-        inputs = {"input_ids": np.array([tokens.ids]), "token_type_ids": np.array([tokens.type_ids])}
-        return [output[0] for output in self._session.run(None, inputs)]
+    def _run_one(self, tokens: Encoding) -> np.ndarray:
+        inputs = {"input_ids": np.array(tokens.ids), "token_type_ids": np.array(tokens.type_ids)}
+        return self._session.run(None, inputs)[0]
 
 
-def tokenizer_in(folder: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+def for_documents(tokenizer: Tokenizer) -> Tokenizer:
     tokenizer.encode_special_tokens = True  # "</s>" in a document is text
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS, strategy="longest_first")
