@@ -129,7 +129,7 @@ class Library:
         if plan is not None:
             if reading:
                 raise DoctallyError("Give either a reading or a plan.")
-            return self._ask_by_plan(question, documents, plan_from(plan), remember)
+            return self._ask_by_plan(question, documents, history or [], plan_from(plan), remember)
         with self._snapshot() as everything:
             present = list(everything.documents.values())
             names = [document.name for document in present]
@@ -168,11 +168,13 @@ class Library:
         with self._snapshot() as everything:
             return answer_to_plan(checked, everything)
 
-    def _ask_by_plan(self, question: str, documents: Sequence[str] | None, plan: Plan, remember: bool) -> Answer:
+    def _ask_by_plan(
+        self, question: str, documents: Sequence[str] | None, history: Sequence[Answer], plan: Plan, remember: bool
+    ) -> Answer:
         with self._snapshot() as everything:
             present = list(everything.documents.values())
             corpus = everything.narrowed(_selected(documents, present))
-            answer, made = steering.answer_as_planned(question, plan, corpus, [one.name for one in present])
+            answer, made = steering.answer_as_planned(question, plan, corpus, [one.name for one in present], history)
         if remember:
             with self._store.connect() as db, db:
                 steering.remember(db, answer, made)

@@ -1,6 +1,7 @@
 """A plan that the user changes on the page answers its question from then on."""
 
 import pytest
+from conftest import codes
 
 from doctally import DoctallyError, Library
 from doctally.answering.steering import remembered
@@ -61,6 +62,21 @@ def test_a_changed_plan_is_saved_continued_remembered_and_taken_back(workspace, 
     chats.undo(chat, steered, steered.answer.trace["your_plan"])
     last_turn(chats, chat)
     assert chats.turns(chat)[0].answer.count == workspace.ask(ORDERS).count == 5
+
+
+def test_an_ignored_word_is_warned_of_until_the_user_gives_a_condition(workspace):
+    def changed(**keys):
+        turn = last_turn(chats, chat)
+        chats.steer(chat, turn, plan_from(turn.answer.plan | keys))
+        return last_turn(chats, chat).answer
+
+    chats, question = Chats(workspace), "How many urgent orders are there?"
+    chat = chats.ask(None, question, None)
+    (warning,) = (one for one in last_turn(chats, chat).answer.warnings if one.code == "condition_not_applied")
+    assert changed(order_by="Value").warnings == changed(group_by="City", order_by=None).warnings == [warning]
+    remembered = workspace.ask(question)
+    assert "your_plan" in remembered.trace and remembered.warnings == [warning]
+    assert codes(changed(where=[IN_LEEDS])) == codes(workspace.ask(question)) == []
 
 
 def test_a_plan_follows_a_new_version_and_goes_with_its_document(workspace, add):

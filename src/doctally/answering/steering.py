@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
-from doctally.answer import Answer, Corrected
+from doctally.answer import Answer, Caveat, Corrected
 from doctally.answering import comparing, scope
 from doctally.answering.plans import answer_to_plan
 from doctally.answering.readings import forget_earlier, question_key
@@ -16,12 +16,17 @@ from doctally.store import corrections
 from doctally.store.corpus import Corpus
 from doctally.store.corrections import Anchor, Correction
 from doctally.store.sets import EXAMPLES
-from doctally.tally import POSITION, Plan, Sheet, Source, conditions_in, plan_from, sheets_for
+from doctally.tally import POSITION, AnyOf, Condition, Plan, Sheet, Source, conditions_in, plan_from, sheets_for
 from doctally.text.words import words
 
 
-def answer_as_planned(question: str, plan: Plan, corpus: Corpus, names: Sequence[str]) -> tuple[Answer, Correction]:
-    """Also what to keep, for the plan to hold when the question is asked again. `names` are all the library's."""
+def answer_as_planned(
+    question: str, plan: Plan, corpus: Corpus, names: Sequence[str], history: Sequence[Answer]
+) -> tuple[Answer, Correction]:
+    """Return the plan's answer, and the correction that makes the plan hold when the question is asked again.
+
+    `names` are those of all the library's documents. `history` may end with the answer whose plan the user changed.
+    """
     text, named = scope.named_files(question, names)
     sheets = sheets_for(plan, corpus)
     homes = {sheet.catalogue.document.id: sheet.catalogue.document for sheet in sheets}
@@ -32,7 +37,9 @@ def answer_as_planned(question: str, plan: Plan, corpus: Corpus, names: Sequence
     steps = plan.model_dump(mode="json", exclude_defaults=True, exclude={"sets"})
     compares = plan.compare or comparing.answer_across(question, None, corpus)
     key = _key_of_comparison(question) if compares else question_key(text)
-    made = Correction("plan", f"Changed the plan for “{question}”", anchors, key, [], [])
+    unapplied = _still_unapplied(history[-1], plan) if history and history[-1].question == question else []
+    made = Correction("plan", f"Changed the plan for “{question}”", anchors, key, [], [], unapplied=unapplied)
+    answer.warnings[:0] = _warnings_of(made)
     return answer, replace(made, steps=steps, scope=sorted(document.digest for document in asked.values()))
 
 
@@ -60,8 +67,29 @@ def remembered(question: str, corpus: Corpus, own: Answer | None = None, compare
         if plan and not digests <= set(kept.scope):
             plan = _widened(plan, own, kept, corpus) if own else None
         if plan:
-            return _credit(answer_to_plan(plan, corpus), kept)
+            answer = answer_to_plan(plan, corpus)
+            answer.warnings[:0] = _warnings_of(kept)
+            return _credit(answer, kept)
     return None
+
+
+def _still_unapplied(before: Answer, plan: Plan) -> list[str]:
+    """A condition that the old plan ignored stays ignored, unless the user gives a new condition or other sets."""
+    if not before.plan:
+        return []
+    old = plan_from(before.plan)
+    has_other_sets = {source.id for source in old.sets}.isdisjoint(source.id for source in plan.sets)
+    if has_other_sets or _conditions_of(plan) - _conditions_of(old):
+        return []
+    return [warning.message for warning in before.warnings if warning.code == "condition_not_applied"]
+
+
+def _conditions_of(plan: Plan) -> set[Condition | AnyOf]:
+    return {*plan.where, *(entry for source in plan.sets for entry in source.where)}
+
+
+def _warnings_of(kept: Correction) -> list[Caveat]:
+    return [Caveat("condition_not_applied", message) for message in kept.unapplied]
 
 
 def _key_of_comparison(question: str) -> str:
@@ -101,8 +129,7 @@ def _plan_in(kept: Correction, corpus: Corpus) -> Plan | None:
         sheets_for(plan, corpus)
     except DoctallyError:
         return None
-    where = (*plan.where, *(entry for source in plan.sets for entry in source.where))
-    goes_by_position = any(test.column == POSITION for test in conditions_in(where))
+    goes_by_position = any(test.column == POSITION for test in conditions_in(tuple(_conditions_of(plan))))
     return None if goes_by_position and ids != [anchor.source["id"] for anchor in anchors] else plan
 
 

@@ -43,6 +43,7 @@ class Correction:
     set_title: str = ""
     set_size: int = 0  # before any condition; 0 where it is not known
     steps: dict[str, Any] = field(default_factory=dict)  # of a plan, without its sets
+    unapplied: list[str] = field(default_factory=list)  # warnings about words of its question that a plan ignores
     scope: list[str] = field(default_factory=list)  # the digests of the documents that a plan was written for
     columns: list[str] = field(default_factory=list)  # of a cell, whose value is `name`: its own and the document's
     id: int = 0

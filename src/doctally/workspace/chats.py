@@ -164,7 +164,8 @@ class Chats:
         selected = _selected(turn, before)
         if turn.answer:  # its question stands alone already
             question = with_new_names(turn.answer.question, turn.digests, before)
-            earlier = [turn] if turn.answer.trace.get("changed_plan") else []  # which is then run again
+            # A follow-up's changed plan is run again, and a plan of the user's takes over the answer's warnings.
+            earlier = [turn] if turn.plan or turn.answer.trace.get("changed_plan") else []
         else:
             question, earlier = turn.question, self._answered_before(chat, turn)
         history = [_as_now_named(one.answer, one.digests, before) for one in earlier if one.answer]
