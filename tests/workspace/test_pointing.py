@@ -7,7 +7,7 @@ from doctally import Library, Settings
 from doctally.events import ignore
 from doctally.reading.blocks import Block
 from doctally.rebuilding import rebuild
-from doctally.records.pointing import Pointed, Spot, anchors_of
+from doctally.records.pointing import Pointed, Spot, Trait, anchors_of, in_words
 from doctally.store.chats import Turn
 from doctally.workspace import correcting, pointed
 from doctally.workspace.workspace import Workspace
@@ -91,6 +91,15 @@ def test_a_code_joins_rows_and_paragraphs_and_one_section_can_be_chosen(workspac
     extents = {extent.count: extent for extent in user.pointing.extents(user.digest, False)}
     user.pointing.go_to(extents[5 if user.pointing.count() == 3 else 3].step)
     assert user.pointing.count() in extents
+    offers = {(one.offer, one.effect) for one in (*extents.values(), *user.pointing.extents(user.digest, False))}
+    assert ("Mark all 7 in the whole document", "adds “No. | Rule” and others") in offers
+    assert ("Mark all 5", "adds “R-1.1 | Lock the gate” and others") in offers
+    assert ("Keep only 3 under “Stores”", "drops “R-1.1 | Lock the gate” and others") in offers
+
+
+def test_a_rule_is_worded_without_a_double_negative():
+    traits = [Trait("kind", "headings"), Trait("marker", "without a marker", negated=True)]
+    assert in_words([*traits, Trait("page", "3", negated=True)]) == "headings, with a marker, not on page 3"
 
 
 def test_a_drop_teaches_unless_only_that_one_is_meant(workspace, add):

@@ -27,7 +27,7 @@ TITLE = "Point at it"
 LINES, WORDS = "Lines", "Words"
 PAGE, ZOOM, TEXT = "Page", "Zoom", "Text"
 _SCRIPT = files(__package__).joinpath("pointing.js").read_text(encoding="utf-8")
-_ICONS = {"Wider": "unfold_more", "Narrower": "unfold_less", "Instead": "swap_horiz"}
+_ICONS = {"wider": "unfold_more", "narrower": "unfold_less", "other": "swap_horiz"}
 _CLICKABLE = ("pointing-targets", "pointing-matches", "pointing-marked")
 
 
@@ -272,7 +272,7 @@ def _show_other_ways(view: _View, marked: dict[str, dict[Spot, str]]) -> None:
         name = f"Find the like in {plural(len(others), 'other document')}"
         offer("elsewhere", name, "library_books", pointing.look_elsewhere, view.digest)
     for at, extent in enumerate(pointing.extents(view.digest, view.picks == WORDS)):
-        name = label(f"{extent.way}: {extent.count:,}", aside=extent.wording)
+        name = label(extent.offer, aside=extent.effect)
         offer(f"extent-{at}", name, _ICONS[extent.way], pointing.go_to, extent.step)
     for digest in (digest for digest in marked if digest != view.digest):
         name = label(pointing.documents[digest].name, aside=f"{len(marked[digest]):,}")

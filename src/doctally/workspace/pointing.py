@@ -11,10 +11,12 @@ from doctally.records import pointing as likeness
 from doctally.records.pointing import BlockPool, Marks, Pool, Spot, Trait, WordPool
 from doctally.store.records import Document
 from doctally.text.terms import terms
+from doctally.text.words import shortened
 from doctally.workspace.workspace import Workspace
 
 MAX_DOCUMENTS = 30  # that are searched for the like at one click
-Way = Literal["Wider", "Narrower", "Instead"]
+Way = Literal["wider", "narrower", "other"]
+_OFFERS: dict[Way, str] = {"wider": "Mark all {}", "narrower": "Keep only {}", "other": "Instead, mark {}"}
 ELSEWHERE = "the like in the other documents"
 ADVICE = "Click a mark to drop it, or a missed one to add it."
 
@@ -52,11 +54,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Extent:
-    """Another answer to what is like the examples."""
+    """An offer to mark more things, fewer things or other things that are also like the examples."""
 
     way: Way
     count: int
-    wording: str
+    offer: str  # such as "Keep only 3 under “Stores”"
+    effect: str  # such as "drops “Lock the gate” and others"
     step: Step
 
 
@@ -145,15 +148,18 @@ class Pointing:
         layer = Layer(digest, is_of_words)
         if not (marks := self._marks(layer)).examples:
             return []
-        found = []
-        for rule in likeness.other_extents(self._pool(layer), marks, self._asked):
-            wording = likeness.in_words(rule.traits, with_extent=True)
-            step = Step(self.step.marks | {layer: replace(marks, marked=rule.found)}, self.step.once, wording)
-            both = rule.found & marks.marked
-            way: Way = "Wider" if both == marks.marked else "Narrower" if both == rule.found else "Instead"
-            found.append(Extent(way, self.count(step), wording, step))
+        pool, found = self._pool(layer), []
+        for rule in likeness.other_extents(pool, marks, self._asked):
+            changed = self.step.marks | {layer: replace(marks, marked=rule.found)}
+            step = Step(changed, self.step.once, likeness.in_words(rule.traits))
+            changes = {"adds": rule.found & ~marks.marked, "drops": marks.marked & ~rule.found}
+            way: Way = "wider" if not changes["drops"] else "narrower" if not changes["adds"] else "other"
+            total = self.count(step)
+            offer = _OFFERS[way].format(f"{total:,} {likeness.place_in_words(rule.traits)}".strip())
+            effect = "; ".join(f"{verb} {_first_of(pool, mask)}" for verb, mask in changes.items() if mask)
+            found.append(Extent(way, total, offer, effect, step))
         count = self.count()
-        return sorted(found, key=lambda one: (one.way != "Wider", one.way == "Instead", abs(one.count - count)))
+        return sorted(found, key=lambda one: (one.way != "wider", one.way == "other", abs(one.count - count)))
 
     def unmarked_documents(self) -> list[str]:
         """Those that `look_elsewhere` would search; none where they are too many, or it has just done so."""
@@ -224,6 +230,11 @@ class Pointing:
             if last.block == word.block and pool.tree.blocks[word.block].text[first.end : second.start].isspace():
                 return Spot(word.block, first.start, second.end)
         return None
+
+
+def _first_of(pool: Pool, mask: int) -> str:
+    first, *others = pool.spots_in(mask)
+    return f"“{shortened(first.text_in(pool.tree.blocks), 30)}”" + " and others" * bool(others)
 
 
 def _layers(digest: str) -> tuple[Layer, Layer]:

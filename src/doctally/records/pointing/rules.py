@@ -108,14 +108,19 @@ def opposites(pool: Pool, dropped: int) -> set[Trait]:
     return {trait._replace(negated=True) for trait in traits_in(pool, dropped)}
 
 
-def in_words(traits: Iterable[Trait], with_extent: bool = False) -> str:
-    """ "headings in the same font, under “Backend”"."""
+def in_words(traits: Iterable[Trait]) -> str:
+    """Describe a rule, for example as "headings in the same font, under “Backend”"."""
     order = [*SORTS]
     ordered = sorted(traits, key=lambda trait: (trait.negated, order.index(trait.sort)))
     has_noun = any(one.sort in (*SOURCES, "kind", "style") and not one.negated for one in ordered)
-    is_anywhere = not any(one.sort in (*PLACES, "set") for one in ordered)
-    wordings = [trait.wording for trait in ordered] + ["in the whole document"] * (is_anywhere and with_extent)
-    return "those " * (not has_noun) + ", ".join(wordings)
+    return "those " * (not has_noun) + ", ".join(trait.wording for trait in ordered)
+
+
+def place_in_words(traits: Sequence[Trait]) -> str:
+    """Say where a rule looks, such as "under “Backend”". A stored set is a place that has no short name."""
+    if places := [trait.wording for trait in traits if trait.sort in PLACES]:
+        return ", ".join(places)
+    return "" if any(trait.sort == "set" for trait in traits) else "in the whole document"
 
 
 def _cost_of(trait: Trait) -> float:

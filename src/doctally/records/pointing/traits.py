@@ -76,6 +76,7 @@ SAYINGS = (
 )  # fmt: skip
 ENDINGS = tuple(".?:*†‡)")
 SHORT_VALUE, MAX_READ = 40, 600  # characters
+_OPPOSITES = {"with": "without", "without": "with"}
 _KINDS = {"item": "list items", "field": "labelled lines", "table": "headers", "group": "group rows"}
 _KINDS |= {"margin": "lines in the margin", "contents": "entries of the contents"}
 
@@ -88,19 +89,23 @@ class Trait(NamedTuple):
 
     @property
     def wording(self) -> str:
-        return "not " * self.negated + SORTS[self.sort].wording.format(shortened(self.words, 90))
+        wording = SORTS[self.sort].wording.format(shortened(self.words, 90))
+        if not self.negated:
+            return wording
+        first, _, rest = wording.partition(" ")
+        return f"{_OPPOSITES[first]} {rest}" if first in _OPPOSITES else f"not {wording}"
 
 
 def traits_of_block(tree: Tree, position: int) -> set[Trait]:
     return {
-        *looks_of(tree, position),
+        *_looks_of(tree, position),
         *_sayings(tree, position),
         *_neighbours(tree, position),
         *places_of(tree, position),
     }
 
 
-def looks_of(tree: Tree, position: int) -> Iterator[Trait]:
+def _looks_of(tree: Tree, position: int) -> Iterator[Trait]:
     block = tree.blocks[position]
     first, count = "".join(block.body.split()[:1]), len(block.text.split())
     yield Trait("kind", _kind_of(block))
