@@ -23,7 +23,7 @@ from doctally.text.labels import labels_meant
 from doctally.workspace import exports
 from doctally.workspace.chats import Chats
 from doctally.workspace.filling import Filler
-from doctally.workspace.grids import question_about, sheets_of, sorted_by
+from doctally.workspace.grids import question_about, sheets_of, with_sorted_rows
 from doctally.workspace.workspace import Workspace
 
 LEASES = {
@@ -293,8 +293,8 @@ def test_a_rebuild_keeps_tables_and_collections(library, tables, home, monkeypat
 def test_a_table_sorts_by_value_and_exports_with_its_sources(tables):
     grid = tables.get("Rents")
     assert tables.suggest("Shops") == ["Tenant", "City", "Annual rent", "End date", "Deposit"]
-    assert list(sorted_by(grid, "Rent", False).rows) == ["c.md", "b.md", "a.md"]
-    assert list(sorted_by(grid, "Deposit", True).rows) == ["a.md", "b.md", "c.md"]
+    assert list(with_sorted_rows(grid, "Rent", False).rows) == ["c.md", "b.md", "a.md"]
+    assert list(with_sorted_rows(grid, "Deposit", True).rows) == ["a.md", "b.md", "c.md"]
     _, birch, cedar = csv.DictReader(io.StringIO(exports.as_csv(sheets_of(grid)["Table"]).decode("utf-8-sig")))
     assert (birch["Tenant"], birch["Rent (£)"], birch["End date"]) == ("'=Birch Ltd", "200", "2026-05-01")
     assert (birch["Source of “Rent”"], cedar["Source of “Deposit”"]) == ("“Annual rent: £200”", "not found")

@@ -92,8 +92,7 @@ def test_a_code_joins_rows_and_paragraphs_and_one_section_can_be_chosen(workspac
     user.pointing.go_to(extents[5 if user.pointing.count() == 3 else 3].step)
     assert user.pointing.count() in extents
     offers = {(one.offer, one.effect) for one in (*extents.values(), *user.pointing.extents(user.digest, False))}
-    assert ("Mark all 7 in the whole document", "adds “No. | Rule” and others") in offers
-    assert ("Mark all 5", "adds “R-1.1 | Lock the gate” and others") in offers
+    assert ("Mark all 5 in the whole document", "adds “R-1.1 | Lock the gate” and others") in offers
     assert ("Keep only 3 under “Stores”", "drops “R-1.1 | Lock the gate” and others") in offers
 
 

@@ -6,7 +6,7 @@ from doctally.answer import Citation, Item
 from doctally.lookup import row_in_brief
 from doctally.text.words import plural_of, singular_of
 from doctally.workspace.headline import gist_of
-from doctally.workspace.sorting import sorted_by
+from doctally.workspace.sorting import sorted_items
 
 
 @pytest.mark.parametrize(
@@ -56,8 +56,8 @@ def test_items_sort_by_value_and_those_without_one_come_last(ascending):
         Item(str(at), [], {"X": text} if text else {}, [Citation("a", 1, "")]) for at, text in enumerate(ascending)
     ]
     shuffled = [items[at] for at in (3, 1, 2, 0)]
-    assert [item.name for item in sorted_by(shuffled, "X", descending=False)] == list("0123")
-    assert [item.name for item in sorted_by(shuffled, "X", descending=True)] == list("2103")
+    assert [item.name for item in sorted_items(shuffled, "X", descending=False)] == list("0123")
+    assert [item.name for item in sorted_items(shuffled, "X", descending=True)] == list("2103")
 
 
 def test_a_reworded_title_keeps_the_id_by_which_a_pick_is_remembered(library, tmp_path):

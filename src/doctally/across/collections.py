@@ -24,7 +24,7 @@ class Collections:
         return names.named(name, self.all(), NOUN)
 
     def create(self, name: str) -> Collection:
-        """An empty one, under a name that is not taken."""
+        """Make an empty collection. Its name must not be taken."""
         with self._store.writing() as db:
             collections.create(db, names.free(name, collections.every(db), NOUN))
         return self.get(name)
@@ -34,30 +34,32 @@ class Collections:
         return self._put(name, documents, keeps_others=True)
 
     def set(self, name: str, documents: Sequence[str]) -> Collection:
-        """The same, but these are then all that it holds."""
+        """Make these documents the only ones in a collection, which is made if need be."""
         return self._put(name, documents, keeps_others=False)
 
     def rename(self, name: str, new_name: str) -> Collection:
         with self._store.writing() as db:
-            own = names.named(name, every := collections.every(db), NOUN)
-            collections.rename(db, own.id, names.free(new_name, (one for one in every if one != own), NOUN))
+            collection = names.named(name, every := collections.every(db), NOUN)
+            collections.rename(
+                db, collection.id, names.free(new_name, (one for one in every if one != collection), NOUN)
+            )
         return self.get(new_name)
 
     def remove(self, name: str) -> None:
-        """Its documents stay in the library."""
+        """Delete a collection. Its documents stay in the library."""
         with self._store.writing() as db:
-            own = names.named(name, collections.every(db), NOUN)
-            if table := next((one for one in grids.every(db) if one.collection == own.id), None):
+            collection = names.named(name, collections.every(db), NOUN)
+            if table := next((one for one in grids.every(db) if one.collection == collection.id), None):
                 raise DoctallyError(
                     f'The table "{table.name}" has its rows from it. Change or delete that table first.'
                 )
-            collections.delete(db, own.id)
+            collections.delete(db, collection.id)
 
     def _put(self, name: str, documents: Sequence[str], keeps_others: bool) -> Collection:
         name, chosen = names.tidy(name, NOUN), self._documents_named(documents) if documents else []
         with self._store.writing() as db:
-            own = names.find(name, collections.every(db))
-            number = own.id if own else collections.create(db, name)
+            existing = names.find(name, collections.every(db))
+            number = existing.id if existing else collections.create(db, name)
             if not keeps_others:
                 collections.empty(db, number)
             collections.add(db, number, [document.digest for document in chosen])

@@ -25,7 +25,7 @@ from doctally.text.words import plural_of, printable, sentence_around
 NOUN = "table"
 MAX_COLUMN, MAX_VALUE = 200, 500  # characters
 MAX_SUGGESTIONS, MAX_SUGGESTED_LABEL = 24, 40
-Opening = Callable[[Sequence[str] | None, OnEvent], AbstractContextManager[Corpus]]  # of named documents, or of all
+Opening = Callable[[Sequence[str] | None, OnEvent], AbstractContextManager[Corpus]]  # the named documents, or all
 
 
 class Tables:
@@ -36,18 +36,23 @@ class Tables:
         return [one.name for one in self._saved()]
 
     def suggest(self, collection: str | None = None, kind: str = "") -> list[str]:
-        """The labels that several of the documents have, in the order in which they print them."""
+        """Return the labels that several of the documents have, in the order in which they print them."""
         with self._rows(SavedGrid("", [], self._collection_id(collection), kind)) as corpus:
-            own = [corpus.catalogue(number).as_read.columns for number in corpus.documents]
-        uses = Counter(label for labels in own for label in labels if len(label) <= MAX_SUGGESTED_LABEL)
+            labels_by_document = [corpus.catalogue(number).as_read.columns for number in corpus.documents]
+        uses = Counter(label for labels in labels_by_document for label in labels if len(label) <= MAX_SUGGESTED_LABEL)
         shared = Counter[str]()
         for label, count in uses.most_common(5 * MAX_SUGGESTIONS):
             shared[next((other for other in shared if are_one_label(label, other)), label)] += count
-        common = {label for label, count in shared.most_common(MAX_SUGGESTIONS) if count >= min(2, len(own))}
+        common = {
+            label for label, count in shared.most_common(MAX_SUGGESTIONS) if count >= min(2, len(labels_by_document))
+        }
         return [label for label in uses if label in common]
 
     def create(self, name: str, columns: Sequence[str], collection: str | None = None, kind: str = "") -> None:
-        """Its rows are the documents of the collection or the library; with a `kind` such as "lease", only those."""
+        """Save a new table. Its rows are the documents of the collection, or of the library.
+
+        With a `kind` such as "lease", only the documents of that kind get a row.
+        """
         self._save(SavedGrid(name, []), name, columns, collection, kind)
 
     def change(
@@ -57,12 +62,15 @@ class Tables:
         self._save(saved, new_name or saved.name, columns, collection, kind)
 
     def remove(self, name: str) -> None:
-        """Corrections stay with their documents."""
+        """Delete a table. The corrections of its cells stay with their documents."""
         with self._store.writing() as db:
             grids.delete(db, names.named(name, grids.every(db), NOUN).id)
 
     def get(self, name: str, *, fill: bool = True, scan: bool = False, on_event: OnEvent | None = None) -> Grid:
-        """Cells that are still waiting are filled first. `scan` takes up the offer of a long reading by the model."""
+        """Return a table, after filling the cells that are still waiting.
+
+        `scan` agrees to a long reading by the language model, which is otherwise only offered.
+        """
         saved, offers = self._named(name), list[Offer]()
         request = self._request(on_event or ignore, scan)
         if fill:
@@ -83,8 +91,8 @@ class Tables:
         )
 
     def correct(self, name: str, document: str, column: str, value: str) -> None:
-        """An empty value says that the document has none."""
-        if len(value := " ".join(printable(value).split())) > MAX_VALUE:
+        """Set a cell's value by hand. An empty value says that the document has none."""
+        if len(value := names.one_line(value)) > MAX_VALUE:
             raise DoctallyError(f"Give a value of up to {MAX_VALUE} characters.")
         with self._cell(name, document, column) as (cell, catalogue, corpus):
             column_of_it = grid_of([cell.column], corpus).cells
@@ -102,7 +110,7 @@ class Tables:
                 corrections.delete(db, cell.correction.id)
 
     def check(self, name: str, document: str, column: str, is_checked: bool = True) -> None:
-        """A checked cell is never filled anew."""
+        """Mark a cell as checked, so that it is never filled anew."""
         with self._cell(name, document, column) as (cell, catalogue, _), self._store.writing() as db:
             if cell.key not in catalogue.cells:
                 raise DoctallyError("This cell has not been filled yet.")
@@ -143,7 +151,7 @@ class Tables:
     @contextmanager
     def _cell(self, name: str, document: str, column: str) -> Iterator[tuple[Cell, Catalogue, Corpus]]:
         saved = self._named(name)
-        spelt = next((own for own in saved.columns if key_of(own) == key_of(column)), None)
+        spelt = next((other for other in saved.columns if key_of(other) == key_of(column)), None)
         if not spelt:
             raise DoctallyError(f'The table has no column "{printable(column)}". It has: {"; ".join(saved.columns)}.')
         with self._rows(saved) as corpus:
@@ -166,7 +174,7 @@ class Tables:
 
 
 def _with_usual_currency(value: str, column: Sequence[GridCell]) -> str:
-    """A bare figure in a column of pounds is in pounds, or it would be totalled apart from them."""
+    """Give a bare figure the currency of its column, as it would otherwise be totalled apart from the rest."""
     units = {cell.unit for cell in column if cell.number is not None}
     unit, per, period = units.pop().partition(" per ") if len(units) == 1 else ("", "", "")
     is_printed_with_it = unit and all(cell.text.startswith(unit) for cell in column if cell.number is not None)
@@ -176,7 +184,11 @@ def _with_usual_currency(value: str, column: Sequence[GridCell]) -> str:
 
 
 def _correction(cell: Cell, value: str, catalogue: Catalogue, corpus: Corpus) -> Correction:
-    """Its evidence is where the value stands, or else what the cell had. A new version keeps it while that is there."""
+    """Make the correction for a cell.
+
+    Its evidence is the sentence in which the new value stands, or else the evidence that the cell had. A new version of
+    the document keeps the correction as long as it has that evidence.
+    """
     document, blocks = catalogue.document, corpus.blocks(catalogue.document.id)
     page, quote = cell.place.page if cell.place else None, cell.quote
     if len(value) > 3 and (place := place_of(value, blocks, cell.place.block if cell.place else 0)):

@@ -1,4 +1,4 @@
-"""What a run of trials comes to."""
+"""The figures that sum up a run of trials."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -50,7 +50,7 @@ def figures(trials: Sequence[Trial]) -> dict[str, Figure]:
 
 
 def model_warning(trials: Sequence[Trial]) -> str | None:
-    """Where the language model failed, the figures would otherwise pass for its own."""
+    """Warn if the language model failed, as the figures would otherwise be taken for its own."""
     failures = [
         [
             warning.message
@@ -95,7 +95,10 @@ def _repair_figures(trials: Sequence[Trial]) -> dict[str, Figure]:
 
 
 def _seconds_on_repairs(trial: Trial, plain: Trial) -> float:
-    """The extra time, but no less than the repair step's own: a mended question may be quicker to answer."""
+    """Return the extra time that repairs took.
+
+    It is never less than the time of the repair step itself, though a reworded question may be quicker to answer.
+    """
     return max(trial.seconds - plain.seconds, trial.answer.trace["seconds"]["repair"])
 
 

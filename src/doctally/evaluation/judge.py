@@ -10,7 +10,7 @@ from doctally.settings import Settings
 
 
 def judge(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> None:
-    """An answer that could not be judged, also for its length, gets the reason and no scores."""
+    """Fill in each trial's scores. An answer that could not be judged gets the reason instead."""
     model = LanguageModel(settings, on_event)
     for done, trial in enumerate(trials):
         on_event(Event("Judging", done / len(trials)))

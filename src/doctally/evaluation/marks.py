@@ -19,7 +19,7 @@ _QUOTE = re.compile(r"(?s)\n“.*?”\)?(?=\n|\Z)")  # on lines of its own, and 
 
 
 def mark(labelled: Labelled, answer: Answer) -> float:
-    """From 0 to 1. Only a list can be partly right."""
+    """Mark an answer from 0 to 1. Only a list can be partly right."""
     if labelled.kind == "unanswerable" or answer.status == "not_found":
         return float(labelled.kind == "unanswerable" and answer.status == "not_found")
     names, items = [item.name for item in answer.items], labelled.items or []
@@ -35,13 +35,13 @@ def mark(labelled: Labelled, answer: Answer) -> float:
 
 
 def stated(answer: Answer) -> str:
-    """Its text without the quotes that bear it out. A quoted row holds the wrong cells as well as the right one."""
+    """Return an answer's text without its quotes, since a quoted row holds wrong cells beside the right one."""
     text = answer.text.partition("\n(b) ")[0] if answer.choices else answer.text  # a rival reading earns nothing
     return _QUOTE.sub("", text).strip()
 
 
 def cites_a_labelled_page(labelled: Labelled, answer: Answer) -> bool | None:
-    """None where no page is labelled."""
+    """Whether one of the first citations is on a labelled page. None where no page is labelled."""
     if labelled.kind not in ("fact", "followup") or not labelled.pages:
         return None
     pages = {(name.casefold(), page) for name, page in labelled.pages}
@@ -49,7 +49,7 @@ def cites_a_labelled_page(labelled: Labelled, answer: Answer) -> bool | None:
 
 
 def opens_with_an_answer(labelled: Labelled, answer: Answer) -> bool:
-    """Stricter than the mark, which an answer of several lines earns with any of them."""
+    """Whether the first line is right. This is stricter than the mark, for which any early line will do."""
     return answer.status == "answered" and holds_an_answer(answer.text.partition("\n")[0], labelled.answers or [])
 
 
@@ -59,7 +59,7 @@ def holds_an_answer(text: str, accepted: Iterable[str]) -> bool:
 
 
 def item_f1(names: Sequence[str], items: Sequence[Sequence[str]]) -> float:
-    """Each name stands for one labelled item at most, and the closest pairs are made first."""
+    """Compute the F1 of the names against the labelled items, pairing them one to one, the closest first."""
     lines, labels = [_line(name) for name in names], [[_line(alias) for alias in item] for item in items]
     fits = [
         (max((_fit(line, alias) for alias in aliases), default=0), name, item)
@@ -74,13 +74,13 @@ def item_f1(names: Sequence[str], items: Sequence[Sequence[str]]) -> float:
 
 
 def _fit(name: str, alias: str) -> float:
-    """0 unless the name holds the alias, is most of it, or is a misprint of it."""
+    """Rate how alike they are. It is 0 unless the name holds the alias, is most of it, or is a misprint of it."""
     likeness = fuzz.ratio(name, alias) / 100
     is_misprint = likeness >= 0.9 and re.findall(r"\d+", name) == re.findall(r"\d+", alias)
     return likeness if alias in name or (name in alias and likeness >= 0.75) or is_misprint else 0
 
 
 def _line(text: str) -> str:
-    """Its words between spaces, with "5.00" as "5" and "March" as "mar"."""
+    """Normalise a text to its words between spaces, so that "5.00" is "5" and "March" is "mar" in it."""
     plain = (_SHORT_MONTHS.get(word) or re.sub(r"(?<=\d)\.0+$", "", word) for word in words(text))
     return f" {' '.join(plain)} "

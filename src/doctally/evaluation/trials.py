@@ -41,7 +41,10 @@ class Trial:
 def library_for(
     questions: Sequence[Labelled], documents: Path | None, settings: Settings, on_event: OnEvent
 ) -> Iterator[Settings]:
-    """With `home` at the user's library, which is left unchanged, or at a temporary one of a folder's documents."""
+    """Yield settings whose `home` is the library to ask.
+
+    That is the user's own library, which is left unchanged, or a temporary one that holds the `documents`.
+    """
     if documents is None:
         with Library(settings.home, settings) as library:
             _check_present(questions, [document.name for document in library.documents()], "the library")
@@ -70,7 +73,7 @@ def _check_present(questions: Sequence[Labelled], names: Sequence[str], where: s
 
 
 def run_trials(questions: Sequence[Labelled], settings: Settings, on_event: OnEvent) -> list[Trial]:
-    """Each repaired question is asked again without repairs, to learn what they gained and cost."""
+    """Ask every question. A repaired one is asked again without repairs, to learn what they gained and cost."""
     Models(settings, on_event).load()  # not the first question's time
     trials = []
     without_repairs = settings.model_copy(update={"max_retries": 0})

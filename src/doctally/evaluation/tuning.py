@@ -25,7 +25,7 @@ class Tuned(NamedTuple):
 
 
 def tune(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> Tuned:
-    """`trials` were run with `settings`, which stay unless others do better on them."""
+    """Find the thresholds that do best. The `settings` that the trials ran with stay, unless others beat them."""
     looked_up = [trial for trial in trials if trial.answer.mode == "semantic"]
     without = sum(trial.labelled.kind == "unanswerable" for trial in looked_up)
     if not 0 < without < len(looked_up):
@@ -57,6 +57,9 @@ def tune(trials: Sequence[Trial], settings: Settings, on_event: OnEvent) -> Tune
 
 
 def _total(trials: Sequence[Trial], answers: Sequence[Answer], min_confidence: float) -> float:
-    """Summaries and text in other languages are never declined for their confidence."""
+    """Add up the marks that the answers would get under this threshold.
+
+    Only an answer that the reader weighed can be declined. Summaries and text in other languages never are.
+    """
     declined = [answer.trace.get("weighed") and answer.confidence < min_confidence for answer in answers]
     return sum(mark(t.labelled, _DECLINED if no else answer) for t, answer, no in zip(trials, answers, declined))

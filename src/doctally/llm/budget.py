@@ -9,7 +9,7 @@ _PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|[^ A-Za-z]| (?![A-Za-z])")
 
 
 def most_tokens(text: str) -> int:
-    """It errs upwards: a token for four letters, for each digit or sign, and for each byte of another script."""
+    """Overestimate the tokens: one for four letters, for each digit or sign, and for each byte of another script."""
     return len(_PIECE.findall(text)) + len(text.encode(errors="replace")) - len(text)
 
 
@@ -18,7 +18,7 @@ def least_tokens(text: str) -> int:
 
 
 def batches(items: Iterable[T], text_of: Callable[[T], str], room: int, limit: int = 1000) -> Iterator[list[T]]:
-    """In order, with up to `limit` items in each. One that is larger than the room goes alone."""
+    """Split the items, in order, into batches that fit the room. An item that is larger than the room goes alone."""
     batch: list[T] = []
     used = 0
     for item in items:

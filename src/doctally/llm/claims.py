@@ -1,4 +1,4 @@
-"""The numbers, dates and names of a sentence that its passages do not hold."""
+"""Find the numbers, dates and names of a sentence that its passages do not hold."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,13 @@ from decimal import Decimal
 from itertools import groupby
 
 from doctally.models.loading import Models
-from doctally.text.amounts import NUMBER_WORDS, Amount, Figure, amounts_in, find_figures
+from doctally.text.amounts import NUMBER_WORDS, TENS, Amount, Figure, amounts_in, find_figures
 from doctally.text.dates import MONTHS, Day, find_dates
 from doctally.text.words import FOREIGN_WORDS, STOP_WORDS, UNSPACED, fold, is_english, keywords, stem, words
 
 NAME_SPREAD = 3  # words; "Okafor, Dr James" still is James Okafor
-_TENS = dict(zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10)))  # noqa: SIM905
 _SPELT = re.compile(
-    rf"(?i)\b(?:({'|'.join(_TENS)})(?:[ -]({'|'.join(list(NUMBER_WORDS)[1:10])}))?|({'|'.join(NUMBER_WORDS)}))"
+    rf"(?i)\b(?:({'|'.join(TENS)})(?:[ -]({'|'.join(list(NUMBER_WORDS)[1:10])}))?|({'|'.join(NUMBER_WORDS)}))"
     r"( hundred)?\b"
 )
 _SCALE_SIGNS = {
@@ -31,7 +30,10 @@ _NO_NAMES = STOP_WORDS | FOREIGN_WORDS | {"mr", "mrs", "ms", "dr", "prof"}
 
 
 def unsupported(claim: str, evidence: str, models: Models, english: bool = True) -> list[str]:
-    """Each as the claim writes it. A sentence may be too short to show that it is not `english`."""
+    """Return the figures, dates, addresses and names of a claim that the evidence lacks, as the claim writes them.
+
+    `english` is False where the whole answer is in another language, which a short sentence may not show.
+    """
     claim = re.sub(r"^\W*\d{1,2}[.)] ", "", claim)  # the model's own numbering
     missing = [address for address in _ADDRESS.findall(claim) if address.lower() not in evidence.lower()]
     claim = _ADDRESS.sub(";", claim)
@@ -46,7 +48,7 @@ def unsupported(claim: str, evidence: str, models: Models, english: bool = True)
 
 
 def states_count(answer: str, quote: str) -> bool:
-    """Whether the quote has one of the answer's figures, and what the answer says there are so many of."""
+    """Whether the quote has one of the answer's figures, together with the things that the figure counts."""
     held, is_translated = terms_of(quote), not is_comparable(answer, quote)
     for figure in find_figures(text := _in_digits(re.sub(r"\[\d+\]", "", answer))):
         things = terms_of(" ".join(re.split(r"[.,;:(]", text[figure.end :])[0].split()[:3]))
@@ -56,7 +58,7 @@ def states_count(answer: str, quote: str) -> bool:
 
 
 def _in_other_units(claim: str, evidence: str) -> list[str]:
-    """ "30 weeks" for "30 days"."""
+    """Find measures whose figure is in the evidence with another unit, as when "30 days" became "30 weeks"."""
     known = {(figure, unit.lower()) for figure, unit in _MEASURE.findall(_in_digits(evidence))}
     return [
         measure[0]
@@ -66,12 +68,12 @@ def _in_other_units(claim: str, evidence: str) -> list[str]:
 
 
 def is_comparable(one: str, other: str) -> bool:
-    """By their words, which a translation does not keep."""
+    """Whether the two can be compared by their words, which a translation does not keep."""
     return is_english(one) and is_english(other)
 
 
 def terms_of(text: str) -> set[str]:
-    """Its keywords, with "1.2 million" and "1,200,000" as the same one."""
+    """Return the keywords and figures of a text, in which "1.2 million" and "1,200,000" are the same."""
     text = _in_digits(text)
     values = {f"{abs(amount.value).normalize():f}" for amount in amounts_in(text)}
     return {*keywords(_without_figures(text)), *values}
@@ -120,7 +122,7 @@ def _figures(claim: str, evidence: str) -> Iterator[str]:
 
 
 def _readings(figure: Figure) -> set[Amount]:
-    """ "1.200" may be either."""
+    """Return the amounts that a figure may mean: "1.200" is either 1.2 or 1,200."""
     return {*filter(None, map(figure.amount, (False, True)))}
 
 
@@ -132,7 +134,7 @@ def _without_figures(text: str, instead: str = " ") -> str:
 
 def _in_digits(text: str) -> str:
     def number(found: re.Match[str]) -> str:
-        value = _TENS.get((found[1] or "").lower(), 0) + NUMBER_WORDS.get((found[2] or found[3] or "").lower(), 0)
+        value = TENS.get((found[1] or "").lower(), 0) + NUMBER_WORDS.get((found[2] or found[3] or "").lower(), 0)
         return str(value * (100 if found[4] else 1))
 
     return _with_english_scales(_SPELT.sub(number, text))
@@ -162,7 +164,10 @@ def _names(claim: str, evidence: str, models: Models, english: bool) -> Iterator
 
 
 def _capitalised(claim: str, models: Models, english: bool) -> Iterator[list[str]]:
-    """Runs of words that can only be names. A sentence starts with a capital anyway, and so does a German noun."""
+    """Yield the runs of words that can only be names.
+
+    A capital letter alone is not enough, as every sentence starts with one, and so does a German noun.
+    """
     tokens = _WORD.findall(claim)
     surely_english = english and (len(tokens) < 5 or not STOP_WORDS.isdisjoint(tokens))
 

@@ -74,7 +74,7 @@ class LanguageModel:
         ]
 
     def room_beside(self, prompt: Prompt) -> int:
-        """The tokens that could still be added to it."""
+        """Return the number of tokens that could still be added to the prompt."""
         used = most_tokens(prompt.instructions) + most_tokens(prompt.data) + TEMPLATE_TOKENS
         return self.connection.context - self.connection.reply_tokens - used
 
@@ -82,11 +82,11 @@ class LanguageModel:
         return hashlib.sha256(json.dumps([self.endpoint.name, self.endpoint.url, *prompt]).encode()).hexdigest()
 
     def write(self, prompt: Prompt, on_text: OnText = lambda _: None) -> str | None:
-        """`on_text` gets all of the reply so far, whenever it grows."""
+        """Ask for text. Whenever the reply grows, `on_text` gets all of it so far."""
         return self._call(prompt, None, on_text, self._pause)
 
     def decide(self, prompt: Prompt, shape: type[Reply], pause: Pause | None = None) -> Reply | None:
-        """A thread that must not call the listener brings its own `pause`."""
+        """Ask for a reply in JSON of this shape. A thread that must not report events brings its own `pause`."""
         if (text := self._call(prompt, shapes.schema_of(shape), None, pause or self._pause)) is None:
             return None
         if (reply := shapes.found_in(text, shape)) is None:
@@ -94,7 +94,7 @@ class LanguageModel:
         return reply
 
     def reject(self, prompt: Prompt, cause: str) -> None:
-        """For a reply that came whole, and is of no use."""
+        """Record as a failure a reply that came whole but is of no use."""
         with self._lock:
             self.failures.append((prompt.task, Failure(cause, failures.STRONGER_MODEL)))
 
@@ -171,7 +171,7 @@ class LanguageModel:
         return text
 
     def _chunks(self, prompt: Prompt, schema: dict[str, Any] | None, plain: bool) -> Any:
-        """A generator of its own, so that an error in a listener is not taken for the model's."""
+        """Stream the reply. This is a separate generator, so that a listener's error is not taken for the model's."""
         messages = [("system", prompt.instructions), ("human", prompt.data)]
         try:
             yield from self.connection.chat.stream(messages, **self.connection.options(schema, plain))

@@ -1,4 +1,4 @@
-"""The evidence, apart from its own word, on which the language model's items go without a warning."""
+"""Look for independent evidence that the language model chose the right items. Without any, they get a warning."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ UNCONFIRMED = Caveat(
 
 
 def agree(ours: Result, theirs: Result) -> bool:
-    """On each item, and on the figure."""
+    """Whether two results have the same items and the same figures."""
     if len(ours.considered) != len(theirs.considered) or _unmatched(theirs.considered, ours.considered):
         return False
     figures = [[one.figure, *(group.figure for group in one.groups), len(one.rows)] for one in (ours, theirs)]
@@ -35,7 +35,7 @@ def agree(ours: Result, theirs: Result) -> bool:
 
 
 def is_numbered_through(result: Result) -> bool:
-    """The items are those that the document numbers from 1 to the end of their list."""
+    """Whether the items are exactly those that the document numbers from 1 to the end of their list."""
     entries = [row.entries[0] for row in result.considered if not row.entries[0].pinned]
     markers = [re.findall(r"\d+", entry.sheet.catalogue.block(entry.record.block).marker)[-1:] for entry in entries]
     runs_through = len(entries) > 2 and markers == [[str(number)] for number in range(1, len(entries) + 1)]
@@ -50,23 +50,24 @@ def is_stated(result: Result, figure: StatedFigure) -> bool:
 
 
 def count_in(figure: StatedFigure) -> int:
-    """In digits, whatever parts their thousands, or in English words; 0 where it is neither."""
+    """Read a stated count that is in digits or in English words. Return 0 if it is neither."""
     if digits := re.search(r"\d{1,3}(?:[.,\s]\d{3})+(?!\d)|\d+", figure.text):
         return int(re.sub(r"\D", "", digits[0]))
     return next((number for number, _ in counts_in(f"{figure.text} things")), 0)
 
 
 def is_a_count(figure: StatedFigure) -> bool:
-    """Words follow it in its sentence, as they do not in "hall 3"."""
+    """Whether the figure counts something. Words then follow it in its sentence, as they do not in "hall 3"."""
     return any(number == count_in(figure) for number, _ in counts_in(figure.source.quote))
 
 
 def second_look(
     question: str, description: str, result: Result, built_in: Result | None, corpus: Corpus, assistant: Assistant
 ) -> list[Caveat]:
-    """The model judges, one by one, items that were counted and like records that were not. No caveat confirms them.
+    """Have the model judge, one by one, the counted items and similar records that were not counted.
 
-    A model that says yes to everything, or no, fails this, since it is shown both kinds.
+    Return the doubts that remain; an empty list confirms the count. A model that says yes to everything, or no,
+    confirms nothing, since it is shown both kinds.
     """
     # What code alone has decided is not for the model to judge, and neither are the user's corrections.
     chosen = run_on(result.plan.changed(in_every_document=False, occurs=None), result.sheets)
@@ -97,7 +98,7 @@ def second_look(
 
 
 def _disputes(wrong: Sequence[Row], missed: Sequence[Row], result: Result) -> list[Caveat]:
-    """Without those that the user has settled since."""
+    """Warn of the items that the second look disagrees with, except those that the user has corrected since."""
     if result.corrections:
         wrong = [row for row in wrong if not _unlike([row], result.considered)]
         missed = _unlike(missed, result.considered)
@@ -120,7 +121,7 @@ def _with_document(entry: Entry, corpus: Corpus) -> str:
 
 
 def _rivals(result: Result, built_in: Result | None) -> list[Row]:
-    """The records that were most nearly counted, and failing those any others."""
+    """Pick the records that were most nearly counted, and fill up with others if those are too few."""
     suggested = [row for row in built_in.considered if not row.entries[0].pinned] if built_in else []
     rivals: list[Row] = []
     for rows in (suggested, _siblings(result)):
@@ -133,7 +134,7 @@ def _rivals(result: Result, built_in: Result | None) -> list[Row]:
 
 
 def _siblings(result: Result) -> list[Row]:
-    """The records of the stored sets that the items are from, or that hold most of them."""
+    """Return the records of the stored sets that the items come from, or that hold most of them."""
     rows = []
     for sheet in result.sheets:
         if sheet.set.shape != "extracted":
@@ -162,20 +163,20 @@ def _rows_of(sheet: Sheet, name: str | None = None) -> list[Row]:
 
 
 def _unlike(rows: Sequence[Row], known: Sequence[Row]) -> list[Row]:
-    """Those that are neither one of the known ones, nor go by the name of one."""
+    """Return the rows that match none of the known ones, and do not have the name of one either."""
     names = {entry.key for row in known for entry in row.entries}
     return [row for row in _unmatched(rows, known) if row.entries[0].key not in names]
 
 
 def _unmatched(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
-    """Of `rows`, matching one to one: by name, or else by a block and some words that they share."""
+    """Pair rows with others one to one, by name or by a shared block and words. Return the rows left over."""
     free: dict[object, list[Row]] = {}
     for other in others:
-        for mark in _marks(other):
-            free.setdefault(mark, []).append(other)
+        for key in _match_keys(other):
+            free.setdefault(key, []).append(other)
     taken, left = set[Row](), []
     for row in rows:
-        near = (other for mark in _marks(row) for other in free.get(mark, []) if other not in taken)
+        near = (other for key in _match_keys(row) for other in free.get(key, []) if other not in taken)
         if match := next((other for other in near if _is_same(row, other)), None):
             taken.add(match)
         else:
@@ -183,7 +184,7 @@ def _unmatched(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
     return left
 
 
-def _marks(row: Row) -> list[object]:
+def _match_keys(row: Row) -> list[object]:
     entries = [entry for entry in row.entries if not entry.pinned]
     places = [(entry.sheet.document, entry.record.block) for entry in entries]
     wholes = [entry.sheet.document for entry in entries if _may_be_the_document(entry)]
@@ -204,5 +205,6 @@ def _is_same(one: Row, other: Row) -> bool:
 
 
 def _spread(rows: Sequence[Row]) -> list[Row]:
+    """Take an even sample of the rows, leaving out those that the user added."""
     rows = [row for row in rows if not row.entries[0].pinned]
     return [rows[step * len(rows) // CANDIDATES] for step in range(CANDIDATES)] if len(rows) > CANDIDATES else rows

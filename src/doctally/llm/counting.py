@@ -30,21 +30,23 @@ class _Task:
     question: Question
     things: Things
     built_in: Answer | None
-    witness: Result | None  # what the built-in answer was made from
-    last_call: float  # the model's calls are spent when there are so many
+    built_in_result: Result | None  # what the built-in answer was made from
+    last_call: float  # once the model has been called this often, it gets no call for a second look
 
 
 def counted(question: Question, built_in: Answer | None, corpus: Corpus, assistant: Assistant) -> Answer | NoTally:
-    """Raises `scans.NotAgreed` before a long scan."""
+    """Answer a count with the model's help, or say why not. Raises `scans.NotAgreed` before a long scan."""
     things = question.things
     assert things
-    witness = run(plan_from(built_in.plan), corpus) if built_in and built_in.plan else None
+    built_in_result = run(plan_from(built_in.plan), corpus) if built_in and built_in.plan else None
     pieces = extracting.pieces_for(question.text, things, corpus, assistant)
     is_short = len(pieces) <= SHORT and sum(one.pages or 0 for one in corpus.documents.values()) <= SHORT_PAGES
     last_call = len(assistant.model.calls) + CALLS_IF_SHORT - 1 if is_short else math.inf
-    task = _Task(question, things, built_in, witness, last_call)
+    task = _Task(question, things, built_in, built_in_result, last_call)
     if not _is_cheap_to_read(pieces, corpus):
-        draft = planning.planned(question.text, things, witness.sheets if witness else [], corpus, assistant)
+        draft = planning.planned(
+            question.text, things, built_in_result.sheets if built_in_result else [], corpus, assistant
+        )
         if draft:
             answer = _answer_from(draft, task, corpus, assistant)
             if is_short or not _calls_for_reading(answer, pieces, assistant):
@@ -54,7 +56,7 @@ def counted(question: Question, built_in: Answer | None, corpus: Corpus, assista
 
 
 def _calls_for_reading(planned: Answer | NoTally, pieces: Sequence[Piece], assistant: Assistant) -> bool:
-    """Where the second look finds fault with a plan's items, and reading is not too dear."""
+    """Whether the second look found fault with a plan's items, and reading the text would not cost too much."""
     if not isinstance(planned, Answer) or planned.trace["read"]["records"] >= planning.LARGE_TABLE:
         return False
     is_disputed = any(one.code == "model_judged" and one != confirming.UNCONFIRMED for one in planned.warnings)
@@ -72,7 +74,7 @@ def _answer_from(draft: Draft, task: _Task, corpus: Corpus, assistant: Assistant
         doubts = [confirming.UNCONFIRMED]
         if len(assistant.model.calls) < task.last_call:
             asked, description = task.question.text, task.things.description
-            doubts = confirming.second_look(asked, description, result, task.witness, corpus, assistant)
+            doubts = confirming.second_look(asked, description, result, task.built_in_result, corpus, assistant)
     if doubts and not (result.considered or draft.judge) and task.built_in and task.built_in.items:
         return "not told"
     answer = answer_from(result, is_minimum=bool(draft.gaps))
@@ -82,7 +84,7 @@ def _answer_from(draft: Draft, task: _Task, corpus: Corpus, assistant: Assistant
 
 
 def _is_cheap_to_read(pieces: Sequence[Piece], corpus: Corpus) -> bool:
-    """Then reading is the surer way, and hardly dearer than a look at the catalogue."""
+    """Whether the text is so short that reading it, which is surer, costs hardly more than writing a plan."""
     is_few = len(pieces) <= max(SHORT, len(corpus.documents) + 1) and len(corpus.documents) <= 10
     return is_few and not planning.has_a_large_table(corpus)
 
@@ -118,9 +120,9 @@ def _stated_otherwise(draft: Draft, result: Result) -> list[Caveat]:
 
 
 def _is_confirmed(task: _Task, draft: Draft, result: Result) -> bool:
-    """By the built-in planner, or by the document's own total or numbering."""
+    """Whether the built-in planner, or the document's own total or numbering, bears the result out."""
     is_whole = task.built_in and all(warning.code != "condition_not_applied" for warning in task.built_in.warnings)
-    if task.witness and is_whole and confirming.agree(result, task.witness):
+    if task.built_in_result and is_whole and confirming.agree(result, task.built_in_result):
         return True
     stated = [figure for figure in draft.stated if confirming.is_stated(result, figure)]
     if result.plan.compute:

@@ -25,7 +25,7 @@ class Draft:
 
 
 def plan_with(steps: Steps, any_of: Iterable[Requirement] = (), part: Sequence[str] = (), **keys: Any) -> Plan:
-    """Raises DoctallyError where the steps make no plan."""
+    """Turn the steps that the model gave into a plan. Raises DoctallyError if they make no valid one."""
     either = [*map(_condition, any_of)]
     if steps.compute == "share" and not (steps.where or either or steps.judge or steps.group_by):
         raise DoctallyError("A share needs a condition that sets its part apart.")

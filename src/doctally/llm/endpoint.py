@@ -48,27 +48,27 @@ class Endpoint:
 
     @property
     def is_hosted(self) -> bool:
-        """It is OpenAI's or Anthropic's own service."""
+        """Whether it is OpenAI's or Anthropic's own service."""
         return self.provider != "ollama" and self.url == USUAL_URLS[self.provider]
 
     @property
     def usual_context(self) -> int:
-        """In tokens. Ollama's OpenAI-compatible address gives 4,096, and cannot be asked for more."""
+        """The default context in tokens. Ollama's OpenAI-compatible address gives 4,096, and cannot give more."""
         return 32_000 if self.is_hosted else 4096 if self.provider == "openai" else 8192
 
     @property
     def calls_at_once(self) -> int:
-        """Ollama would queue the others, whose silence would run into the time-out."""
+        """Ollama gets one call at a time, as it would queue the others until they time out."""
         return 1 if self.provider == "ollama" else 4
 
     @property
     def must_think(self) -> bool:
-        """gpt-oss, under any name, knows only levels of thinking. Told not to think, it leaves its JSON empty."""
+        """Whether thinking cannot be turned off. If gpt-oss is told not to think, it leaves its JSON empty."""
         return self.description is not None and self.description.architecture in ("gptoss", "gpt-oss")
 
     @property
     def http_options(self) -> dict[str, Any]:
-        """What is meant for this machine takes no proxy, and nothing is redirected to another."""
+        """A server on this machine is never reached through a proxy, and no redirect is followed."""
         return {"trust_env": not is_loopback(self.url), "follow_redirects": False}
 
     @property
@@ -81,7 +81,7 @@ class Endpoint:
 
     @cached_property
     def description(self) -> Description | None:
-        """This asks the server, if it is Ollama. Its own client would drop `remote_host`."""
+        """Ask an Ollama server about the model. Ollama's own client is not used, as it drops `remote_host`."""
         if self.provider != "ollama":
             return None
         try:
@@ -93,12 +93,12 @@ class Endpoint:
 
     @property
     def is_private(self) -> bool:
-        """Only if the server says that it runs the model itself: a cloud model can go by any name."""
+        """Whether a server on this machine says that it runs the model itself. A cloud model can have any name."""
         return is_loopback(self.url) and self.description is not None and not self._passed_on_to
 
     @property
     def privacy(self) -> str:
-        """Where the user's text goes. An Ollama on this machine is asked."""
+        """A sentence on where the user's text goes. For this, an Ollama on this machine is asked."""
         if self.is_private:
             return f"{_SENT} {self.host}, which is this machine."
         if is_loopback(self.url) and self._passed_on_to:
@@ -107,7 +107,7 @@ class Endpoint:
 
     @property
     def privacy_by_address(self) -> str:
-        """What can be said without asking the server."""
+        """The same sentence, as far as it can be given without asking the server."""
         if is_loopback(self.url):
             return f"{_SENT} the server at {self.host}. It has not said whether it passes them on to another machine."
         how = ", unencrypted" if self.url.startswith("http:") else ""

@@ -83,7 +83,7 @@ def draft_from(gathered: Harvest, question: str, things: Things, corpus: Corpus,
 
 
 def _checkable(things: Things) -> Things:
-    """A condition that is no comparison with an amount or a date is left to the reading."""
+    """Keep the comparisons of amounts and dates for code to apply, and move other conditions into the description."""
 
     def is_for_code(one: Requirement) -> bool:
         values = [value_of(text, Style(has_short_scales=True, has_terse_dates=True)) for text in one.values]
@@ -144,7 +144,10 @@ def _gather(reply: Found, piece: Piece, fields: list[str], tree: Tree, corpus: C
 
 
 def _conditions_of(question: str, things: Things) -> list[str]:
-    """The user's own words where the rules can tell them, as the model may describe the things otherwise next time."""
+    """Return the terms that narrow the things down.
+
+    They are the user's own words where the rules can parse them, as the model may word them otherwise next time.
+    """
     if (tally := parse(question).tally) and not tally.aggregate:
         return sorted({"not " * word.negated + word.term for word in tally.telling})
     return sorted(set(keywords(things.description)) - set(keywords(things.noun)))
@@ -153,7 +156,7 @@ def _conditions_of(question: str, things: Things) -> list[str]:
 def _kept_set(
     document: int, records: list[Record], things: Things, conditions: list[str], gathered: Harvest, corpus: Corpus
 ) -> str:
-    """Stores the set, and returns its id."""
+    """Store the records as a set of their document, and return its id."""
     blocks, convention = corpus.blocks(document), corpus.catalogue(document).overview.convention
     asked = _fields_of(things)
     for record in records if len(corpus.documents) == 1 else []:  # several documents' rows would only conflict

@@ -20,7 +20,7 @@ _CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 
 
 class Failure(Exception):
-    """Of one call, unless it is `lasting`: then the next would fail as well."""
+    """One call failed. If the failure is `lasting`, the next call would fail as well."""
 
     def __init__(self, cause: str, advice: str = "", *, lasting: bool = False) -> None:
         super().__init__(cause)
@@ -28,7 +28,7 @@ class Failure(Exception):
 
 
 class ServerFailure(Failure):
-    """The server gave no reply. That may be chance, or lie in this one prompt, unless it happens again and again."""
+    """The server gave no reply. That counts as lasting only when it happens several times in a row."""
 
 
 class BadRequest(ServerFailure):
@@ -44,7 +44,10 @@ class Hiccup(ServerFailure):
 
 
 def check_whole(text: str, ending: str | None, thought: bool) -> None:
-    """Servers have many words for a reply that went wrong, so only those for a good one are trusted."""
+    """Raise a Failure unless the reply is complete.
+
+    Servers have many words for an ending that went wrong, so only the known words for a good one are trusted.
+    """
     if not ending:
         raise _broken_off()
     if ending == "refusal":
@@ -121,7 +124,7 @@ def _for_status(status: int, said: str, wait: float | None, endpoint: Endpoint) 
 
 
 def _causes(error: BaseException | None) -> Iterator[Any]:
-    """Also those that were suppressed: Ollama's client keeps the response's headers nowhere else."""
+    """Yield an error and all its causes, even suppressed ones, as only there does Ollama's client keep the headers."""
     while error:
         yield error
         error = error.__cause__ or error.__context__
@@ -136,7 +139,7 @@ def _server_message(error: Exception, endpoint: Endpoint) -> str:
 
 
 def _retry_after(headers: Any) -> float | None:
-    """The header holds seconds or a date."""
+    """Read the seconds to wait from the Retry-After header, which holds either seconds or a date."""
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"\d{1,9}(?:\.\d+)?", value):
         return float(value)

@@ -14,9 +14,9 @@ from doctally.text.words import plural
 
 
 def rows(wanted: Mapping[int, Sequence[str]], corpus: Corpus, assistant: Assistant) -> Iterator[list[Cell]]:
-    """For each document, the cells of its columns that the model has settled. Raises NotAgreed before it starts."""
+    """Yield for each document the cells that the model has settled. Raises NotAgreed before any reading starts."""
     jobs = {document: _jobs(document, columns, corpus, assistant) for document, columns in wanted.items()}
-    every = [job for own in jobs.values() for job in own]
+    every = [job for of_document in jobs.values() for job in of_document]
     scans.agree_on(every, f"read {plural(sum(map(bool, jobs.values())), 'document')} for this table", corpus, assistant)
     replies = scans.replies(every, Filled, "Reading for the table", corpus, assistant)
     return (_cells([next(replies) for _ in jobs[one]], one, columns, corpus) for one, columns in wanted.items())
@@ -31,7 +31,7 @@ def _jobs(document: int, columns: Sequence[str], corpus: Corpus, assistant: Assi
 
 
 def _cells(replies: Sequence[Filled | None], document: int, columns: Sequence[str], corpus: Corpus) -> list[Cell]:
-    """The first value of each column. That it has none is known only where every piece was read."""
+    """Take the first value that was found for each column. A cell is "not found" only if every piece was read."""
     if not replies:
         return []
     tree, found = Tree(corpus.blocks(document)), dict[str, Cell]()

@@ -40,7 +40,7 @@ def models_at(endpoint: Endpoint) -> list[str]:
 
 
 def pull(endpoint: Endpoint, model: str, on_event: OnEvent) -> None:
-    """Ollama keeps what it has got so far, so a second attempt goes on from there."""
+    """Have Ollama download a model. It keeps what it has got so far, so a second attempt goes on from there."""
     files: dict[str, _Progress] = {}
     with (
         _client(endpoint, PULL_TIMEOUT, f"download {model}") as client,

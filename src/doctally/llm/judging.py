@@ -21,7 +21,7 @@ MOST_BLOCKS = 20
 
 
 def judged(draft: Draft, question: str, corpus: Corpus, assistant: Assistant) -> Draft | None:
-    """The verdicts become part of the plan, so that running it again needs no model. None where there are none."""
+    """Add the model's verdicts to the plan, so that running it again needs no model. None if it gave no verdict."""
     assert draft.judge
     result = run(Plan(sets=draft.plan.sets, where=draft.plan.where, join=False), corpus)
     entries = [entry for row in result.rows for entry in row.entries if not entry.pinned]
@@ -44,21 +44,21 @@ def judged(draft: Draft, question: str, corpus: Corpus, assistant: Assistant) ->
 
 
 def described(entry: Entry) -> str:
-    """A record with all that a reader would judge it by."""
+    """Write out a record with all that a reader would judge it by."""
     record, catalogue = entry.record, entry.sheet.catalogue
-    own = catalogue.block(record.block)
-    text = catalogue.text_of(record, most_blocks=1000) if record.places[0].until else own.text
-    if entry.sheet.set.shape == "extracted" and own.kind != "row" and len(text) < SHORT_LINE:
+    block = catalogue.block(record.block)
+    text = catalogue.text_of(record, most_blocks=1000) if record.places[0].until else block.text
+    if entry.sheet.set.shape == "extracted" and block.kind != "row" and len(text) < SHORT_LINE:
         text = _down_to_the_next(entry)
     fields = "; ".join(f"{label}: {value}" for label, value in record.fields.items())
     under = " > ".join(filter(None, [*record.sections[::-1], record.introduction]))
     elsewhere = [catalogue.cite(place).quote for place in record.places[1:]]
-    lines = [entry.name, f"Under: {under}" if under else "", fields if own.kind == "row" else "", text, *elsewhere]
+    lines = [entry.name, f"Under: {under}" if under else "", fields if block.kind == "row" else "", text, *elsewhere]
     return "\n".join(dict.fromkeys(filter(None, lines)))
 
 
 def _down_to_the_next(entry: Entry) -> str:
-    """A name on a line of its own is described by what follows it, even where the layout does not show that."""
+    """Return the text from a record to the next one, which describes a name that has a line to itself."""
     start, catalogue = entry.record.block, entry.sheet.catalogue
     later = [record.block for record in entry.sheet.set.records if record.block > start]
     end = min(start + MOST_BLOCKS, catalogue.overview.block_count, *later)
@@ -66,7 +66,7 @@ def _down_to_the_next(entry: Entry) -> str:
 
 
 def verdicts_in(reply: Verdicts | None, count: int) -> list[str]:
-    """For each id. Two that differ are none."""
+    """List the verdicts by id. An id without one gets "", and an id with two that differ gets "unclear" instead."""
     given: dict[int, str] = {}
     for one in reply.verdicts if reply else []:
         given[one.id] = one.verdict if given.get(one.id, one.verdict) == one.verdict else "unclear"
@@ -80,7 +80,7 @@ def covers(count: int, reply: Verdicts) -> bool:
 def _verdicts(
     question: str, condition: str, entries: Sequence[Entry], corpus: Corpus, assistant: Assistant
 ) -> tuple[dict[Record, str], list[Record]]:
-    """Also the records that were too long to be shown whole."""
+    """Return the verdict on each record, and the records that were too long to be shown whole."""
     prompt = partial(prompts.judge, question, condition)
     room = assistant.model.room_beside(prompt([]))
     whole = {entry.record: described(entry) for entry in entries}

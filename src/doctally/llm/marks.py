@@ -1,4 +1,4 @@
-"""Citation marks: the model's name passages, and those in an answer name its citations."""
+"""Citation marks such as [1]. In the model's reply they number passages, and in an answer they number citations."""
 
 import re
 from bisect import bisect_left
@@ -43,7 +43,7 @@ class Cited:
 
 
 def resolved(reply: str, sources: Sequence[Source]) -> Cited:
-    """Each mark becomes the numbers of the quotes that bear out its claim. One that names no passage is removed."""
+    """Replace each mark by the numbers of the quotes that bear out its claim. A mark that names no passage goes."""
     bare, marks = _taken_apart(_plain(reply))
     spans = _sentences(bare)
     cited, done = Cited(claims=[Claim(bare[start:end], end, []) for start, end in spans]), 0
@@ -65,7 +65,7 @@ def resolved(reply: str, sources: Sequence[Source]) -> Cited:
 
 
 def with_marks_found(reply: str, sources: Sequence[Source]) -> str:
-    """For a model that sets no marks: each sentence gets that of the passage which has most of its words."""
+    """Mark each sentence with the passage that has most of its words, for a model that sets no marks itself."""
     text = _taken_apart(_plain(reply))[0]
     for start, end in reversed(_sentences(text)):
         shares = [source.share_of(text[start:end]) for source in sources]
@@ -76,13 +76,16 @@ def with_marks_found(reply: str, sources: Sequence[Source]) -> str:
 
 
 def settled(draft: str) -> str:
-    """Without an ending that may yet turn out to be a mark, a link or a tag, and without marks that will move."""
+    """Return the part of a growing reply that is safe to show.
+
+    That leaves out an ending that may yet become a mark, a link or a tag, and marks that will be moved.
+    """
     draft = re.sub(rf"(?m)^([ •*-]*){_LEADING}:? *(?=.*\Z)", r"\1", draft)
     return re.sub(r"(?:!?\[[^\]\n]*\](?:\([^)\n]*)?)*(?:!?[\[【<][^\]】>\n]{0,80}|[!*#-]+)?\s*\Z", "", draft).rstrip()
 
 
 def text_among(answer: Answer, citations: Sequence[Citation]) -> str:
-    """Its text as part of a larger answer, which has these citations."""
+    """Return an answer's text with its marks renumbered for a larger answer that has these citations."""
 
     def renumbered(mark: re.Match[str]) -> str:
         cited = answer.citations[int(mark[1]) - 1 : int(mark[1])]
@@ -101,7 +104,7 @@ def _plain(reply: str) -> str:
 
 
 def _taken_apart(text: str) -> tuple[str, list[tuple[int, list[int]]]]:
-    """The text without its marks, and the numbers that stood at each place in it."""
+    """Split a text into the text without marks, and the numbers that stood at each position in it."""
     bare, marks, done = "", dict[int, list[int]](), 0
     for mark in _MARK.finditer(text):
         bare += text[done : mark.start()]

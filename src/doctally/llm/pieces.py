@@ -40,7 +40,7 @@ def pieces_of(document: int, corpus: Corpus, room: int) -> Iterator[Piece]:
 
 
 def outline_of(blocks: Sequence[Block], room: int) -> str:
-    """The headings, down to the level at which they still fit."""
+    """List the headings, down to the deepest level at which they still fit the room."""
     headings = [block for block in blocks if block.kind == "heading"]
     outline = ""
     for level in sorted({heading.level for heading in headings}):
@@ -66,7 +66,7 @@ def _lines(blocks: Sequence[Block], longest: int) -> Iterator[_Line]:
 
 
 def _parts(text: str, longest: int) -> Iterator[str]:
-    """A block that is too long for a prompt is cut between its sentences, or else its words."""
+    """Cut a block that is too long for a prompt between its sentences, or else between its words."""
     while most_tokens(text) > longest:
         fitting = shortened(text, longest)
         end = sentence_ranges(fitting)[-1][0] or fitting.rfind(" ") + 1 or len(fitting)
@@ -82,7 +82,7 @@ def _numbered(position: int, block: Block, text: str) -> str:
 
 
 def _runs(lines: list[_Line], blocks: Sequence[Block], room: int, first_room: int) -> Iterator[list[_Line]]:
-    """Each ends before the highest heading in its last third, so that a thing seldom lies in two."""
+    """Split the lines into pieces. Each ends before the highest heading of its last third, so few things are cut."""
     start, limit = 0, first_room
     while start < len(lines):
         end, used = start + 1, lines[start].tokens

@@ -34,7 +34,10 @@ def has_a_large_table(corpus: Corpus) -> bool:
 def planned(
     question: str, things: Things, suggested: Sequence[Sheet], corpus: Corpus, assistant: Assistant
 ) -> Draft | None:
-    """None where no stored set holds the answer. `suggested` are the sets that the built-in planner chose."""
+    """Have the model write a plan. Return None if no stored set holds the answer.
+
+    `suggested` are the sets that the built-in planner chose.
+    """
     description = things.description + (f", and the share of them that are: {things.judge}" if things.judge else "")
     room = assistant.model.room_beside(prompts.plan(question, description, " ", []))
     (first, *others) = corpus.documents
@@ -59,7 +62,7 @@ def planned(
 
 
 def _steps_left_out(things: Things, plan: Planned) -> list[Caveat]:
-    """Those that the model saw in the question, and that have no counterpart in its plan."""
+    """Warn of each step that the model saw in the question but left out of its plan."""
     left_out = {
         "condition": (things.where or things.judge) and not (plan.where or plan.any_of or plan.judge or plan.occurs),
         f"{things.compute}": things.compute and not (plan.compute or plan.show or plan.order_by),
@@ -71,7 +74,7 @@ def _steps_left_out(things: Things, plan: Planned) -> list[Caveat]:
 
 
 def _entries(things: Things, suggested: Sequence[Sheet], corpus: Corpus) -> list[Entry]:
-    """The likeliest first, as the last may not fit."""
+    """List the sets to show to the model. The likeliest come first, as the last may not fit the prompt."""
     entries: dict[Hashable, Entry] = defaultdict(list)
     ranks: dict[Hashable, int] = {}
     for catalogue in map(corpus.catalogue, corpus.documents):
@@ -140,7 +143,7 @@ def _values(cells: Sequence[str], most: int = SHORT_COLUMN) -> str:
 
 
 def _spread(records: Sequence[Record], count: int) -> Sequence[Record]:
-    """From the first to the last."""
+    """Take an even sample that includes the first record and the last."""
     if len(records) <= count:
         return records
     return [records[step * (len(records) - 1) // (count - 1)] for step in range(count)]

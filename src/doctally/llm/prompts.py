@@ -28,7 +28,7 @@ class Prompt(NamedTuple):
 
 
 def inert(text: str) -> str:
-    """It can close no tag, and can pose neither as a chat template's token nor as the number of a passage or block."""
+    """Defuse a text, so that it cannot close a tag or pose as a chat template's token or a passage's number."""
     return re.sub(r"<(?=\s*[^\s\d=$€£.-])", "‹", text).replace("[", "(").replace("]", ")")
 
 
@@ -37,7 +37,7 @@ def tagged(tag: str, text: str, number: int | None = None) -> str:
 
 
 def _prompt(task: str, instructions: str, *data: str) -> Prompt:
-    """The instructions keep a line break only before an item of a list, and between paragraphs."""
+    """Build a prompt. Its instructions keep a line break only before an item of a list, and between paragraphs."""
     paragraphs = re.split(r"\n\s*\n|\n\s*(?=- )", f"{instructions}\n\n{_IS_DATA}")
     return Prompt(task, "\n".join(" ".join(text.split()) for text in paragraphs), "\n".join(filter(None, data)))
 
@@ -117,7 +117,10 @@ def plan(question: str, description: str, outline: str, sets: Iterable[str]) -> 
 def find(
     question: str, description: str, fields: Sequence[str], about: str, blocks: str, is_part: bool = True
 ) -> Prompt:
-    """`blocks` are numbered, and inert already. They stand early, where a server can cache them between questions."""
+    """Ask for the things in some `blocks`, which must be numbered and inert already.
+
+    The blocks stand early in the prompt, where a server can cache them between questions.
+    """
     beside_a_figure = (
         "Still give the items that this part of the document has, since the others may stand in other parts."
         if is_part
@@ -153,7 +156,7 @@ def find(
 
 
 def fill(columns: Iterable[str], about: str, blocks: str) -> Prompt:
-    """`blocks` are numbered, and inert already."""
+    """Ask for the cells of a document's row. The `blocks` must be numbered and inert already."""
     return _prompt(
         "fill in the table",
         """Each column names a field of this document, or asks a question about it. For each column that the blocks

@@ -88,7 +88,7 @@ def _chat_model(endpoint: Endpoint, timeout: float) -> "BaseChatModel":
 
 
 def _set_own_headers(endpoint: Endpoint, request: Any) -> None:
-    """The clients add keys and headers from the environment, whichever server they call. So none of theirs is sent."""
+    """Replace a request's headers, as the clients add keys from the environment whichever server they call."""
     headers = {
         "host": request.url.netloc.decode(),
         "content-length": str(len(request.content)),

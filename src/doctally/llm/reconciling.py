@@ -1,4 +1,4 @@
-"""One thing may be found in several pieces of a document, or in several documents, under several names."""
+"""Merge what is one thing, though it was found in several pieces or documents, or under several names."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -25,7 +25,10 @@ class Find(NamedTuple):
 def reconciled(
     finds: Sequence[Find], question: str, things: Things, corpus: Corpus, assistant: Assistant
 ) -> tuple[list[Find], list[Caveat]]:
-    """Each thing once in each document, and under one name in all of them. The caveats say what may still be twice."""
+    """Keep each thing once in each document, under one name in all of them.
+
+    The caveats say what may still be counted twice.
+    """
     finds = _merged(finds, [(f.piece.document, f.record.key, f.record.name and f.record.block) for f in finds])
     pieces = {find.piece for find in finds}
     documents = {piece.document for piece in pieces}
@@ -48,7 +51,7 @@ def reconciled(
 
 
 def _by_name(finds: Sequence[Find]) -> list[Hashable]:
-    """A name that one piece gives twice stands for two things, and is left alone."""
+    """Identify the finds by their names. A name that one piece gives twice stands for two things, which stay apart."""
     counts = Counter((find.piece, find.record.key) for find in finds)
     shared = {(piece.document, key) for (piece, key), count in counts.items() if count > 1}
     names = [(find.piece.document, find.record.key) for find in finds]
@@ -73,7 +76,7 @@ def _following(reply: Reconciled, finds: Sequence[Find]) -> tuple[list[Find], li
 
 
 def _may_be_one(name: str, other: str) -> bool:
-    """They share a word, or one is the other's initials."""
+    """Whether two names share a word, or one is the other's initials."""
     keys = group_names([name, other], "organizations")
     return keys[name] == keys[other] or not set(keywords(name)).isdisjoint(keywords(other))
 
@@ -86,7 +89,7 @@ def _rename(record: Record, name: str) -> None:
 
 
 def _merged(finds: Sequence[Find], identities: Sequence[Hashable]) -> list[Find]:
-    """The first of each identity takes on the places, names and further values of the others."""
+    """Merge the finds that have one identity. The first takes on the places, names and further values of the others."""
     firsts: dict[Hashable, Find] = {}
     for find, identity in zip(finds, identities):
         first, other = firsts.setdefault(identity, find).record, find.record

@@ -11,7 +11,7 @@ _ANY_CASE = BeforeValidator(lambda word: str(word).strip().lower())
 
 
 def _at_most(limit: int, of: str) -> Any:
-    """It stops a model that follows the schema from running on. A longer reply from another is still good."""
+    """Put a limit into the schema, which stops a model from running on. A longer reply is still accepted."""
     return Field(json_schema_extra={of: limit})
 
 

@@ -37,7 +37,10 @@ def offer(work: str, requests: int, assistant: Assistant, tokens: int = 0) -> Of
 
 
 def agree_on(jobs: Sequence[Job], work: str, corpus: Corpus, assistant: Assistant) -> None:
-    """Raises NotAgreed. What is cached costs nothing, and the scans of a question's parts add up."""
+    """Raise NotAgreed if the jobs need more requests than the user allows unasked.
+
+    A cached reply needs no request. The scans of a question's parts count together.
+    """
     due = [job.prompt for job in jobs if corpus.reply(job.document, job.fingerprint(assistant.model)) is None]
     if due and assistant.scan_limit is not None and len(due) + len(assistant.scanned) > assistant.scan_limit:
         raise NotAgreed(offer(work, len(due), assistant, sum(most_tokens(p.instructions + p.data) for p in due)))
@@ -47,9 +50,10 @@ def agree_on(jobs: Sequence[Job], work: str, corpus: Corpus, assistant: Assistan
 def replies(
     jobs: Sequence[Job], shape: type[Reply], doing: str, corpus: Corpus, assistant: Assistant
 ) -> Iterator[Reply | None]:
-    """In the order of the jobs, though several run at once. Only the calling thread reports, and uses the library.
+    """Yield the replies in the order of the jobs, though several run at once.
 
-    If the caller is interrupted or stops early, no further job starts, and the replies on their way are still kept.
+    Only the calling thread reports progress and uses the library. If the caller is interrupted or stops early, no
+    further job starts, and the replies on their way are still kept.
     """
     model = assistant.model
     fingerprints = [job.fingerprint(model) for job in jobs]
@@ -95,7 +99,7 @@ class _Calls(Generic[Reply]):
         self.running += 1
 
     def next_reply(self, on_event: OnEvent) -> tuple[int, Reply | None]:
-        """Of whichever call ends first, with its number."""
+        """Wait for whichever call ends first, and return its number and its reply."""
         while isinstance(news := self._news.get(), Event):
             on_event(news)
         self.running -= 1

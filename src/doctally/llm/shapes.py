@@ -17,7 +17,7 @@ _OBJECT_START = re.compile(r'\{\s*["}]')
 
 
 def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
-    """Written out in full: llama.cpp, which is also within Ollama, does not promise to follow nested references."""
+    """Return the JSON schema without references, as llama.cpp, and so Ollama, may not follow nested ones."""
     from langchain_core.utils.json_schema import dereference_refs
 
     schema = dereference_refs(shape.model_json_schema())
@@ -26,7 +26,7 @@ def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
 
 
 def found_in(text: str, shape: type[Shape]) -> Shape | None:
-    """It may stand in a code block, or among remarks. No part of a bad reply is taken for the whole."""
+    """Find the JSON reply in a text, even in a code block or among remarks. A part of broken JSON never counts."""
     end = 0
     while start := _OBJECT_START.search(text, end):
         try:
@@ -43,7 +43,7 @@ def found_in(text: str, shape: type[Shape]) -> Shape | None:
 
 
 def _without_nulls(value: Any) -> Any:
-    """Models write null for a field that they mean to leave out."""
+    """Drop the nulls, which models write for a field that they mean to leave out."""
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     return [_without_nulls(item) for item in value] if isinstance(value, list) else value

@@ -23,9 +23,10 @@ class Sighting(NamedTuple):
 
 
 def sighting_of(item: Named, fields: Sequence[str], tree: Tree, extents: Sequence[range] = ()) -> Sighting | None:
-    """None where the name is not in its block, nor one block off. A whole document goes by its file's name.
+    """Make a record of an item that the model named. Return None unless the name is in or next to the cited block.
 
-    `extents` are the blocks of all the reply's items. A value that stands in another item's is not this one's.
+    An item that is a whole document goes by its file's name. `extents` are the blocks of all the reply's items: a value
+    that stands in another item's blocks is not this one's.
     """
     if not 0 <= item.block < len(tree.blocks):
         return None
@@ -71,7 +72,10 @@ def _name_in(position: int, name: str, tree: Tree) -> tuple[int, int] | None:
 
 
 def printed(quoted: Quoted, tree: Tree) -> tuple[str, Place] | None:
-    """The block's own characters. A figure is taken whole, so "1.2" never stands for "-€1.2 million"."""
+    """Find a quoted value in its block, and return the block's own spelling of it and its place.
+
+    A figure is taken whole, so "1.2" never stands for "-€1.2 million".
+    """
     if not 0 <= quoted.block < len(tree.blocks):
         return None
     block = tree.blocks[quoted.block]
@@ -87,7 +91,7 @@ def printed(quoted: Quoted, tree: Tree) -> tuple[str, Place] | None:
 
 
 def _span_of(quote: str, text: str) -> tuple[int, int] | None:
-    """The same words and numbers in a row, whatever their case, and the spaces and signs between them."""
+    """Find the quote's words and numbers in a row, whatever their case and the spaces and signs between them."""
     words = _WORD.findall(quote) or quote.split()
     if not words:
         return None
@@ -102,12 +106,15 @@ def _span_of(quote: str, text: str) -> tuple[int, int] | None:
 
 
 def _spelt(word: str) -> str:
-    """ "LLC" may be printed "L.L.C." or "L L C"."""
+    """Make the pattern for a word, allowing for "LLC" to be printed as "L.L.C." or "L L C" too."""
     return r"[. ]?".join(word) if word.isupper() and word.isalpha() else re.escape(word)
 
 
 def _place(position: int, span: tuple[int, int], tree: Tree) -> Place:
-    """A name that opens its block is described by all that stands under it. One in passing has only its sentence."""
+    """Work out the evidence for a name.
+
+    A name that opens its block is described by all that stands under it, and any other only by its sentence.
+    """
     block = tree.blocks[position]
     start, end = span[0], min(span[1], len(block.text))
     if block.kind in ("row", "heading") or not re.search(r"\w", block.text[len(block.marker) : start]):

@@ -36,12 +36,12 @@ class Source:
         return [terms_of(line.text) for line in self.lines]
 
     def share_of(self, claim: str) -> float:
-        """How many of its words are here."""
+        """Return the share of a claim's terms that this passage has."""
         wanted = terms_of(claim)
         return len(wanted & terms_of(self.title).union(*self._terms)) / (len(wanted) or 1)
 
     def support(self, claim: str) -> list[Citation]:
-        """The line that has most of the claim, and those that have the rest."""
+        """Cite the line that has most of the claim, and further lines that have the rest."""
         wanted, titled, sought = terms_of(claim), terms_of(self.title), terms_of(self.sought)
         found: list[Citation] = []
         weights = {term: WORTH_A_QUOTE if term[0].isdigit() else 0.1 if term in titled else 1 for term in wanted}

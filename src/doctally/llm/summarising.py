@@ -28,7 +28,7 @@ class Note(NamedTuple):
 
 
 def summary_of(question: str, chunks: Sequence[Chunk], corpus: Corpus, assistant: Assistant) -> Answer | None:
-    """None where any piece failed: a summary with a hole would pass for a whole one."""
+    """Write a summary. Return None if any piece failed, as a summary with a hole would pass for a whole one."""
     sources = [source_of(chunk, corpus) for chunk in chunks]
     notes = [Note(source.whole, chunk.document, source) for chunk, source in zip(chunks, sources)]
     while notes and assistant.model.room_beside(prompt := prompts.summary(question, _passages(notes))) < 0:
@@ -71,7 +71,10 @@ def _fewer(notes: Sequence[Note], work: str, corpus: Corpus, assistant: Assistan
 
 
 def _only_document(piece: Sequence[Note]) -> int:
-    """0, under which nothing is cached, for notes on several: they could outlive one that is removed."""
+    """Return the document to cache a reply under, or 0 for no caching.
+
+    Notes on several documents are not cached, since they could outlive one that is removed.
+    """
     return piece[0].document if piece[0].document == piece[-1].document else 0
 
 

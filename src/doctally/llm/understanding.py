@@ -1,4 +1,4 @@
-"""The model's help in understanding a question. Each function gives None where the rules have to do."""
+"""The model's help in understanding a question. A function returns None where the rules have to do without it."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _POINTING = {
 
 
 def understood(question: str, history: Sequence[Answer], corpus: Corpus, assistant: Assistant) -> list[Question] | None:
-    """Its parts, each standing alone. This is the only prompt that holds any of the chat's history."""
+    """Split a question into parts that each stand alone. Only this prompt holds any of the chat's history."""
     assistant.on_event(Event("Understanding the question"))
     turns = [
         (shortened(turn.question, TURN_TOKENS), shortened(text_among(turn, []), TURN_TOKENS))
@@ -49,7 +49,7 @@ def understood(question: str, history: Sequence[Answer], corpus: Corpus, assista
 
 
 def _is_faithful(texts: Sequence[str], question: str, known: str) -> bool:
-    """They keep the question's words, and bring in no name that the conversation lacks."""
+    """Whether the rewritten parts keep the question's words, and bring in no name that the conversation lacks."""
     asked, theirs = set(keywords(question)) - _POINTING, set(keywords(" ".join(texts)))
     keeps_the_question = _particulars(question) - _POINTING <= theirs and len(asked & theirs) >= len(asked) / 2
     new = set[str]().union(*map(_particulars, texts)) - set(keywords(known))
@@ -59,7 +59,7 @@ def _is_faithful(texts: Sequence[str], question: str, known: str) -> bool:
 
 
 def _question_of(part: replies.Part, text: str) -> Question:
-    """The rules' own parse stays in it, for the built-in steps that check the model or stand in for it."""
+    """Add the model's reading to the rules' own parse, which the built-in steps still need."""
     by_rules = parse(text)
     form: Form = by_rules.form
     if part.kind == "summary" and (by_rules.is_unfamiliar or form == "overview"):
@@ -78,7 +78,7 @@ def _question_of(part: replies.Part, text: str) -> Question:
 
 
 def better_search(question: str, corpus: Corpus, assistant: Assistant) -> str | None:
-    """A few lines of the documents show it their language."""
+    """Have the model reword a search that found nothing. A few lines of the documents show it their language."""
     openings = [" ".join(block.text for block in corpus.blocks(n)[:8]) for n in list(corpus.documents)[:3]]
     sample = "\n".join(shortened(opening, 60) for opening in openings)
     reply = assistant.model.decide(prompts.better_search(question, sample), replies.Reworded)
@@ -99,6 +99,6 @@ def relevant(question: str, passages: Sequence[Passage], corpus: Corpus, assista
 
 
 def _particulars(question: str) -> set[str]:
-    """The terms of its figures and, in English, of its names."""
+    """Return the terms of a question's figures and, if it is in English, of its names."""
     names = re.findall(r"(?<=[\w,] )[A-Z]\w+", question) if is_english(question) else []
     return set(keywords(" ".join([*names, *re.findall(r"\d[\d,.]*", question)])))

@@ -31,7 +31,7 @@ _DECLINES = re.compile(rf"^\W*{NOT_FOUND}|(?:\n|[.!\]] )\W*{NOT_FOUND}\W*$")
 
 
 def answer_from(question: str, sources: Sequence[Source], assistant: Assistant) -> Answer | None:
-    """None where the model failed; `not_found` where it says so."""
+    """Have the model answer from the sources. Return None if it failed, and `not_found` if it found no answer."""
     room = assistant.model.room_beside(prompts.answer(question, []))
     passages = next(batches(as_passages(sources), str, room))
     answer = written(question, prompts.answer(question, passages), sources[: len(passages)], assistant)
@@ -45,7 +45,7 @@ def answer_from(question: str, sources: Sequence[Source], assistant: Assistant) 
 def written(
     question: str, prompt: Prompt, sources: Sequence[Source], assistant: Assistant, amend: Callable[[str], str] = str
 ) -> Answer | None:
-    """`amend` may add to the reply, before it is checked."""
+    """Stream the model's reply, and check it against the sources. `amend` may add to it before the check."""
     assistant.on_event(Event("Writing the answer"))
     show = _draft(assistant)
     reply = assistant.model.write(prompt, lambda so_far: show(_presentable(so_far, sources)))
@@ -55,13 +55,13 @@ def written(
 
 
 def take_back(answer: Answer, on_event: OnEvent) -> None:
-    """For an answer that goes unused: its draft would stay in view, and the next one be joined to it."""
+    """Discard the draft of an answer that goes unused, as the next draft would otherwise be joined to it."""
     if answer.written_by:
         on_event(Event("", kind="discard"))
 
 
 def signals_of(answer: Answer | None, model: LanguageModel | None) -> list[Signal]:
-    """Of what `written` has just returned."""
+    """Return the trace's signals for the answer that `written` has just returned."""
     if answer:
         has_strayed = any(warning.code in ("unsupported_claim", "invented_citation") for warning in answer.warnings)
     else:
@@ -70,7 +70,7 @@ def signals_of(answer: Answer | None, model: LanguageModel | None) -> list[Signa
 
 
 def _draft(assistant: Assistant) -> Callable[[str], None]:
-    """A function that makes the listener's draft equal to a text."""
+    """Return a function that sends the events which make the listener's draft equal to a text."""
     shown = ""
 
     def show(text: str) -> None:
@@ -115,7 +115,7 @@ def _checked(
 
 
 def _unsupported(question: str, cited: marks.Cited, assistant: Assistant) -> Iterator[str]:
-    """A sentence without a mark may rest on any passage that the answer cites."""
+    """Yield what the cited passages do not hold. A sentence without a mark may rest on any of those passages."""
     every = list(dict.fromkeys(chain.from_iterable(claim.sources for claim in cited.claims)))
     english = claims.is_comparable(question, cited.text)
     for claim in (claim for claim in cited.claims if not _LACKS.search(claim.text) or claims.has_figure(claim.text)):

@@ -1,7 +1,7 @@
 """Blocks and entities -> record sets. This runs once for each document, when it is added."""
 
 from doctally.records.building import OF_THE_KIND, RECORDS_VERSION, find_records, prominence, set_id
-from doctally.records.description import LOOSE_MATCHES, MATCHES, NAMING_MATCHES, NEARBY_MATCHES, grams_of, is_short
+from doctally.records.description import LOOSE_MATCHES, MATCHES, NAMING_MATCHES, NEARBY_MATCHES, is_short
 from doctally.records.members import row_fields
 from doctally.records.merging import Key, group_names, name_key
 from doctally.records.model import (
@@ -44,7 +44,6 @@ __all__ = [
     "counts_in",
     "figures_that_may_count",
     "find_records",
-    "grams_of",
     "group_names",
     "is_short",
     "name_key",

@@ -95,7 +95,7 @@ def _place_of(member: Member) -> Place:
 
 
 def _give_ids(sets: Sequence[RecordSet], digest: str) -> None:
-    """By content, so that a set keeps its id when its document is read again."""
+    """Derive each id from the set's content, so that a set keeps it when its document is read again."""
     seen = Counter[str]()
     for position, found in enumerate(sets):
         content = set_id(digest, found.shape, [record.key for record in found.records])
@@ -134,7 +134,7 @@ def _names_by_block(mentions: Sequence[Mention]) -> dict[int, list[str]]:
 
 
 def _share_named(series: Series, names: dict[int, list[str]]) -> float:
-    """The share of its members that go by one of these names."""
+    """Return the share of a series' members that go by one of these names."""
     named = [member for member in series.sample if member.block in names]
     return sum(any(n in m.name or m.name in n for n in names[m.block]) for m in named) / len(series.sample)
 
@@ -152,7 +152,7 @@ def _overview(tree: Tree, sets: Sequence[RecordSet]) -> Overview:
 
 
 def prominence(found: RecordSet) -> float:
-    """How likely it is what the document is about."""
+    """Rate how likely it is that the document is about this set."""
     traits = found.profile.traits
     is_a_view = found.shape in ("column", "cells", "headers", "values") or found.shape in IN_A_SENTENCE
     flaws = is_a_view + traits.get("alone", 0) + traits.get("repeated names", 0) + traits.get("uneven styles", 0) / 2

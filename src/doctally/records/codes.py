@@ -1,4 +1,4 @@
-"""Series that a form of code holds together, such as "10.2.1", "127-103" or "H-01", however each member was set."""
+"""Series whose members start with one form of code, such as "10.2.1" or "H-01", whatever their layout."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,7 @@ _TIME_OR_YEARS = re.compile(r"(?i)[\d.]+ ?[ap]\.?m\b|[\d.]+-\d\d?\.\d\d\b|(?:19|
 
 
 def coded_series(tree: Tree) -> Iterator[Series]:
-    """Only where the codes reach across what siblings and tables already give."""
+    """Yield a series for each form of code, unless one list or table already holds all of its members."""
     by_form: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for position, block in enumerate(tree.blocks):
         if code := _code_of(block):
@@ -29,7 +29,7 @@ def coded_series(tree: Tree) -> Iterator[Series]:
                 by_form[form][code].append(position)
     seen = []
     for _, places in sorted(by_form.items()):
-        firsts = sorted(max(positions, key=lambda at: _room_of(tree, at)) for positions in places.values())
+        firsts = sorted(max(positions, key=lambda at: _extent_of(tree, at)) for positions in places.values())
         if _are_codes(places) and firsts not in seen and _is_scattered(tree, firsts):
             seen.append(firsts)
             members = [_named(one, places[_code_of(tree.blocks[one.block])]) for one in _members(tree, firsts)]
@@ -38,7 +38,7 @@ def coded_series(tree: Tree) -> Iterator[Series]:
 
 
 def _by_section(tree: Tree, members: Sequence[Member]) -> Iterator[Series]:
-    """Where a section has them in more than one way, so that neither its table nor its list is all of them."""
+    """Yield the coded members of each section that has some of them in a table and some outside it."""
     sections: dict[int, list[Member]] = defaultdict(list)
     for member in members:
         for parent in tree.parents(member.block):
@@ -49,8 +49,8 @@ def _by_section(tree: Tree, members: Sequence[Member]) -> Iterator[Series]:
 
 
 def forms_among(coded: Sequence[Series]) -> set[int]:
-    """The blocks that only describe a coded thing, though they look like the rows of a table."""
-    forms = (one for one in coded if _open_forms(one.tree, [member.block for member in one.members]))
+    """Return the blocks that look like rows of a table, but only describe one coded thing."""
+    forms = (one for one in coded if _are_heads_of_forms(one.tree, [member.block for member in one.members]))
     return {at for one in forms for member in one.members for at in range(member.block, member.end)}
 
 
@@ -62,30 +62,30 @@ def _code_of(block: Block) -> str:
 
 
 def _are_codes(places: dict[str, list[int]]) -> bool:
-    """Dates are none, and nor are the priorities "P1" and "P2", which many things share."""
+    """Whether these identify things. Dates do not, and nor do priorities such as "P1", which many things share."""
     uses, dates = sum(map(len, places.values())), sum(map(cues.is_date, places))
     return len(places) >= MIN_CODES and uses <= 2.5 * len(places) and dates < len(places) / 2
 
 
-def _room_of(tree: Tree, position: int) -> tuple[bool, int]:
-    """A section says more of a thing than the row that sums it up."""
+def _extent_of(tree: Tree, position: int) -> tuple[bool, int]:
+    """Rank the places of one code. A section says more about a thing than the row that sums it up."""
     return tree.blocks[position].kind == "heading", tree.ends[position] - position
 
 
 def _is_scattered(tree: Tree, positions: Sequence[int]) -> bool:
     lists = {(tree.blocks[position].kind, tree.blocks[position].parent) for position in positions}
     are_sections = all(kind == "heading" for kind, _ in lists) and "." in _code_of(tree.blocks[positions[0]])
-    return (len(lists) > 1 and not are_sections) or _open_forms(tree, positions)
+    return (len(lists) > 1 and not are_sections) or _are_heads_of_forms(tree, positions)
 
 
-def _open_forms(tree: Tree, positions: Sequence[int]) -> bool:
-    """Whether they are rows that each have further rows under them, as where every project has a small table."""
+def _are_heads_of_forms(tree: Tree, positions: Sequence[int]) -> bool:
+    """Whether these rows each have further rows under them, as where every project has a small table."""
     followed = [at for at, following in pairwise(positions) if following > at + 1 and tree.blocks[at + 1].cells]
     return sum(bool(tree.blocks[at].cells) for at in followed) > len(positions) / 2
 
 
 def _members(tree: Tree, positions: Sequence[int]) -> list[Member]:
-    members, are_forms = members_until_next(tree, positions), _open_forms(tree, positions)
+    members, are_forms = members_until_next(tree, positions), _are_heads_of_forms(tree, positions)
     for member in (member for member in members if tree.blocks[member.block].cells):
         if are_forms:
             member.fields = _form_fields(tree.blocks[member.block + 1 : member.end])
@@ -96,7 +96,7 @@ def _members(tree: Tree, positions: Sequence[int]) -> list[Member]:
 
 
 def _form_fields(blocks: Sequence[Block]) -> dict[str, str]:
-    """Its "Label: | value" rows, and the last figure of its row of totals."""
+    """Read the "Label: | value" rows of a form, and the last figure of its row of totals."""
     rows = [(block.kind, cells) for block in blocks if len(cells := [*filter(None, block.cells)]) > 1]
     fields = {cells[0].rstrip(": "): cells[1] for _, cells in rows if cells[0].endswith(":")}
     totals = [cells[-1] for kind, cells in rows if kind == "total"]
@@ -104,7 +104,7 @@ def _form_fields(blocks: Sequence[Block]) -> dict[str, str]:
 
 
 def _named(member: Member, positions: Sequence[int]) -> Member:
-    """By its code and the words after it. A row elsewhere that has the same code adds its columns."""
+    """Name a member by its code and the words after it. A row elsewhere with the same code adds its columns."""
     tree, block = member.tree, member.tree.blocks[member.block]
     if block.cells:
         first, *others = filter(None, block.cells)

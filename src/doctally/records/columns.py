@@ -12,33 +12,33 @@ from doctally.text.values import Convention, Style, scale_in, style_of
 LINES_ABOVE = 3  # of a table, in which its scale may be given
 
 
-class _Home(NamedTuple):
+class _ColumnGroup(NamedTuple):
     table: Hashable
     scale: str = ""
 
 
 def column_styles(found: Sequence[Series], convention: Convention) -> list[dict[str, Style]]:
-    """For each series. One that has only some of a table's rows still gets the style of the whole column."""
+    """Return the styles of each series' columns. A series of only some rows gets those of the whole table."""
     scales = _scales_of(found[0].tree.blocks) if found else {}
     cells: dict[Hashable, dict[tuple[int, str], str]] = defaultdict(dict)
     for series in found:
         for member in series.members:
-            home = _home_of(member, scales)
+            group = _group_of(member, scales)
             for label, value in member.fields.items():
-                cells[home, label][member.block, value] = value
+                cells[group, label][member.block, value] = value
     styles: dict[Hashable, Style] = {}
 
     def style_in(series: Series, label: str) -> Style:
-        home = _home_of(next(member for member in series.members if label in member.fields), scales)
-        if (column := (home, label)) not in styles:
-            styles[column] = style_of(label, list(cells[column].values()), convention, home.scale)
+        group = _group_of(next(member for member in series.members if label in member.fields), scales)
+        if (column := (group, label)) not in styles:
+            styles[column] = style_of(label, list(cells[column].values()), convention, group.scale)
         return styles[column]
 
     return [{label: style_in(series, label) for label in series.labels} for series in found]
 
 
 def _scales_of(blocks: Sequence[Block]) -> dict[int, str]:
-    """By the `id` of each table, the scale in its caption or in the lines right above it."""
+    """Find each table's scale in its caption or in the lines right above it. The key is the table's `id()`."""
     scales = {}
     for at, table in ((at, block) for at, block in enumerate(blocks) if block.kind == "table"):
         above = takewhile(lambda block: not block.cells, reversed(blocks[max(at - LINES_ABOVE, 0) : at]))
@@ -46,10 +46,10 @@ def _scales_of(blocks: Sequence[Block]) -> dict[int, str]:
     return scales
 
 
-def _home_of(member: Member, scales: dict[int, str]) -> _Home:
+def _group_of(member: Member, scales: dict[int, str]) -> _ColumnGroup:
     """Tables with the same headers and scale share their columns, and so do all "Label: value" lines of one label."""
     block = member.tree.blocks[member.block]
     if block.kind == "row":
         table = table_of(member.tree.blocks, block)
-        return _Home(tuple(table.cells) if any(table.cells) else id(table), scales.get(id(table), ""))
-    return _Home(member.block if block.kind == "table" else None)
+        return _ColumnGroup(tuple(table.cells) if any(table.cells) else id(table), scales.get(id(table), ""))
+    return _ColumnGroup(member.block if block.kind == "table" else None)

@@ -17,29 +17,29 @@ MATCHES = (*NAMING_MATCHES, *LOOSE_MATCHES, "every text", *NEARBY_MATCHES, "some
 
 
 def matches_of(series: Series) -> dict[str, str]:
-    """For each term, its most telling match."""
-    terms = {**_over(series), **_within(series), **_before(series)}
+    """Return the terms that describe a series, each with the most telling way in which it matches."""
+    terms = {**_terms_above(series), **_terms_within(series), **_terms_before(series)}
     return {term: match for match in reversed(MATCHES) for term in terms[match]}
 
 
-def _over(series: Series) -> dict[str, Set[str]]:
+def _terms_above(series: Series) -> dict[str, Set[str]]:
     tree, titles = series.tree, series.named_titles
-    of_parts = [grams_of(f"{part.title} | {part.introduction}") for part in series.parts]
+    of_parts = [_terms_and_pairs(f"{part.title} | {part.introduction}") for part in series.parts]
     paths = dict.fromkeys(member.path_line for member in series.members)
     return {
-        "label": grams_of(series.label) if series.shape != "entities" else set(),
-        "kind": grams_of(series.label) if series.shape == "entities" else set(),
-        "title": grams_of("".join(titles[:1])),
-        "introduction": grams_of(series.introduction),
-        "titles above": grams_of(" | ".join(titles[1:])),
+        "label": _terms_and_pairs(series.label) if series.shape != "entities" else set(),
+        "kind": _terms_and_pairs(series.label) if series.shape == "entities" else set(),
+        "title": _terms_and_pairs("".join(titles[:1])),
+        "introduction": _terms_and_pairs(series.introduction),
+        "titles above": _terms_and_pairs(" | ".join(titles[1:])),
         "titles of its parts": _in_all(of_parts),
         "title of its first part": of_parts[0] if of_parts else set(),
         "every path": _in_all(path.split() for path in paths) - tree.subject - {"|"},
     }
 
 
-def _within(series: Series) -> dict[str, Set[str]]:
-    names = [grams_of(member.name) for member in series.members]
+def _terms_within(series: Series) -> dict[str, Set[str]]:
+    names = [_terms_and_pairs(member.name) for member in series.members]
     counts = Counter(chain(*names)) if len(names) > 1 else Counter[str]()
     paths = {member.path_line for member in series.members}
     # The entries of one sentence all have that for their text, and so each other's words.
@@ -49,24 +49,26 @@ def _within(series: Series) -> dict[str, Set[str]]:
         "most names": {gram for gram, count in counts.items() if 2 * count >= len(names)},
         "some names": {*chain(*names), *" ".join(paths).split()} - series.tree.subject - {"|"},
         "every text": _in_all(member.text_line.split() for member in series.members) - {"|"} - of_others,
-        "marks": grams_of(" | ".join(series.marks)),
-        "columns": grams_of(" | ".join(series.labels)),
+        "marks": _terms_and_pairs(" | ".join(series.marks)),
+        "columns": _terms_and_pairs(" | ".join(series.labels)),
     }
 
 
-def _before(series: Series) -> dict[str, Set[str]]:
-    """What titles a series is not always read as its parent."""
+def _terms_before(series: Series) -> dict[str, Set[str]]:
+    """Collect the terms just before a series, as the line that titles it is not always read as its parent."""
     tree, first = series.tree, series.members[0].block
     place = bisect(tree.headings, first - 1)
     return {
-        "lines before": {gram for p in tree.before(first, 2) for gram in grams_of(tree.blocks[p].text[-300:])},
-        "headings before": {g for p in tree.headings[max(place - 2, 1) : place] for g in grams_of(tree.blocks[p].text)},
+        "lines before": {gram for p in tree.before(first, 2) for gram in _terms_and_pairs(tree.blocks[p].text[-300:])},
+        "headings before": {
+            g for p in tree.headings[max(place - 2, 1) : place] for g in _terms_and_pairs(tree.blocks[p].text)
+        },
     }
 
 
 @lru_cache(maxsize=5000)
-def grams_of(text: str) -> frozenset[str]:
-    """Terms, and each short one with the term before it: "Tier 3" is not any 3."""
+def _terms_and_pairs(text: str) -> frozenset[str]:
+    """Return the terms of a text, and each short one joined to the one before it, as "Tier 3" is not any 3."""
     terms = line_of(text).split()
     return frozenset([*terms, *(f"{first} {second}" for first, second in pairwise(terms) if is_short(second))])
 

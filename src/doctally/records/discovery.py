@@ -42,7 +42,7 @@ def identity_of(series: Series) -> Hashable:
 
 
 def _unions(tree: Tree, runs: Sequence[Run]) -> Iterator[Series]:
-    """Runs that look alike, joined wherever they have one title, and under each section that holds several."""
+    """Join runs that look alike: those that have the same title, and those under each section that holds several."""
     by_title: dict[tuple[Hashable, str], list[Series]] = defaultdict(list)
     by_place: dict[Hashable, list[Series]] = defaultdict(list)
     in_order = sorted(runs, key=lambda run: run.series.members[0].block)
@@ -75,7 +75,7 @@ def _unions(tree: Tree, runs: Sequence[Run]) -> Iterator[Series]:
 
 
 def _columns_agree(parts: Sequence[Series]) -> bool:
-    """Tables are one only where they share half of their headers, or have none."""
+    """Whether tables may be joined, for which they must share half of their headers, or have none."""
     rows = (part.tree.blocks[part.members[0].block] for part in parts if part.shape in ("rows", "column"))
     headers = [named for row in rows if (named := set(filter(None, table_of(parts[0].tree.blocks, row).cells)))]
     return all(2 * len(named & headers[0]) >= len(named) for named in headers)
@@ -86,7 +86,7 @@ def _commonest_label(parts: Sequence[Series]) -> str:
 
 
 def _without_repeats(found: Sequence[Series]) -> list[Series]:
-    """Series with the same members are one, which is known by all that each of them says."""
+    """Merge the series that have the same members. The first keeps what any of them says about itself."""
     firsts: dict[Hashable, Series] = {}
     for series in found:
         first = firsts.setdefault(identity_of(series), series)
@@ -103,7 +103,7 @@ def _without_repeats(found: Sequence[Series]) -> list[Series]:
 
 
 def _without_recaps(found: Sequence[Series]) -> list[Series]:
-    """A table that repeats the names of a series is no second series. It adds its columns to the first."""
+    """Drop each table that only repeats the names of another series, and add its columns to that series."""
     by_names: dict[frozenset[tuple[str, ...]], list[Series]] = defaultdict(list)
     for series in found:
         if series.shape in ("rows", *_RECORD_SHAPES) and len(series.members) > 1:
@@ -122,7 +122,10 @@ def _without_recaps(found: Sequence[Series]) -> list[Series]:
 
 
 def _note_larger_versions(found: Sequence[Series]) -> None:
-    """A series that is most of another one is either a fragment of it, or the same without its strays."""
+    """Note on each series the slightly larger ones that contain it.
+
+    Such a series is either a fragment of the larger one, or the same without its strays.
+    """
     blocks = {
         series: {member.block for member in series.members}
         for series in found

@@ -3,11 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from doctally.reading.blocks import FURNITURE
-from doctally.records.members import row_fields, value_in
+from doctally.records.members import pairs_with_a_colon, row_fields, value_in
 from doctally.records.model import Place, Record, RecordSet
 from doctally.records.tables import is_surcharge
 from doctally.records.tree import Tree
@@ -34,35 +33,35 @@ class _Field(NamedTuple):
 
 
 def opening_of(tree: Tree, itself: RecordSet) -> str:
-    """The terms of the short lines that it starts with, and of its first date."""
+    """Return the terms of the short lines that a document starts with, and of its first date."""
     lines = [block.text for block in tree.blocks if block.kind not in FURNITURE][:OPENING_BLOCKS]
     dates = [itself.records[0].fields[label] for label, style in itself.columns.items() if style.kind == "date"]
     return "|".join(line_of(text) for text in [*lines, *dates[:1]] if len(text) < SHORT_LINE)
 
 
 def document_set(tree: Tree, convention: Convention) -> RecordSet:
-    """The record has no name, as it goes by the document's, which may change."""
+    """Make the set whose one record is the document. That has no name here, as a document can be renamed."""
     found = [*_stated(tree), *_over_values(tree), *_in_forms(tree, convention), *_in_wide_forms(tree, convention)]
     by_label: dict[str, list[_Field]] = defaultdict(list)
     for field in [*found, *_letterhead(tree, found)]:
         by_label[field.label].append(field)
     # A label that has several values belongs to the records inside the document.
-    own = [same[0] for same in by_label.values() if len({field.value for field in same}) == 1][:MAX_FIELDS]
+    fields = [same[0] for same in by_label.values() if len({field.value for field in same}) == 1][:MAX_FIELDS]
     first = next(iter(tree.headings[:1]), next(at for at, block in enumerate(tree.blocks) if block.text))
     place = Place(first, 0, min(len(tree.blocks[first].text), 200), len(tree.blocks), tree.blocks[first].page)
     everything = place._replace(block=0, start=0, end=0)
     return RecordSet(
         "document",
         "the document itself",
-        [Record("", [place, everything] if first else [place], {field.label: field.value for field in own})],
-        {field.label: style_of(field.label, [field.value], convention) for field in own},
+        [Record("", [place, everything] if first else [place], {field.label: field.value for field in fields})],
+        {field.label: style_of(field.label, [field.value], convention) for field in fields},
         heading=tree.title(first),
-        field_places={field.label: _place_of(field, tree) for field in own},
+        field_places={field.label: _place_of(field, tree) for field in fields},
     )
 
 
 def _stated(tree: Tree) -> Iterator[_Field]:
-    """Labels that end in a colon, and the totals under a table."""
+    """Yield the fields whose labels end in a colon, and the totals under a table."""
     has_totals = any(block.kind == "total" for block in tree.blocks)
     for at, block in enumerate(tree.blocks):
         is_a_sum = block.kind == "total" or (block.kind == "row" and has_totals and is_surcharge(block))
@@ -70,20 +69,20 @@ def _stated(tree: Tree) -> Iterator[_Field]:
             yield _Field(tree.usual_spelling(block.label), value_in(block.value), at)
         elif is_a_sum and at in tree.labelled_rows:
             yield _Field(*tree.labelled_rows[at], at)
-        for label, value in pairwise(filter(None, block.cells)) if block.kind == "row" else ():
-            if label.endswith(":") and not value.endswith(":"):
-                yield _Field(label.rstrip(" :"), value_in(value), at)
+        for label, value in pairs_with_a_colon(block.cells) if block.kind == "row" else ():
+            if not value.endswith(":"):
+                yield _Field(label, value_in(value), at)
 
 
 def _over_values(tree: Tree) -> Iterator[_Field]:
-    """The headers of a table that has one row."""
+    """Yield the cells of each table that has only one row, labelled by their headers."""
     for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and all(block.cells)):
         if len(rows := tree.children.get(table, [])) == 1 and tree.blocks[rows[0]].kind == "row":
             yield from (_Field(*cell, rows[0]) for cell in row_fields(tree.blocks, tree.blocks[rows[0]]).items())
 
 
 def _in_forms(tree: Tree, convention: Convention) -> Iterator[_Field]:
-    """Two columns are a form unless a header says what all the values are, as in "City | Population"."""
+    """Yield the rows of two-column forms. A header such as "City | Population" shows that a table is no form."""
     for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and len(block.cells) == 2):
         inside, header = range(table + 1, tree.ends[table]), tree.blocks[table].cells
         rows = [_Field(*tree.labelled_rows[at], at) for at in inside if at in tree.labelled_rows]
@@ -97,7 +96,7 @@ def _in_forms(tree: Tree, convention: Convention) -> Iterator[_Field]:
 
 
 def _in_wide_forms(tree: Tree, convention: Convention) -> Iterator[_Field]:
-    """Forms that stand side by side in one table: label, value, label, value."""
+    """Yield the fields of forms that stand side by side in one table: label, value, label, value."""
     for table in (at for at, block in enumerate(tree.blocks) if block.kind == "table" and len(block.cells) in (4, 6)):
         header = tree.blocks[table].cells
         rows = [_pairs_in(at, tree) for at in tree.children.get(table, []) if len(tree.blocks[at].cells) == len(header)]
@@ -126,7 +125,7 @@ def _are_of_several_kinds(rows: Sequence[_Field], convention: Convention) -> boo
 
 
 def _letterhead(tree: Tree, fields: Sequence[_Field]) -> Iterator[_Field]:
-    """A bill that does not label its issuer has that name at its top."""
+    """Take the heading at the top of a bill for its issuer, if the bill has no label for that."""
     labels, top = [field.label for field in fields], tree.blocks[0]
     is_a_bill = any(not BILLS.isdisjoint(terms(label)[:1]) for label in labels)
     is_a_name = top.kind == "heading" and _FIRM.fullmatch(top.text) and BILLS.isdisjoint(terms(top.text))
@@ -136,7 +135,7 @@ def _letterhead(tree: Tree, fields: Sequence[_Field]) -> Iterator[_Field]:
 
 
 def _place_of(field: _Field, tree: Tree) -> Place:
-    """Its line, or its own cell in a row that holds several fields."""
+    """Locate a field: its line, or just its cell in a row that holds several fields."""
     block = tree.blocks[field.block]
     is_one_of_several = sum(map(bool, block.cells)) > 2 and field.value in block.text
     start, end = block.place_of(field.value, field.value) if is_one_of_several else (0, len(block.text))

@@ -45,7 +45,7 @@ def entity_series(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> 
 
 
 def _by_passage(tree: Tree, mentions: Sequence[Mention], everybody: int) -> Iterator[Series]:
-    """The people of each section, paragraph or field: the contacts, those present, those who are thanked."""
+    """Yield the people of each section, paragraph or field, such as the contacts or those present."""
     passages: dict[int, list[Mention]] = defaultdict(list)
     for mention in mentions:
         is_text = tree.blocks[mention.block].kind in ("paragraph", "field")
@@ -66,7 +66,7 @@ def _by_passage(tree: Tree, mentions: Sequence[Mention], everybody: int) -> Iter
 
 
 def _take_lines_below(tree: Tree, people: Sequence[Member], end: int) -> None:
-    """Under a name that has a line to itself stand that person's post and employer."""
+    """Extend a name that has a line to itself over the lines below, which give the person's post and employer."""
     starts = sorted(person.block for person in people)
     next_starts = dict(pairwise(starts))
     for person in people if len(set(starts)) == len(starts) else []:
@@ -78,7 +78,7 @@ def _take_lines_below(tree: Tree, people: Sequence[Member], end: int) -> None:
 
 
 def _announcing(tree: Tree, position: int) -> list[int]:
-    """The line with a colon that leads into the short lines among which this block stands."""
+    """Find the line with a colon that leads into the short lines among which this block stands."""
     for earlier in tree.before(position, MAX_ANNOUNCED):
         block = tree.blocks[earlier]
         if block.text.endswith(":") and block.kind == "paragraph":
@@ -89,22 +89,22 @@ def _announcing(tree: Tree, position: int) -> list[int]:
 
 
 def _without_names(tree: Tree, position: int, mentions: Sequence[Mention]) -> str:
-    """What the block says of them."""
-    block, own = tree.blocks[position], [one for one in mentions if one.block == position]
-    start, end = sentence_around(block.text, own[0].start, own[-1].end) if own else (0, len(block.text))
+    """Return what a block says about these people, with "…" in place of their names."""
+    block, in_block = tree.blocks[position], [one for one in mentions if one.block == position]
+    start, end = sentence_around(block.text, in_block[0].start, in_block[-1].end) if in_block else (0, len(block.text))
     names = "|".join(re.escape(one.name) for one in mentions)
     return " ".join(re.sub(names, "…", block.text[start:end]).split())[:MAX_TITLE]
 
 
 def _in_the_byline(tree: Tree, mentions: Sequence[Mention]) -> list[Mention]:
-    """The people who stand under the title, before the text begins."""
+    """Return the people who stand under the title, before the text begins."""
     opening = takewhile(lambda block: not _BEGINS_THE_TEXT.search(block.text), tree.blocks[:OPENING_BLOCKS])
     lines = {at for at, block in enumerate(opening) if block.kind in ("paragraph", "heading")}
     return [mention for mention in mentions if mention.block in lines]
 
 
 def _vouched_for(mentions: Sequence[Mention]) -> list[Mention]:
-    """Where a document sets out its projects, a name in passing counts only as one of those."""
+    """Keep the believable projects. If a document sets out its projects, a name in passing must be one of those."""
     declared = {mention.name.casefold() for mention in mentions if mention.declared}
     return [m for m in mentions if (m.name.casefold() in declared if declared else "Project" in m.name)]
 
@@ -130,19 +130,19 @@ def _merged(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> list[M
             groups[name if names else keys[name]].append(member)
     if kind == "dates":
         _give_years(groups)
-    return [_one(places) for places in groups.values()]
+    return [_as_one_member(places) for places in groups.values()]
 
 
 def _give_years(groups: dict[object, list[Member]]) -> None:
-    """ "4 May" is "4 May 2026" where that is the only fourth of May."""
+    """Merge "4 May" into "4 May 2026", if that is the only fourth of May."""
     for short in [name for name in map(str, groups) if not name[-1].isdigit()]:
         dated = [name for name in map(str, groups) if name.startswith(f"{short} ")]
         if len(dated) == 1:
             groups[dated[0]] += groups.pop(short)
 
 
-def _one(places: list[Member]) -> Member:
-    """The fullest name, at the place that says most about it."""
+def _as_one_member(places: list[Member]) -> Member:
+    """Merge the mentions of one thing. It gets the fullest name, and the place that says most about it."""
     first = max(
         places,
         key=lambda place: (

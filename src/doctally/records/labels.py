@@ -13,7 +13,7 @@ from doctally.records.tree import MAX_TITLE, Tree
 
 
 def labelled_series(tree: Tree) -> Iterator[Series]:
-    """For each label: its values, the lists inside those, and the sections that each have it once."""
+    """Yield for each label its values, the lists inside those, and the sections that each have it once."""
     by_label: dict[str, list[int]] = defaultdict(list)
     for position, block in enumerate(tree.blocks):
         if label := _label_of(block):
@@ -50,7 +50,7 @@ def _label_of(block: Block) -> str:
 
 
 def _openers(tree: Tree, positions: Sequence[int]) -> list[int]:
-    """The line above each, where the label is the first of a record whose title was not set as a heading."""
+    """Return the line above each label, if those lines are titles of records that were not set as headings."""
     above = [at for position in positions for at in tree.before(position, 1)]
     blocks = [tree.blocks[at] for at in above]
     are_titles = all(len(one.text) < MAX_TITLE and one.kind != "field" and not one.text.endswith(":") for one in blocks)
@@ -59,7 +59,7 @@ def _openers(tree: Tree, positions: Sequence[int]) -> list[int]:
 
 
 def _owners(tree: Tree, positions: Sequence[int]) -> list[list[int]]:
-    """Headings of one look that hold one of the blocks each, or else the heading nearest to each."""
+    """Find headings of one look that hold one of the blocks each, or else the heading nearest to each block."""
     paths = [[parent for parent in tree.parents(p) if tree.blocks[parent].kind == "heading"] for p in positions]
     found = []
     for look in [look_of(tree.blocks[parent]) for parent in paths[0]]:

@@ -1,11 +1,14 @@
-"""Records and sets while they are being found: members and series, which still see their whole document."""
+"""Records and sets while they are being found.
+
+A Member becomes a Record, and a Series becomes a RecordSet. Unlike those, they still see their whole document.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from doctally.reading import cues
 from doctally.reading.blocks import Block, table_of
@@ -45,7 +48,7 @@ class Member:
 
     @property
     def evidence(self) -> tuple[int, int]:
-        """Enough of its block to know it by."""
+        """The characters of its block that are enough to recognise it by."""
         block = self.tree.blocks[self.block]
         if self.quote or block.kind == "row":
             return self.quote or (0, len(block.text))
@@ -86,10 +89,10 @@ class Member:
 
     @property
     def shared_cells(self) -> dict[str, int]:
-        """For each cell that is merged over several rows, the first of those."""
+        """For each of its cells that is merged over several rows, the block of the first of those rows."""
         blocks, row = self.tree.blocks, self.tree.blocks[self.block]
         firsts = self.tree.merged_cells.get(self.block, {})
-        labels = column_labels(table_of(blocks, row).cells) if firsts else []
+        labels = _column_labels(table_of(blocks, row).cells) if firsts else []
         return {labels[column]: first for column, first in firsts.items() if column < len(labels)}
 
     def _fields_inside(self) -> dict[str, str]:
@@ -147,7 +150,7 @@ class Series:
 
     @cached_property
     def named_titles(self) -> list[str]:
-        """Without the document's own title, unless this is the table that makes up the document, as on a sheet."""
+        """The titles without the document's own, unless this table makes up the document, as on a sheet."""
         tree, titled = self.tree, [holder for holder in self.holders if self.tree.title(holder)]
         share = tree.share(self.members[0].block, self.members[-1].end)
         is_the_document = self.shape == "rows" and not self.selection and share > 0.7
@@ -159,23 +162,28 @@ class Series:
 
     @cached_property
     def labels(self) -> list[str]:
-        """Of the fields that a fair share of the members have."""
+        """The labels of the fields that a fair share of the members have."""
         counts = Counter(label for member in self.members for label in member.fields)
         least = 0 if self.shape in ("rows", "column", "headers") and not self.parts else 0.3 * len(self.members)
         return [label for label, count in counts.items() if count >= least][:40]
 
 
 def row_fields(blocks: Sequence[Block], row: Block) -> dict[str, str]:
-    labels = column_labels(table_of(blocks, row).cells)
+    labels = _column_labels(table_of(blocks, row).cells)
     return {label: value_in(cell) for label, cell in zip(labels, row.cells) if cell}
 
 
-def column_labels(headers: Sequence[str]) -> list[str]:
+def _column_labels(headers: Sequence[str]) -> list[str]:
     return [h if h and headers.count(h) == 1 else f"{h or 'Column'} {n}" for n, h in enumerate(headers, 1)]
 
 
+def pairs_with_a_colon(cells: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield each cell that ends in a colon as a label, with the next filled cell as its value."""
+    return ((label.rstrip(" :"), value) for label, value in pairwise(filter(None, cells)) if label.endswith(":"))
+
+
 def value_in(text: str) -> str:
-    """Of several boxes, the ticked ones are the value."""
+    """Return a field's value. Where it has several check boxes, the ticked ones are the value."""
     return "; ".join(chosen(text)) if "☐" in text and len(options_in(text)) > 1 else text
 
 
@@ -184,7 +192,7 @@ def yes_or_no(is_ticked: bool) -> str:
 
 
 def series_at(shape: Shape, members: list[Member], label: str = "", selection: str = "") -> Series:
-    """Described by whatever encloses all of its members."""
+    """Make a series, which is described by whatever encloses all of its members."""
     paths = zip(*(list(member.tree.parents(member.block))[::-1] for member in (members[0], members[-1])))
     holders = [first for first, _ in takewhile(lambda pair: pair[0] == pair[1], paths)][::-1]
     introductions = {member.introduction for member in members}
@@ -192,7 +200,7 @@ def series_at(shape: Shape, members: list[Member], label: str = "", selection: s
 
 
 def members_at(tree: Tree, positions: Sequence[int], introduction: str = "") -> list[Member]:
-    """One for each block. Short names are used only where they tell the members apart."""
+    """Make a member of each block. Short names are used only where they tell the members apart."""
     short = [name_of(tree.blocks[position], shorten=True) for position in positions]
     repeats, members = Counter(short), list[Member]()
     for position, name in zip(positions, short):
@@ -205,13 +213,13 @@ def members_at(tree: Tree, positions: Sequence[int], introduction: str = "") -> 
 
 
 def _with_authors(reference: str, marker: str, before: str) -> str:
-    """A bibliography writes a rule for the authors of the entry before."""
+    """Fill in the authors where a bibliography writes a dash for those of the entry before."""
     authors = _AUTHORS.match(before.partition(" ")[2] if marker else before)
     return _SAME_AUTHORS.sub(lambda found: found[1] + authors[0], reference) if authors else reference
 
 
 def _with_subtitle(tree: Tree, position: int, name: str) -> str:
-    """ "Priority 1" is known by the line under it."""
+    """Add the line below to a name that is only a number, such as "Priority 1"."""
     for below in tree.blocks[position + 1 : position + 2] if NUMBERED.fullmatch(name) else []:
         is_title = below.kind == "heading" or (below.kind == "paragraph" and not cues.ends_sentence(below.text))
         if is_title and len(below.text) < SHORT_NAME and not NUMBERED.match(below.text):
@@ -220,7 +228,7 @@ def _with_subtitle(tree: Tree, position: int, name: str) -> str:
 
 
 def members_until_next(tree: Tree, positions: Sequence[int], introduction: str = "") -> list[Member]:
-    """Members that own no subtree: what follows each describes it, up to the next one or the next heading."""
+    """Make members of blocks that have no children. Each extends to the next one, or to the next heading."""
     members = members_at(tree, positions, introduction)
     for member, following in zip(members, [*positions[1:], len(tree.blocks)]):
         if tree.blocks[member.block].kind != "heading":

@@ -21,14 +21,14 @@ _CITING = re.compile(r"\bet al\b")
 
 
 def believable(tree: Tree, kind: EntityKind, mentions: Sequence[Mention]) -> list[Mention]:
-    """Of these mentions of one kind. Whoever is only cited is not what a document speaks of."""
+    """Filter and mend the mentions of one kind. Names that are only cited go, as do streets taken for people."""
     if kind in ("dates", "projects"):
         return list(mentions)
-    own = [one for one in mentions if one.declared or not _is_cited(tree, one)] or list(mentions)
+    uncited = [one for one in mentions if one.declared or not _is_cited(tree, one)] or list(mentions)
     if kind != "people":
-        return own
-    known = {one.name for one in own if len(one.name.split()) in (2, 3)}
-    return [person for one in own if not _is_a_street(tree, one) for person in _people(one, known)]
+        return uncited
+    known = {one.name for one in uncited if len(one.name.split()) in (2, 3)}
+    return [person for one in uncited if not _is_a_street(tree, one) for person in _people(one, known)]
 
 
 def _is_cited(tree: Tree, mention: Mention) -> bool:
@@ -48,5 +48,5 @@ def _is_a_street(tree: Tree, mention: Mention) -> bool:
 
 
 def _people(mention: Mention, known: set[str]) -> Iterator[Mention]:
-    """One find may be no name ("Dear Mr"), or several that a line break ran together."""
+    """Yield the people in one mention. It may hold none ("Dear Mr"), or several that a line break ran together."""
     return (mention._replace(name=name) for name in people_in(_ADDRESS.sub("", mention.name), known))

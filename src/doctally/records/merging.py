@@ -14,24 +14,25 @@ _LEGAL_FORMS = {"inc", "ltd", "llc", "llp", "plc", "corp", "corporation", "co", 
 
 @lru_cache(maxsize=100_000)  # one name stands in many sets
 def name_key(name: str) -> Key:
-    """Equal for names that differ only in case, accents, punctuation or a leading "the"."""
+    """Return a key that is equal for names that differ only in case, accents, punctuation or a leading "the"."""
     parts = words(name.replace("&", " and ").replace("+", " plus ").replace("#", " sharp "))
     return tuple(parts[1:] if len(parts) > 1 and parts[0] == "the" else parts) or (name,)
 
 
 def group_names(names: Iterable[str], kind: EntityKind | None) -> dict[str, Key]:
-    """For each name, the key of the thing that it names."""
+    """Map each name to the key of the thing that it names, so that short forms join their full ones."""
     keys = {name: _key_for(name, kind) for name in names}
+    if not (is_short_for := _SHORT_FORMS.get(kind)):
+        return keys
     distinct = set(keys.values())
-    is_short_for = _SHORT_FORMS.get(kind)
     holding: dict[str, list[Key]] = defaultdict(list)
     for key in distinct:
         for part in {*key, *(word[0] for word in key[:1])}:
             holding[part].append(key)
     full_forms: dict[Key, Key] = {}
-    for key in sorted(distinct, key=lambda key: (-len(key), -len("".join(key)))) if is_short_for else []:
+    for key in sorted(distinct, key=lambda key: (-len(key), -len("".join(key)))):
         near = {*holding[key[-1]], *(holding[key[0][0]] if len(key) == 1 else [])}
-        longer = {full_forms.get(o, o) for o in near if o != key and is_short_for and is_short_for(key, o)}
+        longer = {full_forms.get(other, other) for other in near if other != key and is_short_for(key, other)}
         if len(longer) == 1:  # "Williams" may be either of two people, and then stays apart
             full_forms[key] = longer.pop()
     return {name: full_forms.get(key, key) for name, key in keys.items()}

@@ -51,7 +51,7 @@ class Record:
 
 @dataclass
 class Profile:
-    """What the built-in planner ranks a set by, beside its words. Other sets go by their positions."""
+    """What the built-in planner ranks a set by, beside its words. It refers to other sets by their positions."""
 
     traits: Features = field(default_factory=dict)  # how regular, complete and prominent it is
     kinds: dict[str, float] = field(default_factory=dict)  # the share of its names that are people, places and so on
@@ -88,7 +88,7 @@ class RecordSet:
 
     @property
     def signature(self) -> str:
-        """What a user's picks and corrections know it by, in each version of its document."""
+        """The text by which a user's picks and corrections find this set in each version of its document."""
         return self.origin or self.title
 
     @cached_property

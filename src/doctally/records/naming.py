@@ -20,7 +20,7 @@ _BEFORE_DETAILS = re.compile(r"(.{3,80}?)(?: [–—] | - |[;,] (?=[\w ]{2,25}: 
 
 
 def name_of(block: Block, shorten: bool) -> str:
-    """`shorten` lets a label, or the words before a dash, stand for the whole."""
+    """Name the thing that a block stands for. With `shorten`, its label or the words before a dash may do."""
     numbered_within = block.kind == "item" and re.fullmatch(r"\d+\.\d+\.?|\[\w+\]", block.marker)
     text = block.text if block.kind == "reference" or numbered_within else block.body
     if block.kind != "heading" and _CITATION.match(block.body):  # its first sentence is only its authors
@@ -44,6 +44,6 @@ def cut(name: str) -> str:
 
 
 def _is_name(lead: str) -> bool:
-    """A date, a time, a number or an author says too little."""
+    """Whether these opening words can name a thing, which a date, a time, a number or an author cannot."""
     says_little = re.search(r"\b[A-Z]\. |\d:\d\d", lead) or NUMBERED.fullmatch(lead) or any(find_dates(lead))
     return len(lead) > 2 and not says_little and any(map(str.isalpha, lead))

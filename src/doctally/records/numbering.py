@@ -1,4 +1,4 @@
-"""Series that their numbers hold together, in whatever style and at whatever depth each member is set."""
+"""Series that are held together by their numbers, whatever the style and depth of each member."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,7 @@ _ALIKE_IN_ALL = 4  # the highest `_likeness`
 
 
 def ordinals_of(block: Block) -> dict[str, int]:
-    """What the number that opens the block counts as, for each way of counting: "i" is 1, or else 9."""
+    """Return the value of the block's number in each way of counting: "i" is 1 as a numeral, and 9 as a letter."""
     if nested := re.match(r"((?:\d{1,2}\.)+)(\d{1,2})\b", block.marker):
         return {nested[1]: int(nested[2])}
     found = _ORDINAL.match(block.marker or block.text)
@@ -29,7 +29,7 @@ def ordinals_of(block: Block) -> dict[str, int]:
 
 
 def sequences(tree: Tree) -> Iterator[Run]:
-    """Blocks numbered 1, 2, 3 or a, b, c. Each joins the likeliest list that is waiting for its number."""
+    """Yield blocks numbered 1, 2, 3 or a, b, c. Each block joins the likeliest list that is waiting for its number."""
     chains: list[list[int]] = []
     waiting: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
     for position, block in enumerate(tree.blocks):
@@ -55,13 +55,13 @@ def sequences(tree: Tree) -> Iterator[Run]:
 
 
 def _likeliest(tree: Tree, rivals: list[list[int]], block: Block) -> list[int]:
-    """The latest of those that fit best. Every list that has ended still waits, so a perfect fit ends the search."""
+    """Pick the latest of the lists that fit best. As old lists pile up, a perfect fit ends the search early."""
     perfect = next((rival for rival in reversed(rivals) if _fit(tree, rival, block) == _ALIKE_IN_ALL), None)
     return perfect or max(reversed(rivals), key=lambda rival: _fit(tree, rival, block))
 
 
 def _fit(tree: Tree, chain: list[int], block: Block) -> int:
-    """Its last member alone may have been misread."""
+    """Compare a block with both ends of a list, since the last member alone may have been misread."""
     return max(_likeness(tree.blocks[chain[0]], block), _likeness(tree.blocks[chain[-1]], block))
 
 
@@ -71,7 +71,7 @@ def _likeness(one: Block, other: Block) -> int:
 
 
 def numbered_series(tree: Tree) -> Iterator[Series]:
-    """ "Annex A", "Figure 3", "Project 12"."""
+    """Yield the series of blocks that start with a word and a number, such as "Annex A" or "Figure 3"."""
     by_word: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for position, block in enumerate(tree.blocks):
         if block.kind in (*ASIDES, "row", "table") or block.continues:
@@ -88,7 +88,7 @@ def numbered_series(tree: Tree) -> Iterator[Series]:
 
 
 def _once_each(tree: Tree, word: str, places: list[tuple[int, str]]) -> list[int]:
-    """A list of annexes names them before they come, so the best-set of each number stands for it."""
+    """Keep the most prominent block of each number, since a list of annexes names them before they come."""
     by_number: dict[str, list[int]] = defaultdict(list)
     for position, number in places:
         by_number[number].append(position)

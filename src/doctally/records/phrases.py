@@ -50,7 +50,7 @@ PATTERNS = {
 
 
 def split_list(text: str) -> list[str]:
-    """The entries of "a, b and c"; the text alone where it is no such list."""
+    """Split "a, b and c" into its entries. A text that is no such list is returned as the only entry."""
     hidden = re.sub(r"\([^()]*\)", lambda found: "_" * len(found[0]), text.rstrip(" ."))
     separator = r";\s*(?:and |or )?" if ";" in hidden else r",(?! (?:Inc|Ltd|LLC|Jr)\b|\d)\s*(?:and |or |& )?"
     cuts = [cut.span() for cut in re.finditer(separator, hidden)]
@@ -84,7 +84,7 @@ def enumerations(tree: Tree) -> Iterator[Run]:
 
 
 def _lists_in(text: str) -> Iterator[tuple[Shape, str, list[str], str]]:
-    """Each with the words around it, its entries and the text that holds it."""
+    """Yield each list in a text: its shape, the words around it, its entries and the text that holds it."""
     lead, *entries = _MARK.split(text)
     names = [re.sub(r"[;,.]?\s*(?:\band|\bor)?\s*$", "", e[: (sentence_ranges(e) or [(0, 0)])[0][1]]) for e in entries]
     if len(names) > 1 and all(names):
@@ -101,7 +101,7 @@ def _lists_in(text: str) -> Iterator[tuple[Shape, str, list[str], str]]:
 
 
 def _proper_lists(sentence: str) -> Iterator[tuple[Shape, str, list[str]]]:
-    """ "Leeds, York and the Isle of Man": capitals show where the list starts and ends."""
+    """Yield lists such as "Leeds, York and the Isle of Man", whose capitals show where they start and end."""
     for found in _PROPER_LIST.finditer(sentence):
         names = [name for name in _entries(found[0]) if name.lower() not in STOP_WORDS]
         if len(names) > 2 or (len(names) == 2 and " and " in found[0]):
@@ -109,7 +109,7 @@ def _proper_lists(sentence: str) -> Iterator[tuple[Shape, str, list[str]]]:
 
 
 def _announced_lists(sentence: str) -> Iterator[tuple[Shape, str, list[str]]]:
-    """After a colon or a word such as "including"; otherwise the most regular list after a preposition."""
+    """Yield the lists after a colon or a word such as "including", and the most regular one after a preposition."""
     for opener in _ANNOUNCING.finditer(sentence):
         rest = sentence[opener.end() :].partition(")")[0] if opener[0][0] == "(" else sentence[opener.end() :]
         body = _up_to_last_entry(rest)
@@ -149,7 +149,7 @@ def questions(tree: Tree) -> Iterator[Series]:
 
 
 def compounds(tree: Tree) -> Iterator[Series]:
-    """Names made with one noun: "the Challenge grant" is among the grants, and "Task 2" among the tasks."""
+    """Yield names that share a noun: "the Challenge grant" is among the grants, and "Task 2" among the tasks."""
     for selection, forms in _COMPOUNDS.items():
         by_noun: dict[str, dict[Key, list[Member]]] = defaultdict(dict)
         for member in sorted((one for form in forms for one in _matches(tree, form)), key=lambda one: one.block):
@@ -166,7 +166,7 @@ def compounds(tree: Tree) -> Iterator[Series]:
 
 
 def _with_its_title(uses: list[Member]) -> Member:
-    """ "Session 2" as "Session 2: Floods", where some line sets it out so."""
+    """Name "Session 2" in full, as "Session 2: Floods", if some line sets it out that way."""
     for use in uses:
         text = use.tree.blocks[use.block].text
         if titled := re.search(rf"{re.escape(use.name)}(?:: | [–—-] | \()[A-Z][^|;.]{{3,120}}(?=$|[|;.])", text):
@@ -175,7 +175,7 @@ def _with_its_title(uses: list[Member]) -> Member:
 
 
 def options(tree: Tree) -> Iterator[Series]:
-    """Several check boxes in one line or cell."""
+    """Yield a series for each line or cell that has several check boxes."""
     for position, block in enumerate(tree.blocks):
         for text in block.cells or [block.text] if block.kind not in FURNITURE else []:
             if "☐" in text and len(found := options_in(text)) > 1:

@@ -62,14 +62,14 @@ def sibling_runs(tree: Tree) -> Iterator[Run]:
 
 
 def value_member(member: Member) -> Member:
-    """Named by what follows its label."""
+    """Rename a member by the value that follows its label."""
     block = member.tree.blocks[member.block]
     value = block.body.removeprefix(block.label or cues.label_of(block.body)).lstrip(" :.–—-")
     return Member(member.tree, name_of(Block("item", value), True), member.block, member.end, member.introduction)
 
 
 def alternates(members: Sequence[Member]) -> bool:
-    """Whether every second one is written differently, as the explanation of a term is."""
+    """Whether every second member is written differently, as the explanation of a term is."""
     texts = [member.tree.blocks[member.block].text for member in members]
     traits: list[Callable[[str], bool]] = [cues.ends_sentence, lambda text: text[0].isalpha(), cues.is_title_case]
     pairs = list(zip(texts[::2], texts[1::2]))
@@ -82,7 +82,7 @@ def _is_short(block: Block) -> bool:
 
 
 def _alike(tree: Tree, children: Sequence[int]) -> Iterator[tuple[Look, list[int]]]:
-    """Neighbours of one look. Headings and numbered items go on past what stands between them."""
+    """Group neighbours that look alike. Headings and numbered items go on past what stands between them."""
     blocks = tree.blocks
     runs: dict[Look, list[list[int]]] = defaultdict(list)
     for look, group in groupby(children, key=lambda position: look_of(blocks[position])):
@@ -105,7 +105,7 @@ def _is_stray(block: Block) -> bool:
 
 
 def _selections(tree: Tree, shape: Shape, members: list[Member]) -> Iterator[tuple[str, list[Member]]]:
-    """A remark may follow the names, and an introduction may stand among the records."""
+    """Yield likely subsets of a run, as a remark may follow the names, or an introduction stand among the records."""
     if shape == "lines":
         yield "without remarks", [m for m in members if not cues.ends_sentence(tree.blocks[m.block].text)]
         if alternates(members):
@@ -129,7 +129,7 @@ def _every_other(members: Sequence[Member]) -> list[Member]:
 
 
 def _loose_runs(tree: Tree, children: Sequence[int]) -> Iterator[Run]:
-    """For documents that are not set consistently, or not marked up at all."""
+    """Yield rougher runs, for documents that are not set consistently or not marked up at all."""
     blocks = tree.blocks
     headings = [position for position in children if blocks[position].kind == "heading"]
     if len({look_of(blocks[position]) for position in headings}) > 1:

@@ -19,7 +19,7 @@ _UNIT = re.compile(r"(?i) ?%|(?![km]\b)[a-z]|[:/]\d")
 
 
 def counts_in(text: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:
-    """Each figure but a year, with the terms of the four words after it. "-" stands for a word without one."""
+    """Yield each figure but a year, with the terms of the next four words. A word without a term gives a dash."""
     for found in _FIGURE.finditer(text, start):
         if not re.fullmatch(r"(19|20)\d\d", found[1]) and not _is_numbering(text, found.start()):
             figure = found[1].lower().replace(",", "")
@@ -28,7 +28,7 @@ def counts_in(text: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:
 
 
 def figures_that_may_count(text: str, noun: str) -> Iterator[str]:
-    """Those that are no date, price or measure, and no number of a section or of one of the things."""
+    """Yield the figures that are no date, price or measure, and do not number a section or one of the things."""
     dates = [range(start, end) for start, end, _ in find_dates(text)]
     for found in _ANY_FIGURE.finditer(text):
         before, after = text[: found.start()], text[found.end() :]

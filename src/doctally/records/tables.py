@@ -76,14 +76,14 @@ def _row_runs(tree: Tree, table: Block, rows: list[int], introduction: str) -> I
 
 
 def _has_like_columns(table: Block) -> bool:
-    """As a timetable has, or a list that is set in columns. Under "Site" and "City" stand things of two sorts."""
+    """Whether all columns hold one sort of thing, as in a timetable, and unlike under "Site" and "City"."""
     return all(
         not _is_worded(header) or _WEEKDAY.match(header) or re.search(r"\d", header) for header in table.cells[1:]
     )
 
 
 def _row_names(rows: list[Block], naming: int) -> list[str]:
-    """With the row's code, as in "R-7 Supplier fails", where the first column gives one."""
+    """Name each row. A code in the first column goes in front, as in "R-7 Supplier fails"."""
     codes = {row.cells[0] for row in rows if _CODE.fullmatch(row.cells[0])}
     is_coded = naming > 0 and len(codes) >= 0.8 * len(rows)
     names = [row.cells[naming] if row.cells[naming].strip("-–— ") else row.text for row in rows]
@@ -94,7 +94,7 @@ def _row_names(rows: list[Block], naming: int) -> list[str]:
 
 
 def _header_runs(tree: Tree, position: int, rows: list[int], introduction: str) -> Iterator[Run]:
-    """A table may be meant to be read sideways: each column is then a thing, and each row one of its fields."""
+    """Read a table sideways, so that each column is a thing, and each row is one of its fields."""
     table, headers = tree.blocks[position], []
     for column, name in enumerate(table.cells if table.text else []):
         header = Member(tree, name, position, position, introduction)
@@ -110,7 +110,7 @@ def _header_runs(tree: Tree, position: int, rows: list[int], introduction: str) 
 
 
 def _data_rows(tree: Tree, table: Block, inside: list[int]) -> list[int]:
-    """Without further headers, numbered blanks, and the tax lines between an invoice's totals."""
+    """Return the rows, without repeated headers, numbered blanks, or the tax lines between an invoice's totals."""
     blocks = tree.blocks
     rows = [p for p in inside if blocks[p].kind == "row" and len(blocks[p].cells) == len(table.cells)]
     totals = {p for p in inside if blocks[p].kind == "total"}
@@ -133,7 +133,7 @@ def _data_rows(tree: Tree, table: Block, inside: list[int]) -> list[int]:
 
 
 def is_surcharge(row: Block) -> bool:
-    """A label and an amount such as "Tax 9.14", if it stands between a subtotal and the total."""
+    """Whether a row looks like "Tax 9.14". That only counts between a subtotal and the total."""
     filled = [cell for cell in row.cells if cell]
     is_set_right = len(row.cells) > 3 and not row.cells[0]
     return len(filled) == 2 and cues.is_number(filled[1]) and (is_set_right or bool(_SURCHARGE.match(filled[0])))
@@ -145,7 +145,7 @@ def _is_worded(cell: str) -> bool:
 
 
 def _naming_column(table: Block, rows: list[Block]) -> int:
-    """The column that tells the rows apart in words, and is neither a code nor an essay."""
+    """Pick the column that tells the rows apart in words, and holds neither codes nor long texts."""
 
     def fitness(column: int) -> float:
         cells = [row.cells[column] for row in rows]

@@ -87,7 +87,7 @@ def _label_of(series: Series) -> str:
 
 
 def _column_of(series: Series) -> str:
-    """The first that has each of the first few names."""
+    """Name the column of a series that has no header: the first that holds each of its first few names."""
     members = series.members[:5]
     rows = [series.tree.blocks[member.block].cells for member in members]
     for at in range(min(map(len, rows))):

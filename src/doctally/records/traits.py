@@ -20,7 +20,7 @@ _CODE = re.compile(r"[=;{}<>_\\]|\w\(|://")
 
 
 def traits_of(series: Series) -> Features:
-    """Most are 0, and are left out."""
+    """Compute the features of a series for the ranker. Most are 0, and those are left out."""
     shapes = ["items" if shape == "options" else shape for shape in (series.shape, *series.found_as - {series.shape})]
     found_as = [f"shape: {shapes[0]}", *(f"also {shape}" for shape in shapes[1:])]
     found_as += [f"selection: {series.selection}"] * bool(series.selection)
@@ -104,7 +104,7 @@ def _ordinals(series: Series) -> list[dict[str, int]]:
 
 
 def _steps(ordinals: list[dict[str, int]]) -> list[bool]:
-    """For each but the first, whether it is the next number."""
+    """Tell for each member but the first whether it has the next number."""
     return [any(after.get(way) == value + 1 for way, value in before.items()) for before, after in pairwise(ordinals)]
 
 

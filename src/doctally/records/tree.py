@@ -1,4 +1,4 @@
-"""One document's blocks, with what the search for sets keeps asking of them."""
+"""One document's blocks, with the look-ups that finding its sets needs again and again."""
 
 import re
 from collections import Counter, defaultdict
@@ -63,7 +63,7 @@ class Tree:
 
     @cached_property
     def merged_cells(self) -> dict[int, dict[int, int]]:
-        """For each row that shares cells with others: by column, the first row of the cell."""
+        """For each row with cells that are merged downwards, the row in which each of those columns' cells starts."""
         firsts: dict[int, dict[int, int]] = defaultdict(dict)
         rows = [position for position, block in enumerate(self.blocks) if block.kind == "row"]
         for above, position in pairwise(rows):
@@ -73,26 +73,26 @@ class Tree:
 
     @cached_property
     def own_title(self) -> int | None:
-        """The heading that titles the document, and no part of it."""
+        """The heading that titles the whole document, if there is one."""
         return next((first for first in self.headings[:1] if self.share(first, self.ends[first]) > 0.7), None)
 
     def share(self, start: int, end: int) -> float:
-        """How much of the text lies between the two blocks."""
+        """Return the share of the text that lies between two blocks."""
         return (self._lengths[end] - self._lengths[start]) / (self._lengths[-1] or 1)
 
     def usual_spelling(self, label: str) -> str:
-        """ "Supervisors" and "Supervisor" are one field."""
+        """Return the commonest spelling of a label, so that "Supervisors" and "Supervisor" are one field."""
         return self._spellings.get(_bare(label), label)
 
     def text_between(self, start: int, end: int) -> str:
         return "\n".join(block.text for block in self.blocks[start:end] if block.kind not in FURNITURE)
 
     def parents(self, position: int) -> Iterator[int]:
-        """What encloses the block, nearest first."""
+        """Yield the blocks that enclose this one, nearest first."""
         return enclosing(self.blocks, self.blocks[position])
 
     def title(self, position: int) -> str:
-        """What the block calls the things inside it."""
+        """Return what a block calls the things inside it."""
         block = self.blocks[position]
         return block.label if block.kind == "table" else block.body[:MAX_TITLE]
 
@@ -103,12 +103,12 @@ class Tree:
         return self._titles[parent]
 
     def before(self, position: int, count: int) -> list[int]:
-        """The blocks of the text just above, nearest first."""
+        """Return the blocks of running text just above this one, nearest first."""
         earlier = range(position - 1, max(position - count - 8, -1), -1)
         return [p for p in earlier if self.blocks[p].kind not in ASIDES][:count]
 
     def introduction(self, position: int) -> str:
-        """The sentence that leads into a list or a table."""
+        """Return the sentence that leads into a list or a table."""
         for earlier in (self.blocks[p] for p in self.before(position, 1)):
             if earlier.kind in ("paragraph", "field", "caption") and earlier.level <= self.blocks[position].level:
                 if self.blocks[position].kind == "heading" and not earlier.text.endswith(":"):
@@ -123,7 +123,7 @@ def _bare(label: str) -> str:
 
 
 def _ends(blocks: Sequence[Block]) -> list[int]:
-    """For each block, where its descendants and its rest on the next page end."""
+    """Find for each block where its descendants, and its continuation on the next page, end."""
     ends = list(range(1, len(blocks) + 1))
     last = 0
     for position, block in enumerate(blocks):

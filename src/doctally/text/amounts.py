@@ -15,9 +15,9 @@ NUMBER_WORDS = {
         seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
     )
 }
-_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
+TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
 _LENGTH_IN_WORDS = re.compile(
-    rf"""(?aix) ^(?P<number> (?:{"|".join(_TENS)})(?:[ -](?:{"|".join(list(NUMBER_WORDS)[1:10])}))?
+    rf"""(?aix) ^(?P<number> (?:{"|".join(TENS)})(?:[ -](?:{"|".join(list(NUMBER_WORDS)[1:10])}))?
     | {"|".join(NUMBER_WORDS)} ) (?:\ \(\d+\))?
     (?=\ (?:(?:calendar|working|business)\ )?(?:day|week|month|year)s?
     (?:['’]s?)? (?:\.?$ | \ (?:written|prior|notice|from|after|before|in)\b))"""
@@ -49,7 +49,7 @@ class Amount(NamedTuple):
 
     @property
     def is_money(self) -> bool:
-        return self.unit in locales.currencies() or self.unit.endswith("$")
+        return is_currency(self.unit)
 
     def __str__(self) -> str:
         unit, per, period = self.unit.partition(" per ")
@@ -76,12 +76,12 @@ class Figure(NamedTuple):
 
     @property
     def is_doubtful(self) -> bool:
-        """Its one mark may part the thousands or the decimals."""
+        """Whether its only comma or point could mark either thousands or decimals, as in "1.200"."""
         return bool(_DOUBTFUL.fullmatch(self.digits))
 
     @property
     def has_comma_decimal(self) -> bool | None:
-        """None where it does not show how its writer marks decimals."""
+        """Whether its writer marks decimals with a comma. None where the figure does not show that."""
         marks = re.findall("[.,]", self.digits)
         if not marks or self.is_doubtful or number_of(self.digits) is None:
             return None
@@ -92,7 +92,7 @@ class Figure(NamedTuple):
         return self.scale.lower() in SHORT_SCALES and self.scale != "M" and self.unit in ("", "%")
 
     def amount(self, comma_decimal: bool = False) -> Amount | None:
-        """As it reads with nothing else to go by: "5 m" is five metres."""
+        """Read it with nothing else to go by, so that "5 m" is five metres and not five million."""
         if (number := number_of(self.digits, comma_decimal)) is None:
             return None
         factor = 1 if self.has_doubtful_scale else locales.scales().get(self.scale.lower(), 1)
@@ -100,7 +100,7 @@ class Figure(NamedTuple):
 
 
 def number_of(digits: str, comma_decimal: bool = False) -> Decimal | None:
-    """Reads "1,234.5", "1.234,5", "1 234,5" and "12,34,567". None for "1.2.3" and "19, 20"."""
+    """Read digits such as "1,234.5", "1.234,5", "1 234,5" or "12,34,567". Return None for "1.2.3" or "19, 20"."""
     marks = re.findall("[.,]", digits)
     whole, decimals = digits, ""
     is_decimal = marks and marks.count(marks[-1]) == 1
@@ -112,16 +112,16 @@ def number_of(digits: str, comma_decimal: bool = False) -> Decimal | None:
 
 
 def with_length_in_digits(text: str) -> str:
-    """ "3 months' notice" for "Three months' notice". "One day workshop" is a name, and stays."""
+    """Turn "Three months' notice" into "3 months' notice". A name such as "One day workshop" stays as it is."""
 
     def digits(found: re.Match[str]) -> str:
-        return str(sum((NUMBER_WORDS | _TENS)[word] for word in re.split("[ -]", found["number"].lower())))
+        return str(sum((NUMBER_WORDS | TENS)[word] for word in re.split("[ -]", found["number"].lower())))
 
     return _LENGTH_IN_WORDS.sub(digits, text)
 
 
 def find_figures(text: str) -> Iterator[Figure]:
-    """Those in dates, codes ("AB12") and ordinals are none."""
+    """Yield the figures of a text, except those inside dates and codes such as "AB12"."""
     dates = list(find_dates(text))
     for digits in _DIGITS.finditer(text):
         if not any(date.start <= digits.start() < date.end for date in dates) and (figure := _figure_at(digits)):
@@ -157,7 +157,7 @@ def _figure_at(digits: re.Match[str]) -> Figure | None:
 
 
 def _with_accounting_minus(figure: Figure, text: str, opens_bracket: bool) -> Figure:
-    """Brackets or a trailing dash are a minus only around a whole cell, and not in a sentence."""
+    """Take brackets or a trailing dash for a minus, but only around a whole cell, and never in a sentence."""
     before, after = text[: figure.start].strip(), text[figure.end :].strip()
     closing = re.fullmatch(rf"(?:(\))|[{_MINUS}])\s?(%|{_SIGN})?", after)
     if not closing or before != ("(" if closing[1] and not opens_bracket else ""):
@@ -166,8 +166,15 @@ def _with_accounting_minus(figure: Figure, text: str, opens_bracket: bool) -> Fi
     return figure._replace(start=0, end=len(text), is_negative=True, unit=unit)
 
 
+def is_currency(unit: str) -> bool:
+    return unit in locales.currencies() or unit.endswith("$")
+
+
 def currency_of(written: str, is_substantial: bool = True) -> str:
-    """ "R7" and "TOP 10" are no money, so most letters need a figure that looks like some."""
+    """Return the usual sign of a currency as it is written, or "" if it is none.
+
+    "R7" and "TOP 10" are no money, so most codes of letters count only beside a figure that `is_substantial`.
+    """
     sign = locales.currencies().get(written, written if written.endswith("$") else "")
     is_plain = not written.isalpha() or not sign.isalpha() or written in ("Rs", "RM", "CHF", "kr") or written.islower()
     return sign if is_plain or is_substantial else ""

@@ -43,7 +43,7 @@ _NUMERIC = re.compile(r"\b(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)\b")
 
 
 class Day(NamedTuple):
-    """0 stands for a part that is not written."""
+    """A date, in which 0 stands for a part that is not written."""
 
     year: int
     month: int
@@ -84,13 +84,13 @@ class Found(NamedTuple):
 
 
 def find_dates(text: str, day_first: bool = False) -> Iterator[Found]:
-    """`day_first` settles 01/02/2024; see `writes_day_first`."""
+    """Yield the dates of a text in order. `day_first` settles a date such as 01/02/2024."""
     if not re.search(r"\d", text):
         return
     found = list(_in_english(text, day_first))
     for match in _WITH_ANY_MONTH.finditer(text):
         month = locales.months().get(match[2].lower(), 0) if len(match[2]) > 3 or match[1] else 0
-        is_new = not any(own.start < match.end() and match.start() < own.end for own in found)
+        is_new = not any(other.start < match.end() and match.start() < other.end for other in found)
         if is_new and (day := _existing(int(match[3]), month, int(match[1] or 0))):
             found.append(Found(*match.span(), day))
     yield from sorted(found)
@@ -112,26 +112,26 @@ def _in_english(text: str, day_first: bool) -> Iterator[Found]:
 
 
 def days_in(text: str, day_first: bool = False) -> list[Day]:
-    """Dates, bare years, and the first and last month of a quarter, in order."""
+    """List the dates and bare years of a text in order. A quarter gives its first and its last month."""
     found = list(find_dates(text, day_first))
     for match in _PART_OF_YEAR.finditer(text):
         months = 3 if (match["kind"] or match["kind2"]) == "Q" else 6
         last, year = months * int(match["part"] or match["part2"]), match["year"] or match["short"] or match["year2"]
         found += [Found(*match.span(), Day(_year_of(year), m, 0)) for m in (last - months + 1, last) if last <= 12]
     years = (Found(*year.span(), Day(int(year[0]), 0, 0)) for year in _BARE_YEAR.finditer(text))
-    found += [year for year in years if not any(own.start <= year.start < own.end for own in found)]
-    return [own.day for own in sorted(found)]
+    found += [year for year in years if not any(one.start <= year.start < one.end for one in found)]
+    return [one.day for one in sorted(found)]
 
 
 def spans_in(text: str, day_first: bool = False) -> list[Period]:
-    """The pairs of dates that a dash or "to" joins."""
+    """List the periods that are written as two dates with a dash or "to" between them."""
     pairs = pairwise(find_dates(text, day_first))
     joined = [(a, b) for a, b in pairs if a.start == b.start or re.fullmatch(_UNTIL, text[a.end : b.start])]
     return [*filter(None, (period_of([first.day, last.day]) for first, last in joined))]
 
 
 def terse_date(text: str, day_first: bool) -> Day | None:
-    """A whole cell in a form that could be something else, and so is a date only in a column of them."""
+    """Read a whole cell such as "Mar-26", which could be something else, and is a date only in a column of them."""
     for pattern, order in _terse_forms():
         if not (match := pattern.fullmatch(text)):
             continue
@@ -147,7 +147,7 @@ def terse_date(text: str, day_first: bool) -> Day | None:
 
 @cache
 def _terse_forms() -> list[tuple[re.Pattern[str], str]]:
-    """Each with what its groups are. "a" and "b" are the day and the month, in either order."""
+    """Return each pattern with the meaning of its groups. "a" and "b" are the day and the month, in either order."""
     weekday, name, time = r"(?:[A-Z][a-z]{0,8}[.,]? )?", r"([^\W\d]{3,12})\.?", r"(?:[ T]\d\d?:\d\d.*)?"
     forms = {
         rf"{weekday}(\d\d?)[./-](\d\d?)[./-](\d\d){time}": "aby",
@@ -164,7 +164,7 @@ def _terse_forms() -> list[tuple[re.Pattern[str], str]]:
 
 
 def period_of(days: Sequence[Day]) -> Period | None:
-    """From the first to the last. "3 May – 9 June 2026" takes its year from its end."""
+    """Return the period from the first day to the last. "3 May – 9 June 2026" takes its year from its end."""
     if not days:
         return None
     start, end = days[0], days[-1]
@@ -175,13 +175,13 @@ def period_of(days: Sequence[Day]) -> Period | None:
 
 
 def month_of(name: str) -> int:
-    """0 for a word that names no month in English."""
+    """Return the number of an English month, or 0 for any other word."""
     word = name.lower().rstrip(".")
     return next((n for n, month in enumerate(MONTHS, 1) if len(word) > 2 and month.lower().startswith(word)), 0)
 
 
 def writes_day_first(text: str) -> bool | None:
-    """Judged by the dates that can be read only one way. None where there are none."""
+    """Whether a text writes the day first, judged by its unambiguous dates. None if it has no such date."""
     pairs = [(int(a), int(b)) for a, mark, b, year in _NUMERIC.findall(text) if mark != "." or len(year) == 4]
     return _day_is_first(pairs)
 
@@ -189,8 +189,8 @@ def writes_day_first(text: str) -> bool | None:
 def column_writes_day_first(cells: Sequence[str]) -> bool | None:
     starts = (re.match(r"(?:[A-Z][a-z]{0,8}[.,]? )?(\d\d?)([/.-])(\d\d?)\b", cell) for cell in cells)
     found = [*filter(None, starts)]
-    verdict = _day_is_first([(int(own[1]), int(own[3])) for own in found])
-    return True if verdict is None and found and all(own[2] == "." for own in found) else verdict
+    verdict = _day_is_first([(int(start[1]), int(start[3])) for start in found])
+    return True if verdict is None and found and all(start[2] == "." for start in found) else verdict
 
 
 def _day_is_first(pairs: Sequence[tuple[int, int]]) -> bool | None:

@@ -16,7 +16,7 @@ _TELLING = re.compile(rf"(?:(?<!\w)[-−])?\d+(?:[.,:]\d+)*|[^\W\d_]+|[$€£¥�
 
 
 class Stretch(NamedTuple):
-    """Some words of two texts. They are equal where both have them."""
+    """A run of words in the old text and in the new. The two are equal where the texts agree."""
 
     old: str
     new: str
@@ -24,24 +24,24 @@ class Stretch(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def gist(text: str) -> str:
-    """Equal for texts that differ only in case, spaces, hyphens and punctuation. Signs and figures stay."""
+    """Return a key that ignores case, spaces, hyphens and punctuation, but keeps signs and figures."""
     return "".join(token if token.isalpha() else f" {token} " for token in _TELLING.findall(fold(text)))
 
 
 def say_the_same(one: str, other: str) -> bool:
-    """Also where an amount or a date is written in another way: "$1.2M" and "$1,200,000"."""
+    """Whether two texts agree, even if they write an amount or a date in another way, as "$1.2M" and "$1,200,000"."""
     return gist(one) == gist(other) or gist(_spelled_out(one)) == gist(_spelled_out(other))
 
 
 def words_beside_values(text: str) -> list[str]:
-    """What is left of "$5 per seat" or "3 May (planned)" without the amount or the date."""
+    """Return what is left of "$5 per seat" or "3 May (planned)" without the amount or the date."""
     for start, end in [*(day[:2] for day in find_dates(text)), *(figure[:2] for figure in find_figures(text))]:
         text = text[:start] + " " * (end - start) + text[end:]
     return [word for word in re.findall(r"[^\W\d_]+", fold(text)) if word != "to"]
 
 
 def stretches(old: str, new: str) -> list[Stretch]:
-    """Both texts from start to end, parted where they begin and cease to differ."""
+    """Split both texts, from start to end, into the stretches in which they agree and those in which they differ."""
     ours, theirs = old.split(), new.split()
     matcher = SequenceMatcher(None, [*map(gist, ours)], [*map(gist, theirs)], autojunk=False)
     return [
@@ -51,7 +51,7 @@ def stretches(old: str, new: str) -> list[Stretch]:
 
 
 def in_brief(old: str, new: str) -> str:
-    """ "… your claim within [30 → 21] days of your return."."""
+    """Show only the changes and the words around them, as in "… your claim within [30 → 21] days of your …"."""
     found, parts = stretches(old, new), []
     for at, (ours, theirs) in enumerate(found):
         if ours != theirs:

@@ -15,7 +15,7 @@ _TYPED_CURRENCIES = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥", "
 
 @cache
 def months() -> dict[str, int]:
-    """By name in lower case, long or short, without a full stop."""
+    """Map each month's long and short names, in lower case and without a full stop, to its number."""
     names: dict[str, int] = {"sept": 9}
     for language in LANGUAGES:
         for context in ("format", "stand-alone"):
@@ -27,7 +27,7 @@ def months() -> dict[str, int]:
 
 @cache
 def scales() -> dict[str, int]:
-    """By word in lower case: "million", "mio", "lakh", "k"."""
+    """Map words such as "million", "mio", "lakh" and "k", in lower case, to their factors."""
     words = _TYPED_SCALES | {"t": 1, "tn": 10**12}  # "t" is a tonne
     for language in LANGUAGES:
         for forms in Locale.parse(language).compact_decimal_formats.values():
@@ -40,7 +40,7 @@ def scales() -> dict[str, int]:
 
 @cache
 def currencies() -> dict[str, str]:
-    """For each way to write a currency, the sign that it is shown with. "kr" is several, and stays as it is."""
+    """Map each way to write a currency to the sign that it is shown with. "kr" may be several, and stays as it is."""
     usual = Locale.parse("en").currency_symbols
     territories = map(str, Locale.parse("en").territories)
     in_use = {code for territory in territories for code in numbers.get_territory_currencies(territory)}

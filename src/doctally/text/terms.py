@@ -147,38 +147,39 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def _respelled(term: str) -> str:
-    """British and American spellings, and irregular plurals, as one."""
+    """Give British and American spellings, and irregular plurals, the same term."""
     return _SAME.get(term) or re.sub(r"(?<=\w{3})our(?=$|it|abl)", "or", term)
 
 
 @lru_cache(maxsize=50_000)
 def line_of(text: str) -> str:
-    """The terms with a space on either side, so that `in` finds whole phrases."""
+    """Join a text's terms with a space on either side, so that `in` finds whole phrases."""
     return f" {' '.join(terms(text))} "
 
 
 def near(term: str) -> set[str]:
-    """The term and those of nearly the same meaning."""
+    """Return the term and those of nearly the same meaning."""
     return _NEIGHBOURS.get(term) or {term}
 
 
 @lru_cache(maxsize=200_000)
 def are_akin(term: str, other: str) -> bool:
-    """Near in meaning, or of one root that the stemmer does not see: "weigh" and "weight"."""
+    """Whether two terms are near in meaning, or have a root that the stemmer misses, as "weigh" and "weight" do."""
     short, long = sorted((term, other), key=len)
     return other in near(term) or (len(short) > 3 and long.startswith(short if len(short) < 7 else short[:6]))
 
 
 def edge_of(words: str) -> Literal["start", "end"] | None:
-    """Which end of a period a label or a verb speaks of."""
+    """Tell which end of a period a label or a verb speaks of."""
     return "end" if _END.search(words) else "start" if _START.search(words) else None
 
 
 def kind_of(term: str) -> EntityKind | None:
+    """Return the kind of entity that a stem may stand for. Where the word itself is known, `kind_of_noun` is surer."""
     return _KINDS.get(term)
 
 
 def kind_of_noun(noun: str) -> EntityKind | None:
-    """By its last word as typed, since "presentations" and "offices" have the stems of people."""
+    """Return the kind of entity that a noun names. It is not stemmed, as "offices" has the stem of "officers"."""
     last = singular_of("".join(words(noun)[-1:])).replace("iz", "is")
     return next((kind for kind, nouns in _KIND_NOUNS.items() if last in nouns.replace("iz", "is").split()), None)

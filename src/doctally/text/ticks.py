@@ -9,13 +9,13 @@ _NO = {*UNTICKED, "□", "n", "no", "false", "nein", "non"}
 
 
 def tick_of(cell: str) -> bool | None:
-    """None unless the whole cell says yes or no, as "✓" and "☐ Yes ☒ No" do."""
+    """Read a cell that as a whole says yes or no, as "✓" and "☐ Yes ☒ No" do. Return None for any other."""
     said = (" ".join(chosen(cell)) if len(options_in(cell)) > 1 else cell).casefold().strip("*. \ufe0f")
     return True if said in _YES else False if said in _NO else None
 
 
 def options_in(text: str) -> list[tuple[str, bool]]:
-    """Each box's words, and whether it is ticked. The words stand behind the boxes, unless a box ends the text."""
+    """List each box's words, and whether it is ticked. The words follow their box, unless a box ends the text."""
     ticks, (before, *behind) = [box[0] in TICKED for box in _BOX.findall(text)], _BOX.split(text)
     labels = behind if behind and behind[-1].strip(" .") else [before.rpartition(": ")[2], *behind]
     return [(name, tick) for label, tick in zip(labels, ticks) if (name := label.strip(" ;,|/:."))]

@@ -4,12 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from doctally.text import locales
-from doctally.text.amounts import Amount, Figure, currency_of, find_figures, number_of, with_length_in_digits
+from doctally.text.amounts import (
+    Amount,
+    Figure,
+    currency_of,
+    find_figures,
+    is_currency,
+    number_of,
+    with_length_in_digits,
+)
 from doctally.text.dates import Day, Period, column_writes_day_first, days_in, period_of, terse_date, writes_day_first
 from doctally.text.ticks import tick_of
 from doctally.text.words import STOP_WORDS, is_english
@@ -68,7 +75,7 @@ class Style:
     doubt: Doubt = ""  # what nothing settles
 
     def other_way(self) -> "Style":
-        """With its doubt settled the other way."""
+        """Return the style with its doubt settled the other way."""
         return replace(
             self,
             comma_decimal=self.comma_decimal != (self.doubt == "decimal mark"),
@@ -89,34 +96,37 @@ def is_blank(text: str) -> bool:
 
 
 def holds_money(header: str, style: Style) -> bool:
-    return Amount(Decimal(0), style.unit).is_money or bool(_MONEY.search(header)) or header.casefold() == "total"
+    return is_currency(style.unit) or bool(_MONEY.search(header)) or header.casefold() == "total"
 
 
 def period_of_rate(text: str) -> str:
-    """ "month" for "$7,500 per month"; "" for an amount that is no rate."""
+    """Return "month" for "$7,500 per month", and "" for an amount that is no rate."""
     return found[1].lower().replace("annum", "year") if (found := RATE.search(text)) else ""
 
 
 def entries_of(cell: str) -> list[str]:
-    """Reading parts the separate entries of a cell by semicolons."""
+    """Split a cell into its entries, which reading has separated by semicolons."""
     return [entry for entry in cell.split("; ") if entry.strip()] or [cell]
 
 
 def convention_of(text: str) -> Convention:
-    """A bare "4.2" may be a section, so only figures with a unit or with thousands are evidence."""
+    """Find out how a text writes figures and dates.
+
+    A bare "4.2" may be a section, so only figures with a unit or with thousands are evidence.
+    """
     figures = (figure for line in text.splitlines() if re.search(r"\d[.,]\d", line) for figure in find_figures(line))
     telling = [figure for figure in figures if figure.unit or figure.scale or len(figure.digits) > 7]
     return Convention(_comma_decimal(telling), writes_day_first(text), is_english(text[:20_000]))
 
 
 def scale_in(line: str) -> str:
-    """The words by which a line such as "Figures in £000" gives the scale of a whole table."""
+    """Return the words by which a line such as "Figures in £000" gives the scale of a whole table."""
     found = _SCALE_FOR_ALL.search(line) if len(line) < MAX_NOTE else None
     return found[0] if found else ""
 
 
 def style_of(header: str, cells: Sequence[str], convention: Convention, scale: str = "") -> Style:
-    """`scale` is what its table says for all columns."""
+    """Work out how a column is written. `scale` is what its table says for all of its columns."""
     cells = [cell[:MAX_TEXT] for cell in cells if not is_blank(cell)]
     figures = [figure for cell in cells for figure in find_figures(_REMARK.sub("", cell))]
     of_amounts, of_dates = _amount_style(header, figures, convention), _date_style(header, cells, convention)
@@ -131,8 +141,8 @@ def style_of(header: str, cells: Sequence[str], convention: Convention, scale: s
 
 
 def _scaled(style: Style, header: str, scale: str) -> Style:
-    """Counts, rates and whatever has a scale or another unit of its own stay as they are."""
-    has_other_unit = style.unit and not Amount(Decimal(0), style.unit).is_money
+    """Apply a table's scale to a column, unless that holds counts or rates, or has a scale or unit of its own."""
+    has_other_unit = style.unit and not is_currency(style.unit)
     is_unscaled = _UNSCALED.search(header) and not re.search(
         r"(?i)cost|budget|revenue|sales|(?:last|this|prior) ", header
     )
@@ -143,7 +153,7 @@ def _scaled(style: Style, header: str, scale: str) -> Style:
 
 
 def style_in_row(name: str, style: Style) -> Style:
-    """The scale of a table's columns does not hold for its row of "Headcount" or "Earnings per share"."""
+    """Return a column's style for one row, as its scale does not hold for "Headcount" or "Earnings per share"."""
     if style.factor == 1 or not _UNSCALED_ROW.search(name) or _unit_in(name)[1] > 1:
         return style
     unit = "%" if re.search("(?i)%|percent", name) else style.unit if " per " in name.lower() else ""
@@ -172,7 +182,7 @@ def _kind_of(header: str, values: Sequence[Value]) -> Kind:
 
 
 def _is_a_numbered_name(value: Value) -> bool:
-    """ "Road 1" has a number to compare by, but is no amount as "Rs 1" is."""
+    """Whether it is a name such as "Road 1", which has a number to compare by, but is no amount as "Rs 1" is."""
     return bool(_NUMBERED_NAME.fullmatch(value.text)) and not any(figure.unit for figure in find_figures(value.text))
 
 
@@ -206,10 +216,9 @@ def _amount_of(text: str, style: Style) -> Amount | None:
     if figure.has_doubtful_scale and not style.has_short_scales:
         factor, unit = 1, figure.scale
     elif not unit and word and not re.fullmatch("st|nd|rd|th", word) and word.lower() not in _AFTER_MONEY:
-        unit = (
-            word.lower() if (len(word) < 4 and word != "day") or word.endswith("s") else f"{word.lower()}s"
-        )  # "1 day" beside "2 days"
-        if Amount(Decimal(0), style.unit).is_money and _may_be_a_scale(word):
+        needs_no_plural = (len(word) < 4 and word != "day") or word.endswith("s")
+        unit = word.lower() if needs_no_plural else f"{word.lower()}s"  # so that "1 day" adds up with "2 days"
+        if is_currency(style.unit) and _may_be_a_scale(word):
             return None
     return Amount(number * factor * (-1 if figure.is_negative else 1), unit or style.unit)
 
@@ -222,17 +231,17 @@ def _factor_of(figure: Figure, style: Style) -> int:
 
 
 def _may_be_a_scale(word: str) -> bool:
-    """In "$5 grand" the figure alone would be only a part of the amount."""
+    """Whether an unknown word may be a scale. In "$5 grand", the figure alone would be only a part of the amount."""
     return bool(word) and word.lower() not in _AFTER_MONEY and (len(word) <= 5 or "illi" in word)
 
 
 def _amount_style(header: str, figures: Sequence[Figure], convention: Convention) -> Style:
     unit, factor = _unit_in(header)
     scales = {figure.scale.lower() for figure in figures} - {""}
-    is_money = bool(unit.strip("%") or _MONEY.search(header) or any(own.unit.strip("%") for own in figures))
+    is_money = bool(unit.strip("%") or _MONEY.search(header) or any(one.unit.strip("%") for one in figures))
     short = [figure for figure in figures if figure.has_doubtful_scale]
-    has_short_scales = is_money or any(own.scale and not own.has_doubtful_scale for own in figures)
-    beside_large = bool(short) and not has_short_scales and any(len(own.digits) > 5 for own in figures if not own.scale)
+    has_short_scales = is_money or any(one.scale and not one.has_doubtful_scale for one in figures)
+    beside_large = bool(short) and not has_short_scales and any(len(one.digits) > 5 for one in figures if not one.scale)
     comma_decimal, is_settled = _decimal_mark(figures, is_money, convention)
     return Style(
         unit=unit,
@@ -245,8 +254,10 @@ def _amount_style(header: str, figures: Sequence[Figure], convention: Convention
 
 
 def _unit_in(header: str) -> tuple[str, int]:
-    """The unit and the factor that a header gives: "Cost ($ million)", "£'000", "TEUR"."""
-    header = re.sub(r"\b([TkM])(EUR|USD|CHF|SEK|NOK|DKK)\b", lambda own: f"{own[2]} {own[1].replace('T', 'k')}", header)
+    """Read the unit and the factor from a header such as "Cost ($ million)", "£'000" or "TEUR"."""
+    header = re.sub(
+        r"\b([TkM])(EUR|USD|CHF|SEK|NOK|DKK)\b", lambda found: f"{found[2]} {found[1].replace('T', 'k')}", header
+    )
     tokens = re.findall(r"[A-Z]{0,2}[^\w\s()\[\]'’,./-]|[^\W\d_]+|(?<![\d,])000s?\b", header)
     # A word in capitals may only happen to be a currency's code, as "ALL" is.
     is_named = [len(token) > 1 and (not header.isupper() or f"({token}" in header) for token in tokens]
@@ -262,7 +273,10 @@ def _unit_in(header: str) -> tuple[str, int]:
 
 
 def _decimal_mark(figures: Sequence[Figure], is_money: bool, convention: Convention) -> tuple[bool, bool]:
-    """Whether it is the comma, and whether that is settled. Only figures such as "1.200" depend on it."""
+    """Return whether the decimal mark is a comma, and whether that is sure.
+
+    It only matters for figures like "1.200".
+    """
     doubtful = [figure for figure in figures if figure.is_doubtful]
     if (shown := _comma_decimal(figures)) is not None:
         return shown, True
@@ -275,9 +289,9 @@ def _decimal_mark(figures: Sequence[Figure], is_money: bool, convention: Convent
         return convention.comma_decimal and not is_thousands, not (convention.comma_decimal and is_thousands)
     if len(dotted) < len(doubtful):
         return bool(convention.comma_decimal), False
-    may_be_thousands = not any(own.scale or own.unit == "%" or locales.has_three_decimals(own.unit) for own in dotted)
+    may_be_thousands = not any(one.scale or one.unit == "%" or locales.has_three_decimals(one.unit) for one in dotted)
     if is_money and may_be_thousands and any(figure.digits.endswith("00") for figure in dotted):
-        return True, convention.comma_decimal is not False and not any(own.unit in ("$", "£") for own in dotted)
+        return True, convention.comma_decimal is not False and not any(one.unit in ("$", "£") for one in dotted)
     if convention.comma_decimal is not None:
         return convention.comma_decimal, True
     is_likely = may_be_thousands and (not convention.is_english or any(figure.unit == "€" for figure in dotted))

@@ -48,7 +48,7 @@ _stemmer_lock = threading.Lock()  # it keeps the word it works on in itself
 
 
 def fold(text: str) -> str:
-    """Without case or accents."""
+    """Return a text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
@@ -56,12 +56,12 @@ def fold(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without control characters, or the stray bytes of a file name in another encoding."""
+    """Replace control characters, and the stray bytes of a file name in another encoding, by spaces."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", unicodedata.normalize("NFC", text)).strip()
 
 
 def words(text: str) -> list[str]:
-    """Folded words and numbers. Unspaced scripts give pairs of characters."""
+    """Split a text into folded words and numbers. Scripts without spaces give pairs of characters."""
     found: list[str] = []
     for token in _TOKEN.findall(fold(text)):
         if _UNSPACED.match(token) and len(token) > 1:
@@ -78,7 +78,7 @@ def stem(word: str) -> str:
 
 
 def keywords(text: str) -> list[str]:
-    """The stems of the words that carry meaning."""
+    """Return the stems of the words that carry meaning."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
@@ -94,7 +94,7 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
 
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
-    """The range of the sentences that a stretch of the text touches."""
+    """Return the range of the sentences that a stretch of the text touches."""
     ranges = sentence_ranges(text)
     first, after = bisect(ranges, start, key=itemgetter(1)), bisect_left(ranges, end, key=itemgetter(0))
     touched = ranges[first:after] or [(0, len(text))]
@@ -102,14 +102,14 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def very_words(phrase: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where the text has just these words, in any case."""
+    """Yield the spans at which the text has exactly this phrase, ignoring case and hyphens."""
     wanted = r"[\s-]+".join(map(re.escape, re.split(r"[\s-]+", fold(phrase).replace("’", "'"))))
     pattern = rf"(?<![^\W{UNSPACED}]){wanted}(?![^\W{UNSPACED}])"
     return (match.span() for match in re.finditer(pattern, fold(text).replace("’", "'")))
 
 
 def is_english(text: str) -> bool:
-    """False only on evidence: another script, or another language's commonest words."""
+    """Assume English, unless the text has another script or another language's commonest words."""
     letters = re.findall(r"[^\W\d_]", text)
     if sum(letter > "\u024f" for letter in letters) > 0.2 * len(letters):
         return False
@@ -122,7 +122,7 @@ def plural(count: int, singular: str, several: str = "") -> str:
 
 
 def plural_of(noun: str) -> str:
-    """What can be said after a number: "items" for "everything", and "items of equipment"."""
+    """Return the form of a noun that can follow a number: "items" for "everything", or "items of equipment"."""
     if re.search(r"(?i)\b(?:person|people|everyone|everybody|anyone|anybody)$", noun):
         return "people"
     if not noun or _NO_NOUN.fullmatch(noun):
@@ -154,7 +154,7 @@ def singular_of(nouns: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    """Put the first letter in upper case. Unlike `str.capitalize`, this leaves the other letters alone."""
     return text[:1].upper() + text[1:]
 
 
@@ -167,7 +167,7 @@ def first_few(names: Sequence[str], limit: int = 8) -> str:
 
 
 def page_list(pages: Sequence[int]) -> str:
-    """ "pages 2, 5–7"."""
+    """Write page numbers with their runs joined, as in "pages 2, 5–7"."""
     runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])]
     listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
     return f"page {listed}" if len(pages) == 1 else f"pages {listed}"

@@ -23,7 +23,7 @@ from doctally.ui import (
     times,
 )
 from doctally.ui.shared import shared
-from doctally.ui.text import label, show, show_headline, show_link, show_warning
+from doctally.ui.text import label, show, show_headline, show_link, show_link_button, show_warning
 from doctally.ui.trace import show_trace
 from doctally.workspace import preferences, sheets
 from doctally.workspace.changes import changes_since, for_newer_versions, later_warnings
@@ -91,7 +91,7 @@ def _show_text(answer: Answer) -> None:
 
 
 def _show_choices(chat: str, turn: Turn, answer: Answer, can_switch: bool) -> None:
-    """In place of a large figure, which would look sure."""
+    """Show the readings to choose from, in place of a large figure, which would look sure."""
     if answer.reading:
         show(("lead", WHICH))
     else:
@@ -105,7 +105,7 @@ def _show_choices(chat: str, turn: Turn, answer: Answer, can_switch: bool) -> No
                 f"choice-{turn.id}-{choice.id}",
                 on_click=shared().chats.pick,
                 args=(chat, turn, choice.id),
-                disabled=not can_switch or turn.id in shared().chats.running(),
+                disabled=not can_switch or shared().chats.is_running(turn),
             )
     if answer.reading:
         show(("note", "Your pick is remembered. Below is the first of them, whose plan you can also change."))
@@ -119,7 +119,7 @@ def _show_replacement(chat: str, turn: Turn, message: str) -> None:
             f"newer-{turn.id}",
             on_click=shared().chats.ask_again,
             args=(chat, for_newer_versions(turn)),
-            disabled=turn.id in shared().chats.running(),
+            disabled=shared().chats.is_running(turn),
         )
 
 
@@ -128,7 +128,7 @@ def _show_tables(chat: str, turn: Turn, answer: Answer, can_correct: bool) -> No
     groups, items = sheets.of_table(answer), sheets.items_in(answer)
     # With other rows it is another table, which must not inherit a selection.
     key_prefix = f"items-{turn.id}-"
-    key = f"{key_prefix}{hash((tables.order_of(key_prefix), *(own.name for own in items)))}"
+    key = f"{key_prefix}{hash((tables.order_of(key_prefix), *(item.name for item in items)))}"
     items = tables.as_sorted(items, key_prefix)
     actions = partial(correcting.show_item_button, chat, turn) if can_correct else None
     listing = evidence.Listing(items, turn.digests, key, actions)
@@ -167,19 +167,19 @@ def _show_readings(chat: str, turn: Turn, answer: Answer) -> None:
         with st.container(gap="xsmall"):
             show(("note", "Or count instead:"))
             for reading in others:
-                st.button(
+                show_link_button(
                     _reading_label(reading, answer),
                     f"source-reading-{turn.id}-{reading.id}",
-                    on_click=shared().chats.pick,
-                    args=(chat, turn, reading.id),
-                    type="tertiary",
-                    icon=":material/swap_horiz:",
-                    size="small",
+                    "swap_horiz",
+                    shared().chats.pick,
+                    chat,
+                    turn,
+                    reading.id,
                 )
 
 
 def _reading_label(reading: Alternative, answer: Answer) -> str:
-    """Where a figure was computed, how many rows it took says little."""
+    """Label another reading by its count, or by its result where a figure was computed."""
     if answer.headline and answer.headline.rest:
         return label(shortened(reading.result, 80), aside=reading.source)
     return label(f"{reading.count:,}: {reading.source}", aside=shortened(reading.names, 80))
@@ -197,14 +197,13 @@ def _show_sources(turn: Turn, answer: Answer) -> None:
                 show(("title", mark + citation.document))
                 show_link(citation.url)
             else:
-                st.button(
+                show_link_button(
                     label(mark + citation.place),
                     f"source-{turn.id}-{at}",
-                    on_click=evidence.open_at,
-                    args=(listing, at),
-                    type="tertiary",
-                    icon=":material/find_in_page:",
-                    size="small",
+                    "find_in_page",
+                    evidence.open_at,
+                    listing,
+                    at,
                 )
             show(("quote", quotes[at]))
 
@@ -228,7 +227,7 @@ def _show_offer(chat: str, turn: Turn, answer: Answer, action: str) -> None:
                 on_click=shared().chats.ask_again,
                 args=(chat, turn),
                 kwargs={action: True},
-                disabled=turn.id in shared().chats.running(),
+                disabled=shared().chats.is_running(turn),
             )
 
 

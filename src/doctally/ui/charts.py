@@ -22,7 +22,7 @@ def show_timeline(table: Table) -> None:
         return
     start, end = table.columns.index("Start"), table.columns.index("End")
     spans = [(row, days_in(str(row[start] or "")), days_in(str(row[end] or ""))) for row in table.rows]
-    dated = sorted(((first[0], last[0], row) for row, first, last in spans if first and last), key=lambda own: own[0])
+    dated = sorted(((first[0], last[0], row) for row, first, last in spans if first and last), key=lambda span: span[0])
     bars = [
         {
             "name": row[0],

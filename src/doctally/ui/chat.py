@@ -13,7 +13,7 @@ from doctally.text.words import shortened
 from doctally.ui import collections, history
 from doctally.ui.answers import show_answer
 from doctally.ui.shared import shared
-from doctally.ui.text import label, run_script, show
+from doctally.ui.text import label, run_script, show, show_link_button
 from doctally.ui.watching import watching
 from doctally.workspace.changes import new_names
 from doctally.workspace.chats import TURNS_PER_PAGE
@@ -95,26 +95,17 @@ def show_turns(chat: str, documents: Sequence[Document]) -> None:
 
 
 def _page_button(name: str, icon: str, until: int | None) -> None:
-    st.button(
-        name,
-        f"page-{icon}",
-        on_click=history.go_to,
-        args=(until,),
-        icon=f":material/{icon}:",
-        type="tertiary",
-        size="small",
-    )
+    show_link_button(name, f"page-{icon}", icon, history.go_to, until)
 
 
 def _show_folded(number: int, turn: Preview, until: int | None) -> None:
-    st.button(
+    show_link_button(
         label("Open", aside=shortened(" · ".join(filter(None, turn.answer.splitlines())), 100)),
         f"source-turn-{number}",
-        on_click=history.go_to,
-        args=(until, number),
-        icon=":material/unfold_more:",
-        type="tertiary",
-        size="small",
+        "unfold_more",
+        history.go_to,
+        until,
+        number,
     )
 
 
@@ -132,13 +123,13 @@ def _show_whole(chat: str, turn: Turn, running: dict[int, Job], documents: Seque
 
 
 def _scope() -> list[str]:
-    """The chosen collections, and the chosen documents by the names that they have now."""
+    """Return the chosen collections, and the chosen documents by the names that they have now."""
     if not (scope := st.session_state.get("scope")):
         return []
     documents = shared().workspace.documents()
     renamed = new_names(st.session_state.get("scope_digests", {}), documents)
     chosen = st.session_state.scope = [renamed.get(name, name) for name in scope]
-    st.session_state.scope_digests = {own.name: own.digest for own in documents if own.name in chosen}
+    st.session_state.scope_digests = {one.name: one.digest for one in documents if one.name in chosen}
     return chosen
 
 

@@ -30,7 +30,7 @@ def wording(choice: str, collections: dict[str, Collection]) -> str:
 
 
 def documents_in(chosen: Sequence[str]) -> list[str]:
-    """A collection that is gone or empty must not come to mean all documents."""
+    """Return the documents behind these choices. A collection that is gone or empty is an error, never "all"."""
     collections, names = as_choices(), list[str]()
     for choice in chosen:
         if choice.startswith(_MARK) and choice not in collections:
@@ -42,7 +42,7 @@ def documents_in(chosen: Sequence[str]) -> list[str]:
 
 
 def choices_for(names: Sequence[str]) -> list[str]:
-    """With a collection in place of its documents, where they are all there."""
+    """Return the choices for these documents, with a collection in place of its documents if all are there."""
     chosen, rest = list[str](), list(names)
     for choice, collection in sorted(as_choices().items(), key=lambda pair: -len(pair[1].documents)):
         if len(collection.documents) > 1 and set(collection.documents) <= set(rest):
@@ -51,7 +51,7 @@ def choices_for(names: Sequence[str]) -> list[str]:
 
 
 def suggestion(chosen: Sequence[str]) -> tuple[str, str] | None:
-    """A question for a table of the first collection in reach, and the choice that stands for that."""
+    """Suggest a question for a table of the first chosen collection. Return it with that collection's choice."""
     for choice, collection in as_choices().items():
         if len(collection.documents) > 1 and (not chosen or choice in chosen):
             with shared().workspace.corpus(collection.documents[:DOCUMENTS_COMPARED]) as corpus:
@@ -84,8 +84,8 @@ def _form(old: Collection | None, names: Sequence[str]) -> None:
     chosen = st.multiselect("Documents", names, old.documents if old else [], placeholder="Choose, or type to search")
     if st.button("Save", type="primary"):
         with dialogs.finishing():
-            own = collections.rename(old.name, name) if old else collections.create(name)
-            collections.set(own.name, chosen)
+            saved = collections.rename(old.name, name) if old else collections.create(name)
+            collections.set(saved.name, chosen)
             shared().filler.start()
 
 

@@ -30,12 +30,12 @@ def show_button(chat: str, turn: Turn) -> None:
 
 
 def show_item_button(chat: str, turn: Turn, item: Item) -> None:
-    """For the evidence panel."""
+    """Show the button that corrects the item which is open in the evidence panel."""
     dialogs.button("Correct", TITLE, _form, chat, turn, item, key="correct-item", icon=":material/edit:", size="small")
 
 
 def drop(chat: str, turn: Turn, item: Item) -> None:
-    """Dropping an item of a reading that was in doubt says that this reading is meant."""
+    """Exclude an item. If its reading was in doubt, dropping an item of it also says that this reading is meant."""
     assert turn.answer
     try:
         correcting.exclude(shared().workspace, turn, [item])
@@ -50,7 +50,7 @@ def drop(chat: str, turn: Turn, item: Item) -> None:
 
 
 def show_applied(chat: str, turn: Turn, can_correct: bool, is_outdated: bool) -> None:
-    if is_outdated and turn.id not in shared().chats.running():
+    if is_outdated and not shared().chats.is_running(turn):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(("warning", OUTDATED))
             st.button("Count again", f"recount-{turn.id}", on_click=shared().chats.ask_again, args=(chat, turn))

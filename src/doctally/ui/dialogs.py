@@ -26,7 +26,7 @@ def close() -> None:
 
 
 def reporting(change: Callable[[], None]) -> Callable[[], None]:
-    """For a button's callback, whose subject somebody else may have removed."""
+    """Wrap a button's callback to show its error as a toast, as somebody else may have removed its subject."""
 
     def attempt() -> None:
         try:

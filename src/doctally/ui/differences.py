@@ -11,7 +11,7 @@ from doctally.tally import CHANGE
 from doctally.text.differences import stretches
 from doctally.text.words import shortened
 from doctally.ui import evidence
-from doctally.ui.text import label
+from doctally.ui.text import label, show_link_button
 from doctally.workspace.pages import place_within
 
 AT_FIRST, AT_A_TIME = 6, 20  # items
@@ -43,7 +43,7 @@ def show_differences(answer: Answer, listing: evidence.Listing, key: str) -> Non
 
 
 def _show_page_button(age: str, cited: Sequence[Citation], listing: evidence.Listing, at: int, key: str) -> None:
-    """The panel opens on an item's first place, so this version's places go first."""
+    """Show the button that opens an item in one version. The panel opens on the first place, so that goes first."""
 
     def open_page() -> None:
         item = listing.items[at]
@@ -52,13 +52,11 @@ def _show_page_button(age: str, cited: Sequence[Citation], listing: evidence.Lis
             replace(listing, items=[*listing.items[:at], turned, *listing.items[at + 1 :]], table=None), at
         )
 
-    st.button(
+    show_link_button(
         label(", ".join(filter(None, [age, place_within(cited[0])]))),
         f"source-{age}-{key}-{at}",
-        on_click=open_page,
-        type="tertiary",
-        icon=":material/find_in_page:",
-        size="small",
+        "find_in_page",
+        open_page,
     )
 
 
@@ -74,7 +72,7 @@ def _html_of(item: Item) -> str:
 
 
 def _line_of(difference: Difference, is_whole: bool) -> str:
-    """`is_whole` where the whole item is new or gone, so that nothing in it needs marking."""
+    """Write one difference as HTML. Nothing is marked if the item `is_whole`, that is, wholly new or gone."""
     old, new = difference.old, difference.new
     lead = f'<span class="dt-note">{escape(difference.column)}:</span> ' * bool(difference.column)
     if is_whole:

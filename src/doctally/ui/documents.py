@@ -130,7 +130,7 @@ def _show_outline(document: Document) -> None:
 
 
 def _top_levels(headings: Sequence[int], blocks: Sequence[Block]) -> list[int]:
-    """As many whole levels as fit, or else the start of the first."""
+    """Keep as many whole levels of headings as fit the outline, or else the start of the first level."""
     for depth in range(9, 0, -1):
         kept = [position for position in headings if blocks[position].level <= depth]
         if len(kept) <= MAX_HEADINGS:

@@ -56,9 +56,9 @@ class _View:
         return self.listing.items[self.at]
 
     def cited_in(self, document: str) -> list[tuple[Item, Citation]]:
-        """Of a count, all items are marked, so that a missed one is seen."""
+        """Return what to mark in a document. For a count that is every item, so that a missed one stands out."""
         items = self.listing.items if self.listing.table else [self.item]
-        return [(item, own) for item in items for own in item.evidence if own.document == document]
+        return [(item, citation) for item in items for citation in item.evidence if citation.document == document]
 
 
 def open_at(listing: Listing, at: int) -> None:
@@ -66,7 +66,7 @@ def open_at(listing: Listing, at: int) -> None:
 
 
 def follow(listing: Listing, key_prefix: str) -> None:
-    """A table that has been corrected takes its forerunner's place, so that a check goes on where it was."""
+    """Move the panel to a corrected table's items, so that checking goes on where it was."""
     view: _View | None = st.session_state.get("view")
     if view and (view.listing.table or "").startswith(key_prefix) and view.listing.items != listing.items:
         close()
@@ -75,7 +75,7 @@ def follow(listing: Listing, key_prefix: str) -> None:
 
 
 def opened_from(table: str | None) -> tuple[Sequence[Item], int] | None:
-    """The items and the position of the one that is shown, if they are that table's."""
+    """Return the items and the position of the one that is shown, if the panel was opened from this table."""
     view: _View | None = st.session_state.get("view")
     return (view.listing.items, view.at) if view and view.listing.table == table else None
 
@@ -131,7 +131,7 @@ def _step_to(listing: Listing, at: int) -> None:
 
 
 def step_button(name: str, key: str, to: int, count: int, go: Callable[[int], None], noun: str = "") -> None:
-    """`name` is "Previous" or "Next"."""
+    """Show a button for one step, whose `name` is "Previous" or "Next". It is disabled at either end."""
     options: dict[str, Any] = {
         "icon": f":material/chevron_{'right' if name == 'Next' else 'left'}:",
         "size": "medium",
@@ -162,11 +162,11 @@ def _show_page(view: _View, document: Document, citation: Citation) -> None:
         show(("line", document.name))
         zoom = 2 if st.toggle("Zoom", key="zoom") else 1
     image, shape = page_image(shared().workspace.readable_copy(document), number)
-    cited = [(item, own) for item, own in view.cited_in(citation.document) if own.page == number]
-    blocks = shared().workspace.blocks_at(document, [own.position or 0 for _, own in cited])
+    cited = [(item, source) for item, source in view.cited_in(citation.document) if source.page == number]
+    blocks = shared().workspace.blocks_at(document, [source.position or 0 for _, source in cited])
     faint = marks = ""
-    for (item, own), spot in zip(cited, places_of(cited, blocks)):
-        boxes = boxes_of(blocks[spot.block], spot.start, spot.end) if spot else own.boxes
+    for (item, source), spot in zip(cited, places_of(cited, blocks)):
+        boxes = boxes_of(blocks[spot.block], spot.start, spot.end) if spot else source.boxes
         if item is view.item:
             marks += boxes_html("mark", boxes)
         else:
@@ -186,10 +186,10 @@ def _show_section(view: _View, document: Document, citation: Citation) -> None:
         show(("line", ", ".join(filter(None, [document.name, blocks[parts[first + view.turned][-1]].part]))))
     show(("quote", "" if end else citation.quote))
     part = parts[first + view.turned]
-    cited = [(item, own) for item, own in view.cited_in(citation.document) if (own.position or 0) in part]
+    cited = [(item, source) for item, source in view.cited_in(citation.document) if (source.position or 0) in part]
     others = []
-    for (_, own), spot in zip(cited, places_of(cited, {at: blocks[at] for at in part})):
-        if spot and own is citation:
+    for (_, source), spot in zip(cited, places_of(cited, {at: blocks[at] for at in part})):
+        if spot and source is citation:
             position, start, end = spot
         elif spot:
             others.append(spot)

@@ -26,8 +26,8 @@ NAMES_CAVEAT = "Names are recognised automatically, so some may be missing or wr
 
 
 def first_kind(documents: Sequence[Document]) -> str:
-    """The first kind of name that they have any of."""
-    return next((name for name, kind in KINDS.items() if any(own.entities.get(kind) for own in documents)), "Lists")
+    """Return the first kind of name that these documents have any of."""
+    return next((name for name, kind in KINDS.items() if any(one.entities.get(kind) for one in documents)), "Lists")
 
 
 def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
@@ -39,7 +39,7 @@ def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
         return
     caveats = [] if kind in ("Lists", "Tables") else [NAMES_CAVEAT]
     st.caption(" ".join([f"{len(items):,} found. Select a row to see its pages.", *caveats]))
-    digests = {own.name: own.digest for own in corpus.documents.values()}
+    digests = {document.name: document.digest for document in corpus.documents.values()}
     key = f"found-{hash((kind, search, tables.order_of(kind), *corpus.documents))}"
     tables.show_items(evidence.Listing(tables.as_sorted(items, kind), digests, key), kind, rows_shown=12)
     with st.container(horizontal=True):
@@ -49,7 +49,10 @@ def show_findings(kind: str, scope: Sequence[str], search: str) -> None:
 
 
 def _gathered(kind: str, corpus: Corpus) -> list[Item]:
-    """Kept, as every click and letter runs the page again. A document that is read again gets another id."""
+    """Gather the findings once, as every click runs the page again.
+
+    A re-read document has a new id, and renews them.
+    """
     wanted = kind, *corpus.documents
     kept, items = st.session_state.get("gathered", (None, []))
     if kept != wanted:

@@ -52,7 +52,7 @@ class Form:
         return {name: fields.value_of(name, entries[name]) for name in changed}
 
     def store(self) -> str:
-        """Returns what to tell the user."""
+        """Save the changes, and return what to tell the user."""
         preferences.save(shared().given, **self.changes())
         return SAVED
 
@@ -72,7 +72,7 @@ class Form:
         self.save()
 
     def note(self, action: str, outcome: Any) -> None:
-        """The page may run again at any moment, so an outcome is kept until a field changes or the user leaves."""
+        """Keep an outcome until a field changes or the user leaves, since the page may run again at any moment."""
         st.session_state.outcomes[self.key, action] = self.entries, outcome
 
     def noted(self, action: str) -> Any:
@@ -84,7 +84,7 @@ class Form:
         return key
 
     def show_field(self, name: str, **options: Any) -> None:
-        """It has no help icon, at which Tab would stop on its way to the next field."""
+        """Show one setting. It gets no help icon, as Tab would stop there on its way to the next field."""
         title, default = fields.TITLES[name], Settings.model_fields[name].default
         options |= {"key": self.widget_key(name), "disabled": name in self.fixed}
         if isinstance(default, bool):
@@ -96,7 +96,7 @@ class Form:
             st.text_input(shown, live=True, autocomplete="off", placeholder=str(default), **options)
 
     def show_fields(self, *, explained: bool = False, **options: dict[str, Any]) -> None:
-        """Row by row, which is the order of Tab. `options` are by the field's name."""
+        """Show the settings in two columns, row by row, which is the order of Tab. `options` are keyed by name."""
         for at in range(0, len(self.names), 2):
             for name, cell in zip(self.names[at : at + 2], st.columns(2)):
                 with cell.container(gap="xsmall"):

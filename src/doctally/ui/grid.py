@@ -9,7 +9,7 @@ import streamlit as st
 from doctally.answer import Citation, Grid, GridCell, Item
 from doctally.text.words import shortened
 from doctally.ui import evidence
-from doctally.workspace.grids import sorted_by
+from doctally.workspace.grids import with_sorted_rows
 
 MAX_TEXT = 160  # characters; the evidence has the rest
 Actions = Callable[[str, str, Callable[[], None]], None]  # given a cell's document and column, and a way on to the next
@@ -19,7 +19,7 @@ _SCRIPT = files(__package__).joinpath("grid.js").read_text(encoding="utf-8")
 def show_grid(grid: Grid, digests: Mapping[str, str], key: str, actions: Actions | None = None) -> None:
     order_key, listing_key = f"order-{key}", f"cells-{key}"
     order = st.session_state.get(order_key, (None, False))
-    grid = sorted_by(grid, *order)
+    grid = with_sorted_rows(grid, *order)
     items = [
         _item(name, *cell) for name, row in grid.rows.items() for cell in row.items() if cell[1].state != "waiting"
     ]
@@ -51,7 +51,7 @@ def show_grid(grid: Grid, digests: Mapping[str, str], key: str, actions: Actions
 
 
 def _follow(listing: evidence.Listing, positions: Mapping[tuple[str, str], int]) -> tuple[str, str] | None:
-    """The cell that is open stays so, wherever a correction or a new order has put it."""
+    """Keep the open cell open, wherever a correction or a new order has put it. Return its address."""
     if not (opened := evidence.opened_from(listing.table)):
         return None
     items, at = opened
@@ -64,7 +64,7 @@ def _follow(listing: evidence.Listing, positions: Mapping[tuple[str, str], int])
 
 
 def _item(document: str, column: str, cell: GridCell) -> Item:
-    """Where nothing was found, the document opens at its start."""
+    """Make the evidence panel's item for a cell. If nothing was found, the document opens at its start."""
     title = f"{column.rstrip(':')}{'' if column.endswith('?') else ':'} {cell.text or 'not found'}"
     source = cell.evidence or Citation(document, 1, "")
     return Item(title, fields={"column": column}, evidence=[source], correction=cell.status)

@@ -22,8 +22,8 @@ def show_form(old: Grid | None) -> None:
     choices[None, ""] = "All documents"
     if old and old.kind:
         choices[old.collection, old.kind] = f"Every {old.kind} in {old.collection or 'the library'}"
-    own = (old.collection, old.kind) if old else None
-    first = list(choices).index(own) if own in choices else 0
+    present = (old.collection, old.kind) if old else None
+    first = list(choices).index(present) if present in choices else 0
     collection, kind = st.selectbox("A row for each of", list(choices), first, choices.__getitem__)
     with st.spinner("Reading their labels"):
         suggested = workspace.tables.suggest(collection, kind)

@@ -53,7 +53,7 @@ def show_page(documents: Sequence[Document]) -> None:
 
 
 def _chosen(names: Sequence[str]) -> str:
-    """The address names it, so that a reload finds it again."""
+    """Show the choice of table, and return its name. That is kept in the URL, so that a reload finds it again."""
     wanted = st.session_state.get("table") or st.query_params.get("table")
     st.session_state.table_box = wanted if wanted in names else names[0]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=520):
@@ -78,7 +78,7 @@ def _show_actions(grid: Grid) -> None:
 
 
 def _show_filling(grid: Grid, job: Job | None, is_filling: bool) -> None:
-    """A table that is opened is filled once, as a language model may have been set up since."""
+    """Show how the filling goes. An opened table is filled once, as a language model may have been set up since."""
     filler, seen = shared().filler, (grid.name, shared().workspace.settings.llm)
     is_waiting = any(cell.state == "waiting" for cell in grid.cells)
     has_stopped = job and job.state in ("failed", "cancelled")
@@ -104,7 +104,7 @@ def _show_filling(grid: Grid, job: Job | None, is_filling: bool) -> None:
 
 
 def _show_progress(job: Job, drawn_fraction: float, drawn_at: float) -> None:
-    """Now and then the page runs again, for the rows that are done."""
+    """Show the progress, and now and then run the page again to show the rows that are done."""
     if job.fraction != drawn_fraction and time.monotonic() > drawn_at + REDRAW and "dialog" not in st.session_state:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -27,7 +27,7 @@ document.addEventListener("click", window.closeSidebar, true);"""
 
 
 def current() -> Chat | None:
-    """The address names it, so that a reload finds it again."""
+    """Return the open chat. Its id is kept in the URL, so that a reload finds it again."""
     wanted = st.query_params.get("chat") or st.session_state.get("chat")
     chat = shared().chats.find(wanted) if wanted else None
     if wanted != st.session_state.get("chat"):
@@ -43,7 +43,7 @@ def current() -> Chat | None:
 
 
 def switch_to(chat: str | None, turn: int | None = None) -> None:
-    """At that turn, or at its end."""
+    """Open a chat at a turn, or else at its end."""
     if chat and chat != st.session_state.get("chat"):
         st.session_state.update(scope=collections.choices_for(shared().chats.scope(chat)), scope_digests={})
     st.session_state.update(left=st.session_state.get("chat"), chat=chat, notice="")
@@ -52,7 +52,7 @@ def switch_to(chat: str | None, turn: int | None = None) -> None:
 
 
 def go_to(until: int | None, opened: int | None = None) -> None:
-    """To the page of the chat that ends with the turn `until`."""
+    """Show the page of the chat that ends with the turn `until`."""
     evidence.close()
     st.session_state.place = until, opened
 
@@ -63,7 +63,7 @@ def place() -> tuple[int | None, int | None]:
 
 
 def note_deleted(consequence: str) -> None:
-    """Of the chat that this session has just had to leave."""
+    """Tell the user that the chat which they have just had to leave was deleted."""
     known: Chat | None = st.session_state.get("titled")
     name = f"The chat “{known.title}”" if known and known.id == st.session_state.left else "That chat"
     st.session_state.notice = f"{name} has been deleted, by somebody else or in another tab. {consequence}"
@@ -150,7 +150,7 @@ def _choose(chat: str | None, turn: int | None = None) -> None:
 
 
 def _found(search: str) -> list[Match]:
-    """Kept until a chat changes, as a search reads every turn and each click runs the page again."""
+    """Search the chats. The result is kept until a chat changes, as each click would read every turn again."""
     wanted = search, shared().chats.revision
     if st.session_state.get("searched") != wanted:
         st.session_state.update(matches=shared().chats.search(search), searched=wanted)

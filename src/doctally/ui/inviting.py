@@ -7,7 +7,7 @@ import streamlit as st
 from doctally.answer import Answer
 from doctally.store.chats import Turn
 from doctally.ui.shared import shared
-from doctally.ui.text import show
+from doctally.ui.text import show, show_link_button
 from doctally.workspace import invitation
 
 
@@ -22,15 +22,14 @@ def show_for_answer(chat: str, turn: Turn, answer: Answer) -> None:
     if not shared().workspace.settings.llm:
         _show_with_link(invitation.AFTER_A_DOUBT, f"invitation-{turn.id}")
         return
-    st.button(
+    show_link_button(
         "Ask again with the language model",
         f"source-model-{turn.id}",
-        on_click=shared().chats.ask_again,
-        args=(chat, replace(turn, reading=None, plan=None)),
-        disabled=turn.id in shared().chats.running(),
-        type="tertiary",
-        icon=":material/refresh:",
-        size="small",
+        "refresh",
+        shared().chats.ask_again,
+        chat,
+        replace(turn, reading=None, plan=None),
+        disabled=shared().chats.is_running(turn),
     )
 
 

@@ -41,7 +41,7 @@ def show_list(server: Endpoint, choose: Choose) -> None:
 
 
 def show_download(server: Endpoint | None, choose: Choose) -> None:
-    """One that is running stays in view, whatever the form shows by then."""
+    """Offer to download a model into Ollama. A running download stays in view, whatever the form shows by then."""
     job = shared().download
     if job and job.is_busy:
         watching([job], partial(_show_progress, job))

@@ -57,24 +57,24 @@ class ModelForm(Form):
         return SAVED
 
     def _compare_with(self, stored: Settings) -> None:
-        """The user now knows of the other choice, so that the next Save replaces it."""
+        """Take another user's choice as the starting point, so that the next Save replaces it knowingly."""
         entries = self.entries_of(stored)
         self.filled.update({name: entries[name] for name in ("provider", "llm", "llm_url")})
 
     def change_provider(self) -> None:
-        """One provider's name, server and key mean nothing to another."""
+        """Clear the model's name, server and key, since those of one provider mean nothing to another."""
         is_back = self.entries["provider"] == self.filled["provider"]
         for name in preferences.CONNECTION - self.fixed:
             st.session_state[f"setting-{name}"] = self.filled[name] if is_back else ""
 
     def chosen(self, **overrides: Entry) -> Settings:
-        """With the server that is shown, even if somebody has saved another meanwhile."""
+        """Return the settings as the form shows them, even if somebody has saved another server meanwhile."""
         entries = self.entries | overrides
         shown = {"llm": _llm_in(entries), "llm_url": fields.value_of("llm_url", entries["llm_url"])}
         return preferences.preview(shared().given, **self.changes() | shown)
 
     def server(self) -> Endpoint:
-        """The one that is shown, with its own key. It needs no model's name yet."""
+        """Return the server that the form shows, with its key. This works before a model is named."""
         return endpoint_of(self.chosen(llm="any"))
 
     def choose(self, model: str) -> None:
@@ -181,5 +181,5 @@ def _show_privacy(form: ModelForm) -> None:
 
 
 def _asked_lately(endpoint: Endpoint) -> Endpoint:
-    """An endpoint remembers what its server said, so one is kept for this visit to the page."""
+    """Reuse one endpoint for this visit to the page, as it remembers what its server said."""
     return st.session_state.outcomes.setdefault(endpoint, endpoint)

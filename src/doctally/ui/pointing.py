@@ -18,7 +18,7 @@ from doctally.ui import dialogs, evidence
 from doctally.ui.section import picture_html
 from doctally.ui.shared import shared
 from doctally.ui.targets import Targets, leaf_links, marked_list
-from doctally.ui.text import label, show, show_headline
+from doctally.ui.text import label, show, show_headline, show_link_button
 from doctally.workspace import pointed
 from doctally.workspace.pages import Leaf, leaves_of, matches_in, page_image
 from doctally.workspace.pointing import Pointing
@@ -33,7 +33,7 @@ _CLICKABLE = ("pointing-targets", "pointing-matches", "pointing-marked")
 
 @dataclass
 class _View:
-    """It outlasts the dialog, so that closing that loses no marks."""
+    """The state of the dialog. It outlasts the dialog, so that closing that loses no marks."""
 
     turn: Turn
     answer: Answer
@@ -54,10 +54,10 @@ class _View:
         return f"{self.digest} {self.at}"
 
     def open(self, digest: str) -> None:
-        """At its first mark, or else where the answer cites it."""
+        """Open a document at its first mark, or else where the answer cites it."""
         blocks = self.pointing.opened(digest).tree.blocks
         self.digest, self.leaves[digest] = digest, leaves_of(self.pointing.documents[digest], blocks)
-        cited = [own.position for own in self.answer.citations if own.document == self.document.name]
+        cited = [citation.position for citation in self.answer.citations if citation.document == self.document.name]
         first = next(iter([*(spot.block for spot in self.pointing.marked().get(digest, {})), *cited]), 0)
         self.at = next((at for at, leaf in enumerate(self.leaves[digest]) if first in leaf.positions), 0)
 
@@ -75,7 +75,7 @@ def show_button(chat: str, turn: Turn) -> None:
 
 
 def show_sets(document: Document) -> None:
-    """For the Documents page."""
+    """List the sets that were pointed at in a document, for the Documents page."""
     workspace = shared().workspace
     if made := pointed.made_in(workspace, document):
         with st.expander(f"{plural(len(made), 'set')} that you pointed at", type="compact"):
@@ -142,7 +142,7 @@ def _follow_clicks(view: _View) -> None:
 
 
 def _show_tools(view: _View) -> tuple[str, str]:
-    """How the page is to be shown, and what is searched for."""
+    """Show the toolbar. Return how the page is to be shown, and what is searched for."""
     documents, leaves, state = view.pointing.documents, view.leaves[view.digest], st.session_state
     blocks = view.pointing.opened(view.digest).tree.blocks
 
@@ -255,8 +255,7 @@ def _show_other_ways(view: _View, marked: dict[str, dict[Spot, str]]) -> None:
     pointing, count = view.pointing, view.pointing.count()
 
     def offer(key: str, name: str, icon: str, action: Callable[..., None], *args: Any) -> None:
-        options: dict[str, Any] = {"type": "tertiary", "size": "small", "icon": f":material/{icon}:"}
-        st.button(name, f"source-pointing-{key}", on_click=view.attempt, args=(action, *args), **options)
+        show_link_button(name, f"source-pointing-{key}", icon, view.attempt, action, *args)
 
     def start_from_the_answer() -> None:
         pointing.start_from(*pointed.counted_in(shared().workspace, view.answer, pointing))

@@ -62,6 +62,6 @@ def _answer_all(answer: Callable[[Entry], None], entries: Sequence[Entry]) -> No
 
 
 def _size(entry: Entry) -> str:
-    """It tells two files of one name apart."""
+    """Give the file's size, which tells two files of one name apart."""
     assert entry.upload
     return f"The new file has {plural(entry.upload.size, 'byte')}."

@@ -20,7 +20,7 @@ def picture_html(image: bytes, shape: float, number: int, over: str = "", zoom: 
 
 
 def boxes_html(tag: str, boxes: Iterable[Sequence[float]]) -> str:
-    """`tag` is an element's name and attributes."""
+    """Write an element for each box. `tag` is the element's name and attributes."""
     return "".join(
         f'<{tag} style="left:{left - MARGIN:.2%};top:{top - MARGIN:.2%};'
         f'width:{right - left + 2 * MARGIN:.2%};height:{bottom - top + 2 * MARGIN:.2%}"></{tag.split()[0]}>'
@@ -31,7 +31,7 @@ def boxes_html(tag: str, boxes: Iterable[Sequence[float]]) -> str:
 def section_html(
     blocks: Sequence[Block], section: range, cited: int, start: int, end: int, others: Sequence[Spot] = ()
 ) -> str:
-    """With `text[start:end]` of the cited block marked, and the other counted things more faintly."""
+    """Write a section with `text[start:end]` of the cited block marked, and the other counted things more faintly."""
 
     def write(part: Spot) -> str:
         faint = [(one.start, one.end, 'span class="dt-also"') for one in others if one.block == part.block]
@@ -41,7 +41,7 @@ def section_html(
 
 
 def tagged(text: str, part: Spot, stretches: Iterable[Stretch]) -> str:
-    """A part of the text. Where stretches overlap, the one that starts first has its way."""
+    """Write a part of a text with its stretches in tags. Of two that overlap, the one that starts first wins."""
     html, done = "", part.start
     for start, end, tag in sorted(stretches, key=lambda stretch: stretch[0]):
         if (start := max(start, done)) < (end := min(end, part.end)):
@@ -73,7 +73,7 @@ def _line(blocks: Sequence[Block], position: int, write: Writer) -> str:
 
 
 def _table(blocks: Sequence[Block], table: int, positions: Iterable[int], write: Writer, cited: int | None) -> str:
-    """It has its header even where the section starts in its middle."""
+    """Write a table. It gets its header even where the section starts in its middle."""
     header = _row(blocks[table], table, write, cited) if any(blocks[table].cells) else ""
     rows = "".join(_row(blocks[at], at, write, cited) for at in positions if at != table)
     return f"<table><thead>{header}</thead><tbody>{rows}</tbody></table>"

@@ -11,28 +11,28 @@ from doctally.ui import evidence
 from doctally.workspace import exports, sheets
 from doctally.workspace.columns import Cell, is_long
 from doctally.workspace.sheets import Sheet
-from doctally.workspace.sorting import sorted_by
+from doctally.workspace.sorting import sorted_items
 
 ROW_HEIGHT = 35  # pixels
 _DROP = " Drop"  # no label of a document's starts with a space
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def show_sheet(sheet: Sheet, rows_shown: int = 8, looks: Mapping[str, Any] = {}, **options: Any) -> None:
-    """`looks` are the configurations of the columns that do not have the usual one."""
+def show_sheet(sheet: Sheet, rows_shown: int = 8, configs: Mapping[str, Any] = {}, **options: Any) -> None:
+    """`configs` replace the usual configuration of some columns."""
     columns = {name: sheet.column(name) for name in sheet.columns}
     st.dataframe(
         columns,
         hide_index=True,
         height="content" if len(sheet.rows) <= rows_shown else int((rows_shown + 1.5) * ROW_HEIGHT),
-        column_config={name: _config(name, cells) for name, cells in columns.items()} | {**looks},
+        column_config={name: _config(name, cells) for name, cells in columns.items()} | {**configs},
         placeholder="",
         **options,
     )
 
 
 def order_of(table: str) -> tuple[str, bool] | None:
-    """The header that the user clicked in the table of this name, and whether it goes downwards.
+    """Return the header that the user clicked in this table, and whether the order is descending.
 
     It belongs in the table's key, as only a new table lets the same header be clicked again.
     """
@@ -41,13 +41,16 @@ def order_of(table: str) -> tuple[str, bool] | None:
 
 def as_sorted(items: Sequence[Item], table: str) -> list[Item]:
     order = order_of(table)
-    return sorted_by(items, *order) if order else list(items)
+    return sorted_items(items, *order) if order else list(items)
 
 
 def show_items(
     listing: evidence.Listing, table: str, rows_shown: int = 8, drop: Callable[[Item], None] | None = None
 ) -> None:
-    """Its items are `as_sorted`. The browser would sort by itself, and not tell the order for stepping through them."""
+    """Show items that `as_sorted` has put in order.
+
+    The browser could sort them itself, but would not tell the order, which stepping through the evidence needs.
+    """
     key, order = listing.table, order_of(table)
     assert key
 
@@ -60,12 +63,12 @@ def show_items(
             if column != _DROP and not selection["columns"]:
                 evidence.open_at(listing, row)
 
-    sheet, looks = sheets.of_items(listing.items), {}
+    sheet, configs = sheets.of_items(listing.items), {}
     if order and order[0] in sheet.columns:
-        looks[order[0]] = _config(order[0], sheet.column(order[0])) | {"label": f"{'↑↓'[order[1]]} {order[0]}"}
+        configs[order[0]] = _config(order[0], sheet.column(order[0])) | {"label": f"{'↑↓'[order[1]]} {order[0]}"}
     if drop:
         sheet = Sheet([_DROP, *sheet.columns], [["✕", *row] for row in sheet.rows])
-        looks[_DROP] = st.column_config.ButtonColumn(
+        configs[_DROP] = st.column_config.ButtonColumn(
             "",
             width=36,
             pinned=True,
@@ -73,11 +76,11 @@ def show_items(
             key=f"drop-{key}",
             on_click=lambda: drop(listing.items[st.session_state[f"drop-{key}"].row]),
         )
-    show_sheet(sheet, rows_shown, looks, key=key, on_select=select, selection_mode=["single-cell", "single-column"])
+    show_sheet(sheet, rows_shown, configs, key=key, on_select=select, selection_mode=["single-cell", "single-column"])
 
 
 def show_exports(title: str, build: Callable[[], dict[str, Sheet]], key: str) -> None:
-    """The CSV file has the first of the sheets. Neither file is made before it is asked for."""
+    """Show the download buttons. The CSV file has only the first sheet, and no file is made before its click."""
     kinds = {
         "CSV": ("text/csv", lambda: exports.as_csv(next(iter(build().values())))),
         "XLSX": (_XLSX, lambda: exports.as_xlsx(build())),

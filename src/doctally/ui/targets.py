@@ -70,7 +70,7 @@ class Targets:
 
 
 def _boxed(tag: str, boxes: Sequence[Box]) -> str:
-    """A further box of the same thing can be clicked, but is no further stop for the keyboard."""
+    """Write the boxes of one thing. All can be clicked, but only the first is a stop for the keyboard."""
     return boxes_html(tag, boxes[:1]) + boxes_html(tag.replace('role="checkbox"', 'aria-hidden="true"', 1), boxes[1:])
 
 
@@ -80,7 +80,7 @@ def leaf_links(lead: str, leaves: Mapping[int, Leaf]) -> str:
 
 
 def marked_list(leaves: Sequence[Leaf], marked: Mapping[Spot, str], shown: int) -> str:
-    """Each page that has marks, with their number and names."""
+    """List each page that has marks, with their number and names."""
     leaf_of = {position: at for at, leaf in enumerate(leaves) for position in leaf.positions}
     by_leaf: dict[int, list[str]] = defaultdict(list)
     for spot, name in marked.items():

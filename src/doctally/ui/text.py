@@ -1,9 +1,9 @@
 """Show text from users and documents as it is. Markdown would turn it into images, links and formulas."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from html import escape
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -23,7 +23,7 @@ def show(*parts: tuple[Look, str | None]) -> None:
 
 
 def show_warning(message: str) -> None:
-    """In one line, which unfolds to the rest."""
+    """Show a warning in one line, which unfolds to the rest."""
     gist, details = gist_of(_for_the_page(message))
     more = ' class="dt-more"' * bool(details)
     st.html(f'<details class="dt dt-warning"><summary{more}>{escape(gist)}</summary>{escape(details)}</details>')
@@ -49,17 +49,24 @@ def show_link(url: str) -> None:
     st.html(f'<a class="dt dt-note" href="{escape(url)}" target="_blank" rel="noopener noreferrer">{escape(url)}</a>')
 
 
+def show_link_button(name: str, key: str, icon: str, action: Callable[..., None], *args: Any, **options: Any) -> None:
+    """Show a small button without a frame. A click calls `action` with `args`."""
+    st.button(
+        name, key, on_click=action, args=args, icon=f":material/{icon}:", type="tertiary", size="small", **options
+    )
+
+
 def run_script(code: str, when: Hashable) -> None:
-    """The app's own code, once for each value of `when`. No text of a document's ever stands beside it."""
+    """Run the app's own JavaScript, once for each value of `when`. Never pass it any text of a document."""
     st.html(f"<script>/* {hash(when)} */ setTimeout(() => {{ {code} }}, 100)</script>", unsafe_allow_javascript=True)
 
 
 def label(text: str, aside: str = "") -> str:
-    """For a widget's label, which is always Markdown. `aside` follows in grey."""
+    """Escape text for a widget's label, which is always Markdown. `aside` follows in grey."""
     return f"{_literal(text)} :gray[· {_literal(aside)}]" if aside else _literal(text)
 
 
 def _literal(text: str) -> str:
-    """Emoji, arrows and bare addresses are found after escapes are undone, so an invisible joiner takes those apart."""
+    """Escape Markdown. Emoji, arrows and bare URLs are found even so, and are split by an invisible character."""
     parted = re.sub(r"[:@]|www(?=\.)|[-<>~](?=[->=])", rf"\g<0>{_JOINER}", " ".join(text.split()), flags=re.IGNORECASE)
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", parted)

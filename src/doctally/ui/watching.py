@@ -8,7 +8,10 @@ from doctally.workspace.jobs import Job
 
 
 def watching(busy: Sequence[Job], draw: Callable[[], None], every: float = 1) -> None:
-    """`busy` are the jobs that had not ended when the page read its data. When one has, the whole page runs again."""
+    """Redraw a part of the page while jobs run, and run the whole page again when one of them ends.
+
+    `busy` are the jobs that had not ended when the page read its data.
+    """
     is_first = True
 
     def poll() -> None:

@@ -36,7 +36,7 @@ class Changes:
 
 
 def changes_since(turn: Turn, workspace: Workspace, documents: Sequence[Document]) -> Changes:
-    """To the documents that it was asked of by name or that its answer cites, and to its corrections."""
+    """Find what has changed about a turn's corrections, and about the documents that it names or cites."""
     if not turn.answer:
         return Changes()
     names = {citation.document for citation in turn.answer.citations}.union(turn.documents or [])
@@ -60,7 +60,7 @@ def has_newer_version(name: str, digests: Mapping[str, str], documents: Sequence
 
 
 def for_newer_versions(turn: Turn) -> Turn:
-    """The turn to ask again. Its chosen reading and its changed plan name sets of the old version."""
+    """Return a turn without its chosen reading and changed plan, which name sets of the old version."""
     assert turn.answer
     trace = turn.answer.trace.copy()
     trace.pop("changed_plan", None)
@@ -68,14 +68,14 @@ def for_newer_versions(turn: Turn) -> Turn:
 
 
 def _counts_items(answer: Answer) -> bool:
-    """Mentions of a phrase are no items."""
+    """Whether an answer has items to correct. The mentions of a phrase are no items."""
     if not answer.plan:
         return "set" in answer.trace  # in a chat that an earlier version saved
     return not any(source.phrase for source in plan_from(answer.plan).sets)
 
 
 def later_warnings(workspace: Workspace, turn: Turn) -> list[str]:
-    """What the page says of a saved answer beyond its own warnings, for an export to say too."""
+    """Return what the page says about a saved answer beyond its own warnings, so that an export says it too."""
     changes = changes_since(turn, workspace, workspace.documents())
     failure = turn.error and f"Asking it again failed: {turn.error}"
     messages = failure, changes.removal, changes.replacement, OUTDATED * changes.is_outdated
@@ -83,7 +83,7 @@ def later_warnings(workspace: Workspace, turn: Turn) -> list[str]:
 
 
 def new_names(digests: Mapping[str, str], documents: Sequence[Document]) -> dict[str, str]:
-    """By their old names, of the documents that have been renamed."""
+    """Map the old name of each renamed document to its new one."""
     names = {document.digest: document.name for document in documents}
     return {old: names[digest] for old, digest in digests.items() if names.get(digest, old) != old}
 

@@ -52,7 +52,7 @@ class Chats:
             return chats.find(db, chat)
 
     def search(self, text: str) -> list[Match]:
-        """The chats that have all its words in their title or in one turn."""
+        """Find the chats that have all the words in their title or in one turn."""
 
         def has_words(searched: str) -> bool:
             return all(map(searched.casefold().__contains__, text.casefold().split()))
@@ -71,7 +71,10 @@ class Chats:
             return [chats.turn(db, number) for number in chats.turn_ids(db, chat)]
 
     def page(self, chat: str, until: int | None = None, opened: int | None = None) -> Page:
-        """It ends with the turn `until`, or the chat's last. That one is whole, as is `opened` or the one before."""
+        """Return the page that ends with the turn `until`, or with the last.
+
+        That turn is loaded whole, and so is the `opened` one, or else the one before it. The rest are previews.
+        """
         with self._reading() as db:
             ids = chats.turn_ids(db, chat)
             end = ids.index(until) + 1 if until in ids else len(ids)
@@ -84,7 +87,7 @@ class Chats:
         return Page(turns, ids[:start], ids[end:])
 
     def scope(self, chat: str) -> list[str]:
-        """The documents that were selected for its last question, as they are called now."""
+        """Return the documents that were selected for a chat's last question, as they are called now."""
         with self._reading() as db:
             last = [chats.turn(db, number) for number in chats.turn_ids(db, chat)[-1:]]
         return (_selected(last[0], self._workspace.documents()) or []) if last else []
@@ -102,11 +105,17 @@ class Chats:
             self.stop(turn)
 
     def running(self) -> dict[int, Job]:
-        """Call it before reading turns: a job that is gone by then has stored its answer."""
+        """Return the jobs by turn.
+
+        Call this before reading turns, as a job that is gone by then has stored its answer.
+        """
         return {turn: job for turn, job in self._jobs.copy().items() if job.is_busy and not job.is_unwanted}
 
+    def is_running(self, turn: Turn) -> bool:
+        return turn.id in self.running()
+
     def ask(self, chat: str | None, question: str, documents: list[str] | None) -> str:
-        """The id of the chat, which is a new one where none is given or it has been deleted."""
+        """Start on a question, and return its chat's id. A new chat begins if none is given, or it has been deleted."""
         digests = {
             document.name: document.digest
             for document in self._workspace.documents()
@@ -118,7 +127,7 @@ class Chats:
         return chat
 
     def ask_again(self, chat: str, turn: Turn, scan: bool = False, web: bool = False) -> None:
-        """A turn that has an answer is asked as it was understood then."""
+        """Answer a turn in the background. One that has an answer already is asked as it was understood then."""
         running = self.running()
         if turn.id in running:
             running[turn.id].cancel()
@@ -131,15 +140,15 @@ class Chats:
             )
 
     def steer(self, chat: str, turn: Turn, plan: Plan) -> None:
-        """The turn's answer becomes this plan's, which also answers its question in its documents from now on."""
+        """Answer a turn by this plan, which from now on also answers its question in these documents."""
         self.ask_again(chat, replace(turn, plan=plan.to_dict(), reading=None))
 
     def pick(self, chat: str, turn: Turn, reading: str) -> None:
-        """The same for one of the readings that its answer offers."""
+        """Answer a turn by one of the readings that it offers, which is remembered as a plan is."""
         self.ask_again(chat, replace(turn, plan=None, reading=reading))
 
     def undo(self, chat: str, turn: Turn, correction: int) -> None:
-        """Without a plan or a pick of the user's, the turn has Doctally's own reading again."""
+        """Delete a correction, and ask again. If it was the user's plan or pick, Doctally's own reading returns."""
         with self._writing() as db:
             made = corrections.of_documents(db, turn.digests.values())
             corrections.delete(db, correction)
@@ -151,7 +160,7 @@ class Chats:
         self.ask_again(chat, turn)
 
     def wait_briefly(self, turn: int) -> None:
-        """Most counts are done at once. The page then shows the new one, and no flash of progress before it."""
+        """Wait a moment for an answer. Most counts are done at once, and then show without a flash of progress."""
         if job := self._jobs.get(turn):
             job.wait(BRIEFLY)
 
@@ -194,7 +203,7 @@ class Chats:
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
-        """One snapshot, from which no turn is deleted between two queries."""
+        """Read from one snapshot, so that no turn is deleted between two queries."""
         with self._workspace.transaction() as db:
             db.execute("BEGIN")
             yield db

@@ -11,7 +11,7 @@ from doctally.tally import plan as built_in
 from doctally.text.values import entries_of, is_blank
 from doctally.text.words import fold
 from doctally.workspace.editing import tests_of
-from doctally.workspace.sorting import place_of
+from doctally.workspace.sorting import sort_key_of
 
 Kind = Literal["text", "amount", "date"]
 MAX_CATEGORIES = 12
@@ -83,33 +83,33 @@ class Column:
 
     @property
     def relations(self) -> list[Relation]:
-        """The likeliest first."""
+        """The tests that suit this column, the likeliest first."""
         ops = ["is"] * self.is_a_category + _OPS.get(self.key, _OPS[self.kind]).split()
         return [relation for op in dict.fromkeys(ops) for relation in RELATIONS if relation.op == op]
 
 
 def columns_of(plan: Plan, sheets: Sequence[Sheet]) -> list[Column]:
-    """Their own, those built in that tell their records apart, and any other that the plan uses."""
-    own: dict[str, Kind] = {}
+    """List the sets' own columns, the built-in ones that tell their records apart, and any that the plan uses."""
+    kinds: dict[str, Kind] = {}
     for sheet in sheets:
         in_the_plan = {label: column for column, label in sheet.renamed.items()}
         for label, style in sheet.set.columns.items():
-            own.setdefault(in_the_plan.get(label, label), _kind_of(style.kind))
-    further = [built_in.NAME] * all(sheet.set.label not in own for sheet in sheets)
+            kinds.setdefault(in_the_plan.get(label, label), _kind_of(style.kind))
+    further = [built_in.NAME] * all(sheet.set.label not in kinds for sheet in sheets)
     further += [key for key in (built_in.SECTION, built_in.DOCUMENT) if len(set(_sampled(key, sheets))) > 1]
     further += [built_in.TEXT]
     further += [
-        key for key in (built_in.AMOUNT, built_in.DATE) if _KINDS[key] not in own.values() and _sampled(key, sheets)
+        key for key in (built_in.AMOUNT, built_in.DATE) if _KINDS[key] not in kinds.values() and _sampled(key, sheets)
     ]
     further += [built_in.PAGE] * (len(set(_sampled(built_in.PAGE, sheets))) > 1)
     tested = (condition.column for condition in conditions_in(tuple(tests_of(plan))))
     used = filter(None, [*tested, plan.name, plan.group_by, plan.measured, plan.order_by, *plan.show])
-    keys = dict.fromkeys([*own, *further, *used])
-    return [Column(key, own.get(key) or _KINDS.get(key, "text"), _is_a_category(key, sheets)) for key in keys]
+    keys = dict.fromkeys([*kinds, *further, *used])
+    return [Column(key, kinds.get(key) or _KINDS.get(key, "text"), _is_a_category(key, sheets)) for key in keys]
 
 
 def likeliest(columns: Sequence[Column], question: str) -> Column:
-    """For a new condition: one that the question names, or else one with a few values to pick from."""
+    """Pick the column for a new condition: one that the question names, or else one with a few values."""
     return min(
         columns,
         key=lambda one: (
@@ -121,7 +121,7 @@ def likeliest(columns: Sequence[Column], question: str) -> Column:
 
 
 def values_of(column: Column, plan: Plan, corpus: Corpus) -> dict[str, int]:
-    """With the number of the plan's items that have each. The commonest come first, but figures go by their value."""
+    """Count the plan's items for each value of a column. Texts go by frequency, and amounts and dates by value."""
     rows = run(plan.changed(group_by=None, per=None, compute=None, order_by=None, limit=None), corpus).rows
     counts, spellings, homes = Counter[str](), dict[str, str](), dict[str, Entry]()
     for row in rows:
@@ -135,14 +135,14 @@ def values_of(column: Column, plan: Plan, corpus: Corpus) -> dict[str, int]:
         return dict(counts.most_common())
     return {
         text: counts[text]
-        for text in sorted(counts, key=lambda text: place_of(homes[text].value(column.key), column.kind == "date"))
+        for text in sorted(counts, key=lambda text: sort_key_of(homes[text].value(column.key), column.kind == "date"))
     }
 
 
 def condition_on(
     column: Column, relation: Relation, values: Sequence[str], other: str | None = None
 ) -> Condition | None:
-    """None while it lacks a value."""
+    """Build a condition, or return None as long as it lacks a value."""
     given: dict[str, object] = {"column": column.key, "op": relation.op, "negated": relation.negated}
     values = [value.strip() for value in values if value.strip()]
     if relation.op == "filled":

@@ -15,7 +15,7 @@ _BLANKS = ("", "-", "–", "—")
 
 
 def typed(label: str, cells: Sequence[Cell]) -> tuple[str, list[Cell]]:
-    """The unit of a column of amounts moves to its label."""
+    """Convert a column to numbers or dates if it can be. The unit of a column of amounts moves to its label."""
     texts = {cell for cell in cells if isinstance(cell, str) and cell.strip() not in _BLANKS}
     if not texts or is_long(texts):
         return label, list(cells)
@@ -35,7 +35,7 @@ def with_unit(label: str, unit: str) -> str:
 
 
 def _names_unit(label: str, unit: str) -> bool:
-    """By its sign, code or name: "Fee ($)", "Fee (USD)" and "Fee (CAD)" all say what "$" does."""
+    """Whether a label gives the unit already: "Fee ($)", "Fee (USD)" and "Fee (CAD)" all say what "$" does."""
     words = re.findall(r"[^\W\d_]+", label)
     if unit in (words if unit.isalpha() else label):
         return True
@@ -45,7 +45,7 @@ def _names_unit(label: str, unit: str) -> bool:
 
 
 def _as_numbers(texts: set[str], style: Style) -> tuple[dict[str, Cell], str]:
-    """All of them and their one unit, or none."""
+    """Convert all the texts to numbers and return their common unit, or else convert none."""
     amounts = {text: amount for text in texts if _is_a_figure(text) and (amount := value_of(text, style).amount)}
     units = {amount.unit for amount in amounts.values()} - {""}
     if (
@@ -56,25 +56,25 @@ def _as_numbers(texts: set[str], style: Style) -> tuple[dict[str, Cell], str]:
     ):
         return {}, ""
     numbers: dict[str, Cell] = {
-        text: int(own.value) if own.value % 1 == 0 else float(own.value) for text, own in amounts.items()
+        text: int(one.value) if one.value % 1 == 0 else float(one.value) for text, one in amounts.items()
     }
     return numbers, next(iter(units), "")
 
 
 def _as_days(texts: set[str], style: Style) -> dict[str, Cell]:
-    """All of them, or none."""
+    """Convert all the texts to dates, or else none."""
     days: dict[str, Cell] = {text: _day(text.strip(), style) for text in texts}
     return days if all(days.values()) else {}
 
 
 def _are_clauses(texts: set[str]) -> bool:
-    """As 1.2 and 1.10 are."""
+    """Whether these are numbers of clauses, such as 1.2 and 1.10, which must not become decimals."""
     decimals = [found[1] for text in texts if (found := re.fullmatch(r"\d+\.(\d+)", text))]
-    return len({len(own) for own in decimals}) > 1 and any(own[1:].endswith("0") for own in decimals)
+    return len({len(digits) for digits in decimals}) > 1 and any(digits[1:].endswith("0") for digits in decimals)
 
 
 def _is_a_figure(text: str) -> bool:
-    """And nothing else. Not a code or telephone number ("007", "555 123"), or a length ("5 m")."""
+    """Whether a text is just a figure. Codes ("007"), telephone numbers ("555 123") and lengths ("5 m") are not."""
     figure = next(find_figures(text := text.strip()), None)
     if not figure or (figure.start, figure.end) != (0, len(text)) or re.match(r"0\d", figure.digits):
         return False
@@ -83,7 +83,7 @@ def _is_a_figure(text: str) -> bool:
 
 
 def _day(text: str, style: Style) -> date | None:
-    """Only a whole cell that gives the very day, and never "1.2.26", which may be a clause."""
+    """Read a cell that is exactly one day. "1.2.26" is never taken for one, as it may be a clause."""
     period = value_of(text, style).period
     spans = [(found.start, found.end) for found in find_dates(text)]
     is_whole = spans == [(0, len(text))] or (not spans and not re.fullmatch(r"\d\.\d\d?\.\d\d", text))

@@ -19,16 +19,16 @@ MAX_NAME = 200
 
 
 def is_outdated(workspace: Workspace, turn: Turn) -> bool:
-    """Whether corrections to its set have been made or undone since it was counted."""
+    """Whether corrections to a turn's set have been made or undone since it was counted."""
     assert turn.answer
     counted = {turn.digests.get(name, "") for name in turn.answer.trace["filter"]}
     with workspace.transaction() as db:
         present = corrections.of_documents(db, counted)
-    followed, names = {own.id for own in turn.answer.corrections}, {item.name for item in turn.answer.items}
-    fresh = [own for own in present if own.id > turn.latest_correction and own.id not in followed]
+    followed, names = {one.id for one in turn.answer.corrections}, {item.name for item in turn.answer.items}
+    fresh = [one for one in present if one.id > turn.latest_correction and one.id not in followed]
     noun = turn.answer.plan and noun_of(plan_from(turn.answer.plan))
-    is_undone = not followed <= {own.id for own in present}
-    return is_undone or any(own.noun == noun or names.intersection(own.siblings) for own in fresh)
+    is_undone = not followed <= {one.id for one in present}
+    return is_undone or any(one.noun == noun or names.intersection(one.siblings) for one in fresh)
 
 
 def exclude(workspace: Workspace, turn: Turn, items: Sequence[Item]) -> None:
@@ -38,7 +38,7 @@ def exclude(workspace: Workspace, turn: Turn, items: Sequence[Item]) -> None:
 
 
 def merge(workspace: Workspace, turn: Turn, items: Sequence[Item]) -> None:
-    """Into the first."""
+    """Merge the items into the first of them."""
     if len(items) < 2:
         raise DoctallyError("Choose at least two items to merge.")
     first, *others = items
@@ -55,11 +55,14 @@ def rename(workspace: Workspace, turn: Turn, item: Item, name: str) -> None:
 
 
 def add(workspace: Workspace, turn: Turn, name: str, document_name: str, page: int | None) -> None:
-    """Its evidence is where the name stands. With a page, it need not be in the text: the page may be a picture."""
+    """Add a missed item, with the place of its name as evidence.
+
+    If a page is given, the name need not be in the text, as the page may be a picture.
+    """
     assert turn.answer
     name, document = _tidy(name), _document(workspace, turn, document_name)
     twins = [item for item in turn.answer.items if name_key(name) in map(name_key, (item.name, *item.aliases))]
-    if twins and (not page or any(own.page == page for item in twins for own in item.evidence)):
+    if twins and (not page or any(citation.page == page for item in twins for citation in item.evidence)):
         advice = "" if page else " For another of that name, give its page."
         raise DoctallyError(f"“{name}” is already among the items.{advice}")
     if page and not 0 < page <= (document.pages or 0):

@@ -58,7 +58,7 @@ def as_xlsx(sheets: dict[str, Sheet]) -> bytes:
 
 
 def _with_early_dates_as_text(sheet: Sheet) -> Sheet:
-    """Their whole column, so that it still sorts by date."""
+    """Write a column as text if it has a date that Excel lacks. All of it is, so that it still sorts by date."""
     early = {at for row in sheet.rows for at, cell in enumerate(row) if isinstance(cell, date) and cell < FIRST_DAY}
     rows = [[str(cell) if cell and at in early else cell for at, cell in enumerate(row)] for row in sheet.rows]
     return Sheet(sheet.columns, rows)

@@ -62,14 +62,16 @@ class Range(NamedTuple):
 
 
 def range_of(name: str) -> Range | None:
-    """None unless the setting is a number."""
+    """Return the values that a setting allows, or None if it is no number."""
     field = Settings.model_fields[name]
-    edges = [next((getattr(own, e) for own in field.metadata if hasattr(own, e)), None) for e in ("ge", "gt", "le")]
+    edges = [
+        next((getattr(limit, e) for limit in field.metadata if hasattr(limit, e)), None) for e in ("ge", "gt", "le")
+    ]
     return Range(field.annotation is not float, *edges) if field.metadata else None
 
 
 def entry_of(name: str, value: Any) -> Entry:
-    """A key never returns to the browser."""
+    """Return what a setting's field shows. A key is never sent back to the browser."""
     if isinstance(value, bool):
         return value
     if value is None or isinstance(value, SecretStr):
@@ -78,7 +80,7 @@ def entry_of(name: str, value: Any) -> Entry:
 
 
 def value_of(name: str, entry: Entry) -> Any:
-    """None, which stands for the default, if the field is empty or holds the default. Settings checks the range."""
+    """Parse what was typed. An empty field, or the default, gives None. The range is left for Settings to check."""
     value: Any = entry.strip() if isinstance(entry, str) else entry
     if value and (allowed := range_of(name)):
         digits = value.replace(",", "") if _GROUPED.fullmatch(value) else value
@@ -90,7 +92,7 @@ def value_of(name: str, entry: Entry) -> Any:
 
 
 def refusal(error: DoctallyError) -> str:
-    """Why what was typed cannot be used."""
+    """Say in the page's words why what was typed cannot be used."""
     if not (isinstance(error, SettingError) and error.name in TITLES):
         return str(error)
     title = f"“{TITLES[error.name]}”"

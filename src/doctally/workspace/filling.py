@@ -19,12 +19,15 @@ class Filler:
 
     @property
     def job(self) -> Job | None:
-        """The one that is at work, or else the last."""
+        """The job that is at work, or else the last one."""
         jobs = self._jobs
         return next((job for job in jobs if job.is_busy), jobs[-1] if jobs else None)
 
     def start(self, scan: str | None = None) -> None:
-        """`scan` names the table for which the user has agreed to a long reading by the language model."""
+        """Fill all tables.
+
+        `scan` names the one for which the user has agreed to a long reading by the language model.
+        """
         with self._lock:
             busy = [job for job in self._jobs if job.is_busy]
             is_covered = busy and busy[-1].state == "waiting" and not scan
@@ -37,7 +40,7 @@ class Filler:
                 job.cancel()
 
     def restart(self) -> None:
-        """After a change of the settings, so that a language model that was turned off gets no further text."""
+        """Start again after a change of settings, so that a language model that was turned off gets no further text."""
         if self.job and self.job.is_busy:
             self.stop()
             self.start()

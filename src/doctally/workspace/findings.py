@@ -25,12 +25,14 @@ def found(kind: Kind, corpus: Corpus) -> list[Item]:
     build = partial(_sets_of_shape, "items" if kind == "lists" else "rows")
     documents = corpus.documents.values()
     return [
-        item for own in documents for item in corpus.cache.lasting(own, kind, partial(build, corpus.catalogue(own.id)))
+        item
+        for document in documents
+        for item in corpus.cache.lasting(document, kind, partial(build, corpus.catalogue(document.id)))
     ]
 
 
 def matching(search: str, items: Sequence[Item]) -> list[Item]:
-    """Those that have every word of it."""
+    """Keep the items that have every word of the search."""
     words = fold(search).split()
 
     def has_all(item: Item) -> bool:
@@ -41,7 +43,7 @@ def matching(search: str, items: Sequence[Item]) -> list[Item]:
 
 
 def _named(kind: str, corpus: Corpus) -> list[Item]:
-    """What "List all people" gives, the most often named first."""
+    """Return what "List all people" would give for this kind, with the most often named first."""
     question = parse_tally(f"List all {kind}")
     assert question
     choices = choose(question, corpus, ignore)
@@ -54,7 +56,7 @@ def _named(kind: str, corpus: Corpus) -> list[Item]:
 
 
 def _sets_of_shape(shape: str, catalogue: Catalogue) -> list[Item]:
-    """Each list or table once: neither joined with others, nor a part of itself."""
+    """Return each list or table once, leaving out the sets that join several or are part of one."""
     sets = [one for one in catalogue.sets(catalogue.overview.sets_of_shape.get(shape, [])) if not one.profile.parts]
     whole: list[RecordSet] = []
     taken: set[int] = set()
@@ -80,9 +82,11 @@ def _as_item(one: RecordSet, shape: str, catalogue: Catalogue) -> Item:
 
 
 def _by_page(one: RecordSet, catalogue: Catalogue) -> Iterator[Citation]:
-    """One for each page, with a box around all that is on it."""
-    for _, own in groupby((catalogue.cite(record.places[0]) for record in one.records), lambda citation: citation.page):
-        citations = list(own)
+    """Cite a set once for each of its pages, with a box around all of it that is on the page."""
+    for _, on_page in groupby(
+        (catalogue.cite(record.places[0]) for record in one.records), lambda citation: citation.page
+    ):
+        citations = list(on_page)
         yield replace(citations[0], boxes=_around([box for citation in citations for box in citation.boxes]))
 
 

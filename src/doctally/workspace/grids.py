@@ -19,8 +19,8 @@ from doctally.workspace.sheets import Sheet, told_apart
 from doctally.workspace.workspace import Workspace
 
 
-def sorted_by(grid: Grid, column: str | None, descending: bool) -> Grid:
-    """By the documents' names without a column. Amounts and dates go by their value, and other cells come last."""
+def with_sorted_rows(grid: Grid, column: str | None, descending: bool) -> Grid:
+    """Sort a table by a column, or by its documents' names. Amounts and dates go by value, and other cells last."""
 
     def key(name: str) -> float | str | None:
         if column not in grid.columns:
@@ -37,7 +37,7 @@ def sorted_by(grid: Grid, column: str | None, descending: bool) -> Grid:
 
 
 def question_about(corpus: Corpus) -> str | None:
-    """A request for a table that these documents can fill by their own labels: a name, an amount and a date."""
+    """Suggest a table that these documents can fill from their own labels: a name, an amount and a date."""
     like = LikeDocuments([*map(corpus.catalogue, corpus.documents)])
     telling = [label for label in like.labels() if all(like.values(label)) and len(set(like.values(label))) > 1]
     firsts = (
@@ -52,7 +52,7 @@ def question_about(corpus: Corpus) -> str | None:
 
 
 def summary_of(grid: Grid) -> str:
-    """ "5 documents · 1 not found · 3 checked"."""
+    """Sum up a table, as in "5 documents · 1 not found · 3 checked"."""
     counts = {
         "waiting": sum(cell.state == "waiting" for cell in grid.cells),
         "not found": sum(cell.state == "not_found" for cell in grid.cells),
@@ -63,14 +63,14 @@ def summary_of(grid: Grid) -> str:
 
 
 class Source(NamedTuple):
-    """Of a table's rows: a collection, or documents that are to become one, or else the whole library."""
+    """Where a table's rows come from: a collection, documents that are to become one, or else the whole library."""
 
     collection: str | None = None
     documents: Sequence[str] = ()
 
 
 def source_for(grid: Grid, turn: Turn, workspace: Workspace) -> Source:
-    """For a table that the chat gave. Documents that have been removed since are left out."""
+    """Work out the source of a table that the chat gave. Documents that have been removed since are left out."""
     documents = workspace.documents()
     older = [one for one in documents if not turn.asked or datetime.fromisoformat(one.added) <= turn.asked]
     if not turn.documents and all(one.digest in turn.digests.values() for one in older):
@@ -82,7 +82,7 @@ def source_for(grid: Grid, turn: Turn, workspace: Workspace) -> Source:
 
 
 def save(grid: Grid, name: str, source: Source, workspace: Workspace) -> None:
-    """The table comes first, so that a name that is refused leaves no collection behind."""
+    """Save a table. It is made before its collection, so that a refused name leaves no collection behind."""
     workspace.tables.create(name, grid.columns, source.collection, "" if any(source) else grid.kind)
     if source.documents:
         free = _free(name, [one.name for one in workspace.collections.all()])
@@ -99,7 +99,7 @@ def _free(name: str, taken: Sequence[str]) -> str:
 
 
 def sheets_of(grid: Grid, later_warnings: Sequence[str] = ()) -> dict[str, Sheet]:
-    """The first has the values, and then each one's source. The second has a row for each cell."""
+    """Make the sheets to export. The first has the values and then their sources, and the second a row per cell."""
     by_column = {column: [row[column] for row in grid.rows.values()] for column in grid.columns}
     columns: list[tuple[str, Sequence[Cell]]] = [
         ("Document", [*grid.rows]),
@@ -120,7 +120,7 @@ def sheets_of(grid: Grid, later_warnings: Sequence[str] = ()) -> dict[str, Sheet
 
 
 def _typed(column: str, cells: Sequence[GridCell]) -> tuple[str, list[Cell]]:
-    """A figure without a unit may be a code, which `typed` leaves as it is."""
+    """Convert a column for export. A figure without a unit may be a code, so `typed` decides about those."""
     found = [cell for cell in cells if cell.text]
     units = {cell.unit for cell in found}
     if found and all(cell.date for cell in found):

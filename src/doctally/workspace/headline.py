@@ -23,6 +23,6 @@ def headline_of(answer: Answer) -> Headline:
 
 
 def gist_of(message: str) -> tuple[str, str]:
-    """Its first sentence, or that up to a list or a quote, and then the rest. Together they are the message."""
+    """Split a message after its first sentence, or before a list or a quote that the sentence leads into."""
     found = re.match(r"(?:“[^”]*”|\([^)]*\)|[^“(])+?(?:(?<!\bp)\.”?(?= [A-Z“\d])|:(?= ))", message)
     return (found[0], message[found.end() :]) if found else (message, "")

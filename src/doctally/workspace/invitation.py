@@ -8,5 +8,5 @@ _DOUBTS = {"uncertain_choice", "condition_not_applied", "not_counted"}
 
 
 def model_would_help(answer: Answer) -> bool:
-    """It is a doubtful count, and was made without one."""
+    """Whether an answer is a doubtful count that was made without a language model."""
     return "llm" not in answer.trace and any(warning.code in _DOUBTS for warning in answer.warnings)

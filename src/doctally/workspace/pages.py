@@ -26,7 +26,7 @@ Box = tuple[float, float, float, float]  # left, top, right and bottom, in fract
 
 
 class Leaf(NamedTuple):
-    """As much of a document as is shown at once."""
+    """As much of a document as is shown at once: a page, or a section of a format that has no pages."""
 
     name: str
     page: int | None
@@ -35,7 +35,7 @@ class Leaf(NamedTuple):
 
 @lru_cache(maxsize=16)
 def page_image(path: Path, number: int) -> tuple[bytes, float]:
-    """A JPEG, and its width over its height."""
+    """Draw a page. Return the JPEG, and its width divided by its height."""
     try:
         return render_isolated(path, number, DRAWING_SECONDS)
     except DoctallyError as error:
@@ -43,12 +43,12 @@ def page_image(path: Path, number: int) -> tuple[bytes, float]:
 
 
 def place_within(citation: Citation) -> str:
-    """Its sheet, slide or page, without the document's name."""
+    """Name a citation's sheet, slide or page, without the document's name."""
     return ", ".join(filter(None, [citation.part, citation.page_name]))
 
 
 def sections(blocks: Sequence[Block]) -> list[range]:
-    """A heading stays with the next one, unless it has text of its own."""
+    """Split a document at its headings. A heading without text of its own stays with the next one."""
     starts = [0]
     for position, block in enumerate(blocks[1:], 1):
         is_new = block.kind == "heading" and blocks[position - 1].kind != "heading"
@@ -58,7 +58,7 @@ def sections(blocks: Sequence[Block]) -> list[range]:
 
 
 def leaves_of(document: Document, blocks: Sequence[Block]) -> list[Leaf]:
-    """Its pages, and then the sections of whatever has no page."""
+    """List a document's pages, and then the sections of whatever has no page."""
     by_page: dict[int | None, list[int]] = defaultdict(list)
     for position, block in enumerate(blocks):
         by_page[block.page if document.pages else None].append(position)
@@ -72,13 +72,13 @@ def leaves_of(document: Document, blocks: Sequence[Block]) -> list[Leaf]:
 
 
 def matches_in(text: str, searched: str) -> list[tuple[int, int]]:
-    """In any case and spacing."""
+    """Find the searched words in a text, ignoring case and spacing."""
     pattern = r"\s+".join(map(re.escape, searched.split()))
     return [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)] if pattern else []
 
 
 def boxes_of(block: Block, start: int, end: int) -> list[Box]:
-    """Only the places of lines are stored, so those of words are estimated from the usual widths of letters."""
+    """Return the boxes around some words. Only lines are stored, so these are estimated from usual letter widths."""
     boxes: list[Box] = []
     for first, last, left, top, right, bottom in block.spans:
         if first < end and start < last:
@@ -91,7 +91,7 @@ def boxes_of(block: Block, start: int, end: int) -> list[Box]:
 
 
 def outlines_of(block: Block) -> list[Box]:
-    """One box around the block, or one for each column of the page that it runs through."""
+    """Return one box around a block, or one for each column of the page that it runs through."""
     boxes: list[Box] = []
     for _, _, left, top, right, bottom in block.spans:
         if boxes and (block.cells or bottom > boxes[-1][1]):
@@ -102,9 +102,9 @@ def outlines_of(block: Block) -> list[Box]:
 
 
 def places_of(cited: Sequence[tuple[Item, Citation]], blocks: Mapping[int, Block]) -> list[Spot | None]:
-    """Where each item stands: its quote, or only its name where others share the quote.
+    """Find where each item stands: its quote, or only its name where others share the quote.
 
-    None where the document has been read differently since.
+    A place is None if the document has been read differently since.
     """
     shared = Counter((citation.position, citation.quote) for _, citation in cited)
     places: list[Spot | None] = []

@@ -13,8 +13,7 @@ from doctally.store import pointed
 from doctally.store.chats import Turn
 from doctally.store.records import Document
 from doctally.tally import Plan, Source, plan_from, run, sheets_for
-from doctally.text.words import plural_of
-from doctally.workspace.editing import tests_of
+from doctally.workspace.editing import noun_in, tests_of
 from doctally.workspace.pointing import Pointing
 from doctally.workspace.workspace import Workspace
 
@@ -25,7 +24,7 @@ class Counted(NamedTuple):
 
 
 def can_point(answer: Answer) -> bool:
-    """For a count or a list, whether or not anything was found."""
+    """Whether pointing is offered, which it is for a count or a list, even if nothing was found."""
     if not answer.trace["filter"] or (answer.plan or {}).get("compare"):  # marks would replace the comparison
         return False
     tally = parse_tally(answer.question)
@@ -33,13 +32,15 @@ def can_point(answer: Answer) -> bool:
 
 
 def noun_of(answer: Answer) -> str:
-    if answer.plan:
-        return plan_from(answer.plan).noun
-    return plural_of(tally.noun) if (tally := parse_tally(answer.question)) and tally.noun else "items"
+    """Return what to call the things: the noun of the answer's plan, or else that of its question."""
+    return plan_from(answer.plan).noun if answer.plan else noun_in(answer)
 
 
 def begin(workspace: Workspace, turn: Turn) -> Pointing:
-    """In the documents that were asked, those that the answer cites first. It has the marks that the answer is from."""
+    """Start pointing in the documents that were asked, with the cited ones first.
+
+    If the answer is from an earlier pointing, its marks are restored.
+    """
     assert turn.answer
     names = [*(citation.document for citation in turn.answer.citations), *turn.answer.trace["filter"]]
     present = {document.digest: document for document in workspace.documents()}
@@ -54,7 +55,7 @@ def begin(workspace: Workspace, turn: Turn) -> Pointing:
 
 
 def counted_in(workspace: Workspace, answer: Answer, pointing: Pointing) -> Counted:
-    """The answer's items, for the user to add to and drop from."""
+    """Turn an answer's items into marks, for the user to add to and drop from."""
     plan = plan_from(answer.plan or {})
     with workspace.corpus() as corpus:
         entries = [(row, entry) for row in run(plan, corpus).rows for entry in row.entries if entry.record.places]
@@ -99,7 +100,10 @@ def delete(workspace: Workspace, set_id: str) -> None:
 
 
 def _with_steps(plain: Plan, earlier: Plan, revised: set[str]) -> Plan:
-    """What was computed is computed again. The marks replace the conditions, except those on `revised` marks."""
+    """Carry the earlier plan's totals, groups and order over to the marks.
+
+    The marks replace its conditions, except those that were on the `revised` sets of earlier marks.
+    """
     if revised:
         where = tuple(tests_of(earlier.changed(sets=tuple(one for one in earlier.sets if one.id in revised))))
         return earlier.changed(sets=plain.sets, where=where, distinct=plain.distinct, join=plain.join, occurs=None)
@@ -111,7 +115,7 @@ def _with_steps(plain: Plan, earlier: Plan, revised: set[str]) -> Plan:
 
 
 def _sets_behind(workspace: Workspace, answer: Answer, pointing: Pointing) -> dict[str, Pointed]:
-    """By document, where the answer is from sets that the user pointed at."""
+    """Return, by document, the pointed-at sets that an answer was counted from."""
     ids = {source.id for source in plan_from(answer.plan).sets} if answer.plan else set()
     with workspace.transaction() as db:
         return {

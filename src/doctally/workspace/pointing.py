@@ -38,7 +38,7 @@ class Opened:
 
 
 class Layer(NamedTuple):
-    """The marks on whole blocks and those on words are learnt apart."""
+    """The marks of one document on either whole blocks or words. Rules for the two are learnt apart."""
 
     digest: str
     is_of_words: bool
@@ -91,7 +91,7 @@ class Pointing:
         return self._opened[digest]
 
     def marked(self, step: Step | None = None) -> dict[str, dict[Spot, str]]:
-        """By document, the name of each marked thing."""
+        """Return the name of each marked thing, by document and spot."""
         found: dict[str, dict[Spot, str]] = {}
         for layer, marks in (step or self.step).marks.items():
             pool = self._pool(layer)
@@ -118,7 +118,7 @@ class Pointing:
         return f"Added {change:,}: {rule}. {ADVICE}" if change == count else f"Added {change:,}: {rule}."
 
     def add(self, digest: str, spot: Spot) -> None:
-        """And all that are like it. A word beside the words that were clicked last joins those."""
+        """Mark a spot and all that are like it. A word next to the words that were clicked last is joined to those."""
         layer = Layer(digest, bool(spot.end))
         pool = self._pool(layer)
         if self._marks(layer).marked & pool.overlapping([spot]):  # an earlier click has brought it in meanwhile
@@ -135,7 +135,7 @@ class Pointing:
         self._take(layer, change.marks, change.rule, change.alone, once)
 
     def drop(self, digest: str, spot: Spot) -> None:
-        """And all that differ from the examples as it does. A name that counts once is dropped everywhere."""
+        """Unmark a spot and all that differ from the examples as it does. A name that counts once goes everywhere."""
         layer, names = Layer(digest, bool(spot.end)), self.marked().get(digest, {})
         if spot in names:
             key = name_key(names[spot])
@@ -144,7 +144,7 @@ class Pointing:
             self._take(layer, change.marks, change.rule, change.alone, self.step.once)
 
     def extents(self, digest: str, is_of_words: bool) -> list[Extent]:
-        """Wider ones first, and among those of one way the nearest first."""
+        """List the offers: the wider ones first, then the narrower ones, each starting with the smallest change."""
         layer = Layer(digest, is_of_words)
         if not (marks := self._marks(layer)).examples:
             return []
@@ -155,14 +155,14 @@ class Pointing:
             changes = {"adds": rule.found & ~marks.marked, "drops": marks.marked & ~rule.found}
             way: Way = "wider" if not changes["drops"] else "narrower" if not changes["adds"] else "other"
             total = self.count(step)
-            offer = _OFFERS[way].format(f"{total:,} {likeness.place_in_words(rule.traits)}".strip())
+            offer = _OFFERS[way].format(f"{total:,} {likeness.place_in_words(pool, rule.found)}")
             effect = "; ".join(f"{verb} {_first_of(pool, mask)}" for verb, mask in changes.items() if mask)
             found.append(Extent(way, total, offer, effect, step))
         count = self.count()
         return sorted(found, key=lambda one: (one.way != "wider", one.way == "other", abs(one.count - count)))
 
     def unmarked_documents(self) -> list[str]:
-        """Those that `look_elsewhere` would search; none where they are too many, or it has just done so."""
+        """List the documents that `look_elsewhere` would search. It is empty if they are too many, or just searched."""
         others = [digest for digest in self.documents if not any(self._marks(one).marked for one in _layers(digest))]
         return others if len(others) <= MAX_DOCUMENTS and self.step.rule != ELSEWHERE else []
 
@@ -176,7 +176,7 @@ class Pointing:
         self.go_to(Step(marks, self.step.once, ELSEWHERE))
 
     def start_from(self, marked: dict[str, dict[Spot, str]], once: bool) -> None:
-        """Such marks are nearly right, so a click then changes one of them."""
+        """Replace the marks. Given ones are nearly right, so from here on a click changes only one thing."""
         self.one_by_one, marks = bool(marked), {}
         for digest, names in marked.items():
             for layer in _layers(digest):
@@ -195,7 +195,7 @@ class Pointing:
         self._steps.append(step)
 
     def switch(self) -> None:
-        """Take the last click the other way, and the next ones too."""
+        """Switch the last click, and the next ones, between "only that one" and "all that are like it"."""
         if other := self.step.instead:
             self._steps[-1] = replace(other, instead=replace(self.step, instead=None))
             self.one_by_one = not self.one_by_one
@@ -221,7 +221,7 @@ class Pointing:
             self.go_to(replace(with_the_like, instead=by_itself))
 
     def _joined(self, layer: Layer, word: Spot) -> Spot | None:
-        """The word together with the words that the last step pointed at, where only a space parts them."""
+        """Join a word to the words that the last click marked, if only a space is between them."""
         marks, pool = self._marks(layer), self._pool(layer)
         if not self.can_undo or len(marks.examples) <= len(self._steps[-2].marks.get(layer, Marks()).examples):
             return None

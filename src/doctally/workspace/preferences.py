@@ -30,15 +30,15 @@ class ServerChangedError(DoctallyError):
 
 
 def fixed(given: Settings) -> set[str]:
-    """What the environment sets, which wins. Its key counts only where it also names the key's server."""
-    own = given.model_fields_set - {"llm_key"}
-    if "llm" in own:
-        return own | CONNECTION
-    return own | {"llm_key"} if "llm_url" in own else own
+    """Return the settings that the environment sets, and so wins. Its key counts only if it also names the server."""
+    names = given.model_fields_set - {"llm_key"}
+    if "llm" in names:
+        return names | CONNECTION
+    return names | {"llm_key"} if "llm_url" in names else names
 
 
 def with_saved(given: Settings) -> Settings:
-    """`given` is from the environment."""
+    """Add the saved settings to those that are `given` by the environment."""
     try:
         return _applied(given, _saved(given))
     except SettingError as error:
@@ -47,7 +47,7 @@ def with_saved(given: Settings) -> Settings:
 
 
 def preview(given: Settings, **changes: Any) -> Settings:
-    """What `save` would return."""
+    """Return the settings that `save` would give, without saving them."""
     return _applied(given, overlaid(_saved(given), changes))
 
 
@@ -84,7 +84,10 @@ def _saved(given: Settings) -> dict[str, Any]:
 
 
 def _applied(given: Settings, values: dict[str, Any]) -> Settings:
-    """Another version may have saved names that this one does not know."""
+    """Combine saved values with the environment's.
+
+    Unknown names are ignored, as another version may have saved them.
+    """
     free = Settings.model_fields.keys() - fixed(given) - {"home"}
     chosen = {name: value for name, value in values.items() if name in free and value is not None}
     if "llm_key" in free:

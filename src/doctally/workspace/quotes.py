@@ -12,7 +12,10 @@ MAX_QUOTE = 300
 
 
 def quotes_of(turn: Turn, answer: Answer, workspace: Workspace) -> list[str]:
-    """For each citation. Nothing where the answer's text has it already, and of a row the cells that matter."""
+    """Return the quote to show for each citation.
+
+    It is empty if the answer's text has it already. Of a row, only the cells that matter are quoted.
+    """
     if answer.table or not answer.citations:
         return [""] * len(answer.citations)
     with workspace.corpus({citation.document for citation in answer.citations}) as corpus:

@@ -37,7 +37,7 @@ class SetOffer:
 
 
 def set_offers(question: str, counted: Sequence[str], corpus: Corpus) -> list[SetOffer]:
-    """All the sets in scope. `counted` are the ids of those that the answer has, which lead."""
+    """List all the sets in scope. Those that the answer has, whose ids are `counted`, come first."""
     tally = parse_tally(question) or parse_tally(f"List {question}")
     shares: dict[str, float] = defaultdict(float)
     for choice in choose(tally, corpus, ignore) if tally else []:
@@ -64,7 +64,7 @@ def set_offers(question: str, counted: Sequence[str], corpus: Corpus) -> list[Se
 
 
 def matching(offers: Sequence[SetOffer], text: str, corpus: Corpus) -> list[SetOffer]:
-    """Those with all its words in their description, or with the phrase in one of their names."""
+    """Keep the offers that have all the words in their description, or the whole phrase in one of their names."""
     if not (words := fold(text).split()):
         return list(offers)
     phrase = line_of(text).strip()
@@ -78,7 +78,7 @@ def matching(offers: Sequence[SetOffer], text: str, corpus: Corpus) -> list[SetO
 
 
 def _naming(phrase: str, catalogue: Catalogue) -> list[str]:
-    """Only the sets that spread over a block with the phrase are loaded."""
+    """Find the sets with the phrase in a name. Only those that spread over a block with the phrase are loaded."""
     blocks = catalogue.blocks_with(phrase) if phrase else []
     outlines = enumerate(catalogue.overview.outline) if blocks else []
     near = [at for at, one in outlines if bisect_left(blocks, one.first) < bisect_left(blocks, one.until)]
@@ -86,7 +86,7 @@ def _naming(phrase: str, catalogue: Catalogue) -> list[str]:
 
 
 def described(offer: SetOffer, corpus: Corpus) -> Alternative:
-    """With its count, its pages and its first and last names, which tell it from the others."""
+    """Describe an offer by its count, its pages and its first and last names, which tell it from the others."""
     first, count = offer.sets[0], sum(one.count for one in offer.sets)
     if len(offer.sets) > 1:
         names = [name for one in offer.sets for name in one.examples]

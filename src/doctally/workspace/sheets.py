@@ -28,7 +28,7 @@ class Sheet:
 
 def of_items(items: Sequence[Item], for_export: bool = False) -> Sheet:
     are_documents = all(item.name == item.evidence[0].document for item in items)
-    is_of_several = len({own.document for item in items for own in item.evidence}) > 1
+    is_of_several = len({citation.document for item in items for citation in item.evidence}) > 1
     names_documents = for_export or (is_of_several and not are_documents)
     labels = dict.fromkeys(label for item in items for label in item.fields)
     fields = [typed(label, [item.fields.get(label) for item in items]) for label in labels]
@@ -46,7 +46,7 @@ def of_items(items: Sequence[Item], for_export: bool = False) -> Sheet:
 
 
 def told_apart(names: Iterable[str]) -> list[str]:
-    """A name that comes again gets a number."""
+    """Number each name that comes again, so that all are distinct."""
     seen, distinct = Counter[str](), []
     for name in names:
         seen[name] += 1
@@ -55,7 +55,7 @@ def told_apart(names: Iterable[str]) -> list[str]:
 
 
 def items_in(answer: Answer) -> list[Item]:
-    """Where the answer's table has a row for each item, its columns take the place of their fields."""
+    """Return an answer's items. If its table has a row for each, the table's columns replace their fields."""
     if not answer.table or not _is_of_items(answer):
         return answer.items
     labels = answer.table.columns[1:]
@@ -73,7 +73,7 @@ def _is_of_items(answer: Answer) -> bool:
 
 
 def of_table(answer: Answer) -> Sheet | None:
-    """Groups, or a row for each document or side. The first column names the rows, and stays text."""
+    """Return an answer's table of groups, documents or sides. Its first column names the rows, and stays text."""
     if not answer.table or not answer.table.rows or _is_of_items(answer):
         return None
     rows = answer.table.rows
@@ -84,26 +84,32 @@ def of_table(answer: Answer) -> Sheet | None:
 
 
 def warnings_of(answer: Answer, later_warnings: Sequence[str], fixed: Set[str]) -> list[str]:
-    """As the page words them. `fixed` are the settings that the environment gives."""
-    return [in_page_words(message, fixed) for message in (*later_warnings, *(own.message for own in answer.warnings))]
+    """Return an answer's warnings as the page words them. `fixed` are the settings that the environment gives."""
+    return [
+        in_page_words(message, fixed)
+        for message in (*later_warnings, *(warning.message for warning in answer.warnings))
+    ]
 
 
 def of_answer(answer: Answer, later_warnings: Sequence[str] = (), fixed: Set[str] = frozenset()) -> dict[str, Sheet]:
-    """For an export, by title. The first is the one that answers the question."""
+    """Return the sheets of an export by title. The first is the one that answers the question."""
     warnings = warnings_of(answer, later_warnings, fixed)
     headline = headline_of(answer)
     minimum = [f"{headline.rest or headline.line}."] if answer.complete is False and answer.counted else []
-    caveats = [*minimum, *warnings, *(f"Correction: {own.message}." for own in answer.corrections)]
+    caveats = [*minimum, *warnings, *(f"Correction: {one.message}." for one in answer.corrections)]
     groups = of_table(answer)
     table = {"Table": groups} if groups else {}
     items = {"Items": of_items(items_in(answer), for_export=True)} if answer.counted else {}
     only_sums_up = groups and groups.columns[0] == "Document"
     tables = items | table if only_sums_up else table | items
-    return {title: replace(own, caveats=caveats) for title, own in tables.items()} | {"About": _about(answer, warnings)}
+    return {title: replace(one, caveats=caveats) for title, one in tables.items()} | {"About": _about(answer, warnings)}
 
 
 def with_caveats(sheet: Sheet) -> Sheet:
-    """In a last column, on every row: rows of their own would be counted, and a filter would hide a single cell."""
+    """Add the caveats as a last column, on every row.
+
+    In rows of their own they would be counted, and in a single cell a filter could hide them.
+    """
     if not sheet.caveats:
         return sheet
     rows = sheet.rows or [[None] * len(sheet.columns)]
@@ -111,14 +117,14 @@ def with_caveats(sheet: Sheet) -> Sheet:
 
 
 def _about(answer: Answer, warnings: Sequence[str]) -> Sheet:
-    """What somebody who gets only the file needs, to trust it."""
+    """Make the sheet that somebody who gets only the file needs in order to trust it."""
     rows = [
         ("Question", answer.question),
         ("Answer", answer.summary),
         ("Documents", "; ".join(answer.trace["filter"])),
         ("Counted", answer.counted),
         ("Written by", answer.written_by),
-        *(("Correction", own.message) for own in answer.corrections),
+        *(("Correction", correction.message) for correction in answer.corrections),
         *(("Warning", message) for message in warnings),
     ]
     return Sheet(["About", ""], [[name, value] for name, value in rows if value])
@@ -127,13 +133,15 @@ def _about(answer: Answer, warnings: Sequence[str]) -> Sheet:
 def _other_places(item: Item) -> str | None:
     first, *others = item.evidence
     places = (
-        place_within(own) if own.document == first.document else own.place for own in others if own.place != first.place
+        place_within(other) if other.document == first.document else other.place
+        for other in others
+        if other.place != first.place
     )
     return "; ".join(dict.fromkeys(places)) or None
 
 
 def _text(cell: str | float) -> str:
-    """A float with a point and never three decimals, which would be taken for thousands."""
+    """Write a float with six decimals, since exactly three would be read back as thousands."""
     return cell if isinstance(cell, str) else f"{cell:.6f}"
 
 

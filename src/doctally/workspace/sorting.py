@@ -11,21 +11,21 @@ from doctally.text.words import fold
 from doctally.workspace import sheets
 from doctally.workspace.columns import Cell
 
-Place = tuple[bool, Decimal, str]  # whether it has no such value, the value, and the text
+SortKey = tuple[bool, Decimal, str]  # whether it has no such value, the value, and the text
 
 
-def sorted_by(items: Sequence[Item], column: str, descending: bool) -> list[Item]:
-    """What has no value comes last, either way."""
+def sorted_items(items: Sequence[Item], column: str, descending: bool) -> list[Item]:
+    """Sort items by a column of their table. Those without a value come last in either direction."""
     sheet = sheets.of_items(items)
     if column not in sheet.columns:
         return list(items)
-    places = _places(column, sheet.column(column))
-    ranked = sorted(places, key=places.__getitem__, reverse=descending)
-    in_order = sorted(ranked, key=lambda row: places[row][0])
-    return [items[row] for row in (*in_order, *(row for row in range(len(items)) if row not in places))]
+    keys = _sort_keys(column, sheet.column(column))
+    ranked = sorted(keys, key=keys.__getitem__, reverse=descending)
+    in_order = sorted(ranked, key=lambda row: keys[row][0])
+    return [items[row] for row in (*in_order, *(row for row in range(len(items)) if row not in keys))]
 
 
-def place_of(value: Value, as_a_date: bool) -> Place:
+def sort_key_of(value: Value, as_a_date: bool) -> SortKey:
     if as_a_date and value.period:
         return False, Decimal(value.period.start.first().toordinal()), ""
     if not as_a_date and value.amount:
@@ -33,8 +33,8 @@ def place_of(value: Value, as_a_date: bool) -> Place:
     return True, Decimal(0), _natural(value.text)
 
 
-def _places(label: str, cells: Sequence[Cell]) -> dict[int, Place]:
-    """By row. A column with a few other words among its figures, such as "TBC", is still one of figures."""
+def _sort_keys(label: str, cells: Sequence[Cell]) -> dict[int, SortKey]:
+    """Return a key for each row that has a value. A few words such as "TBC" do not stop a column being of figures."""
     given = {row: cell for row, cell in enumerate(cells) if cell is not None and not is_blank(str(cell))}
     if not any(isinstance(cell, str) for cell in given.values()):
         figures = {row: cell.toordinal() if isinstance(cell, date) else cell for row, cell in given.items()}
@@ -42,9 +42,9 @@ def _places(label: str, cells: Sequence[Cell]) -> dict[int, Place]:
     style = style_of(label, [str(cell) for cell in given.values()], Convention())
     if style.kind not in ("amount", "date"):
         return {row: (False, Decimal(0), _natural(str(cell))) for row, cell in given.items()}
-    return {row: place_of(value_of(str(cell), style), style.kind == "date") for row, cell in given.items()}
+    return {row: sort_key_of(value_of(str(cell), style), style.kind == "date") for row, cell in given.items()}
 
 
 def _natural(text: str) -> str:
-    """So that "Task 9" comes before "Task 10"."""
+    """Pad the numbers in a text, so that "Task 9" sorts before "Task 10"."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), fold(text))

@@ -36,14 +36,14 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(corpus: Corpus) -> list[Suggestion]:
-    """From the newest documents in turn, each question once, and a summary last."""
+    """Take questions from the newest documents in turn, each question once, and end with a summary."""
     newest = [corpus.documents[number] for number in sorted(corpus.documents, reverse=True)[:MAX_DOCUMENTS]]
-    each = [corpus.cache.lasting(own, "suggestions", partial(_of_document, own.id, corpus)) for own in newest]
+    each = [corpus.cache.lasting(one, "suggestions", partial(_of_document, one.id, corpus)) for one in newest]
     found: dict[str, Suggestion] = {}
     for turn in zip_longest(*sorted(each, key=len, reverse=True)):
-        for own in filter(None, turn):
-            found.setdefault(own.question, own)
-    summary = [Suggestion("Summarise the document", own.name) for own in newest[:1]]
+        for one in filter(None, turn):
+            found.setdefault(one.question, one)
+    summary = [Suggestion("Summarise the document", one.name) for one in newest[:1]]
     return [*list(found.values())[: MAX_SUGGESTIONS - 1], *summary]
 
 
@@ -55,7 +55,7 @@ def _of_document(document: int, corpus: Corpus) -> list[Suggestion]:
 
 
 def _about_rows(document: int, corpus: Corpus) -> list[str]:
-    """Of its longest table. The names tagged in cells make poor lists."""
+    """Suggest questions about a document's longest table. The names that are tagged in cells make poor lists."""
     catalogue = corpus.catalogue(document)
     positions = catalogue.overview.sets_of_shape.get("rows", [])
     if not positions or len(corpus.blocks(document)) > MAX_BLOCKS:
@@ -66,7 +66,7 @@ def _about_rows(document: int, corpus: Corpus) -> list[str]:
 
 
 def _groupings(table: RecordSet, corpus: Corpus) -> Iterator[str]:
-    """Those that the table planner is sure of, and reads as they are meant."""
+    """Yield the questions for a count per column that the table planner is sure of, and reads as they are meant."""
     for column in islice(_categories(table), MAX_TRIES):
         question = f"How many rows are there per {column}?"
         if (choice := choose_in_tables(question, corpus)) and choice.confidence >= SURE:
@@ -76,7 +76,7 @@ def _groupings(table: RecordSet, corpus: Corpus) -> Iterator[str]:
 
 
 def _row_counts(table: RecordSet, document: int, corpus: Corpus) -> Iterator[str]:
-    """By the document's own noun first."""
+    """Yield questions that count all of a table's rows, using the document's own noun if it has one."""
     questions = [f"How many {noun} are there?" for noun in islice(_countable(document, corpus), 1)]
     questions += [f"How many rows are in {table.heading}?" if table.heading else "How many rows are there?"]
     for question in questions:
@@ -86,7 +86,7 @@ def _row_counts(table: RecordSet, document: int, corpus: Corpus) -> Iterator[str
 
 
 def _categories(table: RecordSet) -> Iterator[str]:
-    """The columns in which every row has one of a few names."""
+    """Yield the columns in which every row has one of a few names."""
     for column, style in table.columns.items():
         values = {record.fields.get(column, "") for record in table.records}
         are_few = 1 < len(values) <= min(MAX_GROUPS, len(table.records) / 2)
@@ -105,7 +105,7 @@ def _about_text(document: int, corpus: Corpus) -> list[str]:
 
 
 def _countable(document: int, corpus: Corpus) -> Iterator[str]:
-    """The nouns that the ranker would be sure of, those of the longest sets first."""
+    """Yield the nouns that the ranker would be sure of, starting with those of the longest sets."""
     catalogue, sizes = corpus.catalogue(document), Counter[str]()
     shapes = ("headings", "items", "rows", "numbered", "references")
     for found in catalogue.sets({at for shape in shapes for at in catalogue.overview.sets_of_shape.get(shape, [])}):
@@ -122,7 +122,10 @@ def _are_several(noun: str, document: int, corpus: Corpus) -> bool:
 
 
 def _sure_reading(text: str, document: int, corpus: Corpus) -> Candidate | None:
-    """One that the document sets out itself, and that is answered without a warning. The recogniser misses names."""
+    """Return a question's reading if it is sure and has no warning.
+
+    Recognised names never count as sure, as the recogniser misses some.
+    """
     question, alone = parse_tally(text), corpus.narrowed([corpus.documents[document]])
     choices = choose(question, alone, ignore) if question else []
     if not question or not choices or choices[0].confidence < SURE or choices[0].best.sheet.set.shape == "entities":
@@ -131,8 +134,8 @@ def _sure_reading(text: str, document: int, corpus: Corpus) -> Candidate | None:
 
 
 def _facts(tree: Tree) -> Iterator[str]:
-    """Of labels that the document has once."""
-    for block in (own for own in tree.blocks if own.kind == "field" and own.value and tree.labels[own.label] == 1):
+    """Yield questions for the labels that the document has only once."""
+    for block in (one for one in tree.blocks if one.kind == "field" and one.value and tree.labels[one.label] == 1):
         label = block.label.lower()
         for form, nouns in _ASKED_AS.items():
             if _PLAIN.fullmatch(label) and label.split()[-1] in nouns.split():

@@ -35,11 +35,11 @@ def _answer(turn: Turn, answer: Answer, warnings: Sequence[str]) -> Iterator[str
         yield _table(sheets.of_items(sheets.items_in(answer), for_export=True))
     elif answer.citations:
         yield "Sources:" if answer.status == "answered" else "Nearest passages:"
-        sources = (f"{_inert(f'{own.place}: “{own.quote}”')} {_inert(own.url or '')}" for own in answer.citations)
+        sources = (f"{_inert(f'{one.place}: “{one.quote}”')} {_inert(one.url or '')}" for one in answer.citations)
         yield "\n".join(f"{number}. {source.strip()}" for number, source in enumerate(sources, 1))
     if answer.counted:
         yield f"Counted: {_inert(answer.counted)}"
-    yield from (f"Correction: {_inert(own.message)}" for own in answer.corrections)
+    yield from (f"Correction: {_inert(one.message)}" for one in answer.corrections)
     if answer.question and turn.is_rewritten_in(answer):
         yield f"Understood as: {_inert(answer.question)}"
     if answer.repair_message:

@@ -28,7 +28,7 @@ class Workspace(Library):
         return self._store.folder
 
     def ask(self, *args: Any, remember: bool = True, **options: Any) -> Answer:
-        """A reading that the user picks here is their choice."""
+        """Answer as the library does, but remember a picked reading or a changed plan by default."""
         return super().ask(*args, remember=remember, **options)
 
     def batch(self, vectors_may_follow: bool = False) -> Batch:
@@ -50,18 +50,21 @@ class Workspace(Library):
             self._intake(on_event).add_vectors(document)
 
     def use(self, settings: Settings) -> None:
-        """From the next question on. The folder and the embedder stay."""
+        """Use other settings from the next question on. The folder and the embedder stay."""
         self._settings = settings
 
     @contextmanager
     def corpus(self, names: Collection[str] = ()) -> Iterator[Corpus]:
-        """Of the named documents that are still there, or of all where none is named."""
+        """Open the named documents that are still there, or all if none is named.
+
+        Missing records are found again, but no file is read again, as that would hold up the page.
+        """
         without_records = self._store.without_records()
         for document in self.documents() if without_records else []:
             if document.id in without_records and (not names or document.name in names):
                 self._store.renew_records(document)
         with self._snapshot() as everything:
-            yield everything.narrowed([own for own in everything.documents.values() if not names or own.name in names])
+            yield everything.narrowed([one for one in everything.documents.values() if not names or one.name in names])
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -79,15 +82,15 @@ class Workspace(Library):
 
     def blocks(self, document: Document) -> list[Block]:
         with self.corpus() as corpus:
-            return next((corpus.blocks(n) for n, own in corpus.documents.items() if own.digest == document.digest), [])
+            return next((corpus.blocks(n) for n, one in corpus.documents.items() if one.digest == document.digest), [])
 
     def blocks_at(self, document: Document, positions: Collection[int]) -> dict[int, Block]:
-        """With their places on the page."""
+        """Return some of a document's blocks, with their places on the page."""
         with self.transaction() as db:
             return records.blocks_at(db, document.id, positions)
 
     def readable_copy(self, document: Document) -> Path:
-        """Only for showing its pages: a locked PDF's copy is unlocked."""
+        """Return the copy from which pages are drawn. It is never handed out, as a locked PDF's copy is unlocked."""
         if not (path := self._store.originals.readable(document.original)).is_file():
             raise DoctallyError(f"The library's copy of {document.name} is missing. Add the file again.")
         return path
@@ -96,7 +99,7 @@ class Workspace(Library):
         return self._store.originals.as_added(document.original).is_file()
 
     def original(self, document: Document) -> bytes:
-        """The file as it was added, so a locked PDF is still locked."""
+        """Return the file as it was added, so a locked PDF is still locked."""
         if not self._store.originals.is_intact(document.original):
             raise DoctallyError(f"The library's copy of {document.name} is missing or damaged. Add the file again.")
         return self._store.originals.as_added(document.original).read_bytes()

@@ -36,7 +36,7 @@ class Pointed:
         return f"{self.noun} that you pointed at{IN_AN_EARLIER_VERSION * self.is_carried}"
 
     def found_in(self, blocks: Sequence[Block]) -> dict[Spot, str]:
-        """The names of those that the document has, as it is read now."""
+        """Find the marked things in the document as it is read now, and return their names by spot."""
         by_text: dict[str, list[int]] = defaultdict(list)
         for position, block in enumerate(blocks):
             by_text[block.text].append(position)
@@ -62,7 +62,10 @@ def anchors_of(blocks: Sequence[Block], names: Mapping[Spot, str]) -> list[Ancho
 
 
 def carried(pointed: Pointed, old: Sequence[Block], new: Sequence[Block]) -> Pointed:
-    """Into a new version. Its new blocks join where they have all that told the marked ones from the rest."""
+    """Move a set to a new version of its document.
+
+    A new block joins the set if it has all the traits that told the marked blocks from the rest.
+    """
     before, old_texts = pointed.found_in(old), {block.text for block in old}
     names = pointed.found_in(new)
     # A thing that has gone must not be taken for a namesake that the user left unmarked.
@@ -73,14 +76,17 @@ def carried(pointed: Pointed, old: Sequence[Block], new: Sequence[Block]) -> Poi
         traits = {at: traits_of_block(tree, at) for at, block in enumerate(new) if block.text and not block.continues}
         shared = set.intersection(*(traits.get(at, set()) for at in positions))
         shared = {trait for trait in shared if trait.sort != "page"}
-        alike = [at for at, own in traits.items() if shared <= own and Spot(at) not in names]
+        alike = [at for at, of_block in traits.items() if shared <= of_block and Spot(at) not in names]
         if not any(new[at].text in old_texts for at in alike):
             names = names_of(tree, [*names, *map(Spot, alike)]) | names
     return replace(pointed, anchors=anchors_of(new, names), is_carried=True)
 
 
 def _known_by(anchor: Anchor) -> tuple[str, int | None]:
-    """In a block that has changed: its words, wherever they stand; or its name, and where that stood in the block."""
+    """Return what to search for when an anchor's block has changed.
+
+    For marked words, that is those words. For a whole block, it is its name and where that stood in the block.
+    """
     if anchor.spot.end:
         return anchor.text[anchor.spot.start : anchor.spot.end], None
     name = anchor.name.removesuffix("…")
@@ -96,7 +102,7 @@ def _positions_by_word(blocks: Sequence[Block]) -> dict[str, list[int]]:
 
 
 def _namesakes(words: str, offset: int | None, blocks: Sequence[Block], by_word: Mapping[str, list[int]]) -> list[Spot]:
-    """Only the blocks with the rarest of the words are read."""
+    """Find the spots that have these words. Only the blocks with the rarest of the words are searched."""
     positions = min((by_word.get(word, []) for word in _WORD.findall(words)), key=len, default=[])
     if offset is None:
         return [Spot(position, *span) for position in positions for span in occurrences(words, blocks[position].text)]
@@ -105,13 +111,13 @@ def _namesakes(words: str, offset: int | None, blocks: Sequence[Block], by_word:
 
 
 def _placed(anchors: Sequence[Anchor], spots: Sequence[Spot], blocks: Sequence[Block]) -> dict[Spot, str]:
-    """Each anchor takes one of the spots, while they last."""
+    """Give each anchor the nearest free spot, as long as any is left."""
     free = sorted(spots)
     return {free.pop(_nearest(anchor, free, blocks)): anchor.name for anchor in anchors[: len(spots)]}
 
 
 def _nearest(anchor: Anchor, spots: Sequence[Spot], blocks: Sequence[Block]) -> int:
-    """Its index among the sorted spots: the nearest to where it stood, on its old page if there is one."""
+    """Return the index of the sorted spot that is nearest to where the anchor stood, on its old page if possible."""
 
     def page_of(spot: Spot) -> int:
         return blocks[spot.block].page or 0

@@ -5,13 +5,12 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import pairwise
 
 from doctally.reading import cues
 from doctally.reading.blocks import ROWS, Block
 from doctally.records.building import record_of
 from doctally.records.columns import column_styles
-from doctally.records.members import Member, Series, members_at, value_in
+from doctally.records.members import Member, Series, members_at, pairs_with_a_colon, value_in
 from doctally.records.model import RecordSet
 from doctally.records.naming import cut, name_of
 from doctally.records.pointing.spots import Spot, cells_in
@@ -65,8 +64,10 @@ def pointed_set(tree: Tree, names: Mapping[Spot, str], title: str, set_id: str) 
             members.append(member)
     uses = Counter(label for values in below.values() for label in values)
     for member, values in below.items():  # a label that stands under only one of several is of something else
-        own = {} if tree.blocks[member.block].cells else member.fields
-        member.fields = {name: value for name, value in values.items() if uses[name] > 1 or len(members) == 1} | own
+        in_its_line = {} if tree.blocks[member.block].cells else member.fields
+        member.fields = {
+            name: value for name, value in values.items() if uses[name] > 1 or len(members) == 1
+        } | in_its_line
     series = Series("pointed", members)
     # A column is read in the light of all its rows, also of those that are not marked.
     rows = [Member(tree, "", at, at + 1) for at, block in enumerate(tree.blocks) if block.kind == "row"]
@@ -80,7 +81,7 @@ def _label_of(block: Block) -> str:
 
 
 def _shared_label(tree: Tree, positions: Sequence[int]) -> str:
-    """As in "Project: …" at the head of each record, or "Project | …" in a small table for each."""
+    """Find a label that most of these blocks have, such as "Project" in "Project: …" or in "Project | …"."""
     tables = {at: _table_at(tree, at) for at in positions if tree.blocks[at].kind in ROWS}
     marked_in = Counter(tables.values())
     # Some rows of an ordinary table may just happen to start alike.
@@ -96,26 +97,26 @@ def _table_at(tree: Tree, position: int) -> int:
 
 
 def _row_name(row: Block, label: str) -> str:
-    """Its cells as far as the first that has words."""
+    """Name a row by its cells, up to the first that has words."""
     cells = [*filter(None, row.cells)]
     worded = [at for at, cell in enumerate(cells) if re.search(r"[^\W\d]{3}", cell) and cell != label]
     return cut(" ".join(cells[worded[0] * (cells[0] == label) : worded[0] + 1] if worded else cells[:2]))
 
 
 def _end_of(tree: Tree, position: int, marked: Mapping[int, int], is_a_form: bool) -> int:
-    """What follows a thing describes it, up to the next that is marked or looks like it, or the next heading."""
+    """Find where a thing's description ends: at the next block that is marked or looks like it, or the next heading."""
 
     def look(block: Block) -> object:
         opening = _label_of(block) if is_a_form else bool(re.match(r"\W?\d", block.text))
         return block.kind in ("table", *ROWS) or block.kind, round(block.size), block.bold, opening
 
-    own = tree.blocks[position]
-    if own.kind == "heading" or (own.kind in ROWS and not own.bold and not is_a_form):
+    first = tree.blocks[position]
+    if first.kind == "heading" or (first.kind in ROWS and not first.bold and not is_a_form):
         return tree.ends[position]
-    end = position + 1 if own.kind == "table" else tree.ends[position]
-    limit = tree.ends[own.parent] if own.parent is not None and own.kind not in ROWS else len(tree.blocks)
+    end = position + 1 if first.kind == "table" else tree.ends[position]
+    limit = tree.ends[first.parent] if first.parent is not None and first.kind not in ROWS else len(tree.blocks)
     while end < limit and end not in marked and (block := tree.blocks[end]).kind != "heading":
-        is_peer = look(block) == look(own) or (own.marker and form_of(block.marker) == form_of(own.marker))
+        is_peer = look(block) == look(first) or (first.marker and form_of(block.marker) == form_of(first.marker))
         if is_peer and block.kind not in ASIDES and not block.continues:
             break
         end += 1
@@ -123,13 +124,13 @@ def _end_of(tree: Tree, position: int, marked: Mapping[int, int], is_a_form: boo
 
 
 def _bounds_of_forms(tree: Tree, table: int) -> list[int]:
-    """Where each of the table's records starts, which is at the table's first label, and where the last one ends."""
+    """Return where each record of a table starts, which is at the table's first label, and where the last ends."""
     rows = [at for at in range(table, tree.ends[table]) if any(tree.blocks[at].cells)]
     return [*(at for at in rows if _label_of(tree.blocks[at]) == _label_of(tree.blocks[rows[0]])), tree.ends[table]]
 
 
 def _labelled_values(tree: Tree, positions: range) -> dict[str, str]:
-    """A label that comes twice belongs to things inside this one."""
+    """Collect the fields in these blocks. A label that comes twice belongs to things inside, and is left out."""
     pairs = [pair for at in positions[:200] for pair in _pairs_in(tree.blocks[at]) if len(pair[0]) <= MAX_LABEL]
     uses = Counter(label for label, _ in pairs)
     return {tree.usual_spelling(label): value_in(value) for label, value in pairs if uses[label] == 1 and value}
@@ -144,11 +145,11 @@ def _pairs_in(block: Block) -> Iterator[tuple[str, str]]:
     elif len(cells) == 2 and cells[0][0].isalpha():
         yield cells[0].rstrip(" :"), cells[1]
     else:
-        yield from ((label.rstrip(" :"), value) for label, value in pairwise(cells) if label.endswith(":"))
+        yield from pairs_with_a_colon(cells)
 
 
 def _column(tree: Tree, spot: Spot, name: str) -> Member:
-    """A header stands for its column, whose rows are its fields."""
+    """Make a member of a header. It stands for its column, whose rows are its fields."""
     member = Member(tree, name, spot.block, spot.block)
     column = next((column for column, _, end in cells_in(tree.blocks[spot.block]) if spot.start < end), 0)
     rows = (row.cells for row in tree.blocks[spot.block + 1 : tree.ends[spot.block]] if len(row.cells) > column > 0)

@@ -29,7 +29,7 @@ class Change(NamedTuple):
 
 
 def added(pool: Pool, marks: Marks, spot: Spot, asked: Collection[str]) -> Change:
-    """The spot, and all that are like it."""
+    """Mark the spot, and all that are like it."""
     kept = tuple(one for one in marks.dropped if not one.overlaps(spot))
     taught = replace(marks, examples=(*marks.examples, spot), dropped=kept)
     search, meant = _search(pool, taught, asked), pool.around(spot)
@@ -45,7 +45,7 @@ def added(pool: Pool, marks: Marks, spot: Spot, asked: Collection[str]) -> Chang
 
 
 def dropped(pool: Pool, marks: Marks, spots: Collection[Spot], asked: Collection[str]) -> Change:
-    """The spots, which are one thing, and all that differ from the examples in the same way."""
+    """Unmark the spots, which are one thing, and all that differ from the examples in the same way."""
     examples = tuple(one for one in marks.examples if not any(map(one.overlaps, spots)))
     gone = pool.mask_of(spots)
     taught = replace(marks, marked=marks.marked & ~gone, examples=examples, dropped=(*marks.dropped, *spots))
@@ -61,7 +61,7 @@ def dropped(pool: Pool, marks: Marks, spots: Collection[Spot], asked: Collection
 
 
 def other_extents(pool: Pool, marks: Marks, asked: Collection[str]) -> list[Rule]:
-    """The best rule for each section around the examples and for the whole document, and the next best rules."""
+    """Offer other rules: the best one for the whole document and for each section around it, and the runners-up."""
     if not marks.examples:
         return []
     search = _search(pool, marks, asked)
@@ -84,7 +84,7 @@ def other_extents(pool: Pool, marks: Marks, asked: Collection[str]) -> list[Rule
 
 
 def found_elsewhere(pool: Pool, marks: Marks, asked: Collection[str], others: Collection[Pool]) -> list[int]:
-    """In each of the other documents, the things that meet the best rule that names no set or place of this one."""
+    """Apply to each other document the best rule that names no set or place of this one. Return the masks."""
     spots = pool.spots_in(marks.marked)
     sample = [pool.mask_of([spot]) for spot in spots[:: len(spots) // SAMPLE + 1]]
     search = Search(pool, asked, sample, pool.overlapping(marks.dropped), passed=~marks.marked)
@@ -104,13 +104,13 @@ def _search(pool: Pool, marks: Marks, asked: Collection[str]) -> Search:
 
 
 def _passed_over(pool: Pool, spot: Spot) -> int:
-    """Those above it on its page."""
+    """Return the mask of the spots above this one on its page, which the user saw and did not click."""
     page = pool.spots_in(pool.with_trait(Trait("page", str(pool.tree.blocks[spot.block].page))))
     return pool.mask_of(one for one in page if one.block < spot.block)
 
 
 def _traits(search: Search) -> set[Trait]:
-    """Those of the first and the latest examples, and the opposites of those of the dropped."""
+    """Collect the traits of the first and the latest examples, and the opposites of those of the dropped spots."""
     pool, examples = search.pool, [*search.examples[:1], *search.examples[-CLICKS_READ:]]
     shared = set[Trait]().union(*(traits_in(pool, example) for example in examples))
     against = opposites(pool, search.dropped)
@@ -126,7 +126,7 @@ def _holds_all(search: Search, rule: Rule) -> bool:
 
 
 def _apart(pool: Pool, found: int) -> int:
-    """Of words that overlap, the first."""
+    """Keep only the first of any spots that overlap."""
     kept: list[Spot] = []
     for spot in pool.spots_in(found):
         if not kept or not spot.overlaps(kept[-1]):

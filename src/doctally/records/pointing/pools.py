@@ -1,4 +1,7 @@
-"""All that can be pointed at in one document, by trait. A choice among them is a mask, with one bit for each."""
+"""All the spots that can be pointed at in one document, indexed by trait.
+
+A choice among them is a mask: an integer with one bit for each spot.
+"""
 
 import re
 from collections import defaultdict
@@ -40,7 +43,7 @@ class Pool:
         self.traits[bit].update(traits)
 
     def with_trait(self, trait: Trait) -> int:
-        """Of a negated trait, it has every other bit set, and so serves only to narrow a mask."""
+        """Return the mask of the spots with a trait. For a negated trait it is negative, and can only narrow others."""
         if trait.negated:
             return ~self.with_trait(trait._replace(negated=False))
         if trait not in self._masks:
@@ -54,7 +57,7 @@ class Pool:
         return sorted(self.spots[bit] for bit in bits_of(mask))
 
     def around(self, spot: Spot) -> int:
-        """All that the user may mean by it: a word may stand for its name, its cell or its sentence."""
+        """Return all that a click on the spot may mean, as a word may stand for its name, its cell or its sentence."""
         near = (self.spots[bit] for bit in self._in_block.get(spot.block, []))
         return self.mask_of(one for one in near if one.start <= spot.start and spot.end <= one.end)
 
@@ -63,15 +66,15 @@ class Pool:
         return self._mask(bit for spot, bit in pairs if spot.overlaps(self.spots[bit]))
 
     def beside(self, example: int) -> int:
-        """Running headers and contents pages play a part only where the user points at one."""
+        """Return all spots but running headers and contents pages, which count only if the example is in one."""
         kinds = {self.tree.blocks[spot.block].kind for spot in self.spots_in(example)}
         furniture = (Trait("furniture", kind) for kind in FURNITURE if kind not in kinds)
         return (1 << len(self.spots)) - 1 - sum(map(self.with_trait, furniture))
 
     def _own_traits(self, spot: Spot) -> set[Trait]:
         kind = self.tree.blocks[spot.block].kind
-        own = traits_of_words(self.tree, spot) if spot.end else traits_of_block(self.tree, spot.block)
-        return own | ({Trait("furniture", kind)} if kind in FURNITURE else set())
+        traits = traits_of_words(self.tree, spot) if spot.end else traits_of_block(self.tree, spot.block)
+        return traits | ({Trait("furniture", kind)} if kind in FURNITURE else set())
 
     def _source(self, found: RecordSet) -> Trait:
         trait = Trait("entities" if found.tag else "set", found.title, None if found.tag else found.id)
@@ -90,7 +93,7 @@ def bits_of(mask: int) -> list[int]:
 
 
 class BlockPool(Pool):
-    """Whole blocks."""
+    """A pool of whole blocks."""
 
     def __init__(self, tree: Tree, sets: Sequence[RecordSet]) -> None:
         super().__init__(tree)
@@ -105,7 +108,7 @@ class BlockPool(Pool):
 
 
 class WordPool(Pool):
-    """The stretches of words that may be a thing. They overlap."""
+    """A pool of the stretches of words that may be a thing. They may overlap."""
 
     def __init__(self, tree: Tree, sets: Sequence[RecordSet]) -> None:
         super().__init__(tree)

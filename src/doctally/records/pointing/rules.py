@@ -42,7 +42,7 @@ class Search:
     _looks: dict[int, list[int]] = field(default_factory=dict)
 
     def rules(self, start: Rule, traits: Collection[Trait], holding: int = -1) -> list[Rule]:
-        """The cheapest first, and one for each find. Each finds one of `holding`."""
+        """Return the best rule for each different find, the cheapest first. Each finds at least one of `holding`."""
         is_of_words = self.within == -1 and bool(self.pool.spots[0].end)
         ordered = sorted(traits, key=repr)  # so that equal costs are always settled the same way
         sources = [one for one in ordered if one.sort in SOURCES]
@@ -71,7 +71,7 @@ class Search:
         return UNEXPLAINED * against + PASSED * min((found & self.passed).bit_count(), 2) + UNLIKE * unlike + size
 
     def _narrower(self, rules: Iterable[Rule], traits: Sequence[Trait], holding: int) -> list[Rule]:
-        """Each with one more trait."""
+        """Extend each rule by one more trait, in every way that still finds one of `holding`."""
         cheapest: dict[int, tuple[float, tuple[Trait, ...]]] = {}
         masks = [self.pool.with_trait(trait) for trait in traits]
         for rule in rules:
@@ -82,11 +82,13 @@ class Search:
                     cost = spent + _cost_of(trait) - ASKED_FOR * min(len(said | self._asked_for(trait)), 2)
                     if found not in cheapest or cost < cheapest[found][0]:
                         cheapest[found] = cost, (*rule.traits, trait)
-        judged = (Rule(cost + self.cost_of_find(found), own, found) for found, (cost, own) in cheapest.items())
+        judged = (
+            Rule(cost + self.cost_of_find(found), its_traits, found) for found, (cost, its_traits) in cheapest.items()
+        )
         return sorted(judged, key=lambda rule: rule.cost)
 
     def _asked_for(self, trait: Trait) -> frozenset[str]:
-        """The words of the question that it says. Those of the document's title say nothing of one part."""
+        """Return the question's terms that a trait has. Those of the document's title tell no part from another."""
         if trait not in self._asked_in:
             words = self.pool.described_by.get(trait, trait.words if trait.sort in SAYINGS else "")
             said = set(terms(words)) - self.pool.tree.subject
@@ -104,7 +106,7 @@ def traits_in(pool: Pool, mask: int) -> set[Trait]:
 
 
 def opposites(pool: Pool, dropped: int) -> set[Trait]:
-    """The traits that tell other things from these."""
+    """Return the negated traits of these spots, which tell other things from them."""
     return {trait._replace(negated=True) for trait in traits_in(pool, dropped)}
 
 
@@ -116,11 +118,14 @@ def in_words(traits: Iterable[Trait]) -> str:
     return "those " * (not has_noun) + ", ".join(trait.wording for trait in ordered)
 
 
-def place_in_words(traits: Sequence[Trait]) -> str:
-    """Say where a rule looks, such as "under “Backend”". A stored set is a place that has no short name."""
-    if places := [trait.wording for trait in traits if trait.sort in PLACES]:
-        return ", ".join(places)
-    return "" if any(trait.sort == "set" for trait in traits) else "in the whole document"
+def place_in_words(pool: Pool, found: int) -> str:
+    """Name the smallest section, passage or page that holds all these things, as in "under “Backend”"."""
+    places = (trait for trait in pool.traits[bits_of(found)[0]] if trait.sort in PLACES)
+    around = [
+        (mask.bit_count(), place.wording) for place in places if (mask := pool.with_trait(place)) & found == found
+    ]
+    size, wording = min(around, default=(len(pool.spots), ""))
+    return wording if size < len(pool.spots) else "in the whole document"
 
 
 def _cost_of(trait: Trait) -> float:

@@ -24,7 +24,7 @@ class Spot(NamedTuple):
 
 
 def block_begun_at(blocks: Sequence[Block], position: int) -> int:
-    """The rest of a block on the next page stands for the whole."""
+    """Return the block that this one continues from the page before, or else this block itself."""
     if not blocks[position].continues:
         return position
     earlier = range(position - 1, -1, -1)
@@ -32,12 +32,12 @@ def block_begun_at(blocks: Sequence[Block], position: int) -> int:
 
 
 def words_in(text: str) -> list[tuple[int, int]]:
-    """A code, an amount or an address is one word."""
+    """Return the spans of a text's words. A code, an amount or an address is one word."""
     return [found.span() for found in _WORD.finditer(text)]
 
 
 def cells_in(block: Block) -> Iterator[tuple[int, int, int]]:
-    """The column, start and end of each cell that is filled."""
+    """Yield the column, start and end of each cell that is filled."""
     after = 0
     for column, cell in enumerate(block.cells):
         if cell and (start := block.text.find(cell, after)) >= 0:
@@ -46,7 +46,7 @@ def cells_in(block: Block) -> Iterator[tuple[int, int, int]]:
 
 
 def occurrences(words: str, text: str, start: int = 0) -> Iterator[tuple[int, int]]:
-    """As whole words."""
+    """Yield the spans at which the text has these as whole words."""
     while words and (start := text.find(words, start)) >= 0:
         end = start + len(words)
         if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
@@ -55,7 +55,7 @@ def occurrences(words: str, text: str, start: int = 0) -> Iterator[tuple[int, in
 
 
 def spots_of_name(record: Record, blocks: Sequence[Block]) -> Iterator[Spot]:
-    """Where its name is printed, in each of its places."""
+    """Yield where a record's name is printed in each of its places."""
     names = sorted((name.removesuffix("…") for name in (record.name, *record.aliases)), key=len, reverse=True)
     for place in record.places:
         block = blocks[place.block]

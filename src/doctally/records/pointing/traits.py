@@ -163,7 +163,7 @@ def traits_of_words(tree: Tree, spot: Spot) -> set[Trait]:
 
 
 def form_of(text: str) -> str:
-    """ "A-1.1" for "PR-20.7", and "Aa Aa" for a name."""
+    """Reduce a text to its pattern of letters and digits: "PR-20.7" gives "A-1.1", and "Ann Lee" gives "Aa Aa"."""
     shape = "".join("1" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text)
     return re.sub(r"([1Aa])\1+", r"\1", shape)
 
@@ -212,7 +212,7 @@ def _style_of(block: Block) -> Hashable:
 
 
 def _code_of(block: Block) -> str:
-    """The number or code that it opens with."""
+    """Return the number or code that a block opens with."""
     first = "".join(block.text.split()[:1]).strip(".,;:()[]")
     return first if any(map(str.isdigit, first)) else ""
 

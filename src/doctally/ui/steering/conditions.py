@@ -71,12 +71,12 @@ def show_panel(editor: Editor, plan: Plan, columns: Sequence[Column], corpus: Co
 
 
 def _are_alike(one: Relation, other: Relation) -> bool:
-    """Whether the values for one are of use to the other."""
+    """Whether the values that were given for one test can be used for the other."""
     return (one.op == "between") == (other.op == "between") and "filled" not in (one.op, other.op)
 
 
 def _negated(relation: Relation) -> str:
-    """Only a planner writes these."""
+    """Word a negated test that the panel does not offer, but that a planner may have written."""
     return f"not: {RELATIONS[Relation(relation.op)]}"
 
 

@@ -56,7 +56,7 @@ class Editor:
         return editing.noun_in(self.answer)
 
     def corpus(self) -> AbstractContextManager[Corpus]:
-        """The documents that the question was asked of, whatever they are called now."""
+        """Open the documents that the question was asked of, whatever they are called now."""
         digests = {self.turn.digests.get(name) for name in self.answer.trace["filter"]}
         names = [document.name for document in shared().workspace.documents() if document.digest in digests]
         if not names:
@@ -67,7 +67,7 @@ class Editor:
         open_part(replace(self.opened, error="", **chosen))
 
     def apply(self, plan: Plan, then: Opened | None = None) -> None:
-        """The panel closes, unless `then` says what is open afterwards. A plan that cannot run changes nothing."""
+        """Answer by a changed plan, unless it cannot run. The panel closes, or `then` says what is open afterwards."""
         try:
             with self.corpus() as corpus:
                 editing.check(plan, corpus)
@@ -79,7 +79,7 @@ class Editor:
         open_part(then and replace(then, error=""))
 
     def widget(self, draw: Callable[..., Any], name: str, *args: Any, then: Callable[[Any], None], **more: Any) -> None:
-        """It is a new one whenever the plan or the panel has changed, so it never shows an earlier state."""
+        """Draw a widget whose key changes with the plan and the panel, so that it never shows an earlier state."""
         key = f"plan-{name}-{hash((str(self.answer.plan), replace(self.opened, error='')))}"
         draw(name, *args, key=key, on_change=lambda: then(st.session_state[key]), **more)
 
@@ -95,23 +95,23 @@ class Editor:
         if len(values) > MAX_PILLS:
             self.widget(st.selectbox, name, places, at, names.__getitem__, then=pick, placeholder="Choose or type")
         else:
-            looks = {"format_func": lambda place: label(names[place]), "wrap": True}
-            self.widget(st.pills, name, places, default=at, required=at is not None, then=pick, **looks)
+            style = {"format_func": lambda place: label(names[place]), "wrap": True}
+            self.widget(st.pills, name, places, default=at, required=at is not None, then=pick, **style)
 
     def some_of(
         self, name: str, options: Mapping[str, str], chosen: Sequence[str], then: Callable[[list[str]], None]
     ) -> None:
-        """`options` has a remark for each, such as how often it occurs."""
+        """Let the user pick several options. `options` maps each to a remark, such as how often it occurs."""
         names = dict(zip(options, _short(list(options))))
         if len(options) > 2 * MAX_PILLS:
             lines = {value: " · ".join(filter(None, [value, remark])) for value, remark in options.items()}
-            looks = {"placeholder": "Choose or type", "select_all": False, "filter_mode": "contains"}
-            self.widget(st.multiselect, name, list(options), list(chosen), lines.__getitem__, then=then, **looks)
+            style = {"placeholder": "Choose or type", "select_all": False, "filter_mode": "contains"}
+            self.widget(st.multiselect, name, list(options), list(chosen), lines.__getitem__, then=then, **style)
         else:
-            looks = {"format_func": lambda value: label(names[value], options[value]), "wrap": True}
-            self.widget(st.pills, name, list(options), selection_mode="multi", default=list(chosen), then=then, **looks)
+            style = {"format_func": lambda value: label(names[value], options[value]), "wrap": True}
+            self.widget(st.pills, name, list(options), selection_mode="multi", default=list(chosen), then=then, **style)
 
 
 def _short(names: Sequence[str]) -> list[str]:
-    """Streamlit knows an option by its label."""
+    """Shorten names and keep them distinct, since Streamlit knows an option by its label."""
     return told_apart(shortened(" ".join(name.split()), MAX_PILL) for name in names)

@@ -14,7 +14,7 @@ from doctally.ui import pointing
 from doctally.ui.shared import shared
 from doctally.ui.steering import conditions, sets, steps
 from doctally.ui.steering.editor import Editor, Opened, open_part, opened_in
-from doctally.ui.text import label, show
+from doctally.ui.text import label, show, show_link_button
 from doctally.workspace import editing
 from doctally.workspace.column_offers import columns_of
 
@@ -39,9 +39,9 @@ _PANELS = {
 
 
 def show_plan(chat: str, turn: Turn, answer: Answer, can_change: bool) -> None:
-    """For an answer without a plan, the offer to count something, where it found nothing or was to be a count."""
+    """Show an answer's plan. A failed count has none, and gets the offer to count something instead."""
     plan = plan_from(answer.plan) if answer.plan else None
-    is_busy = turn.id in shared().chats.running()
+    is_busy = shared().chats.is_running(turn)
     editor = Editor(chat, turn, answer, opened_in(turn) or Opened(turn.id, "fixed"))
     if answer.grid or not (plan and can_change and answer.trace.get("titles")):
         show(("counted", answer.counted and f"Counted: {answer.counted}"))
@@ -88,15 +88,15 @@ def _show_parts(editor: Editor, plan: Plan, is_busy: bool) -> None:
         present |= {"name", "distinct"}
     with st.container(horizontal=True, gap="xsmall", key=f"additions-{number}"):
         for kind, name in ((kind, name) for kind, name in _TO_ADD.items() if kind not in present):
-            looks: dict[str, Any] = {"icon": ":material/add:", "type": "tertiary", "size": "small"}
+            style: dict[str, Any] = {"icon": ":material/add:", "type": "tertiary", "size": "small"}
             if kind == "distinct":  # which needs no panel
                 once = editing.named(plan, plan.name, True, editor.noun)
-                st.button(name, f"once-{number}", on_click=editor.apply, args=(once,), disabled=is_busy, **looks)
+                st.button(name, f"once-{number}", on_click=editor.apply, args=(once,), disabled=is_busy, **style)
             else:
-                _opener(editor, editing.Part(kind, name), kind, is_busy, **looks)
+                _opener(editor, editing.Part(kind, name), kind, is_busy, **style)
 
 
-def _opener(editor: Editor, part: editing.Part, name: object, disabled: bool, **looks: Any) -> None:
+def _opener(editor: Editor, part: editing.Part, name: object, disabled: bool, **style: Any) -> None:
     is_open = part.kind != "fixed" and (editor.opened.kind, editor.opened.test) == (part.kind, part.test)
     st.button(
         label(shortened(part.words, MAX_WORDS)),
@@ -104,8 +104,8 @@ def _opener(editor: Editor, part: editing.Part, name: object, disabled: bool, **
         on_click=open_part,
         args=(None if is_open else Opened(editor.turn.id, part.kind, part.test),),
         disabled=disabled,
-        size=looks.pop("size", "medium"),
-        **looks,
+        size=style.pop("size", "medium"),
+        **style,
     )
 
 
@@ -133,12 +133,6 @@ def _show_way_back(editor: Editor, is_busy: bool) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"yours-{editor.turn.id}"):
         show(("note", "This is your plan. It is remembered for this question."))
-        st.button(
-            "Back to Doctally's reading",
-            f"source-back-{editor.turn.id}",
-            on_click=go_back,
-            icon=":material/undo:",
-            type="tertiary",
-            size="small",
-            disabled=is_busy,
+        show_link_button(
+            "Back to Doctally's reading", f"source-back-{editor.turn.id}", "undo", go_back, disabled=is_busy
         )

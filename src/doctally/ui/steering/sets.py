@@ -43,7 +43,7 @@ def show_panel(editor: Editor, plan: Plan | None, corpus: Corpus) -> None:
 
 
 def _offers(editor: Editor, counted: list[str], corpus: Corpus) -> list[SetOffer]:
-    """Kept while the user searches and picks, so that the list neither waits nor moves."""
+    """List the sets once, and keep the list while the user searches and picks, so that it neither lags nor moves."""
     key = editor.turn.id, [(number, document.name) for number, document in corpus.documents.items()], corpus.set_count()
     if st.session_state.get("set_offers", [None])[0] != key:
         st.session_state.set_offers = key, set_offers(editing.question_in(editor.answer), counted, corpus)
@@ -68,12 +68,12 @@ def _show_offer(
             width="stretch",
             wrap=True,
         )
-        looks: dict[str, Any] = {"type": "tertiary", "size": "medium"}
+        style: dict[str, Any] = {"type": "tertiary", "size": "medium"}
         if plan and counted and not is_counted:
             count_too = reporting(partial(count, as_well=True))
-            st.button("Count these too", f"also-{key}", on_click=count_too, icon=":material/add:", **looks)
+            st.button("Count these too", f"also-{key}", on_click=count_too, icon=":material/add:", **style)
         elif plan and is_counted and len(counted) > len(offer.ids):
             without = editing.parted(plan, offer.ids), editor.opened
             st.button(
-                "Leave out", f"also-{key}", on_click=editor.apply, args=without, icon=":material/remove:", **looks
+                "Leave out", f"also-{key}", on_click=editor.apply, args=without, icon=":material/remove:", **style
             )
