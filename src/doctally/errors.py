@@ -18,6 +18,10 @@ class SettingError(DoctallyError):
         return f"Bad setting DOCTALLY_{self.name.upper()}: {self.cause}."
 
 
+class NoDocumentError(DoctallyError):
+    """The library has no document of that name."""
+
+
 class PasswordError(DoctallyError):
     """The PDF is locked, and the password is missing or wrong."""
 

@@ -12,12 +12,13 @@ from typing import Any, Self
 from doctally.across import Collections, Tables
 from doctally.answer import Answer, Corrected
 from doctally.answering import Request, readings, run_graph, steering
-from doctally.errors import DoctallyError
+from doctally.errors import DoctallyError, NoDocumentError
 from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION
 from doctally.ingest.batch import Batch, Expected
 from doctally.ingest.intake import Intake
 from doctally.llm import LanguageModel
+from doctally.lookup import Excerpt, TextBlock, excerpts_for, text_of
 from doctally.models.loading import Models
 from doctally.settings import Settings
 from doctally.store import records
@@ -118,11 +119,7 @@ class Library:
         A `plan` answers the question in the planner's place.
         With `remember`, the `reading` or the `plan` holds whenever the question is asked again.
         """
-        question, on_event = printable(question), on_event or ignore
-        if not re.search(r"\w", question):
-            raise DoctallyError("The question is blank.")
-        if len(question) > MAX_QUESTION_LENGTH:
-            raise DoctallyError(f"The question is longer than {MAX_QUESTION_LENGTH:,} characters.")
+        question, on_event = _checked(question, "question"), on_event or ignore
         if web and not self._settings.searxng_url:
             raise DoctallyError("A web search needs a SearXNG server. Set DOCTALLY_SEARXNG_URL.")
         self._bring_up_to_date(_selected(documents, self.documents()), on_event)
@@ -147,6 +144,19 @@ class Library:
             with self._store.connect() as db, db:
                 readings.remember(db, answer, reading, list(corpus.documents.values()))
         return answer
+
+    def search(self, query: str, documents: Sequence[str] | None = None, limit: int = 10) -> list[Excerpt]:
+        """The passages that fit the query best, by its words and its meaning, in the named documents or in all."""
+        query = _checked(query, "query")
+        if limit < 1:
+            raise DoctallyError("The limit must be at least 1.")
+        with self._opened([one.name for one in _selected(documents, self.documents())], ignore) as corpus:
+            return excerpts_for(query, limit, corpus, self._models(ignore), self._settings)
+
+    def read(self, name: str) -> list[TextBlock]:
+        """A document's headings, paragraphs, list items and table rows, in their order."""
+        with self._opened([_named(name, self.documents()).name], ignore) as corpus:
+            return text_of(_named(name, list(corpus.documents.values())), corpus)
 
     def sets(self, documents: Sequence[str] | None = None) -> list[SetSummary]:
         """What can be counted in the named documents, or in all. In each, the most prominent sets come first."""
@@ -196,7 +206,7 @@ class Library:
     def _bring_up_to_date(self, documents: Sequence[Document], on_event: OnEvent) -> None:
         without_records = self._store.without_records()
         for document in documents:
-            if document.ingest_version < INGEST_VERSION or document.embedder not in ("", self._settings.embedder):
+            if self._must_be_read_again(document):
                 self._intake(_updating(document, on_event)).update(document)
                 continue
             if document.id in without_records:
@@ -204,6 +214,9 @@ class Library:
                 self._store.renew_records(document)
             if document.lacks_vectors and document.digest not in self._being_embedded:
                 self._intake(_updating(document, on_event)).add_vectors(document)
+
+    def _must_be_read_again(self, document: Document) -> bool:
+        return document.ingest_version < INGEST_VERSION or document.embedder not in ("", self._settings.embedder)
 
     @contextmanager
     def _snapshot(self) -> Iterator[Corpus]:
@@ -237,13 +250,21 @@ def _updating(document: Document, on_event: OnEvent) -> OnEvent:
     return report
 
 
+def _checked(text: str, noun: str) -> str:
+    if not re.search(r"\w", text := printable(text)):
+        raise DoctallyError(f"The {noun} is blank.")
+    if len(text) > MAX_QUESTION_LENGTH:
+        raise DoctallyError(f"The {noun} is longer than {MAX_QUESTION_LENGTH:,} characters.")
+    return text
+
+
 def _named(name: str, present: Sequence[Document]) -> Document:
     wanted = printable(name).casefold()
     by_name = {document.name.casefold(): document for document in present}
     if wanted in by_name:
         return by_name[wanted]
     hint = "".join(f' Did you mean "{by_name[near].name}"?' for near in get_close_matches(wanted, by_name, 1, 0.75))
-    raise DoctallyError(f'There is no document named "{printable(name)}" in the library.{hint}')
+    raise NoDocumentError(f'There is no document named "{printable(name)}" in the library.{hint}')
 
 
 def _selected(names: Sequence[str] | None, present: list[Document]) -> list[Document]:

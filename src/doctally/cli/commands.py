@@ -14,6 +14,7 @@ from doctally.errors import DoctallyError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("serve")(serving.serve)
+app.command("mcp")(serving.mcp)
 app.command("add")(adding.add)
 app.command("list")(documents.list_documents)
 app.command("collections")(documents.list_collections)

@@ -22,3 +22,10 @@ def serve(
     settings = settings_of(context, home)
     Library(settings.home, settings).close()  # a bad folder is better reported here than in the page
     run_server(settings, host, port)
+
+
+def mcp(context: typer.Context, home: Home = None) -> None:
+    """Let an assistant read the library, over the Model Context Protocol on standard input and output."""
+    from doctally.assistants import serve_over_stdio
+
+    serve_over_stdio(settings_of(context, home))

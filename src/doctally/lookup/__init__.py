@@ -14,6 +14,7 @@ from doctally.lookup import (
     totals,
     variations,
 )
+from doctally.lookup.excerpts import Excerpt, TextBlock, excerpts_for, text_of
 from doctally.lookup.findings import section_of
 from doctally.lookup.hybrid import Passage
 from doctally.lookup.keyword import keyword_search
@@ -29,12 +30,15 @@ __all__ = [
     "SURE_ANSWER",
     "WARNED_BELOW",
     "Attempt",
+    "Excerpt",
     "Passage",
     "Query",
     "Repairs",
     "Route",
+    "TextBlock",
     "Vocabulary",
     "cascade",
+    "excerpts_for",
     "fields",
     "findings",
     "foreign",
@@ -48,6 +52,7 @@ __all__ = [
     "row_in_brief",
     "section_of",
     "summary",
+    "text_of",
     "totals",
     "variations",
 ]

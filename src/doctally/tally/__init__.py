@@ -23,6 +23,7 @@ from doctally.tally.plan import (
     Plan,
     Source,
     Where,
+    WrittenPlan,
     conditions_in,
     plan_from,
 )
@@ -65,6 +66,7 @@ __all__ = [
     "Subject",
     "TableChoice",
     "Where",
+    "WrittenPlan",
     "answer_from",
     "as_comparison",
     "changed",

@@ -1,9 +1,9 @@
 """A plan: which records to take, and what to compute from them. Anybody may write one, and only code runs it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, field_validator, model_validator
 
 from doctally.errors import DoctallyError
 
@@ -29,13 +29,18 @@ class _Part(BaseModel):
 
 
 class Condition(_Part):
-    column: str
-    op: WordTest | AmountTest | DateTest | Literal["filled"] = "is"
-    value: str | tuple[str, ...] | None = None  # of several, any will do; "between" takes two
-    other_column: str | None = None  # in place of a value
+    column: str = Field(description=f"One of the set's, or one that every record has: {', '.join(BUILT_IN)}.")
+    op: Literal[WordTest, AmountTest, DateTest, "filled"] = Field(
+        default="is",
+        description="is: the whole cell or one of its entries, in any case. contains: these words in a row, in any of "
+        'their forms. quotes: the very words. The signs and between take amounts, such as "$1.2M". during, after, '
+        'before, since and until take dates, such as "Q1 2026". filled: ticked or not blank; it takes no value.',
+    )
+    value: str | tuple[str, ...] | None = Field(default=None, description="Of several, any will do; between takes two.")
+    other_column: str | None = Field(default=None, description="In place of a value.")
     negated: bool = False
-    edge: Literal["start", "end"] | None = None  # of a period in the column
-    note: str | None = None  # shown in place of it
+    edge: Literal["start", "end"] | None = Field(default=None, description="Of a period in the column.")
+    note: str | None = Field(default=None, description="The answer shows this in place of the condition.")
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -62,15 +67,22 @@ class Source(_Part):
 
     id: str
     where: Where = ()
-    columns: dict[str, str] = {}  # its own name for a column of the plan
-    phrase: str | None = None  # of a document: its records are then the places that have these words
-    take: Literal["parts", "attendance"] | None = None  # or else its sections and rows, or the people at its meeting
+    columns: dict[str, str] = Field(default={}, description="For a column of the plan, this set's own name.")
+    phrase: str | None = Field(
+        default=None, description='With the set "the document itself": the records are the places with these words.'
+    )
+    take: Literal["parts", "attendance"] | None = Field(
+        default=None,
+        description='With the set "the document itself": its sections, clauses and rows, or the people at its meeting.',
+    )
 
 
 class Compute(_Part):
     op: Operation
-    column: str | None = None  # only a share may go without, and is then one of the count
-    part: tuple[str, ...] = ()  # of a share: only the conditions on these columns tell the part from the whole
+    column: str | None = Field(default=None, description="Only a share may go without, and is then one of the count.")
+    part: tuple[str, ...] = Field(
+        default=(), description="Of a share: only the conditions on these columns tell the part from the whole."
+    )
 
     @model_validator(mode="after")
     def _has_a_column(self) -> Self:
@@ -89,24 +101,28 @@ class Occurs(_Part):
 class Plan(_Part):
     """The steps apply in the order of these fields."""
 
-    sets: tuple[Source, ...] = Field(min_length=1)
-    compare: Literal["changes", "presence"] | None = None  # the sets' records are matched; the oldest set comes first
-    where: Where = ()
-    name: str | None = None  # the column that names the items
-    distinct: bool = False  # items of one name count once
-    occurs: Occurs | None = None  # with `distinct`: how many records an item must stand for
-    join: bool = True  # an item that several documents name counts once
-    in_every_document: bool = False  # only the items that each of the sets' documents names are kept
-    group_by: str | None = None
-    per: Literal["month", "quarter", "year"] | None = None  # to group by a date
-    compute: Compute | None = None
-    order_by: str | None = None  # groups go by their figure without it
+    sets: tuple[Source, ...] = Field(min_length=1, description="The ids of the sets, whose records are taken together.")
+    compare: Literal["changes", "presence"] | None = Field(
+        default=None,
+        description=f'Match the records of the sets, the oldest set first. changes gives the columns "{CHANGE}" '
+        f'({", ".join(CHANGES)}) and "{WHAT_CHANGED}". presence gives "{TIMES_FOUND}" and "{TIMES_MISSING}".',
+    )
+    where: Where = Field(default=(), description='All must hold. Of those in {"any": [...]}, one is enough.')
+    name: str | None = Field(default=None, description="The column that names the items.")
+    distinct: bool = Field(default=False, description="Items of one name count once. With name: a column's values.")
+    occurs: Occurs | None = Field(default=None, description="With distinct: how many records an item must stand for.")
+    join: bool = Field(default=True, description="An item that several documents name counts once.")
+    in_every_document: bool = Field(default=False, description="Keep only the items that every set's document names.")
+    group_by: str | None = Field(default=None, description="A column. Each group gets its count, and its figure.")
+    per: Literal["month", "quarter", "year"] | None = Field(default=None, description="To group by a date.")
+    compute: Compute | None = Field(default=None, description="A figure. The count is always given, and needs none.")
+    order_by: str | None = Field(default=None, description="A column. Without it, groups go by their figure.")
     descending: bool = False
-    limit: int | None = Field(default=None, ge=1)  # ties with the last one stay
-    show: tuple[str, ...] = ()
-    noun: str = "items"  # what the answer calls them
+    limit: int | None = Field(default=None, ge=1, description="Items or groups to keep. Ties with the last one stay.")
+    show: tuple[str, ...] = Field(default=(), description="Further columns for the answer's table.")
+    noun: str = Field(default="items", description="What the answer calls the items.")
 
-    @field_validator("sets", mode="before")
+    @field_validator("sets", mode="before", json_schema_input_type=list[str | Source])
     @classmethod
     def _ids_may_stand_alone(cls, sets: Any) -> Any:
         listed = [sets] if isinstance(sets, str) else sets
@@ -143,6 +159,11 @@ class Plan(_Part):
         return plain | {"sets": [source["id"] if len(source) == 1 else source for source in plain["sets"]]}
 
 
+# For an argument whose schema is a plan's, and whose faults `plan_from` is left to explain.
+WrittenPlan = Annotated[Mapping[str, Any] | str, PlainValidator(lambda given: given, json_schema_input_type=Plan)]
+_PARTS: dict[object, type[_Part]] = {"sets": Source, "where": Condition, "compute": Compute, "occurs": Occurs}
+
+
 def plan_from(given: Mapping[str, Any] | str) -> Plan:
     """From a dictionary or its JSON."""
     try:
@@ -151,9 +172,14 @@ def plan_from(given: Mapping[str, Any] | str) -> Plan:
         # Of the two things that an entry of `where` may be, only the one that was meant has a useful error.
         problems = [problem for problem in error.errors() if "AnyOf" not in problem["loc"] or "any" in problem["loc"]]
         meant = [problem for problem in problems if "AnyOf" in problem["loc"] and problem["type"] != "missing"]
-        problem = (meant or problems)[0]
+        # A wrong key also leaves the right one missing, and says more.
+        wrong_keys = [one for one in problems if one["type"] == "extra_forbidden" and one["loc"][-1] != "any"]
+        problem = (meant or wrong_keys or problems)[0]
         path = ".".join(str(step) for step in problem["loc"] if isinstance(step, int) or step.isidentifier())
-        cause = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        cause = problem["msg"]
+        if problem["type"] == "extra_forbidden":
+            part = next((_PARTS[step] for step in reversed(problem["loc"][:-1]) if step in _PARTS), Plan)
+            cause = f"there is no such key. The keys are: {', '.join(part.model_fields)}"
         where = f" at {path.replace('.AnyOf', '')}" if path else ""
         raise DoctallyError(f"The plan is not valid{where}: {cause.removeprefix('Value error, ')}.") from None
 

@@ -57,7 +57,7 @@ def _cite_the_field(sheet: Sheet, columns: list[str]) -> None:
 
 def _sheet_of(source: Source, corpus: Corpus) -> Sheet:
     if not (opened := corpus.set_with_id(source.id)):
-        raise DoctallyError(f'There is no set "{source.id}". Its document may have been removed; list the sets again.')
+        raise DoctallyError(f'There is no set "{source.id}". {_advice_on(source.id, corpus)}')
     catalogue, found = opened
     if source.phrase is not None:
         if found.shape != "document" or not re.search(r"\w", source.phrase):
@@ -68,6 +68,16 @@ def _sheet_of(source: Source, corpus: Corpus) -> Sheet:
             raise DoctallyError('"take" goes with the set "the document itself", and without a phrase.')
         found = replace(parts_of(catalogue) if source.take == "parts" else attendance_in(catalogue), id=found.id)
     return Sheet(found, catalogue, source.columns)
+
+
+def _advice_on(unknown: str, corpus: Corpus) -> str:
+    """An id may be mistyped, or a title may stand in its place."""
+    sets = corpus.summaries()
+    known = {one.title: one for one in reversed(sets)} | {one.id: one for one in sets}
+    if not (near := get_close_matches(unknown, known, 1, 0.8)):
+        return "Its document may have been removed; list the sets again."
+    meant = known[near[0]]
+    return f'Did you mean "{meant.id}" ({meant.title}, in {meant.document})?'
 
 
 def _read_by_tag(sheets: list[Sheet], corpus: Corpus) -> None:
