@@ -69,6 +69,7 @@ class Settings(BaseSettings):
     password: SecretStr | None = Field(
         None, exclude=True, description="Of the web app. Any host but localhost needs one."
     )
+    api_token: SecretStr | None = Field(None, exclude=True, description="Of the HTTP API, which is off without one.")
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY", exclude=True)
     anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY", exclude=True)
 
@@ -120,6 +121,12 @@ class Settings(BaseSettings):
         if url and not re.fullmatch(r"(?:(?:tcp|tls)://)?[^\s/@]+:\d+", url := url.strip().rstrip("/")):
             raise ValueError("write an address such as tcp://127.0.0.1:8786")
         return url or None
+
+    @field_validator("api_token")
+    @classmethod
+    def _without_space_around(cls, token: SecretStr | None) -> SecretStr | None:
+        """A header cannot carry it."""
+        return SecretStr(bare) if token and (bare := token.get_secret_value().strip()) else None
 
     @field_validator("llm_key", "openai_api_key", "anthropic_api_key")
     @classmethod

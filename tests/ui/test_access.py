@@ -131,7 +131,10 @@ def sign_in(page):
 
 def test_a_sign_in_outlasts_a_reload_and_its_end_leads_back_to_the_form(browser, home, monkeypatch):
     monkeypatch.setenv("DOCTALLY_PASSWORD", "open sesame")
+    monkeypatch.setenv("DOCTALLY_API_TOKEN", "for programs")
     with serving(home, browser) as app:
+        token = {"authorization": "Bearer for programs"}
+        assert httpx.get(f"{app.address}/api/documents", headers=token, timeout=120).json() == []
         page = app("/documents")
         for path in ("/", "/documents", "/explore", "/settings", "/media/a.pdf", "/_stcore/upload_file/a/b"):
             assert httpx.get(app.address + path, cookies={gate.COOKIE: "guess"}).status_code == 401

@@ -6,6 +6,8 @@ from starlette.middleware import Middleware
 from doctally.settings import Settings
 from doctally.ui.gate import COOKIE, Gate
 from doctally.ui.origins import OwnPagesOnly
+from doctally.ui.shared import shared
+from doctally.ui.tokens import TokenGate
 
 # The gate closes the socket of a sign-in that has ended. The tab then finds that out, and loads the form.
 _RETURN_TO_FORM = """<script>
@@ -23,10 +25,18 @@ if (!window.signInWatch) {
 
 
 def guards(settings: Settings) -> list[Middleware]:
-    own_pages_only = Middleware(OwnPagesOnly, has_password=bool(settings.password))
-    if not settings.password:
-        return [own_pages_only]
-    return [own_pages_only, Middleware(Gate, settings.password.get_secret_value())]
+    """The outermost first."""
+    gate = [Middleware(Gate, settings.password.get_secret_value())] if settings.password else []
+    return [Middleware(OwnPagesOnly, has_password=bool(settings.password)), _api_behind_its_token(settings), *gate]
+
+
+def _api_behind_its_token(settings: Settings) -> Middleware:
+    if not settings.api_token:
+        return Middleware(TokenGate)
+    from doctally.api.app import api_app
+
+    api = api_app(lambda: shared().workspace, on_added=lambda: shared().filler.start())
+    return Middleware(TokenGate, api, settings.api_token.get_secret_value())
 
 
 def show_sign_out() -> None:

@@ -1,4 +1,4 @@
-"""The password, in front of everything that the server offers: pages, their socket, uploads and downloads."""
+"""The password, in front of the pages, their socket, and their uploads and downloads."""
 
 import asyncio
 import hmac
@@ -12,11 +12,12 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from doctally.ui.attempts import Attempts
+
 COOKIE = "doctally"
 SESSION = 12 * 3600  # seconds
 COOKIE_LIFE = 7 * 24 * 3600  # longer, so that the form can say that the sign-in has ended
 SOCKET_CHECK = 0.25  # seconds between two looks at the sign-in of an open tab
-MAX_DELAY = 60
 MAX_FORM = 4096  # bytes
 ENDED = "Your sign-in has ended. Sign in again to go on."
 # A tab that has lost its socket asks for these, and would show a refusal as "status 401". They tell nothing.
@@ -36,7 +37,7 @@ class Gate:
     def __init__(self, app: ASGIApp, password: str) -> None:
         self._app, self._password = app, password.encode()
         self._sessions: dict[str, float] = {}  # each with its end
-        self._failures: dict[str, tuple[int, float]] = {}  # by address: how many in a row, and when the last was
+        self._attempts = Attempts()  # by address
         Gate.running = self
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -76,15 +77,13 @@ class Gate:
                 return _form("", 413)
         # Nothing is awaited from here on, so attempts side by side cannot slip past the delay.
         address, now = request.client.host if request.client else "", time.time()
-        self._failures = {own: failed for own, failed in self._failures.items() if now - failed[1] < 3600}
-        failures, last = self._failures.get(address, (0, 0))
-        if failures and (wait := last + min(2 ** (failures - 1), MAX_DELAY) - now) > 0:
+        if wait := self._attempts.wait(address, now):
             return _form(f"Too many attempts. Try again in {math.ceil(wait)} s.", 429)
         given = parse_qs(body.decode(errors="replace")).get("password", [""])[0]
         if not hmac.compare_digest(given.encode(), self._password):
-            self._failures[address] = failures + 1, now
+            self._attempts.failed(address, now)
             return _form("That is not the password.", 401)
-        self._failures.pop(address, None)
+        self._attempts.succeeded(address)
         token = secrets.token_urlsafe(32)
         for ended in [own for own, end in self._sessions.copy().items() if end <= now]:
             self.sign_out(ended)

@@ -8,6 +8,8 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from doctally.api.problems import Problem, is_for_the_api
+
 log = logging.getLogger(__name__)
 LOCALHOST = ("127.0.0.1", "localhost", "::1")
 NEEDS_PASSWORD = (
@@ -58,5 +60,7 @@ class OwnPagesOnly:
             log.warning("A request was refused. %s", reason)
         if scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
+        elif is_for_the_api(scope["path"]):
+            await Problem("forbidden", reason).response()(scope, receive, send)
         else:
             await PlainTextResponse(reason, 403)(scope, receive, send)

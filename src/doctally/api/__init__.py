@@ -1,0 +1,1 @@
+"""The JSON API that `doctally serve` offers beside the pages."""
