@@ -50,7 +50,7 @@ def test_a_gpu_that_fails_says_how_to_do_without_it(monkeypatch):
         Models(Settings(), ignore).reranker.score(QUESTION, TEXTS)
 
 
-def test_nothing_that_a_count_needs_waits_for_the_reader(monkeypatch):
+def test_nothing_that_a_count_needs_waits_for_the_reader(monkeypatch, tmp_path):
     is_at_reader, may_go_on, convert = threading.Event(), threading.Event(), loading.convert
 
     def slow_at_the_reader(name, on_event):
@@ -60,6 +60,8 @@ def test_nothing_that_a_count_needs_waits_for_the_reader(monkeypatch):
         return convert(name, on_event)
 
     monkeypatch.setattr(loading, "convert", slow_at_the_reader)
+    monkeypatch.setattr(loading, "converted_folder", lambda name: tmp_path / "not yet")
+    monkeypatch.setattr(loading, "cache_folder", lambda part: tmp_path)
     monkeypatch.setattr(loading, "_loaded", {})
     models = Models(Settings(gpu=False), ignore)
     with ThreadPoolExecutor(1) as pool:

@@ -2,13 +2,16 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from filelock import FileLock, Timeout
 from tokenizers import Tokenizer
 
 from doctally.events import Event, OnEvent
 from doctally.models import lexicon
+from doctally.models.cache import cache_folder
 from doctally.models.conversion import convert, converted_folder
 from doctally.models.download import hub_model, installed_spacy_model, on_disk, spacy_model
 from doctally.models.embedding import BuiltInEmbedder, Embedder
@@ -24,7 +27,6 @@ if TYPE_CHECKING:
 Loaded = TypeVar("Loaded")
 _loaded: dict[Hashable, Any] = {}
 _locks: dict[Hashable, threading.Lock] = {}  # one for each, so that the download of one holds up no other
-_fetching = threading.Lock()
 
 
 class Models:
@@ -32,6 +34,7 @@ class Models:
 
     def __init__(self, settings: Settings, on_event: OnEvent) -> None:
         self._embedder_name, self._may_use_gpu, self._on_event = settings.embedder, settings.gpu, on_event
+        self._transformers = settings.embedder, RERANKER, READER
 
     @property
     def gpu(self) -> str | None:
@@ -74,26 +77,23 @@ class Models:
         return _once("dictionary", lambda: lexicon.dictionary(self._on_event))
 
     def missing(self) -> list[str]:
-        names = [
-            name
-            for name in (self._embedder_name, RERANKER, READER)
-            if not (self._runs_converted(name) and converted_folder(name).is_dir()) and not on_disk(name)
-        ]
+        """Those that are not downloaded yet."""
+        names = [name for name in self._transformers if not (self._is_ready(name) or on_disk(name))]
         return names if installed_spacy_model() else [*names, SPACY_MODEL]
 
     def fetch(self) -> None:
         """Download and prepare whatever is missing, and load no model. What a first count needs comes first.
 
-        Where another thread is at it, this returns at once: each model waits for its own files when it is used.
+        Where another thread or process is at it, this returns at once: a model waits for its own files when it is used.
         """
-        if _fetching.acquire(blocking=False):
-            try:
-                spacy_model(self._on_event)
-                _ = self.common_words
-                for name in (self._embedder_name, RERANKER, READER):
-                    self._folder(name)
-            finally:
-                _fetching.release()
+        if installed_spacy_model() and all(map(self._is_ready, self._transformers)):
+            return
+        with suppress(Timeout), FileLock(cache_folder("converted") / "fetching", blocking=False):
+            spacy_model(self._on_event)
+            lexicon.common_words(self._on_event)
+            for name in self._transformers:
+                self._folder(name)
+            lexicon.dictionary(self._on_event)
 
     def load(self) -> None:
         self.fetch()
@@ -102,6 +102,9 @@ class Models:
     def _runs_converted(self, name: str) -> bool:
         """Another embedder keeps its full weights, as nobody has measured what 8 bits would cost it."""
         return name in (EMBEDDER, RERANKER, READER) and not self.gpu
+
+    def _is_ready(self, name: str) -> bool:
+        return converted_folder(name).is_dir() if self._runs_converted(name) else bool(on_disk(name))
 
     def _folder(self, name: str) -> Path:
         return (convert if self._runs_converted(name) else hub_model)(name, self._on_event)
