@@ -4,10 +4,10 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from doctally.answer import Answer
 from doctally.errors import DoctallyError, PasswordError
 
 if TYPE_CHECKING:
+    from doctally.answer import Answer
     from doctally.library import Library
     from doctally.settings import Settings
 
@@ -19,7 +19,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use: the process that reads a file needs neither, and starts once for each file.
-    if name in ("Library", "Settings"):
+    # Imported on first use: the process that reads a file needs none of them, and starts once for each file.
+    if name in ("Answer", "Library", "Settings"):
         return getattr(import_module(f"doctally.{name.lower()}"), name)
     raise AttributeError(f"module 'doctally' has no attribute {name!r}")

@@ -6,19 +6,17 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from doctally.across import Collections, Tables
+from doctally.across import Collections
 from doctally.answer import Answer, Corrected
-from doctally.answering import Request, readings, run_graph, steering
 from doctally.errors import DoctallyError, NoDocumentError
 from doctally.events import Event, OnEvent, ignore
 from doctally.indexing.index import INGEST_VERSION
 from doctally.ingest.batch import Batch, Expected
 from doctally.ingest.intake import Intake
-from doctally.llm import LanguageModel
-from doctally.lookup import Excerpt, TextBlock, excerpts_for, text_of
 from doctally.models.loading import Models
 from doctally.settings import Settings
 from doctally.store import records
@@ -27,8 +25,13 @@ from doctally.store.corpus import Corpus
 from doctally.store.records import Document
 from doctally.store.sets import SetSummary
 from doctally.store.store import Store
-from doctally.tally import Plan, plan_from
 from doctally.text.words import printable
+
+if TYPE_CHECKING:  # what answers questions is imported on first use, so that listing and removing need not wait for it
+    from doctally.across.tables import Tables
+    from doctally.answering import Request
+    from doctally.lookup import Excerpt, TextBlock
+    from doctally.tally import Plan
 
 MAX_QUESTION_LENGTH = 2000
 MAX_NAME_LENGTH = 200
@@ -43,7 +46,12 @@ class Library:
         self._cache = Cache()
         self._being_embedded: set[str] = set()  # digests, whose vectors no question waits for
         self.collections = Collections(self._store, lambda names: _selected(names, self.documents()))
-        self.tables = Tables(self._store, self._opened, self._request)
+
+    @cached_property
+    def tables(self) -> "Tables":
+        from doctally.across.tables import Tables
+
+        return Tables(self._store, self._opened, self._request)
 
     def __enter__(self) -> Self:
         return self
@@ -119,6 +127,9 @@ class Library:
         A `plan` answers the question in the planner's place.
         With `remember`, the `reading` or the `plan` holds whenever the question is asked again.
         """
+        from doctally.answering import readings, run_graph
+        from doctally.tally import plan_from
+
         question, on_event = _checked(question, "question"), on_event or ignore
         if web and not self._settings.searxng_url:
             raise DoctallyError("A web search needs a SearXNG server. Set DOCTALLY_SEARXNG_URL.")
@@ -145,16 +156,20 @@ class Library:
                 readings.remember(db, answer, reading, list(corpus.documents.values()))
         return answer
 
-    def search(self, query: str, documents: Sequence[str] | None = None, limit: int = 10) -> list[Excerpt]:
+    def search(self, query: str, documents: Sequence[str] | None = None, limit: int = 10) -> list["Excerpt"]:
         """The passages that fit the query best, by its words and its meaning, in the named documents or in all."""
+        from doctally.lookup import excerpts_for
+
         query = _checked(query, "query")
         if limit < 1:
             raise DoctallyError("The limit must be at least 1.")
         with self._opened([one.name for one in _selected(documents, self.documents())], ignore) as corpus:
             return excerpts_for(query, limit, corpus, self._models(ignore), self._settings)
 
-    def read(self, name: str) -> list[TextBlock]:
+    def read(self, name: str) -> list["TextBlock"]:
         """A document's headings, paragraphs, list items and table rows, in their order."""
+        from doctally.lookup import text_of
+
         with self._opened([_named(name, self.documents()).name], ignore) as corpus:
             return text_of(_named(name, list(corpus.documents.values())), corpus)
 
@@ -169,6 +184,7 @@ class Library:
     def run(self, plan: Mapping[str, Any] | str) -> Answer:
         """Run a plan, given as a dictionary or as JSON."""
         from doctally.answering import answer_to_plan
+        from doctally.tally import plan_from
 
         checked = plan_from(plan)
         with self._snapshot() as everything:
@@ -179,8 +195,10 @@ class Library:
             return answer_to_plan(checked, everything)
 
     def _ask_by_plan(
-        self, question: str, documents: Sequence[str] | None, history: Sequence[Answer], plan: Plan, remember: bool
+        self, question: str, documents: Sequence[str] | None, history: Sequence[Answer], plan: "Plan", remember: bool
     ) -> Answer:
+        from doctally.answering import steering
+
         with self._snapshot() as everything:
             present = list(everything.documents.values())
             corpus = everything.narrowed(_selected(documents, present))
@@ -190,7 +208,10 @@ class Library:
                 steering.remember(db, answer, made)
         return answer
 
-    def _request(self, on_event: OnEvent, scan: bool) -> Request:
+    def _request(self, on_event: OnEvent, scan: bool) -> "Request":
+        from doctally.answering import Request
+        from doctally.llm import LanguageModel
+
         llm = LanguageModel(self._settings, on_event) if self._settings.llm else None
         return Request([], None, self._models(on_event), self._settings, on_event, llm, scan)
 

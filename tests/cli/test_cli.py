@@ -9,6 +9,8 @@ import pytest
 from conftest import SAMPLES
 from PIL import Image
 
+MODEL_PACKAGES = "torch", "spacy", "transformers", "sentence_transformers", "onnxruntime"
+
 
 def test_a_batch_goes_on_past_a_bad_file_and_then_fails(run, home, tmp_path):
     folder = tmp_path / "inbox" / "deeper"
@@ -54,15 +56,25 @@ def test_inspect_prints_the_tree_the_tables_and_the_entities(run, home):
     assert "Peter Abara  [page 1]" in out
 
 
+def imported_by(*command):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "doctally", *command], capture_output=True, text=True, check=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    return imported
+
+
 def test_help_list_and_remove_load_no_model(library, home):
     library.add(SAMPLES / "Travel_Policy.pdf")
     for command in (["--help"], ["list", "--home", home], ["remove", "Travel_Policy.pdf", "--home", home]):
-        done = subprocess.run(
-            [sys.executable, "-X", "importtime", "-m", "doctally", *command], capture_output=True, text=True, check=True
-        )
-        imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        assert "typer" in imported
-        assert not imported & {"torch", "spacy", "transformers", "sentence_transformers"}
+        assert not imported_by(*command) & {*MODEL_PACKAGES, "doctally.answering", "chromadb"}
+
+
+def test_a_count_loads_no_model_and_no_provider(samples_home):
+    imported = imported_by("ask", "How many people?", "--doc", "Project_Details.pdf", "--home", samples_home)
+    assert {"langgraph", "chromadb"} <= imported
+    assert not imported & {*MODEL_PACKAGES, "anthropic", "openai", "ollama", "streamlit", "spellchecker"}
 
 
 def test_a_photo_in_a_folder_is_skipped_and_a_sheet_is_cited_by_its_name(run, home, tmp_path):

@@ -3,6 +3,8 @@
 Every run imports all their modules, so each command imports what is slow to load inside its own function.
 """
 
+import atexit
+import gc
 import io
 import sys
 
@@ -37,6 +39,9 @@ def _before(context: typer.Context, home: Home = None) -> None:
 
 
 def main() -> None:
+    # What the imports make is there to stay. Searching it for garbage, meanwhile and at exit, slows a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console in a legacy encoding must not end a batch

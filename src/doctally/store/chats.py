@@ -4,6 +4,7 @@ import secrets
 import sqlite3
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -45,8 +46,13 @@ class Preview(NamedTuple):
     answer: str
 
 
-_TURN = TypeAdapter(Turn)
 _WITH_LAST_TURN = "SELECT id, title, (SELECT max(id) FROM turns WHERE chat = chats.id) AS last FROM chats"
+
+
+@cache
+def _turns() -> TypeAdapter[Turn]:
+    """It is slow to build, and only the web app needs it."""
+    return TypeAdapter(Turn)
 
 
 def chats(db: sqlite3.Connection, limit: int = -1) -> list[Chat]:
@@ -66,7 +72,7 @@ def turn_ids(db: sqlite3.Connection, chat: str) -> list[int]:
 
 def turn(db: sqlite3.Connection, number: int) -> Turn:
     (text,) = db.execute("SELECT turn FROM turns WHERE id = ?", (number,)).fetchone()
-    return replace(_TURN.validate_json(text), id=number)
+    return replace(_turns().validate_json(text), id=number)
 
 
 def preview(db: sqlite3.Connection, number: int) -> Preview:
@@ -90,12 +96,12 @@ def append(db: sqlite3.Connection, chat: str | None, turn: Turn) -> tuple[str, T
     if not chat or not find(db, chat):
         chat = secrets.token_hex(8)
         db.execute("INSERT INTO chats VALUES (?, ?)", (chat, " ".join(turn.question.split())[:80]))
-    number = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (chat, _TURN.dump_json(turn).decode())).lastrowid
+    number = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (chat, _turns().dump_json(turn).decode())).lastrowid
     return chat, replace(turn, id=number or 0)
 
 
 def update(db: sqlite3.Connection, turn: Turn) -> None:
-    db.execute("UPDATE turns SET turn = ? WHERE id = ?", (_TURN.dump_json(turn).decode(), turn.id))
+    db.execute("UPDATE turns SET turn = ? WHERE id = ?", (_turns().dump_json(turn).decode(), turn.id))
 
 
 def rename(db: sqlite3.Connection, chat: str, title: str) -> None:
