@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from doctally.cli import output
-from doctally.cli.options import Home, Password, open_library, unlocking
+from doctally.cli.options import Home, Password, open_library, settings_of, unlocking
 from doctally.errors import DoctallyError, NoTextError
 
 if TYPE_CHECKING:
@@ -21,16 +21,24 @@ def add(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Files, or folders to search.", readable=False)],
     replace: Annotated[bool, typer.Option("--replace", help="Replace a document of the same name.")] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep each folder's collection in step, until stopped.")
+    ] = False,
     password: Password = None,
     home: Home = None,
 ) -> None:
     """Add documents to the library. A folder becomes a collection."""
     from doctally.cli.files import files_in, older_versions, put_in_collection
-    from doctally.workspace.additions import expected
+    from doctally.workspace.additions import NO_TEXT, expected
 
+    if watch:
+        if replace:
+            raise DoctallyError("--watch replaces changed files by itself, and never by name. Leave out --replace.")
+        _watch(context, home, paths, password)
+        return
     failed = False
     with open_library(context, home) as library, library.batch() as batch:
-        found = [(file, path) for path in paths for file in files_in(path)]
+        found = [(file, path) for path in paths for file in files_in(path, library.folder)]
         files, folders = [file for file, _ in found], dict[str, None]()
         versions = older_versions(files, library.documents()) if replace else {}
         queue = [expected(file, password, versions.get(file)) for file in files]
@@ -44,17 +52,32 @@ def add(
                     folders[put_in_collection(library, added.document, given)] = None
             except DoctallyError as error:
                 if isinstance(error, NoTextError) and path not in paths:  # folders hold photos and logos too
-                    output.show(f"Skipped {path.name}: it is a picture with no legible text")
+                    output.show(NO_TEXT.format(path.name))
                     continue
                 output.show_error(error)
                 failed = True
         for name in folders:
             output.show(f"Collection: {library.collections.get(name).summary}")
-        for name in library.tables.names():
-            with output.progress(f"Filling the table {name}") as on_event:
-                library.tables.get(name, on_event=on_event)
+        _fill_tables(library)
     if failed:
         raise typer.Exit(1)
+
+
+def _watch(context: typer.Context, home: Path | None, folders: list[Path], password: str | None) -> None:
+    from doctally.cli.watching import watch
+
+    def fill_tables() -> None:
+        library.use(settings_of(context, home))  # the language model may have been turned off meanwhile
+        _fill_tables(library)
+
+    with open_library(context, home) as library:
+        watch(library, folders, password, fill_tables)
+
+
+def _fill_tables(library: "Workspace") -> None:
+    for name in library.tables.names():
+        with output.progress(f"Filling the table {name}") as on_event:
+            library.tables.get(name, on_event=on_event)
 
 
 def _add_file(

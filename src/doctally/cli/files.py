@@ -1,27 +1,24 @@
 """Which files `doctally add` takes, and which document each of them replaces."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from doctally.across import collection_for
 from doctally.ingest.intake import source_of
 from doctally.library import Library, tidy_name
-from doctally.reading.files import SUFFIXES
 from doctally.store.originals import digest_of
 from doctally.store.records import Document
+from doctally.workspace.folders import collection_of, listing_of
 
 
-def files_in(path: Path) -> Iterator[Path]:
-    """A folder's documents, without hidden files and Word's lock files; or else the path itself."""
-    inside = path.rglob("*") if path.is_dir() else []
-    visible = (f for f in inside if not any(part.startswith((".", "~$")) for part in f.relative_to(path).parts))
-    yield from sorted(file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()) or [path]
+def files_in(path: Path, library: Path) -> list[Path]:
+    """Return a folder's documents, or else the path itself."""
+    return sorted(map(Path, listing_of(path, library).files)) or [path]
 
 
 def put_in_collection(library: Library, document: Document, folder: Path) -> str:
     """Returns the name of the folder's collection."""
-    return library.collections.add(collection_for(folder.resolve().name) or "Documents", [document.name]).name
+    return library.collections.add(collection_of(folder), [document.name]).name
 
 
 def older_versions(files: Sequence[Path], present: Sequence[Document]) -> dict[Path, Document]:

@@ -42,6 +42,11 @@ def add(db: sqlite3.Connection, collection: int, digests: Iterable[str]) -> None
     db.executemany(query, ((collection, digest) for digest in digests))
 
 
+def take_out(db: sqlite3.Connection, collection: int, digest: str) -> bool:
+    """Return whether the document was in it."""
+    return bool(db.execute("DELETE FROM collected WHERE collection = ? AND digest = ?", (collection, digest)).rowcount)
+
+
 def empty(db: sqlite3.Connection, collection: int) -> None:
     db.execute("DELETE FROM collected WHERE collection = ?", (collection,))
 

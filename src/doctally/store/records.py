@@ -19,7 +19,17 @@ from doctally.indexing.mentions import Mention
 from doctally.reading.blocks import ROWS, Block, Reading, Span
 from doctally.text.words import keywords, page_list, plural
 
-_DETAILS = ("ocr_pages", "unread_pages", "unread_parts", "entities", "page_labels", "source", "is_locked", "extent")
+_DETAILS = (
+    "ocr_pages",
+    "unread_pages",
+    "unread_parts",
+    "entities",
+    "page_labels",
+    "source",
+    "copies",
+    "is_locked",
+    "extent",
+)
 _BLOCK_FIELDS = [field.name for field in fields(Block)]
 
 
@@ -35,6 +45,7 @@ class Document:
     digest: str = field(default="", repr=False)
     original: str = field(default="", repr=False)
     source: str = field(default="", repr=False)  # the path that it was added from
+    copies: list[str] = field(default_factory=list, repr=False)  # other files with its content, in watched folders
     is_locked: bool = field(default=False, repr=False)
     added: str = field(default="", repr=False)
     ingest_version: int = field(default=0, repr=False)
@@ -47,6 +58,11 @@ class Document:
     def size(self) -> int:
         """In pages; a guess where the format has none."""
         return self.pages or 10
+
+    @property
+    def paths(self) -> list[str]:
+        """Where its content was last seen."""
+        return [*filter(None, [self.source, *self.copies])]
 
     @property
     def lacks_vectors(self) -> bool:
@@ -85,6 +101,14 @@ def documents(db: sqlite3.Connection) -> list[Document]:
 
 def document_count(db: sqlite3.Connection) -> int:
     return db.execute("SELECT count(*) FROM documents").fetchone()[0]
+
+
+def set_paths(db: sqlite3.Connection, digest: str, paths: list[str]) -> None:
+    source, *copies = paths or [""]
+    db.execute(
+        "UPDATE documents SET details = json_set(details, '$.source', ?, '$.copies', json(?)) WHERE digest = ?",
+        (source, json.dumps(copies), digest),
+    )
 
 
 def free_name(name: str, taken: Container[str]) -> str:

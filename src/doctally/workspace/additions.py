@@ -11,6 +11,8 @@ from doctally.text.words import plural
 from doctally.workspace.correcting import made_in
 from doctally.workspace.workspace import Workspace
 
+NO_TEXT = "Skipped {}: it is a picture with no legible text"
+
 
 class Addition(NamedTuple):
     document: Document
