@@ -1,5 +1,6 @@
 """The process that isolated.py starts: for each request in, events and one result out."""
 
+import gc
 import os
 import pickle
 import signal
@@ -14,6 +15,7 @@ from doctally.reading.requests import ReadFile, RenderPage
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches it too, and is for the parent to act on
+    gc.set_threshold(100_000)  # a page is many small objects, all of which stay in use
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not reach the pipe
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from doctally.reading.pdf.drawings import Drawings
-from doctally.reading.pdf.geometry import Box, Sheet, text_of
+from doctally.reading.pdf.geometry import Box, Sheet, Word, text_of
 from doctally.text.words import words
 
 SCAN_SHARE = 0.15  # of the page; a smaller picture is an illustration
 OUTLINED_TEXT = 1500  # curve segments; a few lines of letters
+SAMPLE = 12  # words
 _NO_CHARACTER = re.compile("[\ufffd\ue000-\uf8ff\x80-\x9f]")
 _LATIN = re.compile("[A-Za-z\xa1-\u024f]")
 _WORD = re.compile(r"\W{0,2}(?:(?:[A-ZÀ-Ý]?[a-zß-ž]+|[A-ZÀ-Ý]+s?)[-'’/.]?){1,4}[^\w\\^]{0,3}")
@@ -36,6 +37,16 @@ def is_garbage(sheets: Sequence[Sheet], over_scan: bool) -> bool:
         wordlike < (0.93 if over_scan else 0.6) * len(latin)
         or not 0.27 < len(_VOWEL.findall(letters)) / len(letters) < 0.6
     )
+
+
+def sample_of(sheet: Sheet) -> list[Word]:
+    """Words from all over it, the least wordlike first. None where some have no characters to compare."""
+    if _NO_CHARACTER.search(text_of(sheet.words)):
+        return []
+    long = [word for word in sheet.words if len(word.text) > 2]
+    odd = [word for word in long if not (_WORD.fullmatch(word.text) and _VOWEL.search(word.text))]
+    spread = [word for some in (odd, long) for word in some[:: -(-2 * len(some) // SAMPLE) or 1]]
+    return spread if sum(bool(words(word.text)) for word in spread) >= SAMPLE / 2 else []
 
 
 def agrees(sheets: Sequence[Sheet], scan: Sheet) -> bool:

@@ -15,11 +15,13 @@ from doctally.cores import cores
 from doctally.reading.pdf.geometry import Box, Sheet, Style, Word
 
 LONG_SIDE = 1984  # pixels; about 170 dpi on A4
+GLANCE_SIDE = 1152  # at which the detector still finds the small print of a diagram
 SURE = 0.9  # the recogniser's score, from which no other way up is tried
 LEGIBLE = 0.7
 MANY_LINES = 8
 FAINTEST = 24  # grey levels between a letter and its ground
 CLEARANCE = 32  # pixels that are kept around any ink
+LOGO_LINES, LOGO_LENGTH = 4, 18  # at most; the length is that of all its lines, in their own heights
 NARROW_LETTERS = " iljtfrI.,:;'|!()"
 
 
@@ -38,12 +40,7 @@ class Scan(NamedTuple):
 def scan_page(page: pypdfium2.PdfPage, number: int, known: Sequence[Box]) -> Scan:
     """`known` are the words on the displayed page that need no reading."""
     scale = LONG_SIDE / max(page.get_size())
-    image = np.array(page.render(scale, may_draw_forms=False).to_numpy()[:, :, :3])
-    for box in known:
-        left, top, right, bottom = (
-            max(round(edge * scale), 0) for edge in (box.left - 2, box.top - 1, box.right + 2, box.bottom + 1)
-        )
-        image[top:bottom, left:right] = image[min(top, len(image) - 1), min(left, image.shape[1] - 1)]
+    image = _image_of(page, scale, known)
     turns, found = _upright(image, _recognise_inked if known else _recognise)
     image = np.ascontiguousarray(np.rot90(image, turns))
     height, width = image.shape[:2]
@@ -57,6 +54,42 @@ def scan_page(page: pypdfium2.PdfPage, number: int, known: Sequence[Box]) -> Sca
     blank = not found and ink.mean() < 0.002 * 255
     legible = blank or (bool(good) and _sureness(found) >= LEGIBLE)
     return Scan(sheet, legible, blurred=not legible and len(found) >= MANY_LINES)
+
+
+def may_hold_writing(page: pypdfium2.PdfPage, known: Sequence[Box]) -> bool:
+    """Whether its pictures have more than a logo's few words. This glance takes a fifth of the time of a scan."""
+    image = _image_of(page, GLANCE_SIDE / max(page.get_size()), known)
+    rows, columns = _inked(image, CLEARANCE // 2)
+    if min(len(rows), len(columns)) <= CLEARANCE // 2:
+        return False
+    found = _engine()(np.ascontiguousarray(image[np.ix_(rows, columns)]), use_det=True, use_rec=False).boxes
+    sides = [sorted(math.dist(box[0], box[corner]) for corner in (1, 3)) for box in ([] if found is None else found)]
+    return len(sides) > LOGO_LINES or sum(length / max(height, 1) for height, length in sides) > LOGO_LENGTH
+
+
+def read_boxes(page: pypdfium2.PdfPage, boxes: Sequence[Box]) -> list[str]:
+    """The upright line of text in each of these places on the displayed page."""
+    scale = LONG_SIDE / max(page.get_size())
+    image = _image_of(page, scale, [])
+    patches = (np.ascontiguousarray(image[_around(box, scale)]) for box in boxes)
+    return [
+        "".join(_engine()(patch, use_det=False, use_rec=True).txts or "") if patch.size else "" for patch in patches
+    ]
+
+
+def _image_of(page: pypdfium2.PdfPage, scale: float, known: Sequence[Box]) -> np.ndarray:
+    """With the known words painted over."""
+    image = np.array(page.render(scale, may_draw_forms=False).to_numpy()[:, :, :3])
+    for rows, columns in (_around(box, scale) for box in known):
+        image[rows, columns] = image[min(rows.start, len(image) - 1), min(columns.start, image.shape[1] - 1)]
+    return image
+
+
+def _around(box: Box, scale: float) -> tuple[slice, slice]:
+    left, top, right, bottom = (
+        max(round(edge * scale), 0) for edge in (box.left - 2, box.top - 1, box.right + 2, box.bottom + 1)
+    )
+    return slice(top, bottom), slice(left, right)
 
 
 @cache
@@ -81,7 +114,7 @@ def _engine() -> Any:
 
 
 def _recognise(image: np.ndarray) -> list[_Found]:
-    result = _engine()(np.ascontiguousarray(image))
+    result = _engine()(np.ascontiguousarray(image), use_det=True, use_rec=True)
     if not getattr(result, "txts", None):
         return []
     lines = zip(result.boxes, result.txts, result.scores)
@@ -93,9 +126,7 @@ def _recognise_inked(image: np.ndarray) -> list[_Found]:
 
     That also changes the heights that it gives to lines, which a whole scan needs for its headings and paragraphs.
     """
-    grey = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_BGR2GRAY)
-    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) >= FAINTEST
-    rows, columns = _near(edges.max(axis=1)), _near(edges.max(axis=0))
+    rows, columns = _inked(image, CLEARANCE)
 
     def on_the_page(corners: np.ndarray) -> np.ndarray:
         places = [np.interp(corners[:, axis], range(len(kept)), kept) for axis, kept in enumerate((columns, rows))]
@@ -105,8 +136,12 @@ def _recognise_inked(image: np.ndarray) -> list[_Found]:
     return [line._replace(corners=on_the_page(line.corners)) for line in found]
 
 
-def _near(has_ink: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.convolve(has_ink, np.ones(2 * CLEARANCE + 1))[CLEARANCE:-CLEARANCE])
+def _inked(image: np.ndarray, clearance: int) -> list[np.ndarray]:
+    """The rows and the columns that have ink, or are that near to some."""
+    grey = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_BGR2GRAY)
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) >= FAINTEST
+    window = np.ones(2 * clearance + 1)
+    return [np.flatnonzero(np.convolve(edges.max(axis), window)[clearance:-clearance]) for axis in (1, 0)]
 
 
 def _upright(image: np.ndarray, recognise: Callable[[np.ndarray], list[_Found]]) -> tuple[int, list[_Found]]:

@@ -15,6 +15,7 @@ from doctally.reading.pdf.geometry import Box, Sheet, turned
 from doctally.reading.pdf.layout import Page, set_sheets
 from doctally.reading.pdf.strikes import Strikes
 from doctally.reading.pdf.visibility import Camera, hide_unseen
+from doctally.text.words import words
 
 MIN_PICTURE_WORDS = 12  # fewer words in a picture beside real text are a logo or a sign
 
@@ -47,19 +48,21 @@ def _read_text(page: pypdfium2.PdfPage, number: int, markup: Markup, has_layers:
     left, bottom, right, top = page.get_bbox()
     frame, rotation = Box(0, 0, right - left, top - bottom), page.get_rotation() // 90
     over_scan = any(box.width * box.height > 0.7 * frame.width * frame.height for box in drawings.pictures)
-    garbage = legibility.is_garbage(sheets, over_scan)
+    garbage = legibility.is_garbage(sheets, over_scan) and (over_scan or not _sample_agrees(page, sheets))
 
     by_ocr = unread = False
     if garbage or legibility.hides_text(drawings, _boxes(sheets, rotation), frame):
-        from doctally.reading.pdf.ocr import scan_page  # OpenCV is slow to import
+        from doctally.reading.pdf import ocr  # OpenCV is slow to import
 
         struck = [turned(area, rotation, frame.width, frame.height) for area in strikes.areas]
-        scan = scan_page(page, number, known=struck if garbage else [*_boxes(sheets, 0), *struck])
-        if not garbage and sheets:
+        if garbage or not sheets:
+            scan = ocr.scan_page(page, number, struck)
+            if not garbage or not (legibility.agrees(sheets, scan.sheet) or (over_scan and not scan.legible)):
+                return PageReading(_set([scan.sheet], []), bool(scan.sheet.words), not scan.legible)
+        elif ocr.may_hold_writing(page, known := [*_boxes(sheets, 0), *struck]):
+            scan = ocr.scan_page(page, number, known)
             scan.sheet.inset = True
             by_ocr, unread = len(scan.sheet.words) >= MIN_PICTURE_WORDS, scan.blurred
-        elif not garbage or not (legibility.agrees(sheets, scan.sheet) or (over_scan and not scan.legible)):
-            return PageReading(_set([scan.sheet], []), bool(scan.sheet.words), not scan.legible)
     if not sheets and not markup.entries and not markup.check_boxes:
         return PageReading([])
     sheets = sheets or [Sheet(number, frame.width, frame.height, [], rotation)]
@@ -81,6 +84,15 @@ def _read_text(page: pypdfium2.PdfPage, number: int, markup: Markup, has_layers:
     main.rules = remaining(drawings.rules)
     parts = _set(sheets, remaining(drawings.dots))
     return PageReading(parts + (_set([scan.sheet], []) if by_ocr else []), by_ocr, unread)
+
+
+def _sample_agrees(page: pypdfium2.PdfPage, sheets: Sequence[Sheet]) -> bool:
+    """Whether the page shows some of its suspect words where it claims them, which spares a scan of all of it."""
+    from doctally.reading.pdf import ocr
+
+    sample = [] if sheets[0].turns or sheets[0].slanted else legibility.sample_of(sheets[0])
+    seen = ocr.read_boxes(page, sample) if sample else []
+    return bool(sample) and all(words(word.text) == words(text) for word, text in zip(sample, seen))
 
 
 def _set(sheets: list[Sheet], dots: list[Box]) -> list[Page]:
