@@ -6,6 +6,8 @@ from pdfs import HEIGHT, PROSE, WIDTH, draw, flow, heading, read, table, texts
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
+from doctally.reading.pdf import ocr
+
 ROWS = [["Town", "Homes", "Cost"], ["York", "120", "4,500"], ["Hull", "85", "3,200"]]
 
 
@@ -83,3 +85,25 @@ def test_an_empty_password_just_opens(path, algorithm):
     writer.encrypt("", "owner", algorithm=algorithm)
     writer.write(path)
     assert texts(read(path).blocks) == [PROSE]
+
+
+@pytest.fixture
+def no_scans(monkeypatch):
+    monkeypatch.setattr(ocr, "scan_page", None)
+
+
+def test_a_picture_without_writing_is_not_scanned(path, no_scans):
+    shades = Image.fromarray(np.random.default_rng(0).integers(0, 255, (12, 12), dtype=np.uint8)).resize((600, 600))
+
+    def illustrated(canvas):
+        canvas.drawString(72, 760, "The harbour at dawn")
+        canvas.drawImage(ImageReader(shades), 72, 200, 450, 450)
+
+    reading = read(draw(path, illustrated))
+    assert ([block.text for block in reading.blocks], reading.ocr_pages) == (["The harbour at dawn"], [])
+
+
+def test_a_sample_confirms_text_that_only_looks_like_garbage(path, no_scans):
+    codes = [f"BRKT_{n}X SCRW_M{n} WSHR_{n}ST CLMP_{n}T" for n in range(2, 10)]
+    reading = read(draw(path, [(72, 100 + 20 * n, line) for n, line in enumerate(codes)]))
+    assert " ".join(block.text for block in reading.blocks).replace("| ", "") == " ".join(codes)

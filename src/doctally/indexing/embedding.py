@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from doctally.cores import cores
 from doctally.events import Event, OnEvent
 from doctally.indexing.chunks import Chunk
 from doctally.models.embedding import Embedder
@@ -14,25 +15,25 @@ BATCH = 64  # chunks between two reports of progress
 
 
 class Embedding:
-    """It starts at once, and stops when its `with` block is left."""
+    """It starts at once, on all cores but the one that the caller goes on with, and stops with its `with` block."""
 
     def __init__(self, chunks: Sequence[Chunk], embedder: Embedder) -> None:
-        texts = [chunk.text for chunk in chunks]
-        self._thread = ThreadPoolExecutor(1)
-        self._batches = [
-            self._thread.submit(embedder.embed_passages, texts[at : at + BATCH]) for at in range(0, len(texts), BATCH)
-        ]
+        self._texts, self._embedder = [chunk.text for chunk in chunks], embedder
+        self._threads = ThreadPoolExecutor(max(cores() - 1, 1))
+        self._futures = [self._threads.submit(embedder.embed_passages, [text]) for text in self._texts]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._thread.shutdown(cancel_futures=True)
+        self._threads.shutdown(cancel_futures=True)
 
     def vectors(self, on_event: OnEvent) -> list[np.ndarray]:
-        """Waits until all are there."""
-        vectors: list[np.ndarray] = []
-        for done, batch in enumerate(self._batches):
-            on_event(Event("Embedding", done / len(self._batches)))
-            vectors += batch.result()
-        return vectors
+        """Those that the background has not begun are now made on all cores."""
+        left = [number for number, future in enumerate(self._futures) if future.cancel()]
+        made: dict[int, np.ndarray] = {}
+        for start in range(0, len(left), BATCH):
+            on_event(Event("Embedding", 1 - (len(left) - start) / len(self._texts)))
+            batch = left[start : start + BATCH]
+            made.update(zip(batch, self._embedder.embed_passages([self._texts[number] for number in batch])))
+        return [made[number] if number in made else future.result()[0] for number, future in enumerate(self._futures)]

@@ -3,7 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+
+from threadpoolctl import ThreadpoolController
 
 from doctally.events import Event, OnEvent
 from doctally.indexing.mentions import Mention
@@ -114,11 +117,17 @@ def _tagged(texts: Collection[str], models: Models, on_event: OnEvent) -> dict[s
     nlp, english = models.nlp, models.common_words
     others = [name for name in nlp.pipe_names if name != "ner"]
     found: dict[str, list[_Find]] = {}
-    for text, doc in zip(texts, nlp.pipe(texts, disable=others, batch_size=BATCH)):
-        if len(found) % BATCH == 0:
-            on_event(Event("Tagging", len(found) / len(texts)))
-        found[text] = _finds_in(text, doc, english)
+    with _thread_pools().limit(limits=1, user_api="blas"):  # more would only spin, and hold up the embedder
+        for text, doc in zip(texts, nlp.pipe(texts, disable=others, batch_size=BATCH)):
+            if len(found) % BATCH == 0:
+                on_event(Event("Tagging", len(found) / len(texts)))
+            found[text] = _finds_in(text, doc, english)
     return found
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _finds_in(text: str, doc: "Doc", english: frozenset[str]) -> list[_Find]:

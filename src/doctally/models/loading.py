@@ -130,5 +130,7 @@ def _once(key: Hashable, load: Callable[[], Loaded]) -> Loaded:
 
 def _load_spacy(folder: Path) -> "Language":
     import spacy
+    from thinc.api import use_ops
 
-    return spacy.load(folder)
+    with use_ops("numpy", use_blis=False):  # NumPy's matrix product takes a third of the time of spaCy's own
+        return spacy.load(folder)

@@ -37,6 +37,8 @@ class CpuRunner:
         self._session = onnxruntime.InferenceSession(converted / "model.onnx", options, ["CPUExecutionProvider"])
 
     def run(self, inputs: Sequence[Encoding]) -> list[np.ndarray]:
+        if len(inputs) == 1:
+            return [self._run_one(inputs[0])]
         with ThreadPoolExecutor(self._lanes) as pool:  # its own, so that a question never queues behind a file
             return list(pool.map(self._run_one, inputs))
 
