@@ -14,8 +14,10 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import numpy as np
+import startup
 
 from doctally import Settings
 from doctally.events import ignore
@@ -23,22 +25,27 @@ from doctally.indexing.chunks import chunk_blocks
 from doctally.models.download import hub_model, spacy_model
 from doctally.models.loading import Models
 from doctally.reading.files import read_file
+from doctally.reading.pdf import ocr
 
 TIMES = {"ingest_s": "Ingest", "ask_p50_s": "Median question", "tally_p50_s": "Median tally"}
 ACCURACY = ("count_exact", "list_f1", "fact", "followup", "declined", "page_hit", "crashed")
 
 
-def scored(folder, python, system):
+def output_of(command):
     environment = os.environ | {
         "PYTHONPATH": str(Path(__file__).with_name("rivals")),
         "SPACY_MODEL": str(spacy_model(ignore)),
     }
+    run = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if run.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{run.stderr}")
+    return run.stdout
+
+
+def scored(folder, python, system):
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "figures.json")
-        command = [python, folder / "score.py", folder / "sets" / "general", "--system", system, "--out", out]
-        run = subprocess.run(command, env=environment, capture_output=True, text=True)
-        if run.returncode:
-            sys.exit(f"{system} failed:\n{run.stderr}")
+        output_of([python, folder / "score.py", folder / "sets" / "general", "--system", system, "--out", out])
         return {name: value for name, (value, _) in json.loads(out.read_text("utf-8"))["figures"]["general"].items()}
 
 
@@ -49,8 +56,28 @@ def compare(folder, haystack_python, rounds):
     for figure in (*TIMES, *ACCURACY):
         ours, *theirs = (median(run[system][figure] for run in runs) for system in pythons)
         theirs = theirs[:1] if figure == "tally_p50_s" else theirs  # Haystack has no tally
-        ratios = ", ".join(f"{own / ours:.1f}" for own in theirs) if figure in TIMES else ""
+        ratios = ", ".join(f"{own / ours:.2f}" for own in theirs) if figure in TIMES else ""
         print(f"{TIMES.get(figure, figure):18}{''.join(f'{own:10.2f}' for own in (ours, *theirs)):30}  {ratios}")
+
+
+def compare_ingest(paths, haystack_python, rounds):
+    """The scorer's ingest is of all files, one call for each. These are the two other cases."""
+    first, *others = paths
+    plain = [path for path in others if not needs_ocr(path)]
+    cases = {f"the {len(plain)} files that need no OCR": ("each", plain), "all in one call": ("together", others)}
+    systems = (sys.executable, "doctally"), (haystack_python, "haystack_pipeline")
+    script = Path(__file__).with_name("ingest.py")
+    for case, (manner, files) in cases.items():
+        commands = [[python, script, system, manner, first, *files] for python, system in systems]
+        ours, theirs = map(median, zip(*([float(output_of(own)) for own in commands] for _ in range(rounds))))
+        print(f"Ingest of {case}: {ours:.1f} s, {theirs / ours:.2f} times as fast as Haystack's {theirs:.1f} s")
+
+
+def needs_ocr(path):
+    """Even a glance at one picture counts."""
+    with patch.object(ocr, "_engine", wraps=ocr._engine) as engine:
+        read_file(path, None, Settings().max_pages, ignore)
+    return engine.called
 
 
 def fastest(work):
@@ -83,5 +110,9 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     if not (folder / "score.py").is_file():
         sys.exit(f"There is no score.py in {folder}. Name the evaluation folder: make bench EVAL=FOLDER")
-    compare(folder, sys.argv[2], rounds=int(sys.argv[3]) if sys.argv[3:] else 1)
-    embedding_throughput(sorted((folder / "sets" / "general" / "docs").iterdir()))
+    rounds = int(sys.argv[3]) if sys.argv[3:] else 1
+    paths = sorted((folder / "sets" / "general" / "docs").iterdir())
+    compare(folder, sys.argv[2], rounds)
+    compare_ingest(paths, sys.argv[2], rounds)
+    startup.report()
+    embedding_throughput(paths)

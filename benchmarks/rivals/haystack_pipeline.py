@@ -73,7 +73,10 @@ class Library:
         pass
 
     def add(self, path):
-        self.indexing.run({"sources": [path]})
+        self.add_all([path])
+
+    def add_all(self, paths):
+        self.indexing.run({"sources": paths})
 
     def ask(self, question, documents, history):
         question = " ".join([*(earlier.question for earlier in history[-1:]), question])
