@@ -21,6 +21,7 @@ from doctally.ui import access, gate, tokens
 from doctally.workspace.workspace import Workspace
 
 TOKEN = {"authorization": "Bearer größe".encode()}
+SPOILT = {"status": "answered", "text": "", "trace": {"filter": 3}}
 ORDERS = "# Orders\n\n| Product | Region | Amount |\n|---|---|---|\n" + "".join(
     f"| {row} |\n" for row in ("Lamps | North | $10", "Chairs | South | $20", "Desks | North | $40")
 )
@@ -174,6 +175,7 @@ def test_answers_are_those_of_python_and_fit_the_description(client, workspace):
         ("ask", {"json": {"question": "Why?", "documents": ["order.md"]}}, 404, 'Did you mean "orders.md"'),
         ("ask", {"json": {"question": "How many orders are there?", "reading": "none"}}, 422, "reading"),
         ("ask", {"json": {"question": "Why?", "history": [{"text": ""}]}}, 422, "at history.0.status"),
+        ("ask", {"json": {"question": "Why?", "history": [SPOILT]}}, 422, '"filter" has been changed'),
         ("ask", {"content": b"{"}, 422, "Invalid JSON"),
         ("run", {"json": {"sets": ["a"], "per": "year"}}, 422, '"per" needs group_by'),
         ("run", {"json": None, "content": b"null"}, 422, "The plan is not valid"),

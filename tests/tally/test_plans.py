@@ -126,6 +126,7 @@ def test_conditions_and_totals_agree_with_plain_arithmetic(library, op, bound, r
         ({"filter": []}, "at filter: there is no such key"),
         (where("Amount", "like", "5"), r"at where\.0\.op"),
         (where("Amount", ">", "plenty"), "needs an amount"),
+        (where("Amount", ">", []), "the list is empty"),
         (where("Date", "after", "lunch"), "needs a date"),
         ({"compute": {"op": "sum"}}, "needs a column"),
     ],

@@ -83,7 +83,9 @@ def _done(call: Call, workspace: Workspace, given: bytes | dict[str, Any]) -> Re
     except ValidationError as error:
         fault = error.errors()[0]
         where = f" at {'.'.join(map(str, fault['loc']))}" if fault["loc"] else ""
-        cause = "there is no such key" if fault["type"] == "extra_forbidden" else fault["msg"]
+        cause = (
+            "there is no such key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        )
         raise Problem("invalid", f"The request is not valid{where}: {cause}.") from None
     status, result = call.work(workspace, arguments)
     return Response(None, status, HEADERS) if result is None else JSONResponse(result, status, HEADERS)

@@ -2,9 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields, make_dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, TypeAdapter, WithJsonSchema, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    TypeAdapter,
+    ValidationError,
+    WithJsonSchema,
+    field_validator,
+)
 from starlette.datastructures import UploadFile
 
 from doctally.answer import Answer
@@ -13,12 +22,13 @@ from doctally.store.records import Document
 from doctally.store.sets import SetSummary
 from doctally.store.store import scratch_in
 from doctally.tally import WrittenPlan
+from doctally.trace import Trace
 from doctally.workspace import waiting
 from doctally.workspace.workspace import Workspace
 
 _PUBLIC = [field for field in fields(Document) if field.repr]  # the rest is the store's own, such as a path
 PublicDocument = make_dataclass("Document", [(field.name, field.type) for field in _PUBLIC])
-_NAMES = TypeAdapter(list[str])
+_TRACE_TEXTS = {key: TypeAdapter(kind) for key, kind in get_type_hints(Trace).items() if kind in (str, list[str])}
 
 Reply = tuple[int, object]  # a status, and what is sent as JSON
 
@@ -58,10 +68,13 @@ class Question(Arguments):
     @field_validator("history")
     @classmethod
     def _traces_are_sound(cls, history: list[Answer] | None) -> list[Answer] | None:
-        """A trace is taken as it comes, but a follow-up reads these lists of names from it."""
-        for answer in history or []:
-            for key in ("filter", "compared", "sides"):
-                _NAMES.validate_python(answer.trace.get(key, []))
+        """A trace is taken as it comes, but a follow-up reads its names and words."""
+        for key, value in (entry for answer in history or [] for entry in answer.trace.items()):
+            try:
+                if key in _TRACE_TEXTS:
+                    _TRACE_TEXTS[key].validate_python(value)
+            except ValidationError:
+                raise ValueError(f'a trace\'s "{key}" has been changed; send the answers as they came') from None
         return history
 
 

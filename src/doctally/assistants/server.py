@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import logging
 from contextlib import closing
 from importlib.metadata import version
 from typing import Any
@@ -13,7 +14,10 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from doctally.assistants.tools import Tools
 from doctally.errors import DoctallyError
 from doctally.settings import Settings
+from doctally.store.folder import DATABASE
 from doctally.text.words import shortened
+
+log = logging.getLogger(__name__)
 
 MAX_ERROR = 3000  # characters
 INSTRUCTIONS = """\
@@ -64,6 +68,8 @@ class Server(MCPServer):
 def serve_over_stdio(settings: Settings) -> None:
     """Until the client closes standard input. Meanwhile the SDK sends whatever else is printed to standard error."""
     server = Server("doctally", "Doctally", instructions=INSTRUCTIONS, version=version("doctally"), log_level="WARNING")
+    if not (settings.home / DATABASE).is_file():  # it goes on, so that the assistant can tell the user too
+        log.warning("There is no library in %s. Correct --home, or add a document first.", settings.home)
     hints = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
     with closing(Tools(settings)) as tools:
         for tool in (tools.list_documents, tools.ask, tools.search, tools.read, tools.list_sets, tools.run_plan):

@@ -1,7 +1,7 @@
 """A plan: which records to take, and what to compute from them. Anybody may write one, and only code runs it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, field_validator, model_validator
 
@@ -52,6 +52,8 @@ class Condition(_Part):
             raise ValueError('"between" takes a list of two values')
         if self.op != "filled" and (self.value is None) == (self.other_column is None):
             raise ValueError(f'"{self.op}" takes either a value or an other_column')
+        if self.value == () and self.op in (*get_args(AmountTest), *get_args(DateTest)):
+            raise ValueError(f'"{self.op}" needs a value to compare with, and the list is empty')
         return self
 
 
