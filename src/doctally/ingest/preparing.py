@@ -25,7 +25,7 @@ class Task(NamedTuple):
 
 
 class Prepared(NamedTuple):
-    index: Index
+    indexed: Index
     records: Discovery
 
 
