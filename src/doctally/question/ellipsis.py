@@ -87,11 +87,14 @@ def _is_parallel(old: str, new: str) -> bool:
 def _fit(span: "Span", words: str, preposition: str, keeps_noun: bool) -> float:
     """What speaks for the span besides its meaning. "The red one" keeps the noun after it."""
     ends_in_noun = _closes(span[-1]) and span[-1].is_lower and span[-1].is_alpha
+    # "The solar project" replaces "the wind project", and not just its noun, however alike the two are.
+    is_only_the_noun = not _opens(span[0]) and set(keywords(span.text)) < set(keywords(words))
     return (
         0.3 * (bool(preposition) and preposition == _preposition_before(span))
         + 0.2 * (_shape(span.text) == _shape(words))
         + 0.15 * (words.islower() == span.text.islower())
         + 0.2 * _opens(span[0])
+        - 0.1 * is_only_the_noun
         + (-0.4 * ends_in_noun if keeps_noun else 0.2 * _closes(span[-1]))
         - 0.2 * (span[0].pos_ == "VERB" and span[0].is_lower)
         - 0.2 * (not is_attribute(words) and any(is_attribute(token.text) for token in span))
