@@ -10,7 +10,7 @@ from doctally.models.loading import Models
 from doctally.question import Form
 from doctally.text.dates import MONTHS, find_dates
 from doctally.text.lexicon import CURRENCY_SIGN, YEAR
-from doctally.text.terms import DOCUMENT_NOUNS, are_akin, terms
+from doctally.text.terms import DOCUMENT_NOUNS, has_kin, terms
 from doctally.text.words import STOP_WORDS, keywords
 
 AKIN_SHARE = 0.7  # of a word's weight, where only a synonym or a cognate is found
@@ -87,7 +87,7 @@ class Query:
 def match(term: str, found: Set[str]) -> float:
     if term in found:
         return 1
-    return AKIN_SHARE if not term[0].isdigit() and any(are_akin(term, other) for other in found) else 0
+    return AKIN_SHARE if not term[0].isdigit() and has_kin(term, found) else 0
 
 
 def is_about_the_document(question: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 
 from doctally.records import Record, RecordSet
 from doctally.store.catalogue import Catalogue
@@ -40,10 +41,13 @@ class Sheet:
         return label in plan.BUILT_IN or label in self.set.columns or any(label in r.fields for r in self.set.records)
 
     def style(self, column: str) -> Style:
-        convention = self.catalogue.overview.convention
-        plain = Style(comma_decimal=bool(convention.comma_decimal), day_first=bool(convention.day_first))
-        style = self.set.columns.get(self.label(column), plain)
+        style = self.set.columns.get(self.label(column), self._plain_style)
         return style.other_way() if self.other_way else style
+
+    @cached_property
+    def _plain_style(self) -> Style:
+        convention = self.catalogue.overview.convention
+        return Style(comma_decimal=bool(convention.comma_decimal), day_first=bool(convention.day_first))
 
     def style_in(self, record: Record, column: str) -> Style:
         style = self.style(column)

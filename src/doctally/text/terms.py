@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Set
 from functools import lru_cache
 from typing import Literal
 
@@ -139,10 +140,15 @@ def is_plural(word: str) -> bool:
 
 
 def terms(text: str) -> list[str]:
+    return list(_terms(text))
+
+
+@lru_cache(maxsize=2000)  # one question asks for those of the same sentences and titles again and again
+def _terms(text: str) -> tuple[str, ...]:
     text = _NO_STOP_WORD.sub(lambda found: f"{found[0].replace('/', '')}x", text)
     text = _PLURAL_OF_CAPITALS.sub("", text)
     text = _STATE.sub(lambda found: found.lastgroup or "", text)
-    return [_respelled(term) for term in keywords(text)]
+    return tuple(map(_respelled, keywords(text)))
 
 
 @lru_cache(maxsize=200_000)
@@ -167,6 +173,12 @@ def are_akin(term: str, other: str) -> bool:
     """Whether two terms are near in meaning, or have a root that the stemmer misses, as "weigh" and "weight" do."""
     short, long = sorted((term, other), key=len)
     return other in near(term) or (len(short) > 3 and long.startswith(short if len(short) < 7 else short[:6]))
+
+
+def has_kin(term: str, others: Set[str]) -> bool:
+    """Whether any of the others is akin to the term. A shared root needs the same first four letters."""
+    start = term[:4]
+    return not near(term).isdisjoint(others) or any(are_akin(term, one) for one in others if one[:4] == start)
 
 
 def edge_of(words: str) -> Literal["start", "end"] | None:

@@ -62,6 +62,8 @@ def printable(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Split a text into folded words and numbers. Scripts without spaces give pairs of characters."""
+    if text.isascii() and not re.search(r",\d{3}", text):  # most texts, in which each token is a word as it stands
+        return _TOKEN.findall(text.lower())
     found: list[str] = []
     for token in _TOKEN.findall(fold(text)):
         if _UNSPACED.match(token) and len(token) > 1:
