@@ -12,7 +12,7 @@ from fitting import FOLDS
 from doctally import Library, Settings
 from doctally.evaluation.marks import holds_an_answer
 from doctally.features import Features
-from doctally.lookup import reader
+from doctally.lookup import reader, skimming
 from doctally.lookup.wording import worded
 
 
@@ -54,6 +54,7 @@ def _asked(library: Library, labels: dict) -> Iterator[Case]:
         cases.append(Case(labels, *reader.described(findings, corpus), right, leads, agreeing))
         return verdict_on(findings, corpus, models)
 
-    with patch.object(reader, "verdict_on", recording):
+    # Skimming settles only the easy questions, so the weights are fitted on whole passages.
+    with patch.object(reader, "verdict_on", recording), patch.object(skimming, "skim", lambda *_: []):
         answer = library.ask(labels["question"], labels["documents"], history)
     yield from cases if answer.mode == "semantic" and "parts" not in answer.trace else []

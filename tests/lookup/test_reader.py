@@ -4,6 +4,7 @@ from pdfs import flow, heading, item, table
 from reportlab.platypus import PageBreak
 
 from doctally import Library
+from doctally.models.neural import Reader
 
 STEPS = ["Open the hatch.", "Pull the red lever.", "Wait for the green lamp.", "Close the hatch again."]
 TOPICS = ["harbour", "railway", "airport", "canal", "bridge", "tunnel", "market", "library", "school", "hospital"]
@@ -247,3 +248,14 @@ def test_files_named_in_a_list_leave_no_words_in_the_question(library, tmp_path,
 def test_a_comparison_of_documents_covers_each(shelf):
     rows = shelf.ask("Compare the notice period in north.pdf and south.pdf").table.rows
     assert [row[:2] for row in rows] == [["north.pdf", "30 days"], ["south.pdf", "90 days"]]
+
+
+def test_only_the_likeliest_sentences_are_read_unless_they_leave_a_doubt(shelf, monkeypatch):
+    texts, read = [], Reader.read
+    monkeypatch.setattr(Reader, "read", lambda self, asked, text: texts.append(text) or read(self, asked, text))
+    answer = shelf.ask("Who became the manager of the Tromso plant in 2017?", ["report.pdf"])
+    assert answer.text.startswith("Ingrid Dahl") and not answer.warnings
+    assert len(texts) == 1 and "Output was steady" not in texts[0]
+    texts.clear()
+    assert shelf.ask("Who became the manager of the Tromso plant in 2011?", ["report.pdf"]).status == "not_found"
+    assert "Output was steady" not in texts[0] and "Output was steady" in texts[1]

@@ -8,6 +8,7 @@ from doctally.answering.state import Request, State
 from doctally.events import Event
 from doctally.llm import understanding
 from doctally.lookup import (
+    SURE_ANSWER,
     Query,
     Vocabulary,
     cascade,
@@ -19,6 +20,7 @@ from doctally.lookup import (
     keyword_search,
     parse_query,
     reader,
+    skimming,
     summary,
     totals,
     variations,
@@ -102,6 +104,8 @@ def read(state: State, request: Request) -> State:
     field = fields.answer_from(asked_for, query, corpus)
     if field and len({passage.chunk.document for passage in context}) == 1:
         return {"answer": field}
+    if not asked_for and (skimmed := _sure_from_skimming(query, state, request)):
+        return {"answer": skimmed}
     shortlists = findings.shortlists(query, context, corpus, request.models, chosen.page)
     verdicts = [reader.verdict_on(shortlist, corpus, request.models) for shortlist in shortlists]
     verdicts.sort(key=lambda verdict: -verdict.standing)
@@ -118,6 +122,19 @@ def read(state: State, request: Request) -> State:
         "nearest": answer.citations,
         "trace": {"signals": ["D1_instruction" if is_unsupported else "D5_information"]},
     }
+
+
+def _sure_from_skimming(query: Query, state: State, request: Request) -> Answer | None:
+    """Only for one fact in one document: a list or a contradiction may stand in any sentence."""
+    context, corpus = state["context"], state["corpus"]
+    is_of_one_document = len({passage.chunk.document for passage in context}) == 1
+    if query.form != "fact" or not is_of_one_document or state["route"].page or state.get("uncounted"):
+        return None
+    if not (found := skimming.skim(query, context, corpus, request.models)):
+        return None
+    answer = reader.answer_from([reader.verdict_on(found, corpus, request.models)], corpus, wants_several=False)
+    is_sure = answer.confidence >= max(SURE_ANSWER, request.settings.min_confidence)
+    return answer if is_sure and not answer.warnings else None
 
 
 def _fields_asked_for(query: Query, state: State, request: Request) -> list[fields.Field]:

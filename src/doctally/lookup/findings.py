@@ -121,8 +121,8 @@ def shortlists(
         unread = list(sentences_in(query, passage, corpus, page))
         if not any(_outdoes(finding, unread) for finding in findings):
             marks = passage.marks = passage.marks or models.reader.read(query.text, passage.chunk.text)
-            findings += [_with_extract(finding, marks) for finding in unread]
-    return [_shortlist(query, findings, models) for findings in by_document.values() if findings]
+            findings += [with_extract(finding, marks) for finding in unread]
+    return [shortlist(query, findings, models) for findings in by_document.values() if findings]
 
 
 def _outdoes(finding: Finding, unread: Sequence[Finding]) -> bool:
@@ -135,7 +135,7 @@ def _outdoes(finding: Finding, unread: Sequence[Finding]) -> bool:
     return finding.margin + 0.6 * finding.passage.score >= SURE_FROM or finding.margin + lead >= FAR_AHEAD
 
 
-def _with_extract(finding: Finding, marks: Marks) -> Finding:
+def with_extract(finding: Finding, marks: Marks) -> Finding:
     if extract := marks.best(finding.offset, finding.offset + len(finding.sentence.text)):
         finding.extract = " ".join(finding.passage.chunk.text[extract.start : extract.end].split()).strip(" ,;:")
         finding.extract = re.sub(r"(?<=[\d%)])\.$", "", finding.extract)
@@ -152,7 +152,7 @@ def _with_its_brackets(extract: str, sentence: str) -> str:
     return whole[0] if whole else extract
 
 
-def _shortlist(query: Query, findings: Sequence[Finding], models: Models) -> list[Finding]:
+def shortlist(query: Query, findings: Sequence[Finding], models: Models) -> list[Finding]:
     # Several passages may share a sentence or a heading. The finding with the best margin stands for it.
     distinct = {f.sentence: f for f in sorted(findings, key=lambda f: f.margin)}
     by_margin = sorted(distinct.values(), key=lambda f: -f.margin - 0.3 * f.passage.score)
