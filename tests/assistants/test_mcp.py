@@ -14,7 +14,7 @@ from reportlab.platypus import PageBreak
 from scripted import Server
 
 from doctally import DoctallyError, Library, Settings
-from doctally.answer import Answer, Citation, Item, Table
+from doctally.answer import Alternative, Answer, Citation, Item, Table
 from doctally.assistants.answers import result_of
 from doctally.assistants.blocks import blocks_from
 from doctally.assistants.paging import PAGE_CHARACTERS, size_of
@@ -201,6 +201,13 @@ def test_a_page_is_bounded_however_large_its_entries_are():
     assert size_of(result) < 1.5 * PAGE_CHARACTERS
     assert (result.count, result.table.total, result.next_offset) == (100, 100, len(result.items))
     assert "47 more quotes" in result.items[0].left_out
+
+
+def test_an_unsure_count_says_that_it_is_one_reading_of_several():
+    answer = Answer("answered", "Which do you mean?", "exhaustive", count=8)
+    assert "cannot tell" not in result_of(answer, 0, 0, 25, names_only=False).note
+    answer.choices = [Alternative("a", "rows", 8, []), Alternative("b", "headings", 227, [])]
+    assert "cannot tell" in result_of(answer, 0, 0, 25, names_only=False).note
 
 
 def test_a_very_long_block_is_read_whole_in_several_pages():

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doctally import DoctallyError, Library
-from doctally.indexing import index
+from doctally.ingest import preparing
 from doctally.store.vectors import Vectors
+from doctally.text.words import very_words
 
 ORDERS = [
     ("Lamps", "Total", "North", "Supported", "$100.10", "3", "15 Jan 26"),
@@ -199,6 +200,22 @@ def test_a_condition_that_can_decide_nothing_passes_no_row(library):
     assert (answer.count, codes(answer)) == (0, ["missing_values"])
 
 
+def test_rows_that_lack_the_tested_value_are_named(library):
+    plan = {"sets": [rows_in(library, "orders.md")], **where("Amount", "is", "$400")}
+    answer = library.run(plan)
+    assert (names(answer), [one.message for one in answer.warnings]) == (
+        ["Rugs"],
+        ["1 had nothing under “Amount”, and was left out: Desks."],
+    )
+    plan["where"] += where("Region", "is", "West")["where"]  # which rules the desks out anyway
+    assert not library.run(plan).warnings
+
+
+def test_a_number_is_not_found_inside_another():
+    text = "Level 1. See 2.4.1, 1.2 and 1,500, or 1, or 21."
+    assert [start for start, _ in very_words("1", text)] == [6, 38]
+
+
 @pytest.mark.parametrize(("asked", "expected"), [("ticked", ["Fire", "Theft"]), ("unchecked", ["Flood"])])
 def test_a_check_box_is_a_value(library, asked, expected):
     assert names(library.ask(f"Which covers are {asked}?", ["form.md"])) == expected
@@ -222,7 +239,7 @@ def test_records_are_found_again_under_the_same_ids_without_reading_or_embedding
         with closing(sqlite3.connect(home / "library.sqlite3")) as db, db:
             db.execute("UPDATE overviews SET version = 0")
             db.execute("DELETE FROM record_sets")
-        monkeypatch.delattr(index, "chunk_blocks")
+        monkeypatch.delattr(preparing, "chunk_blocks")
         assert library.sets() == before
 
 

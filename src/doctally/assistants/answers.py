@@ -39,7 +39,7 @@ def result_of(answer: Answer, offset: int, table_offset: int, page_size: int, na
 def _outline_of(answer: Answer) -> Result:
     return Result(
         status=answer.status,
-        text=shortened(answer.text, TEXT),
+        text=shortened(_text_of(answer), TEXT),
         count=answer.count,
         counted=answer.counted and shortened(answer.counted, MESSAGE),
         complete=answer.complete,
@@ -62,13 +62,22 @@ def _outline_of(answer: Answer) -> Result:
     )
 
 
+def _text_of(answer: Answer) -> str:
+    """A tally's text goes on to name its items, which the result has already."""
+    if answer.headline and not answer.choices:
+        return f"{answer.headline.line}\n{answer.headline.rest}".strip()
+    return answer.text
+
+
 def _remarks_on(answer: Answer) -> list[str]:
     remarks = {
         "Nothing matched. To see which values a column has, run the plan without where, and with group_by.": (
             answer.count == 0
         ),
+        "Doctally cannot tell which things are meant, so do not report this count yet. It is that of one reading, and "
+        "alternatives has the others. Check which fits, and pass its id as reading.": bool(answer.choices),
         "The plan is too long to show.": size_of(answer.plan) > PLAN,
-        "The text is cut.": len(answer.text) > TEXT,
+        "The text is cut.": len(_text_of(answer)) > TEXT,
         f"These are the first of {len(answer.warnings)} warnings.": len(answer.warnings) > WARNINGS,
         f"These are the first of {len(answer.corrections)} corrections.": len(answer.corrections) > WARNINGS,
         answer.repair_message: bool(answer.searched_for),

@@ -180,6 +180,8 @@ class Tools:
         @text is a record's whole text, and @section the headings over it. Where the things are spread over several
         sets, list them all. Sets of one document may overlap, and "distinct": true then counts each name once.
         The figure is in `text`. A record that lacks a value is left out of it, and named in `warnings`.
+        `complete` says only that every page could be read, and not that the set has found every such thing. To look
+        for gaps, group by the column that you test, and compare the count with any that the document states.
         """
         return result_of(self._library.run(plan), offset, table_offset, page_size, names_only)
 

@@ -7,9 +7,10 @@ from doctally.answer import Caveat
 from doctally.records import row_fields
 from doctally.records.pointing import IN_AN_EARLIER_VERSION
 from doctally.tally import plan as columns
+from doctally.tally.conditions import meets
 from doctally.tally.describing import column_name
 from doctally.tally.headlines import headline_of, shown
-from doctally.tally.plan import AmountTest, conditions_in
+from doctally.tally.plan import AmountTest, AnyOf, conditions_in
 from doctally.tally.rows import Result
 from doctally.text.amounts import DAYS_IN
 from doctally.text.values import period_of_rate, value_of
@@ -19,7 +20,16 @@ CONFLICTS_NAMED = 3
 
 
 def caveats_of(result: Result) -> list[Caveat]:
-    checks = (_missing_values, _mixed_units, _mixed_rates, _incomplete_sets, _other_way, _conflicts, _stated_total)
+    checks = (
+        _missing_values,
+        _empty_cells,
+        _mixed_units,
+        _mixed_rates,
+        _incomplete_sets,
+        _other_way,
+        _conflicts,
+        _stated_total,
+    )
     found = [caveat for one in (result, *result.by_document) for check in checks for caveat in check(one)]
     return list({caveat.message: caveat for caveat in found}.values())
 
@@ -43,6 +53,21 @@ def _missing_values(result: Result) -> Iterator[Caveat]:
         added = "; ".join(f"“{name}”" for name in result.untested)
         advice = "It could not be tested against the condition, and is left out. Add it here if it belongs."
         yield Caveat("missing_values", f"You added {added} to this set. {advice}")
+
+
+def _empty_cells(result: Result) -> Iterator[Caveat]:
+    """An empty cell is not the value that was asked for. But where most cells are filled, it may only be unread."""
+    for source, sheet in zip(result.plan.sets, [] if result.plan.compare else result.sheets):
+        where, records = (*source.where, *result.plan.where), sheet.set.records
+        for test in where:
+            if isinstance(test, AnyOf) or test.op != "is" or test.negated or test.column in columns.BUILT_IN:
+                continue
+            empty = [record for record in records if not sheet.text(record, test.column)]
+            others = tuple(other for other in where if other is not test)
+            names = [record.name for record in empty if meets(others, record, sheet)]
+            if names and len(empty) < len(records) / 2:
+                lack = f"had nothing under “{test.column}”, and {'was' if len(names) == 1 else 'were'} left out"
+                yield Caveat("missing_values", f"{len(names)} {lack}: {first_few(names)}.")
 
 
 def _mixed_units(result: Result) -> Iterator[Caveat]:

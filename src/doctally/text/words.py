@@ -106,7 +106,9 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
 def very_words(phrase: str, text: str) -> Iterator[tuple[int, int]]:
     """Yield the spans at which the text has exactly this phrase, ignoring case and hyphens."""
     wanted = r"[\s-]+".join(map(re.escape, re.split(r"[\s-]+", fold(phrase).replace("’", "'"))))
-    pattern = rf"(?<![^\W{UNSPACED}]){wanted}(?![^\W{UNSPACED}])"
+    # "1" is no word of "2.4.1" or of "1,500".
+    start, end = rf"(?<![^\W{UNSPACED}])(?!(?<=\d[.,])\d)", rf"(?![^\W{UNSPACED}])(?!(?<=\d)[.,]\d)"
+    pattern = start + wanted + end
     return (match.span() for match in re.finditer(pattern, fold(text).replace("’", "'")))
 
 
