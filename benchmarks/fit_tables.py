@@ -48,15 +48,16 @@ from doctally.reading.files import read_file
 from doctally.reading.rows import Values, table_blocks
 from doctally.reading.tree import build_tree
 from doctally.records import Postings, RecordSet, find_records
+from doctally.store.cache import Cache
 from doctally.store.catalogue import Catalogue
 from doctally.store.records import Document
 from doctally.tally import Plan
 from doctally.tally.headlines import headline_of
 from doctally.tally.tables import ranking
 from doctally.tally.tables.answers import SURE
-from doctally.tally.tables.finding import tables_for
+from doctally.tally.tables.finding import tables_of_one
 from doctally.tally.tables.ranking import Option
-from doctally.text.terms import are_akin, near
+from doctally.text.terms import are_akin, line_of, near
 
 EVAL, DOCUMENTS, WIKI, CACHE = map(Path, sys.argv[1:5])
 LABELS = Path(__file__).with_name("labels")
@@ -74,9 +75,10 @@ class Unstored(Catalogue):
     """A document's records, straight from its blocks."""
 
     def __init__(self, name: str, blocks: list[Block]) -> None:
-        super().__init__(None, Document(name, None))
+        super().__init__(None, Document(name, None), Cache())
         found = find_records(blocks, [], name)
         self.overview, self._postings = found.overview, dict(found.terms)
+        self.identity = f"{line_of(name.rpartition('.')[0] or name)}|{found.overview.opening}"
         self._sets = {at: one for at, one in enumerate(found.sets) if one.shape not in ("column", "cells")}
         self._blocks = dict(enumerate(blocks))
 
@@ -104,7 +106,7 @@ class Case:
     def rivals(self, weights: Features) -> list[Option]:
         """The likeliest plans, and some others so that what makes those unlikely is learnt too."""
         question = parse_table_question(self.text)
-        options = ranking.options_in(tables_for(question, [self.document]) if question else [], weights)
+        options = ranking.options_in(tables_of_one(question, self.document) if question else [], weights)
         ranked = [option for _, option in ranking.ranked(options, weights)]
         kept, rest = ranked[:LIKELIEST], ranked[LIKELIEST:]
         others = random.Random(self.text).sample(rest, min(len(rest), AT_RANDOM))

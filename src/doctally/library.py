@@ -19,7 +19,6 @@ from doctally.ingest.batch import Batch, Expected
 from doctally.ingest.intake import Intake
 from doctally.models.loading import Models
 from doctally.settings import Settings
-from doctally.store import records
 from doctally.store.cache import Cache
 from doctally.store.corpus import Corpus
 from doctally.store.records import Document
@@ -244,7 +243,7 @@ class Library:
         """All documents, which no other thread or process changes meanwhile."""
         with self._store.connect() as db:
             db.execute("BEGIN")
-            present = records.documents(db)
+            present = self._store.listing.documents(db)
             self._cache.keep_only(present)
             yield Corpus(self._store, db, present, self._cache)
 

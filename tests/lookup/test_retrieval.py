@@ -1,11 +1,14 @@
+import math
+
 import pytest
+from conftest import library_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doctally.indexing.chunks import Chunk, Sentence, chunk_blocks
 from doctally.lookup.grading import is_relevant, keyword_grade
 from doctally.lookup.hybrid import Passage, fuse, spread, without_duplicates
-from doctally.lookup.keyword import DocumentIndex, KeywordSearch
+from doctally.lookup.keyword import KeywordSearch
 from doctally.reading.blocks import Block
 from doctally.reading.tree import build_tree
 from doctally.text.words import keywords, sentence_ranges
@@ -15,12 +18,14 @@ def passage(text, document=1):
     return Passage(Chunk("", [Sentence(0, 0, len(text), text)], document=document), 0)
 
 
-def test_bm25_finds_a_word_in_one_of_two_chunks_and_nothing_else():
-    search = KeywordSearch([DocumentIndex({1: keywords("Table 3 is 4.2 C")}), DocumentIndex({2: keywords("tables")})])
-    assert search.best(keywords("4.2"), 5) == [1]
-    assert search.best(keywords("table"), 5) == [2, 1]
-    assert search.best(keywords("chair"), 5) == []
-    assert search.idf("tabl") > 0
+def test_bm25_finds_a_word_in_one_of_two_chunks_and_nothing_else(tmp_path):
+    with library_of({"a.txt": "Table 3 is 4.2 C", "b.txt": "tables"}, tmp_path) as library, library._snapshot() as both:
+        search, first = KeywordSearch(both), KeywordSearch(both.narrowed([both.documents[1]]))
+        assert search.best(keywords("4.2"), 5) == [1]
+        assert search.best(keywords("table"), 5) == [2, 1]
+        assert search.best(keywords("chair"), 5) == []
+        assert search.idf("tabl") > 0
+        assert (first.best(keywords("table"), 5), first.idf("tabl")) == ([1], pytest.approx(math.log(4 / 3)))
 
 
 def test_fusion_follows_the_weights():

@@ -12,6 +12,7 @@ import pytest
 
 from doctally.indexing.index import Index
 from doctally.reading.blocks import Block, Reading
+from doctally.records import find_records
 from doctally.store import chats, erasing
 from doctally.store.chats import Turn
 from doctally.store.folder import UNERASED
@@ -48,7 +49,8 @@ def add(store, name, texts):
     (path := store.folder.with_name("content.txt")).write_text(" ".join(texts))
     document = Document(name, None, digest=digest_of(path), original=f"{digest_of(path)}.txt", added="2030-01-01")
     reading = Reading([Block("paragraph", text) for text in texts], None)
-    return store.add(document, Index(reading, [], np.zeros((0, 1)), []), path, replace_name=True)
+    found = find_records(reading.blocks, [], document.digest)
+    return store.add(document, Index(reading, [], np.zeros((0, 1)), []), found, path, replace_name=True)
 
 
 def save_chat(store, question):

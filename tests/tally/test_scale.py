@@ -73,12 +73,18 @@ def items(home, question):
         return [own.name for own in library.ask(question).items]
 
 
+class OneTier:
+    def __init__(self, _, corpus):
+        self.left = iter([Tier(0, False, corpus.catalogues(corpus.documents))])
+
+    def take(self, limit=None):
+        return next(self.left, None)
+
+
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_passing_documents_over_loses_no_item(mixed, monkeypatch, question):
     shortlisted = items(mixed, question)
-    monkeypatch.setattr(
-        choosing, "tiers", lambda _, corpus: [Tier(0, False, [*map(corpus.catalogue, corpus.documents)])]
-    )
+    monkeypatch.setattr(choosing, "Tiers", OneTier)
     assert items(mixed, question) == shortlisted
     assert shortlisted or "unicorns" in question
 

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from doctally.answer import Answer
-from doctally.lookup import keyword_search, section_of
+from doctally.lookup import KeywordSearch, section_of
 from doctally.models.loading import Models
 from doctally.question import (
     PERSONAL,
@@ -235,7 +235,7 @@ def _leans_on(subject: str, question: str, is_continued: bool, corpus: Corpus) -
         return True
     if parse(question).tally or not asked or 2 * len(asked & about) >= len(about):
         return False
-    index = keyword_search(corpus)
+    index = KeywordSearch(corpus)
     held = {term for term in asked if index.holders(term)}
     if not held:
         # Anything may have a "start date", while "the membership fee" says what it is the fee of.
@@ -245,7 +245,7 @@ def _leans_on(subject: str, question: str, is_continued: bool, corpus: Corpus) -
             *keywords(corpus.blocks(chunk.document)[s.block].text),
             *keywords(section_of(corpus.blocks(chunk.document), s.block)),
         }
-        for chunk in corpus.chunks(set.intersection(*map(index.holding, held))).values()
+        for chunk in corpus.chunks(index.holding_all(held)).values()
         for s in chunk.sentences
         if held <= set(keywords(s.text))
     ]

@@ -9,6 +9,7 @@ from doctally.events import Event
 from doctally.llm import understanding
 from doctally.lookup import (
     SURE_ANSWER,
+    KeywordSearch,
     Query,
     Vocabulary,
     cascade,
@@ -17,7 +18,6 @@ from doctally.lookup import (
     foreign,
     grading,
     hybrid,
-    keyword_search,
     parse_query,
     reader,
     skimming,
@@ -95,7 +95,7 @@ def read(state: State, request: Request) -> State:
     if not is_english(chosen.question) or not is_english(" ".join(passage.chunk.text for passage in context)):
         return {"answer": foreign.closest_sentence(chosen.question, context, corpus)}
     if chosen.form == "overview":
-        is_known = all(map(keyword_search(corpus).holders, query.vital))
+        is_known = all(map(KeywordSearch(corpus).holders, query.vital))
         answer = topics.of_topic(chosen, context, corpus, request) if is_known else None
         return {"answer": answer, "trace": {"signals": [] if answer else ["D5_information"]}}
     if not chosen.page and (stated := totals.stated_total(chosen.question, corpus)):
@@ -161,11 +161,11 @@ def decline(state: State, request: Request) -> State:
 
 def absent_names(state: State, request: Request) -> str:
     """The question's names and numbers that no document in scope has."""
-    query, index = _query(state, request), keyword_search(state["corpus"])
+    query, index = _query(state, request), KeywordSearch(state["corpus"])
     absent = {term for term in query.vital | query.numbers if not index.holders(term)}
     names = [f"“{word}”" for word in re.findall(r"\w+", query.text) if absent & {*keywords(word)}]
     return " or ".join(dict.fromkeys(names)) if is_english(query.text) else ""
 
 
 def _query(state: State, request: Request) -> Query:
-    return parse_query(state["route"].question, state["route"].form, keyword_search(state["corpus"]), request.models)
+    return parse_query(state["route"].question, state["route"].form, KeywordSearch(state["corpus"]), request.models)

@@ -35,7 +35,8 @@ class Description(NamedTuple):
 def named_files(question: str, names: Sequence[str]) -> tuple[str, list[str]]:
     """The question without the names of the library's files, and the files that it named."""
     # A pattern for each of a thousand files would take longer than the answer.
-    possible = [name for name in sorted(names, key=len, reverse=True) if _stem(name).casefold() in question.casefold()]
+    folded = question.casefold()
+    possible = sorted((name for name in names if _stem(name).casefold() in folded), key=len, reverse=True)
     if len(possible) > 1:  # so that each file of "in a.pdf, b.pdf and c.pdf" has a lead-in to leave with
         any_file = "|".join(map(mention_of, possible))
         question = re.sub(rf"(?i)({any_file}),\s*(?:and\s+)?(?={any_file})", r"\1 and ", question)
@@ -74,7 +75,9 @@ def narrow(question: str, named: Sequence[str], corpus: Corpus) -> Corpus:
             raise DoctallyError(f'The question names "{name}", which is not among the selected documents.')
     for name in _ANY_PDF.findall(question):
         # A document may itself speak of a file; any other name is a slip, and must not mean "all".
-        if not any(name.lower() in b.text.lower() for number in corpus.documents for b in corpus.blocks(number)):
+        if not any(
+            name.lower() in b.text.lower() for number in corpus.documents_with("pdf") for b in corpus.blocks(number)
+        ):
             raise DoctallyError(f'There is no document named "{name}" in the library.')
     return corpus.narrowed([selected[name] for name in named] or described(question, corpus) or [*selected.values()])
 
@@ -108,10 +111,11 @@ def _by_kind(question: str, corpus: Corpus) -> list[Description]:
         if noun is None or any(word.lower() in STOP_WORDS for word in words[:noun]):
             continue
         marks, kinds = [*map(line_of, words[:noun])], SAME_KIND["".join(terms(words[noun]))]
+        whole = {d: identity for d in corpus.documents if marks[0] in (identity := corpus.catalogue(d).identity)}
         for lines_read in (1, 2, None):
-            identities = {d: "|".join(corpus.catalogue(d).identity.split("|")[:lines_read]) for d in corpus.documents}
+            identities = {d: "|".join(identity.split("|")[:lines_read]) for d, identity in whole.items()}
             fitting = [number for number, identity in identities.items() if all(mark in identity for mark in marks)]
-            fitting = [n for n in fitting if any(f" {kind} " in corpus.catalogue(n).identity for kind in kinds)]
+            fitting = [n for n in fitting if any(f" {kind} " in whole[n] for kind in kinds)]
             if fitting:
                 break
         else:

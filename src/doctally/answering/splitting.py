@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from doctally.errors import DoctallyError
-from doctally.lookup import keyword_search
+from doctally.lookup import KeywordSearch
 from doctally.models.loading import Models
 from doctally.question import (
     AUXILIARIES,
@@ -127,8 +127,8 @@ def _owners(text: str, corpus: Corpus, models: Models) -> list[str]:
 
 def _stand_together(one: str, other: str, corpus: Corpus, adjacent: bool) -> bool:
     """Whether the documents use the two as one phrase, or else name both in a sentence."""
-    pair, index = keywords(one)[-1:] + keywords(other)[:1], keyword_search(corpus)
-    for chunk in corpus.chunks(set.intersection(*map(index.holding, pair or [""]))).values():
+    pair, index = keywords(one)[-1:] + keywords(other)[:1], KeywordSearch(corpus)
+    for chunk in corpus.chunks(index.holding_all(pair or [""])).values():
         blocks = corpus.blocks(chunk.document)
         for sentence in chunk.sentences:
             terms, is_row = keywords(sentence.text), blocks[sentence.block].kind in ROWS

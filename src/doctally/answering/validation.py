@@ -40,7 +40,7 @@ def _warn_of_gaps(answer: Answer, corpus: Corpus, context: Sequence[Passage], un
     warn_of_missing_vectors(answer, corpus.documents.values())
     warn_of_stamps(answer, corpus)
     if answer.mode != "exhaustive" and answer.status == "answered":
-        thin = 0 < len(context) < ENOUGH_PASSAGES <= corpus.chunk_count()
+        thin = 0 < len(context) < ENOUGH_PASSAGES <= corpus.extent.chunks
         if thin and answer.confidence < CLEAR_ANSWER and not answer.warnings:
             answer.warnings.append(Caveat("limited_context", "Few passages bear on this. Check the source."))
         if uncounted and not answer.table:

@@ -18,7 +18,7 @@ from doctally.lookup import (
 from doctally.lookup.excerpts import Excerpt, TextBlock, excerpts_for, text_of
 from doctally.lookup.findings import section_of
 from doctally.lookup.hybrid import Passage
-from doctally.lookup.keyword import keyword_search
+from doctally.lookup.keyword import KeywordSearch
 from doctally.lookup.query import Query, parse_query
 from doctally.lookup.reader import LIKELY_ANSWER, SURE_ANSWER, WARNED_BELOW
 from doctally.lookup.repairs import Attempt, Repairs
@@ -32,6 +32,7 @@ __all__ = [
     "WARNED_BELOW",
     "Attempt",
     "Excerpt",
+    "KeywordSearch",
     "Passage",
     "Query",
     "Repairs",
@@ -45,7 +46,6 @@ __all__ = [
     "foreign",
     "grading",
     "hybrid",
-    "keyword_search",
     "overview",
     "parse_query",
     "reader",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from doctally.answer import Answer, Caveat
 from doctally.lookup.hybrid import Passage
-from doctally.lookup.keyword import keyword_search
+from doctally.lookup.keyword import KeywordSearch
 from doctally.lookup.reader import MAX_CITATIONS
 from doctally.lookup.wording import MAX_SUPPORT
 from doctally.store.corpus import Corpus
@@ -13,7 +13,7 @@ from doctally.text.words import FOREIGN_WORDS, keywords, stem
 
 
 def closest_sentence(question: str, passages: Sequence[Passage], corpus: Corpus) -> Answer | None:
-    index, wanted = keyword_search(corpus), set(keywords(question)) - set(map(stem, FOREIGN_WORDS))
+    index, wanted = KeywordSearch(corpus), set(keywords(question)) - set(map(stem, FOREIGN_WORDS))
     candidates = [(p.chunk, position) for p in passages for position in range(len(p.chunk.sentences))]
     terms = [wanted & set(keywords(chunk.sentences[position].text)) for chunk, position in candidates]
     holders = Counter(term for found in terms for term in found)

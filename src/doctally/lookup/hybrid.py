@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from doctally.indexing.chunks import Chunk
-from doctally.lookup.keyword import keyword_search
+from doctally.lookup.keyword import KeywordSearch
 from doctally.models.loading import Models
 from doctally.models.neural import Marks
 from doctally.settings import Settings
@@ -39,7 +39,7 @@ def search(
     queries: Sequence[str], k: int, weights: Weights, corpus: Corpus, models: Models, settings: Settings
 ) -> list[int]:
     """The `k` candidates. The first query is the question, and weighs as much as its variations together."""
-    depth, index = max(k, settings.dense_candidate_k), keyword_search(corpus)
+    depth, index = max(k, settings.dense_candidate_k), KeywordSearch(corpus)
     shares = [1.0] + [1 / (len(queries) - 1) for _ in queries[1:]]
     reach = depth + ROOM_FOR_COPIES
     best = partial(_without_copies, depth=depth, corpus=corpus, firsts={})  # one `firsts`, so that the rankings fuse

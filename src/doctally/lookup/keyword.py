@@ -1,69 +1,49 @@
-"""BM25 with one index for each document, so that adding a file redoes nothing for the others."""
+"""BM25 over the documents in scope, from the counts that were stored with each of them."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
-from rank_bm25 import BM25Okapi
+import numpy as np
 
 from doctally.store.corpus import Corpus
 
-
-class DocumentIndex(BM25Okapi):
-    """rank-bm25's counts for one document's chunks, with postings so that only matches are scored."""
-
-    def __init__(self, chunks: dict[int, list[str]]) -> None:
-        super().__init__(list(chunks.values()) or [[]])
-        self.ids = list(chunks)
-        self.postings: dict[str, list[int]] = defaultdict(list)
-        for position, frequencies in enumerate(self.doc_freqs):
-            for term in frequencies:
-                self.postings[term].append(position)
-
-    def _calc_idf(self, nd: dict[str, int]) -> None:
-        """Left to KeywordSearch, as it depends on which documents are in scope."""
-
-    def term_scores(self, term: str, average_length: float) -> dict[int, float]:
-        scores = {}
-        for position in self.postings.get(term, ()):
-            frequency = self.doc_freqs[position][term]
-            length = 1 - self.b + self.b * self.doc_len[position] / average_length
-            scores[self.ids[position]] = frequency * (self.k1 + 1) / (frequency + self.k1 * length)
-        return scores
+K1, B = 1.5, 0.75  # as in rank-bm25, which does the counting
+SAMPLE = 500  # passages, which show how the documents use some words
 
 
 class KeywordSearch:
-    def __init__(self, indexes: Sequence[DocumentIndex]) -> None:
-        self._indexes = indexes
-        self.size = sum(len(index.ids) for index in indexes)
-        self._average_length = sum(sum(index.doc_len) for index in indexes) / max(self.size, 1)
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
 
     def holders(self, term: str) -> int:
-        return sum(len(index.postings.get(term, ())) for index in self._indexes)
+        return len(self._corpus.postings(term))
 
-    def holding(self, term: str) -> set[int]:
-        return {index.ids[position] for index in self._indexes for position in index.postings.get(term, ())}
+    def holding(self, term: str) -> np.ndarray:
+        """The chunks' ids, in the order of the documents."""
+        return self._corpus.postings(term)["chunk"]
+
+    def holding_all(self, terms: Iterable[str], limit: int = SAMPLE) -> list[int]:
+        """The first chunks that have each of the terms."""
+        first, *others = map(self.holding, terms)
+        for other in others:
+            first = first[np.isin(first, other)]
+        return first[:limit].tolist()
 
     def idf(self, term: str) -> float:
         """Lucene's form. Okapi's is zero or negative for a word in half the chunks, as in any short file."""
         holders = self.holders(term)
-        return math.log(1 + (self.size - holders + 0.5) / (holders + 0.5))
+        return math.log(1 + (self._corpus.extent.chunks - holders + 0.5) / (holders + 0.5))
 
     def best(self, terms: Sequence[str], k: int) -> list[int]:
-        scores: Counter[int] = Counter()
-        for term in dict.fromkeys(terms):
-            idf = self.idf(term)
-            for index in self._indexes:
-                scores.update({i: idf * s for i, s in index.term_scores(term, self._average_length).items()})
-        return [chunk for chunk, _ in scores.most_common(k)]
+        """Of two chunks with one score, that of the earlier term and document comes first."""
+        if not (held := [term for term in dict.fromkeys(terms) if self.holders(term)]):
+            return []
+        chunks = np.concatenate([*map(self.holding, held)])
+        totals = np.bincount(chunks, np.concatenate([*map(self._scores, held)]))[chunks]
+        leading = chunks[np.argsort(-totals, kind="stable")[: k * len(held)]]  # each is there once for each term
+        return list(dict.fromkeys(leading.tolist()))[:k]
 
-
-def keyword_search(corpus: Corpus) -> KeywordSearch:
-    def build(document: int) -> DocumentIndex:
-        return DocumentIndex(corpus.chunk_keywords(document))
-
-    documents = corpus.documents.values()
-    return KeywordSearch(
-        [corpus.cache.lasting(document, "bm25", partial(build, document.id)) for document in documents]
-    )
+    def _scores(self, term: str) -> np.ndarray:
+        postings, extent = self._corpus.postings(term), self._corpus.extent
+        frequency, length = postings["frequency"], 1 - B + B * postings["length"] / (extent.keywords / extent.chunks)
+        return self.idf(term) * (frequency * (K1 + 1) / (frequency + K1 * length))

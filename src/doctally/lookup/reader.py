@@ -12,7 +12,7 @@ from doctally.features import Features, weigh
 from doctally.lookup.evidence import DENIAL, finding_features, is_anothers, none_features
 from doctally.lookup.findings import Finding, sentences_in
 from doctally.lookup.hybrid import Passage
-from doctally.lookup.keyword import keyword_search
+from doctally.lookup.keyword import KeywordSearch
 from doctally.lookup.premises import Gap, gap_in, premises_of
 from doctally.lookup.query import Query
 from doctally.lookup.wording import Worded, worded
@@ -73,7 +73,7 @@ def fitted() -> Features:
 def described(findings: Sequence[Finding], corpus: Corpus) -> tuple[Features, list[Features]]:
     """The features of no answer, and those of each of one document's findings."""
     document = corpus.documents[findings[0].document]
-    index = keyword_search(corpus.narrowed([document]))
+    index = KeywordSearch(corpus.narrowed([document]))
     none = none_features(findings[0].query, findings, index, document.name)
     return none, [finding_features(finding, index, corpus) for finding in findings]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -44,7 +45,7 @@ class Speller:
         if word.isupper() and not self._question.isupper() and len(word) <= 5:
             swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
             swapped = next((swap for swap in swaps if len(word) > 3 and not is_word and vocabulary.writes(swap)), None)
-            return (is_bold and vocabulary.spelt_out(word)) or swapped or word
+            return (is_bold and vocabulary.spelt_out(word, self._question)) or swapped or word
         is_name, rank = not word.islower() and not is_first, dictionary.get(key, 0)
         if is_word and (is_name or rank < (real_words_from or 0) or len(key) < 4):
             return word
@@ -54,7 +55,7 @@ class Speller:
         costs = (_everyday_words(key, dictionary) if not is_word and not is_name else {}) | costs
         best = min(costs, key=lambda other: (costs[other], dictionary.get(other, len(dictionary)), other), default="")
         if not best or (is_word and costs[best] > 1.4):
-            return (is_bold and not is_word and len(word) <= 5 and vocabulary.spelt_out(word)) or word
+            return (is_bold and not is_word and len(word) <= 5 and vocabulary.spelt_out(word, self._question)) or word
         written = vocabulary.spellings.get(best, best)
         return best if word.islower() else best.title() if written.islower() else written
 
@@ -64,12 +65,10 @@ class Speller:
             return STOP_WORD_COST
         index = self._vocabulary.index
         weights = {term: index.idf(term) for term in keywords(self._question) if index.holders(term)}
-        shared = dict.fromkeys(index.holding(stem(word)), 0.0)
-        for term, weight in weights.items():
-            for chunk in shared.keys() & index.holding(term):
-                shared[chunk] += weight
-        apart = 1 - max(shared.values(), default=0) / sum(weights.values()) if weights else 0.3
-        return 0.8 * apart + 0.1 / (len(shared) + 1)
+        passages = index.holding(stem(word))
+        shared = sum(weight * np.isin(passages, index.holding(term)) for term, weight in weights.items())
+        apart = 1 - float(np.max(shared, initial=0)) / sum(weights.values()) if weights else 0.3
+        return 0.8 * apart + 0.1 / (len(passages) + 1)
 
 
 def _is_english(word: str, dictionary: Mapping[str, int]) -> bool:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
 from doctally.reading.blocks import Block
@@ -17,6 +17,7 @@ class Cache:
         self._blocks: OrderedDict[int, list[Block]] = OrderedDict()  # the least recently used first
         self._block_count = 0
         self._lasting: dict[int, dict[str, Any]] = {}
+        self._of_scope: dict[str, tuple[list[int], Any]] = {}
         self._lock = threading.RLock()
 
     def blocks(self, document: Document, load: Callable[[], list[Block]]) -> list[Block]:
@@ -36,6 +37,13 @@ class Cache:
             if name not in values:
                 values[name] = build()
             return values[name]
+
+    def of_scope(self, documents: Collection[int], name: str, build: Callable[[], T]) -> T:
+        """For what holds of several documents together. Only that of the last scope is kept."""
+        with self._lock:
+            if name not in self._of_scope or self._of_scope[name][0] != list(documents):
+                self._of_scope[name] = list(documents), build()
+            return self._of_scope[name][1]
 
     def keep_only(self, documents: Iterable[Document]) -> None:
         with self._lock:

@@ -10,17 +10,18 @@ from doctally.answer import Citation
 from doctally.reading.blocks import FURNITURE, Block
 from doctally.records import Overview, Place, Postings, Record, RecordSet
 from doctally.store import corrections, grids, records, sets
+from doctally.store.cache import Cache
 from doctally.store.cells import with_cells
 from doctally.store.corrections import Correction
 from doctally.store.grids import Cell
 from doctally.store.records import Document
-from doctally.text.terms import are_akin, line_of, near
+from doctally.text.terms import line_of
 from doctally.text.words import sentence_around, very_words
 
 
 class Catalogue:
-    def __init__(self, db: sqlite3.Connection, document: Document) -> None:
-        self._db, self.document = db, document
+    def __init__(self, db: sqlite3.Connection, document: Document, cache: Cache) -> None:
+        self._db, self.document, self._cache = db, document, cache
         self._sets: dict[int, RecordSet] = {}
         self.extra_sets: dict[str, RecordSet] = {}  # found during this question
         self._postings: dict[str, Postings] = {}
@@ -84,7 +85,12 @@ class Catalogue:
     @cached_property
     def identity(self) -> str:
         """The terms that say which document this is: those of its name and its first lines."""
-        return f"{line_of(self.document.name.rpartition('.')[0] or self.document.name)}|{self.overview.opening}"
+        name, number = self.document.name, self.document.id
+        return self._cache.lasting(  # a question may ask it of every document
+            self.document,
+            f"identity as {name}",
+            lambda: f"{line_of(name.rpartition('.')[0] or name)}|{sets.opening(self._db, number)}",
+        )
 
     def postings(self, term: str) -> Postings:
         if term not in self._postings:
@@ -97,8 +103,7 @@ class Catalogue:
     def kin_of(self, term: str) -> list[str]:
         """The term itself, its synonyms, and the document's terms of the same root."""
         if term not in self._kin:
-            same_start = sets.terms_starting(self._db, self.document.id, term[:4]) if len(term) > 3 else []
-            self._kin[term] = sorted({*near(term), *(other for other in same_start if are_akin(term, other))})
+            self._kin[term] = sets.kin_of(self._db, term, [self.document.id])
         return self._kin[term]
 
     def blocks(self, positions: Sequence[int]) -> list[Block]:

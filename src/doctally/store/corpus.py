@@ -1,8 +1,9 @@
 """The documents in one question's scope, as they were when it was asked."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
@@ -11,11 +12,11 @@ from doctally.errors import DoctallyError
 from doctally.indexing.chunks import Chunk
 from doctally.reading.blocks import Block
 from doctally.records import RecordSet
-from doctally.store import corrections, records, sets
+from doctally.store import corrections, grids, keywords, records, sets
 from doctally.store.cache import Cache
 from doctally.store.catalogue import Catalogue
 from doctally.store.corrections import Correction
-from doctally.store.records import Document
+from doctally.store.records import Among, Document
 from doctally.store.store import Store
 
 
@@ -24,19 +25,44 @@ class Corpus:
         self._store, self._db, self.cache = store, db, cache
         self.documents = {document.id: document for document in documents}
         self._catalogues: dict[int, Catalogue] = {}
+        self._postings: dict[str, np.ndarray] = {}
+        self._holders: dict[tuple[str, str], set[int]] = {}
 
     def narrowed(self, documents: Sequence[Document]) -> "Corpus":
+        if documents == list(self.documents.values()):
+            return self
         part = Corpus(self._store, self._db, documents, self.cache)
         part._catalogues = self._catalogues
         return part
+
+    @cached_property
+    def _among(self) -> Among:
+        """None for the whole library, which spares SQLite and Chroma a filter."""
+        return None if len(self.documents) == records.document_count(self._db) else list(self.documents)
 
     def blocks(self, document: int) -> list[Block]:
         return self.cache.blocks(self.documents[document], lambda: records.blocks(self._db, document))
 
     def catalogue(self, document: int) -> Catalogue:
         if document not in self._catalogues:
-            self._catalogues[document] = Catalogue(self._db, self.documents[document])
+            self._catalogues[document] = Catalogue(self._db, self.documents[document], self.cache)
         return self._catalogues[document]
+
+    def catalogues(self, documents: Container[int]) -> list[Catalogue]:
+        """Those of them that are in scope, in its order."""
+        return [self.catalogue(number) for number in self.documents if number in documents]
+
+    def documents_with(self, term: str, where: sets.Whereabouts = "text") -> set[int]:
+        if (term, where) not in self._holders:
+            self._holders[term, where] = sets.documents_with(self._db, term, where, self._among)
+        return self._holders[term, where]
+
+    def documents_with_cells(self) -> set[int]:
+        """Those that may have a cell in a saved table."""
+        return grids.documents_with_cells(self._db)
+
+    def kin_of(self, term: str) -> list[str]:
+        return sets.kin_of(self._db, term, self._among)
 
     def set_with_id(self, set_id: str) -> tuple[Catalogue, RecordSet] | None:
         """None where no document in scope has it."""
@@ -67,11 +93,7 @@ class Corpus:
         return {number: found[number] for number in ids if number in found}
 
     def chunks_of(self, document: int) -> list[Chunk]:
-        return list(self.chunks(self.chunk_keywords(document)).values())
-
-    def chunks_with(self, keyword: str, limit: int) -> list[Chunk]:
-        """The first that have it, without the cost of a search index."""
-        return list(self.chunks(records.chunk_ids_with(self._db, self.documents, keyword, limit)).values())
+        return list(self.chunks(records.chunk_ids(self._db, document)).values())
 
     def chunks_on(self, page: int) -> list[Chunk]:
         """That page of every document."""
@@ -83,17 +105,24 @@ class Corpus:
         )
         return [c for c in chunks if any(self.blocks(c.document)[s.block].page == page for s in c.sentences)]
 
-    def chunk_count(self) -> int:
-        return sum(records.chunk_count(self._db, document) for document in self.documents)
+    @cached_property
+    def extent(self) -> keywords.Extent:
+        return keywords.extent(self._db, self._among)
 
-    def chunk_keywords(self, document: int) -> dict[int, list[str]]:
-        return records.chunk_keywords(self._db, document)
+    def postings(self, keyword: str) -> np.ndarray:
+        """A `keywords.POSTING` for each chunk that has it."""
+        if keyword not in self._postings:
+            self._postings[keyword] = keywords.postings(self._db, keyword, self._among, self.documents)
+        return self._postings[keyword]
+
+    def spellings(self) -> dict[str, str]:
+        """Each folded word, as it is written."""
+        return self.cache.of_scope(self.documents, "spellings", lambda: keywords.spellings(self._db, self._among))
 
     def nearest(self, vector: np.ndarray, k: int) -> list[int]:
         """It may hold chunks that were added since the question was asked, which `chunks` leaves out."""
-        is_everything = len(self.documents) == records.document_count(self._db)
         with self._store.vectors() as vectors:
-            return vectors.nearest(vector, k, None if is_everything else list(self.documents))
+            return vectors.nearest(vector, k, self._among)
 
     def tagged(self, tag: str, documents: Sequence[int]) -> dict[int, dict[int, set[int]]]:
         """By document and chunk, the blocks that name something, in the chunks that Chroma's filter selects."""

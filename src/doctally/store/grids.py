@@ -63,6 +63,12 @@ def delete(db: sqlite3.Connection, grid: int) -> None:
     _forget_unused_cells(db)
 
 
+def documents_with_cells(db: sqlite3.Connection) -> set[int]:
+    """With those that have any correction, which may be all that is left of a cell."""
+    query = "SELECT id FROM documents WHERE digest IN (SELECT digest FROM cells UNION SELECT digest FROM corrections)"
+    return {row[0] for row in db.execute(query)}
+
+
 def cells_of(db: sqlite3.Connection, digest: str) -> list[Cell]:
     rows = db.execute("SELECT is_checked, cell FROM cells WHERE digest = ? ORDER BY rowid", (digest,))
     return [_loaded(bool(is_checked), json.loads(text)) for is_checked, text in rows]

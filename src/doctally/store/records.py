@@ -3,11 +3,11 @@
 import json
 import re
 import sqlite3
-import sys
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from itertools import count
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 from pydantic_core import from_json
@@ -19,6 +19,9 @@ from doctally.indexing.mentions import Mention
 from doctally.reading.blocks import ROWS, Block, Reading, Span
 from doctally.text.words import keywords, page_list, plural
 
+Row = tuple[Any, ...]
+Among = Collection[int] | None  # the ids of some documents, or None for all of them
+_COLUMNS = ("id", "name", "digest", "original", "added", "ingest_version", "embedder", "pages")
 _DETAILS = (
     "ocr_pages",
     "unread_pages",
@@ -95,8 +98,15 @@ def extent_of(reading: Reading) -> str:
 
 
 def documents(db: sqlite3.Connection) -> list[Document]:
-    rows = db.execute("SELECT * FROM documents ORDER BY name COLLATE NOCASE").fetchall()
-    return [Document(**{k: v for k, v in dict(r).items() if k != "details"}, **json.loads(r["details"])) for r in rows]
+    return [*map(document_from, document_rows(db))]
+
+
+def document_rows(db: sqlite3.Connection) -> Iterable[Row]:
+    return map(tuple, db.execute(f"SELECT details, {', '.join(_COLUMNS)} FROM documents ORDER BY name COLLATE NOCASE"))
+
+
+def document_from(row: Row) -> Document:
+    return Document(**dict(zip(_COLUMNS, row[1:])), **json.loads(row[0]))
 
 
 def document_count(db: sqlite3.Connection) -> int:
@@ -216,22 +226,13 @@ def chunks(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Chunk]:
     }
 
 
-def chunk_count(db: sqlite3.Connection, document: int) -> int:
-    return db.execute("SELECT count(*) FROM chunks WHERE document = ?", (document,)).fetchone()[0]
+def chunk_ids(db: sqlite3.Connection, document: int) -> list[int]:
+    return [row[0] for row in db.execute("SELECT id FROM chunks WHERE document = ?", (document,))]
 
 
 def chunk_keywords(db: sqlite3.Connection, document: int) -> dict[int, list[str]]:
     rows = db.execute("SELECT id, keywords FROM chunks WHERE document = ?", (document,))
-    return {number: list(map(sys.intern, text.split())) for number, text in rows}
-
-
-def chunk_ids_with(db: sqlite3.Connection, documents: Iterable[int], keyword: str, limit: int) -> list[int]:
-    rows = db.execute(
-        """SELECT id FROM chunks WHERE document IN (SELECT value FROM json_each(?))
-        AND instr(' ' || keywords || ' ', ?) LIMIT ?""",
-        (as_json(list(documents)), f" {keyword} ", limit),
-    )
-    return [row[0] for row in rows]
+    return {number: text.split() for number, text in rows}
 
 
 def chunk_ids_tagged(db: sqlite3.Connection, document: int, tag: str) -> list[int]:
@@ -291,6 +292,16 @@ def keep_reply(db: sqlite3.Connection, document: int, fingerprint: str, text: st
 def _block_json(block: Block) -> str:
     values = ((name, getattr(block, name)) for name in _BLOCK_FIELDS)
     return as_json({name: value for name, value in values if value or (name == "parent" and value == 0)})
+
+
+def rows_among(documents: Among, db: sqlite3.Connection, query: str, *parameters: object) -> Iterable[Row]:
+    """The query must end in its conditions. Plain tuples take half the time, where each document may have a row."""
+    cursor = db.cursor()
+    cursor.row_factory = None
+    if documents is None:
+        return cursor.execute(query, parameters)
+    of_those = f"{query} AND document IN (SELECT value FROM json_each(?))"
+    return cursor.execute(of_those, (*parameters, as_json(list(documents))))
 
 
 def as_json(value: object) -> str:

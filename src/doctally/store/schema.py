@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 
 from doctally.errors import DoctallyError
+from doctally.store import keywords
 from doctally.text.terms import terms
 
 
@@ -32,6 +33,11 @@ def _take_saved_tallies_apart(db: sqlite3.Connection) -> None:
             turn["latest_correction"] = answer["trace"].pop("set", {}).get("latest_correction", 0)
             compact = json.dumps(turn, ensure_ascii=False, separators=(",", ":"))
             db.execute("UPDATE turns SET turn = ? WHERE id = ?", (compact, number))
+
+
+def _count_keywords(db: sqlite3.Connection) -> None:
+    for (document,) in db.execute("SELECT id FROM documents").fetchall():
+        keywords.insert(db, document)
 
 
 MIGRATIONS: Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]] = (
@@ -159,6 +165,55 @@ MIGRATIONS: Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]] = (
             question TEXT NOT NULL,
             content TEXT NOT NULL
         )""",
+    ),
+    (
+        # It changes with any document. It is random, as a count would come round again in a restored backup.
+        "CREATE TABLE documents_stamp (stamp INTEGER NOT NULL)",
+        "INSERT INTO documents_stamp VALUES (random())",
+        *(
+            f"""CREATE TRIGGER stamp_after_{change} AFTER {change} ON documents
+            BEGIN UPDATE documents_stamp SET stamp = random(); END"""
+            for change in ("insert", "update", "delete")
+        ),
+        "CREATE INDEX overviews_by_version ON overviews (version)",
+        # Which documents have a term, and where, without a look at each of them.
+        "ALTER TABLE terms ADD COLUMN is_in_text INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE terms ADD COLUMN is_in_header INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE terms ADD COLUMN is_own_label INTEGER NOT NULL DEFAULT 0",
+        """UPDATE terms SET
+            is_in_text = json_array_length(postings, '$[0]') > 0,
+            is_in_header = json_extract(postings, '$[5]') IS 1,
+            is_own_label = json_extract(postings, '$[6]') IS 1,
+            postings = json_remove(postings, '$[6]', '$[5]')""",
+        "CREATE INDEX documents_by_term ON terms (term, document, is_in_text, is_in_header, is_own_label)",
+        # BM25's counts.
+        """CREATE TABLE keywords (
+            keyword TEXT NOT NULL,
+            document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+            postings BLOB NOT NULL,
+            PRIMARY KEY (keyword, document)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX keywords_by_document ON keywords (document)",
+        """CREATE TABLE extents (
+            document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+            chunks INTEGER NOT NULL,
+            keywords INTEGER NOT NULL
+        )""",
+        # The words that each document writes, and those of all together. A word goes with its last document.
+        """CREATE TABLE vocabularies (
+            document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+            words TEXT NOT NULL
+        )""",
+        "CREATE TABLE library_words (word TEXT PRIMARY KEY, documents INTEGER NOT NULL) WITHOUT ROWID",
+        """CREATE TRIGGER words_come AFTER INSERT ON vocabularies BEGIN
+            INSERT INTO library_words SELECT value, 1 FROM json_each(new.words) WHERE true
+            ON CONFLICT (word) DO UPDATE SET documents = documents + 1;
+        END""",
+        """CREATE TRIGGER words_go AFTER DELETE ON vocabularies BEGIN
+            DELETE FROM library_words WHERE documents = 1 AND word IN (SELECT value FROM json_each(old.words));
+            UPDATE library_words SET documents = documents - 1 WHERE word IN (SELECT value FROM json_each(old.words));
+        END""",
+        _count_keywords,
     ),
 )
 

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import from_json
 
@@ -22,7 +22,8 @@ from doctally.records import (
     RecordSet,
     prominence,
 )
-from doctally.store.records import Document, as_json
+from doctally.store.records import Among, Document, as_json, rows_among
+from doctally.text.terms import are_akin, near
 from doctally.text.values import Convention, Style
 
 EXAMPLES = 3
@@ -31,6 +32,9 @@ _AS_THEY_ARE = (
     "shape", "title", "origin", "label", "heading", "introduction", "noun", "tag", "conditions", "is_incomplete",
 )  # fmt: skip
 _PLAIN = vars(Style())
+# Where a document may have a term. "Anywhere" includes the words for its sets, which its text need not have.
+Whereabouts = Literal["anywhere", "text", "header", "own label"]
+_IS_THERE = {"anywhere": "true", "text": "is_in_text", "header": "is_in_header", "own label": "is_own_label"}
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,8 @@ def insert(db: sqlite3.Connection, document: int, found: Discovery) -> None:
     db.execute("INSERT INTO overviews VALUES (?, ?, ?)", (document, RECORDS_VERSION, as_json(vars(found.overview))))
     db.executemany("INSERT INTO record_sets VALUES (?, ?, ?, ?, ?, ?)", (_row(document, one) for one in found.sets))
     db.executemany(
-        "INSERT INTO terms VALUES (?, ?, ?)",
-        ((document, term, _postings_json(postings)) for term, postings in sorted(found.terms.items())),
+        "INSERT INTO terms VALUES (?, ?, ?, ?, ?, ?)",
+        ((document, term, *_postings_row(postings)) for term, postings in sorted(found.terms.items())),
     )
 
 
@@ -70,7 +74,7 @@ def forget_borrowed(db: sqlite3.Connection) -> None:
 
 def outdated(db: sqlite3.Connection) -> set[int]:
     """The documents whose records have to be found again."""
-    query = "SELECT id FROM documents LEFT JOIN overviews ON document = id WHERE version IS NOT ?"
+    query = "SELECT id FROM documents EXCEPT SELECT document FROM overviews WHERE version = ?"
     return {row[0] for row in db.execute(query, (RECORDS_VERSION,))}
 
 
@@ -78,6 +82,12 @@ def overview(db: sqlite3.Connection, document: int) -> Overview:
     stored = from_json(db.execute("SELECT overview FROM overviews WHERE document = ?", (document,)).fetchone()[0])
     stored |= {"convention": Convention(*stored["convention"]), "outline": [*map(Outline._make, stored["outline"])]}
     return Overview(**stored)
+
+
+def opening(db: sqlite3.Connection, document: int) -> str:
+    """The overview's, at a fraction of its cost."""
+    query = "SELECT json_extract(overview, '$.opening') FROM overviews WHERE document = ?"
+    return str(db.execute(query, (document,)).fetchone()[0])
 
 
 def at(db: sqlite3.Connection, document: int, positions: Collection[int]) -> list[RecordSet]:
@@ -111,22 +121,29 @@ def count(db: sqlite3.Connection) -> int:
 
 
 def postings(db: sqlite3.Connection, document: int, term: str) -> Postings:
-    row = db.execute("SELECT postings FROM terms WHERE document = ? AND term = ?", (document, term)).fetchone()
-    if not row:
+    query = "SELECT postings, is_in_header, is_own_label FROM terms WHERE document = ? AND term = ?"
+    if not (row := db.execute(query, (document, term)).fetchone()):
         return Postings()
-    blocks, positions, matches, counted_in, *flags = from_json(row[0])
-    return Postings(blocks, {at: MATCHES[match] for at, match in zip(positions, matches)}, counted_in, *flags)
+    blocks, positions, matches, *rest = from_json(row[0])
+    return Postings(blocks, {at: MATCHES[match] for at, match in zip(positions, matches)}, *rest, *row[1:])
 
 
-def terms_starting(db: sqlite3.Connection, document: int, start: str) -> list[str]:
-    query = "SELECT term FROM terms WHERE document = ? AND term >= ? AND term < ?"
-    return [row[0] for row in db.execute(query, (document, start, start + "\U0010ffff"))]
+def documents_with(db: sqlite3.Connection, term: str, where: Whereabouts, documents: Among) -> set[int]:
+    query = f"SELECT document FROM terms WHERE term = ? AND {_IS_THERE[where]}"
+    return {document for (document,) in rows_among(documents, db, query, term)}
 
 
-def _postings_json(found: Postings) -> str:
+def kin_of(db: sqlite3.Connection, term: str, documents: Among) -> list[str]:
+    """The term itself, its synonyms, and the documents' terms of the same root."""
+    query = "SELECT term FROM terms WHERE term >= ? AND term < ?"
+    same_start = set(rows_among(documents, db, query, term[:4], term[:4] + "\U0010ffff")) if len(term) > 3 else ()
+    return sorted({*near(term), *(other for (other,) in same_start if are_akin(term, other))})
+
+
+def _postings_row(found: Postings) -> tuple[str, bool, bool, bool]:
     matches = [MATCHES.index(match) for match in found.matches.values()]
-    flags = int(found.is_in_heading), int(found.is_in_header), int(found.is_own_label)
-    return as_json([found.blocks, list(found.matches), matches, found.counted_in, *flags])
+    places = as_json([found.blocks, list(found.matches), matches, found.counted_in, int(found.is_in_heading)])
+    return places, bool(found.blocks), found.is_in_header, found.is_own_label
 
 
 def _row(document: int, found: RecordSet) -> tuple[object, ...]:

@@ -13,10 +13,23 @@ from filelock import FileLock
 from doctally.errors import DoctallyError
 from doctally.indexing.index import Index
 from doctally.records import Discovery, find_records
-from doctally.store import chats, collections, corrections, database, grids, pointed, records, schema, sets, versions
+from doctally.store import (
+    chats,
+    collections,
+    corrections,
+    database,
+    grids,
+    keywords,
+    pointed,
+    records,
+    schema,
+    sets,
+    versions,
+)
 from doctally.store.chroma import Embedded, Remote
 from doctally.store.erasing import Eraser
 from doctally.store.folder import DATABASE, make_private, scratch_folder, sweep_scratch
+from doctally.store.listing import Listing
 from doctally.store.originals import Originals
 from doctally.store.records import Document
 from doctally.store.vectors import Vectors, mark_for_erasing, vectors_in
@@ -27,7 +40,7 @@ _opening = threading.Lock()
 class Store:
     def __init__(self, folder: Path, embedder: str, chroma_url: str | None = None) -> None:
         self.folder, self.embedder = folder.expanduser().resolve(), embedder
-        self.originals, self._eraser = Originals(self.folder), Eraser(self.folder)
+        self.originals, self.listing, self._eraser = Originals(self.folder), Listing(), Eraser(self.folder)
         with _opening:
             self._vectors = vectors_in(
                 Remote(chroma_url, self.folder) if chroma_url else Embedded(self.folder / "chroma")
@@ -62,7 +75,7 @@ class Store:
 
     def documents(self) -> list[Document]:
         with self.connect() as db:
-            return records.documents(db)
+            return self.listing.documents(db)
 
     def with_digest(self, digest: str) -> Document | None:
         return next((document for document in self.documents() if document.digest == digest), None)
@@ -70,7 +83,7 @@ class Store:
     def add(self, document: Document, index: Index, found: Discovery, content: Path, replace_name: bool) -> Document:
         """Keep the original, then commit every row at once: before that commit, nothing has changed."""
         with self._changing() as db:
-            present = records.documents(db)
+            present = self.listing.documents(db)
             twin = next((other for other in present if other.digest == document.digest), None)
             if twin:  # another process was quicker
                 return twin
@@ -96,7 +109,7 @@ class Store:
     ) -> Document:
         """With `content`, the library's copies are restored too."""
         with self._changing() as db:
-            current = next((other for other in records.documents(db) if other.digest == old.digest), None)
+            current = next((other for other in self.listing.documents(db) if other.digest == old.digest), None)
             if not current:  # it was removed meanwhile
                 return old
             new = replace(new, name=current.name)
@@ -123,13 +136,13 @@ class Store:
                 return
             found = find_records(blocks, records.mentions(db, document.id), document.digest)
             with self._lock(), db:
-                if any(other.id == document.id for other in records.documents(db)):
+                if any(other.id == document.id for other in self.listing.documents(db)):
                     sets.insert(db, document.id, found)
                     pointed.serve(db, document.id, document.digest)
 
     def rename(self, document: Document, name: str) -> Document:
         with self.connect() as db, self._lock(), db:
-            present = records.documents(db)
+            present = self.listing.documents(db)
             if any(other.name.casefold() == name.casefold() and other.digest != document.digest for other in present):
                 raise DoctallyError(f'There already is a document named "{name}".')
             if not db.execute("UPDATE documents SET name = ? WHERE digest = ?", (name, document.digest)).rowcount:
@@ -139,7 +152,7 @@ class Store:
 
     def remove(self, document: Document) -> None:
         with self._changing() as db, db:
-            for current in records.documents(db):  # it may have been read again, under a new id
+            for current in self.listing.documents(db):  # it may have been read again, under a new id
                 if current.digest == document.digest:
                     self._forget(db, current)
 
@@ -179,7 +192,7 @@ class Store:
             if records.discarded(db) or self.originals.lacks_names():
                 with self._lock():
                     self._delete_discarded(db)
-                    self.originals.note_names(records.documents(db))
+                    self.originals.note_names(self.listing.documents(db))
             self._eraser.erase_soon()
 
     def _forget(self, db: sqlite3.Connection, document: Document) -> None:
@@ -232,6 +245,7 @@ def scratch_in(library: Path) -> Iterator[Path]:
 
 def _insert(db: sqlite3.Connection, document: Document, index: Index, found: Discovery) -> Document:
     number = records.insert(db, document, index)
+    keywords.insert(db, number)
     sets.insert(db, number, found)
     pointed.serve(db, number, document.digest)
     return replace(document, id=number)

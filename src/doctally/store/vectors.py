@@ -77,7 +77,7 @@ class Vectors:
             self._generation = -1  # so that the next use looks at it afresh
             raise DoctallyError(f"Cannot {doing} the search index in {self._place}: {error}") from error
 
-    def nearest(self, vector: np.ndarray, k: int, documents: Sequence[int] | None) -> list[int]:
+    def nearest(self, vector: np.ndarray, k: int, documents: records.Among) -> list[int]:
         """Among all documents for None, which spares a large library most of the time."""
         where: Any = None if documents is None else {"document": {"$in": list(documents)}}
         with self._explained("use"):

@@ -73,6 +73,11 @@ def words(text: str) -> list[str]:
     return found
 
 
+def written_words(text: str) -> list[str]:
+    """The runs of letters, as they stand there."""
+    return re.findall(r"[^\W\d_]+", text)
+
+
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     with _stemmer_lock:

@@ -14,10 +14,15 @@ from doctally.tally.interpretations import Interpretation
 from doctally.tally.planner import ranking
 from doctally.tally.planner.candidates import Candidate, candidates_in
 from doctally.tally.planner.computing import is_named_exactly
-from doctally.tally.planner.documents import document_candidates, is_one_of_the_things, naming_label, sets_out_several
+from doctally.tally.planner.documents import (
+    document_candidates,
+    documents_that_are_things,
+    naming_label,
+    sets_out_several,
+)
 from doctally.tally.planner.garbage import collecting_seldom
 from doctally.tally.planner.lookup_features import lookup_features
-from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, misfit_of, tiers
+from doctally.tally.planner.shortlist import LOOSE_FIT, Tier, Tiers, misfit_of
 from doctally.tally.planner.stated import Stated, stated_counts, states_total
 from doctally.text.files import FILE_KINDS, FILE_NOUNS
 from doctally.text.terms import VAGUE_NOUNS, line_of
@@ -82,7 +87,7 @@ def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice
     """The documents that are each one of the things asked for, and do not set out several of them."""
     if question.names_no_set or question.wants_all_entities:
         return []
-    catalogues = [one for one in map(corpus.catalogue, corpus.documents) if is_one_of_the_things(question, one)]
+    catalogues = documents_that_are_things(question, corpus)
     if question.head not in FILE_NOUNS or len(corpus.documents) == 1:
         catalogues = [one for one in catalogues if not sets_out_several(question, one)]
     # Asked of one document, "How many meetings?" is about those that it speaks of.
@@ -99,22 +104,24 @@ def _documents_as_things(question: TallyQuestion, corpus: Corpus) -> list[Choice
 
 
 def _sets_inside(question: TallyQuestion, corpus: Corpus, on_event: OnEvent) -> list[Choice]:
-    if question.aggregate and any(states_total(question, corpus.catalogue(number)) for number in corpus.documents):
+    if question.aggregate and any(states_total(question, corpus.catalogue(n)) for n in corpus.documents_with("total")):
         return []
     choices: list[Choice] = []
-    remaining = tiers(question, corpus)
+    remaining = Tiers(question, corpus)
+    tier = remaining.take()
     # A document that lacks much more than the most promising one is no answer, even where that one has none.
-    limit = remaining[0].misfit + _slack(question) if remaining else 0
-    while remaining and remaining[0].misfit <= limit:
-        choices += _choices_in(remaining.pop(0), question, on_event)
+    limit = tier.misfit + _slack(question) if tier else 0
+    while tier:
+        choices += _choices_in(tier, question, on_event)
         if misfits := [_misfit(question, choice) for choice in choices if choice.is_plausible]:
             limit = min(misfits) + LOOSE_FIT if min(misfits) else 0  # nothing that fits loosely equals a full fit
+        tier = remaining.take(limit)
     if question.wants_all_entities or not choices:
         return choices
     first, *others = _best_fitting(question, choices)
     others = [choice for choice in others if choice.is_meant(question)]
     taken = {choice.catalogue for choice in (first, *others)}
-    close = [tier for tier in remaining if tier.misfit <= LOOSE_FIT]
+    close = iter(lambda: remaining.take(LOOSE_FIT), None)
     left_out = chain(
         (choice for choice in choices if choice.catalogue not in taken),
         (choice for tier in close for choice in _choices_in(tier, question, on_event)),

@@ -1,11 +1,12 @@
 """Questions whose things are the documents themselves: "How many invoices are over $500?"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from doctally.question import PREPOSITIONS, Comparison, TallyQuestion, Word
 from doctally.records import IN_A_SENTENCE, RecordSet
 from doctally.store.catalogue import Catalogue
+from doctally.store.corpus import Corpus
 from doctally.tally import plan
 from doctally.tally.conditions import contains
 from doctally.tally.plan import Condition
@@ -54,6 +55,14 @@ def is_one_of_the_things(question: TallyQuestion, catalogue: Catalogue) -> bool:
         return True
     labels = map(line_of, catalogue.itself.columns) if catalogue.postings(question.head).is_own_label else ()
     return any(_IDENTIFYING.fullmatch(label.removeprefix(f" {question.head}")) for label in labels)
+
+
+def documents_that_are_things(question: TallyQuestion, corpus: Corpus) -> list[Catalogue]:
+    """A noun that is no kind of file or party can only be a document's label, or a column of its cells."""
+    possible: Container[int] = corpus.documents
+    if question.head not in FILE_NOUNS | FILE_KINDS and not _party_asked_for(question):
+        possible = corpus.documents_with(question.head, "own label") | corpus.documents_with_cells()
+    return [one for one in corpus.catalogues(possible) if is_one_of_the_things(question, one)]
 
 
 def is_such_a_document(question: TallyQuestion, catalogue: Catalogue) -> bool:

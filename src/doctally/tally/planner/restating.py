@@ -39,9 +39,11 @@ def _restated(found: re.Match[str], field: str, tail: str, corpus: Corpus) -> tu
     noun = named["noun"] if named and "".join(terms(named["noun"])) in FILE_KINDS | FILE_NOUNS else ""
     if noun and not _PREPOSITION.search(field):
         return None  # the planner understands that as it stands
-    catalogues = [*map(corpus.catalogue, corpus.documents)]
-    owners = [one for one in catalogues if _has_field(one, field)]
-    if len(owners) < 2 or (not noun and _may_mean_something_else(found, field, owners, catalogues)):
+    labelled = (corpus.documents_with(term, "own label") for term in terms(field))
+    owners = [
+        one for one in corpus.catalogues(corpus.documents_with_cells().union(*labelled)) if _has_field(one, field)
+    ]
+    if len(owners) < 2 or (not noun and _may_mean_something_else(found, field, owners, corpus)):
         return None
     conditions = named["rest"] if named and noun else tail
     if found["top"]:
@@ -51,8 +53,9 @@ def _restated(found: re.Match[str], field: str, tail: str, corpus: Corpus) -> tu
     if not tally or not tally.aggregate or (found["top"] and found["by"]):
         return None
     kinds = set.intersection(*(kinds_in(one.identity) for one in owners))
+    owning, catalogues = set(owners), map(corpus.catalogue, corpus.documents)
     things = [
-        one for one in catalogues if one in owners or key_of(field) in one.cells or kinds & kinds_in(one.identity)
+        one for one in catalogues if one in owning or key_of(field) in one.cells or kinds & kinds_in(one.identity)
     ]
     subject = tally.aggregate.subject.replace("value", field)
     tally = replace(tally, noun=LikeDocuments(things).noun, aggregate=tally.aggregate._replace(subject=subject))
@@ -73,12 +76,10 @@ def _has_field(catalogue: Catalogue, words: str) -> bool:
     return bool(labels_meant(words, catalogue.itself.columns))
 
 
-def _may_mean_something_else(
-    found: re.Match[str], field: str, owners: list[Catalogue], catalogues: list[Catalogue]
-) -> bool:
+def _may_mean_something_else(found: re.Match[str], field: str, owners: list[Catalogue], corpus: Corpus) -> bool:
     """A table's column of that name, or a total that each document states. A saved table's column comes first."""
     if any(labels_meant(field, [cell.column for cell in one.cells.values()]) for one in owners):
         return False
     label = LikeDocuments(owners).named(field) or ""
     is_stated = bool(found["sum"]) and not found["by"] and found["sum"].lower() in label.lower()
-    return is_stated or any(one.postings(head_of(field)).is_in_header for one in catalogues)
+    return is_stated or bool(corpus.documents_with(head_of(field), "header"))

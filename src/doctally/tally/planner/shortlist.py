@@ -1,5 +1,6 @@
 """Which documents and sets are worth ranking for a question, by the index of their words."""
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from heapq import nlargest
@@ -38,16 +39,29 @@ class Tier(NamedTuple):
     catalogues: list[Catalogue]
 
 
-def tiers(question: TallyQuestion, corpus: Corpus) -> list[Tier]:
-    """The most promising first."""
-    found: dict[tuple[float, bool], list[Catalogue]] = defaultdict(list)
-    for catalogue in map(corpus.catalogue, corpus.documents):
-        if question.wants_all_entities:
-            has_some = catalogue.document.entities.get(str(question.kind)) or _columns_named(question, catalogue)
-            found[0, False] += [catalogue] * bool(has_some)
-        else:
-            found[_least_misfit(question, catalogue)].append(catalogue)
-    return [Tier(*key, found[key]) for key in sorted(found)]
+class Tiers:
+    """The documents in scope, the most promising first. One is looked into only if the next tier may hold it."""
+
+    def __init__(self, question: TallyQuestion, corpus: Corpus) -> None:
+        self._question, self._corpus = question, corpus
+        self._unseen = _by_what_they_lack(question, corpus)
+        self._seen: dict[tuple[float, bool], set[int]] = defaultdict(set)
+
+    def take(self, limit: float = math.inf) -> Tier | None:
+        """The next one, unless its misfit is above the limit."""
+        while self._unseen and min(self._unseen) <= min([limit, *(misfit for misfit, _ in self._seen)]):
+            for number in self._unseen.pop(min(self._unseen)):
+                self._place(self._corpus.catalogue(number))
+        if not self._seen or (best := min(self._seen))[0] > limit:
+            return None
+        return Tier(*best, self._corpus.catalogues(self._seen.pop(best)))
+
+    def _place(self, catalogue: Catalogue) -> None:
+        question, document = self._question, catalogue.document
+        if not question.wants_all_entities:
+            self._seen[_least_misfit(question, catalogue)].add(document.id)
+        elif document.entities.get(str(question.kind)) or _columns_named(question, catalogue):
+            self._seen[0, False].add(document.id)
 
 
 def shortlist(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
@@ -117,6 +131,20 @@ def _shapes_called(noun: str) -> list[str]:
 
 def misfit_of(unused: Word) -> int:
     return 1 + unused.exact
+
+
+def _by_what_they_lack(question: TallyQuestion, corpus: Corpus) -> dict[int, set[int]]:
+    """The documents, by the misfit of the words that they have in no form. Their whole misfit is no less."""
+    groups = {0: set(corpus.documents)}
+    for index, word in enumerate(question.words if not question.wants_all_entities else ()):
+        if _must_be_written(question, index):
+            forms = {*corpus.kin_of(word.term), *forms_at(question.words, index)}
+            having = set[int]().union(*(corpus.documents_with(form, "anywhere") for form in forms))
+            before, groups = groups, defaultdict(set)
+            for lacking, documents in before.items():
+                groups[lacking] |= documents & having
+                groups[lacking + misfit_of(word)] |= documents - having
+    return groups
 
 
 def _least_misfit(question: TallyQuestion, catalogue: Catalogue) -> tuple[float, bool]:

@@ -129,7 +129,7 @@ class TableChoice:
 def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
     if not (question := parse_table_question(text)):
         return None
-    tables, weights = tables_for(question, [*map(corpus.catalogue, corpus.documents)]), planner_weights("tables")
+    tables, weights = tables_for(question, corpus), planner_weights("tables")
     readings = ranking.readings_of(ranking.options_in(tables, weights["rank"]), weights["rank"])
     if not readings or _splits_a_code(best := readings[0].candidate) or _lacks_its_row(best):
         return None

@@ -1,10 +1,13 @@
 """The few tables that a question's words touch, by the index of the documents' words."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from doctally.question import TableQuestion
 from doctally.records import RecordSet, Shape
 from doctally.store.catalogue import Catalogue
+from doctally.store.corpus import Corpus
 from doctally.tally.cells import Sheet
 from doctally.tally.tables.table import Table, labels_of
 from doctally.text.terms import terms
@@ -16,13 +19,25 @@ MOST_LISTS = 25  # of a document's most prominent ones, which are searched for a
 _LISTS: tuple[Shape, ...] = ("headings", "items", "lines", "records", "paragraphs", "numbered", "sequence")
 
 
-def tables_for(question: TableQuestion, catalogues: Sequence[Catalogue]) -> list[Table]:
+def tables_for(question: TableQuestion, corpus: Corpus) -> list[Table]:
     """The most promising first. Like tables of several documents are one table."""
-    may_be_headers = [at for at, word in enumerate(question.words) if word in ("total", "amount")]
-    asked = {term for at in (*question.content, *may_be_headers) for term in question.indexed(at)}
+    if len(corpus.documents) == 1:
+        return tables_of_one(question, corpus.catalogue(*corpus.documents))
+    return _tables_in(question, _documents_for(question, corpus), corpus)
+
+
+def tables_of_one(question: TableQuestion, catalogue: Catalogue) -> list[Table]:
+    """A document that lacks a name in the question cannot answer it."""
+    has_names = all(any(map(catalogue.has, catalogue.kin_of(name))) for name in _names_needed(question))
+    return _tables_in(question, [catalogue], None) if has_names else []
+
+
+def _tables_in(question: TableQuestion, catalogues: Sequence[Catalogue], several: Corpus | None) -> list[Table]:
+    """`several` is the scope, where that is more than one document."""
+    asked = _terms_asked(question)
     found = [
         (_touches(asked, one, catalogue), len(one.records), one, catalogue)
-        for catalogue in _documents_for(question, asked, catalogues)
+        for catalogue in catalogues
         for one in _sets_for(question, asked, catalogue)
     ]
 
@@ -35,26 +50,34 @@ def tables_for(question: TableQuestion, catalogues: Sequence[Catalogue]) -> list
     for touches, size, one, catalogue in found:
         is_all_there_is = one.shape == "rows" and catalogue.overview.block_count - size <= ALL_BUT
         is_taken = any(sheet.set is one for table in tables for sheet in table.sheets)
-        is_likely = touches or ((is_all_there_is or can_give_it(one)) and len(catalogues) == 1)
+        is_likely = touches or ((is_all_there_is or can_give_it(one)) and not several)
         if question.is_a_fragment:
             is_likely = touches and is_all_there_is
         if len(tables) < MOST_TABLES + question.asks_for_a_figure and not is_taken and is_likely:
-            sheets = _with_like_tables(question, one, catalogue, catalogues if one.shape == "rows" else [catalogue])
+            like = _like_tables(question, one, catalogue, several) if several and one.shape == "rows" else []
+            sheets = sorted([Sheet(one, catalogue), *like], key=lambda sheet: sheet.catalogue.document.id)
             tables.append(Table(question, sheets, is_all_there_is, touches))
     return tables
 
 
-def _documents_for(question: TableQuestion, asked: set[str], catalogues: Sequence[Catalogue]) -> list[Catalogue]:
-    """Those with the most of its words. One that lacks a name in the question cannot answer it."""
-    names = [term for at in question.names for term in terms(question.words[at])]
-    if len(catalogues) == 1:
-        is_compared = {term for bound in question.bounds for term in terms(bound.comparison.text)}.__contains__
-        return [one for one in catalogues if all(is_compared(n) or any(map(one.has, one.kin_of(n))) for n in names)]
-    names = [name for name in names if not any(name in terms(bound.comparison.text) for bound in question.bounds)]
-    counts = {one: sum(map(one.has, asked)) for one in catalogues if all(map(one.has, names))}
-    touched = [one for one in sorted(counts, key=lambda one: -counts[one]) if counts[one]]
-    best = [one for one in touched if counts[one] >= counts[touched[0]] - question.computes]
-    return [one for one in best[: 10 * MOST_DOCUMENTS] if "rows" in one.overview.sets_of_shape][:MOST_DOCUMENTS]
+def _terms_asked(question: TableQuestion) -> set[str]:
+    may_be_headers = [at for at, word in enumerate(question.words) if word in ("total", "amount")]
+    return {term for at in (*question.content, *may_be_headers) for term in question.indexed(at)}
+
+
+def _names_needed(question: TableQuestion) -> set[str]:
+    compared = {term for bound in question.bounds for term in terms(bound.comparison.text)}
+    return {term for at in question.names for term in terms(question.words[at])} - compared
+
+
+def _documents_for(question: TableQuestion, corpus: Corpus) -> list[Catalogue]:
+    """Those with the most of its words, and with all of its names."""
+    named = set(corpus.documents).intersection(*map(corpus.documents_with, _names_needed(question)))
+    counts = Counter(chain.from_iterable(named & corpus.documents_with(term) for term in _terms_asked(question)))
+    enough = max(max(counts.values(), default=0) - question.computes, 1)
+    best = sorted((one for one in corpus.documents if counts.get(one, 0) >= enough), key=lambda one: -counts[one])
+    catalogues = map(corpus.catalogue, best[: 10 * MOST_DOCUMENTS])
+    return [one for one in catalogues if "rows" in one.overview.sets_of_shape][:MOST_DOCUMENTS]
 
 
 def _sets_for(question: TableQuestion, asked: set[str], catalogue: Catalogue) -> list[RecordSet]:
@@ -118,20 +141,19 @@ def _touches(asked: set[str], found: RecordSet, catalogue: Catalogue) -> int:
     return sum(found.position in one.matches or not blocks.isdisjoint(one.blocks) for one in postings)
 
 
-def _with_like_tables(
-    question: TableQuestion, found: RecordSet, home: Catalogue, catalogues: Sequence[Catalogue]
-) -> list[Sheet]:
-    """With the table of the same headers in each other document, unless the question tells the documents apart."""
+def _like_tables(question: TableQuestion, found: RecordSet, home: Catalogue, corpus: Corpus) -> list[Sheet]:
+    """The table of the same headers in each other document, unless the question tells the documents apart."""
     headers = [term for label in found.columns for term in terms(label) if home.postings(term).is_in_header]
     blocks = {record.block for record in found.records}
     specific = [at for at in question.content if at in question.names or question.words[at].isdigit()]
     in_document = [term for at in specific for term in terms(question.words[at]) if home.has(term)]
     telling = [term for term in in_document if blocks.isdisjoint(home.postings(term).blocks)]
+    if not headers:
+        return []
+    with_headers = (corpus.documents_with(term, "header") for term in headers)
+    others = set.intersection(*with_headers, *map(corpus.documents_with, telling)) - {home.document.id}
     sheets = []
-    for other in catalogues:
-        if other is home:
-            sheets.append(Sheet(found, home))
-        elif headers and all(other.postings(term).is_in_header for term in headers) and all(map(other.has, telling)):
-            alike = [one for one in _row_sets(other) if one.columns.keys() == found.columns.keys()]
-            sheets += [Sheet(max(alike, key=lambda one: len(one.records)), other)] if alike else []
-    return sorted(sheets, key=lambda sheet: sheet.catalogue.document.id)
+    for other in map(corpus.catalogue, others):
+        alike = [one for one in _row_sets(other) if one.columns.keys() == found.columns.keys()]
+        sheets += [Sheet(max(alike, key=lambda one: len(one.records)), other)] if alike else []
+    return sheets
