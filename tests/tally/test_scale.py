@@ -1,6 +1,7 @@
 """What keeps a large library quick leaves its answers as they are. Speed itself is for benchmarks/."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from conftest import codes
@@ -87,6 +88,18 @@ def test_passing_documents_over_loses_no_item(mixed, monkeypatch, question):
     monkeypatch.setattr(choosing, "Tiers", OneTier)
     assert items(mixed, question) == shortlisted
     assert shortlisted or "unicorns" in question
+
+
+def test_keeping_only_each_documents_first_reading_changes_no_answer(mixed, monkeypatch):
+    def answers(library):
+        first = library.ask("How many tasks are there?")
+        other = library.ask("How many tasks are there?", reading=first.alternatives[0].id)
+        return [replace(answer, trace={}) for answer in (first, other, library.ask(QUESTIONS[6]))]
+
+    with Library(mixed) as library:
+        in_full = answers(library)
+        monkeypatch.setattr(choosing, "KEPT_IN_FULL", 0)
+        assert answers(library) == in_full
 
 
 @pytest.mark.parametrize("towns", ["Hull or Dover", "Hull and Dover", "Hull, Bath or Dover", "Hull, Bath, and Dover"])

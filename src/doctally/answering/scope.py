@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from doctally.answering import versions
 from doctally.errors import DoctallyError
+from doctally.lookup import KeywordSearch
 from doctally.store.corpus import Corpus
 from doctally.store.records import Document
 from doctally.text.files import FILE_KINDS, SAME_KIND
 from doctally.text.terms import line_of, terms
-from doctally.text.words import STOP_WORDS
+from doctally.text.words import STOP_WORDS, keywords
 
 _LEAD_IN = r"(?:\b(?:in|from|of|within|inside|across|according to|and)\s+)?(?:the\s+)?(?:(?:file|document)\s+)?"
 _DESCRIPTION = re.compile(r"(?i)\b(?:in|from|on|of|for|does|do|and|with|according to) the (?=((?:[\w-]+ ){1,3}[\w-]+))")
@@ -75,9 +76,8 @@ def narrow(question: str, named: Sequence[str], corpus: Corpus) -> Corpus:
             raise DoctallyError(f'The question names "{name}", which is not among the selected documents.')
     for name in _ANY_PDF.findall(question):
         # A document may itself speak of a file; any other name is a slip, and must not mean "all".
-        if not any(
-            name.lower() in b.text.lower() for number in corpus.documents_with("pdf") for b in corpus.blocks(number)
-        ):
+        passages = corpus.chunks(KeywordSearch(corpus).holding_all(keywords(name))).values()
+        if not any(name.lower() in passage.text.lower() for passage in passages):
             raise DoctallyError(f'There is no document named "{name}" in the library.')
     return corpus.narrowed([selected[name] for name in named] or described(question, corpus) or [*selected.values()])
 

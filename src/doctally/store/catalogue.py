@@ -42,6 +42,10 @@ class Catalogue:
     def forget_sets(self, but: Iterable[RecordSet]) -> None:
         self._sets = {found.position: found for found in but}
 
+    def forget_words(self) -> None:
+        """They are read again where they are needed."""
+        self._postings, self._kin, self._blocks, self._phrases = {}, {}, {}, {}
+
     def extra_set(self, set_id: str) -> RecordSet:
         """One that a language model found. A record without a name is the document itself."""
         found = self.extra_sets.get(set_id) or sets.with_id(self._db, set_id)

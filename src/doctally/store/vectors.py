@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from langchain_chroma import Chroma
 
 BATCH = 5000  # Chroma takes 5,461 rows at once, and returns 32,766
+DOCUMENTS_AT_ONCE = 500  # in a filter, which Chroma works out anew for each batch
 
 
 class _StoredVectors:
@@ -86,6 +87,10 @@ class Vectors:
             return list(map(int, collection.query([vector], n_results=k, where=where, include=[])["ids"][0]))
 
     def tagged(self, tag: str, documents: Sequence[int]) -> list[int]:
+        parts = (documents[at : at + DOCUMENTS_AT_ONCE] for at in range(0, len(documents), DOCUMENTS_AT_ONCE))
+        return sorted(chunk for part in parts for chunk in self._tagged_in(tag, part))
+
+    def _tagged_in(self, tag: str, documents: Sequence[int]) -> list[int]:
         where: Any = {"$and": [{"document": {"$in": list(documents)}}, {tag: True}]}
         ids: list[str] = []
         for offset in count(step=BATCH):
@@ -93,7 +98,7 @@ class Vectors:
                 ids += self._chroma.get(where=where, limit=BATCH, offset=offset, include=[])["ids"]
             if len(ids) < offset + BATCH:
                 break
-        return sorted(map(int, ids))
+        return list(map(int, ids))
 
     def close(self) -> None:
         if self._client:
@@ -103,7 +108,7 @@ class Vectors:
     def _caught_up(self, db: sqlite3.Connection, unsynced: list[int], embedder: str) -> bool:
         """Apply the changes that are due. False where the folder turns out to be lost or damaged."""
         expected = db.execute(
-            "SELECT count(*) FROM chunks JOIN documents ON documents.id = document WHERE embedder = ?", (embedder,)
+            "SELECT total(chunks) FROM extents JOIN documents ON id = document WHERE embedder = ?", (embedder,)
         ).fetchone()[0]
         if unsynced:
             self._announce_write(db, self._place.stamp(embedder))

@@ -21,9 +21,11 @@ MIN_ALTERNATIVE_SHARE = 0.01
 
 @collecting_seldom()
 def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Corpus, reading: str | None) -> Answer:
-    choices = _with_reading(choices, reading) if reading else choices
+    choices = _with_reading(question, choices, reading) if reading else choices
+    least_sure = min(choices, key=lambda choice: choice.confidence)
+    doubtful = least_sure.in_full(question)
+    choices = [doubtful if choice is least_sure else choice for choice in choices]
     result = run(plan_of(question, [choice.best for choice in choices]), corpus)
-    doubtful = min(choices, key=lambda choice: choice.confidence)
     answer = answer_from(result)
     answer.reading = alternative(doubtful.best.id, result, doubtful.readings[0].share)
     answer.confidence = round(doubtful.confidence, 3)
@@ -35,15 +37,18 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
 
 def sets_to_offer(question: TallyQuestion, choice: Choice, corpus: Corpus) -> list[Alternative]:
     """Where nothing fits: the likeliest readings that have several items."""
-    offered = [one for one in choice.readings if len(one.candidate.records) > 1][:MAX_ALTERNATIVES]
+    offered = [one for one in choice.in_full(question).readings if len(one.candidate.records) > 1][:MAX_ALTERNATIVES]
     return [alternative(one.candidate.id, _result(question, [one.candidate], corpus), one.share) for one in offered]
 
 
-def _with_reading(choices: Sequence[Choice], wanted: str) -> list[Choice]:
-    found = [next((one for one in choice.readings if one.candidate.id == wanted), None) for choice in choices]
+def _with_reading(question: TallyQuestion, choices: Sequence[Choice], wanted: str) -> list[Choice]:
+    def preferring_it(choice: Choice) -> Choice | None:
+        return next((choice.preferring(one) for one in choice.readings if one.candidate.id == wanted), None)
+
+    found = [preferring_it(choice.in_full(question)) for choice in choices]
     if not any(found):
         raise DoctallyError(f'This question has no reading "{wanted}". Ask it again to see its readings.')
-    return [choice.preferring(reading) if reading else choice for choice, reading in zip(choices, found)]
+    return [changed or choice for choice, changed in zip(choices, found)]
 
 
 def _rivals(

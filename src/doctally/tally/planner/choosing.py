@@ -31,6 +31,7 @@ from doctally.text.words import plural
 PLAUSIBLE = 0.1  # the probability that some set in a document is meant, below which it is passed over
 SURE_BY_RULE, UNSURE_BY_RULE = 0.9, 0.6
 WITHOUT_THE_NOUN = 8  # documents that are tried, of which only one can answer
+KEPT_IN_FULL = 50  # choices of each tier; the others' further readings are worked out again if they are needed
 NEAR_MISSES = 4  # that are looked for: a warning names all but the last, which shows that there are more
 _LOOSE_FOR_A_NOUN = ("akin", "columns", "every text", "filter on text", "filter on field", "filter's field")
 
@@ -45,6 +46,7 @@ class Choice:
     lookup_share: float | None  # the probability that no set is meant; None where that is no option
     near_misses: list["Choice"] = field(default_factory=list)  # in documents that were left out of its tally
     by_rule: float | None = None  # the confidence, where the ranker had no say
+    confidence_in_full: float | None = None  # where only the first reading is kept
 
     @property
     def best(self) -> Candidate:
@@ -52,7 +54,7 @@ class Choice:
 
     @cached_property
     def confidence(self) -> float:
-        return self.by_rule or ranking.confidence(self.readings, self.lookup_share or 0)
+        return self.by_rule or self.confidence_in_full or ranking.confidence(self.readings, self.lookup_share or 0)
 
     @property
     def is_plausible(self) -> bool:
@@ -62,6 +64,15 @@ class Choice:
         if self.lookup_share is None:
             return True
         return ranking.is_meant(question.cue, self.best, self.confidence, self.lookup_share)
+
+    def in_brief(self) -> "Choice":
+        """Without the other readings, whose sets would fill the memory in a large library."""
+        self.catalogue.forget_words()
+        return replace(self, readings=self.readings[:1], confidence_in_full=self.confidence)
+
+    def in_full(self, question: TallyQuestion) -> "Choice":
+        again = choice_in(self.catalogue, question) if self.confidence_in_full is not None else None
+        return replace(again, near_misses=self.near_misses) if again else self
 
     def preferring(self, reading: Interpretation[Candidate]) -> "Choice":
         return replace(self, readings=sorted(self.readings, key=lambda other: other is not reading))
@@ -185,7 +196,7 @@ def _choices_in(tier: Tier, question: TallyQuestion, on_event: OnEvent) -> Itera
         choice = choice_in(catalogue, question)
         catalogue.forget_sets(but=[choice.best.sheet.set] if choice else [])
         if choice:
-            yield choice
+            yield choice if done < KEPT_IN_FULL else choice.in_brief()
 
 
 def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Choice]:
