@@ -89,3 +89,16 @@ def test_a_library_of_every_released_format_opens_whole(home, archive):
         assert [(d.name, d.pages) for d in library.documents()] == [("Project_Details.pdf", 3)]
         assert library.ask("How many projects are there?").count == 4
         assert "Ananya Deshmukh" in library.ask("Who leads the traffic project?").text
+
+
+def test_the_upgrade_from_format_4_indexes_the_words_as_adding_does(tmp_path):
+    def indexed(number):
+        home = tmp_path / str(number)
+        shutil.unpack_archive(FIXTURES / f"format-{number}.zip", home)
+        Library(home).close()
+        with closing(sqlite3.connect(home / "library.sqlite3")) as db:
+            tables = ("terms", "keywords", "extents", "vocabularies", "library_words")
+            return {table: db.execute(f"SELECT * FROM {table} ORDER BY 1, 2").fetchall() for table in tables}
+
+    upgraded = indexed(4)
+    assert upgraded == indexed(5) and all(upgraded.values())

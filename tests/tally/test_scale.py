@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from conftest import codes
+from conftest import codes, library_of
 from pdfs import PROSE, flow, heading, item, table
 
 from doctally import Library
@@ -90,16 +90,17 @@ def test_passing_documents_over_loses_no_item(mixed, monkeypatch, question):
     assert shortlisted or "unicorns" in question
 
 
-def test_keeping_only_each_documents_first_reading_changes_no_answer(mixed, monkeypatch):
-    def answers(library):
-        first = library.ask("How many tasks are there?")
-        other = library.ask("How many tasks are there?", reading=first.alternatives[0].id)
-        return [replace(answer, trace={}) for answer in (first, other, library.ask(QUESTIONS[6]))]
+def test_keeping_only_each_documents_first_reading_changes_no_answer(tmp_path, monkeypatch):
+    def answers():
+        first = library.ask("How many items are there?")
+        other = library.ask("How many items are there?", reading=first.alternatives[0].id)
+        return [replace(answer, trace={}) for answer in (first, other)]
 
-    with Library(mixed) as library:
-        in_full = answers(library)
+    lists = "## Fruit\n\n- {0} apples\n- {0} pears\n\n## Tools\n\n1. {0} saw\n2. {0} drill\n3. {0} file"
+    with library_of({f"{colour}.md": lists.format(colour) for colour in ("Red", "Green")}, tmp_path) as library:
+        in_full = answers()
         monkeypatch.setattr(choosing, "KEPT_IN_FULL", 0)
-        assert answers(library) == in_full
+        assert answers() == in_full
 
 
 @pytest.mark.parametrize("towns", ["Hull or Dover", "Hull and Dover", "Hull, Bath or Dover", "Hull, Bath, and Dover"])
@@ -154,6 +155,23 @@ def test_a_new_file_redoes_nothing_for_the_others(mixed, home, tmp_path, calls):
         assert library.ask(QUESTIONS[0]).count == 10
         assert "$200" in library.ask("What is the budget of Wells Bridge?").text
     assert [{args[1] for args in made} for made in spies] == [{new.id}] * 2
+
+
+def test_a_new_process_neither_counts_words_nor_reads_documents_to_mend_a_typo(mixed, calls):
+    counted, read = calls(records, "chunk_keywords"), calls(records, "blocks")
+    with Library(mixed) as library:
+        answer = library.ask("What is the budget of Exetre Bridge?")
+        assert answer.searched_for == "What is the budget of Exeter Bridge?" and "$300" in answer.text
+        assert not counted and len(read) < len(library.documents()) / 2
+
+
+def test_a_word_is_known_until_its_last_document_goes(tmp_path):
+    with library_of({"a.txt": "Walrus and narwhal", "b.txt": "A walrus", "c.txt": "Walrus"}, tmp_path) as library:
+        library.remove("a.txt")
+        library.remove("b.txt")
+        with library._snapshot() as corpus:
+            assert corpus.spellings() == {"walrus": "Walrus"}
+            assert (len(corpus.postings("walrus")), len(corpus.postings("narwhal")), corpus.extent) == (1, 0, (1, 1))
 
 
 def test_a_count_reads_stored_records_and_finds_none_anew(mixed, calls):
