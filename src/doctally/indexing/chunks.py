@@ -17,7 +17,7 @@ _SAYS_NOTHING = re.compile(r"page(?: of)?|[ivx]+|(?:table of )?contents")
 
 
 class Sentence(NamedTuple):
-    """A sentence, a heading or a table row: the least that is quoted."""
+    """A sentence, a heading or a table row: the smallest piece of text that is quoted."""
 
     block: int
     start: int
@@ -51,6 +51,7 @@ class Chunk:
 
 
 def chunk_blocks(blocks: Sequence[Block], count_tokens: CountTokens, limit: int) -> list[Chunk]:
+    """Return chunks of at most `limit` tokens, each of which starts with the headings above it."""
     path_limit = limit // 4
     sentences = _fitted(list(_sentences(blocks)), count_tokens, limit - path_limit)
     tokens = dict(zip(sentences, count_tokens([sentence.text for sentence in sentences])))
@@ -85,7 +86,10 @@ def _section_of(blocks: Sequence[Block], position: int | None) -> int:
 
 
 def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
-    """The body, and then once each line of furniture that the body does not hold: it may be a date or an address."""
+    """Yield the body's sentences, and then each distinct header or footer that the body does not repeat.
+
+    Such a line may hold the document's only date or address.
+    """
     margins: dict[str, Sentence] = {}
     for position, block in enumerate(blocks):
         whole = Sentence(position, 0, len(block.text), block.text)
@@ -125,7 +129,7 @@ def _halves(sentence: Sentence) -> list[Sentence]:
     cut = min(breaks, key=lambda at: abs(at - middle)) or middle
     halves = sentence._replace(text=text[:cut].rstrip()), sentence._replace(text=text[cut:])
     if sentence.end - sentence.start != len(text):
-        return list(halves)  # of a row: both quote all of it
+        return list(halves)  # both halves of a table row quote the whole row
     return [
         halves[0]._replace(end=sentence.start + len(halves[0].text)),
         halves[1]._replace(start=sentence.start + cut),
@@ -133,7 +137,7 @@ def _halves(sentence: Sentence) -> list[Sentence]:
 
 
 def _heading_path(blocks: Sequence[Block], position: int, count_tokens: CountTokens, limit: int) -> tuple[str, int]:
-    """The nearest headings that fit, and the tokens they take."""
+    """Return the nearest headings that fit within the limit, and the number of tokens that they take."""
     block = blocks[position]
     enclosing = [] if block.kind in FURNITURE else list(ancestors(blocks, block))
     titles = [b.label if b.kind == "table" else b.text for b in enclosing if b.kind != "item" or len(b.text) < 80]

@@ -15,7 +15,10 @@ BATCH = 64  # chunks between two reports of progress
 
 
 class Embedding:
-    """It starts at once, on all cores but the one that the caller goes on with, and stops with its `with` block."""
+    """Embeds the chunks on all cores but one, which is left to the caller.
+
+    It starts at once, and stops at the end of its `with` block.
+    """
 
     def __init__(self, chunks: Sequence[Chunk], embedder: Embedder) -> None:
         self._texts, self._embedder = [chunk.text for chunk in chunks], embedder
@@ -29,7 +32,7 @@ class Embedding:
         self._threads.shutdown(cancel_futures=True)
 
     def vectors(self, on_event: OnEvent) -> list[np.ndarray]:
-        """Those that the background has not begun are now made on all cores."""
+        """Return a vector for each chunk. Chunks that the background has not begun are embedded now, on all cores."""
         left = [number for number, future in enumerate(self._futures) if future.cancel()]
         made: dict[int, np.ndarray] = {}
         for start in range(0, len(left), BATCH):

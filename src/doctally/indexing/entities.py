@@ -61,7 +61,7 @@ class _Find(NamedTuple):
 
 
 def find_mentions(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> list[Mention]:
-    """In the order of the document."""
+    """Return every mention of a named thing or a date, in the order of the document."""
     declared = [*declared_projects(blocks), *_declared(blocks)]
     guessed = list(_guessed(blocks, models, on_event))
     dates = [
@@ -76,6 +76,7 @@ def find_mentions(blocks: Sequence[Block], models: Models, on_event: OnEvent) ->
 
 
 def _declared(blocks: Sequence[Block]) -> Iterator[Mention]:
+    """Yield the names whose kind a label or a column header states, as in "Supplier: Acme"."""
     for position, block in enumerate(blocks):
         pairs = zip(table_of(blocks, block).cells, block.cells) if block.kind == "row" else [(block.label, block.value)]
         for label, value in pairs:
@@ -91,13 +92,16 @@ def _names_in(value: str, kind: EntityKind) -> list[str]:
     parts = re.split(r";|\n" if kind == "organizations" else r"[,;]| and | & ", value)
     names = [clean_name(part, kind) for part in parts]
     return [
-        n
-        for n in names
-        if n and len(n.split()) <= 8 and (kind != "people" or (looks_like_person(n) and not _ROLE.search(n)))
+        name
+        for name in names
+        if name
+        and len(name.split()) <= 8
+        and (kind != "people" or (looks_like_person(name) and not _ROLE.search(name)))
     ]
 
 
 def _guessed(blocks: Sequence[Block], models: Models, on_event: OnEvent) -> Iterator[Mention]:
+    """Yield the names that spaCy and the patterns find in the text."""
     pieces = [
         (position, piece.start(), piece[0])
         for position, block in enumerate(blocks)
@@ -131,7 +135,7 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _finds_in(text: str, doc: "Doc", english: frozenset[str]) -> list[_Find]:
-    """`text` is passed along because `doc.text` joins all the tokens again at each use."""
+    """Return the names in one text. `text` is passed because `doc.text` joins all the tokens again at each use."""
     people = [_Find("people", *titled.span(1)) for titled in _TITLED.finditer(text)]
     taken = _covered(people)
     people += [listed for listed in _listed_people(text, doc, english) if not _overlaps(listed, taken)]
@@ -151,7 +155,7 @@ def _listed_people(text: str, doc: "Doc", english: frozenset[str]) -> Iterator[_
 
 
 def _covered(finds: Iterable[_Find | Mention]) -> set[int]:
-    """The positions of their characters."""
+    """Return the positions of all the characters that the finds cover."""
     return {position for find in finds for position in range(find.start, find.end)}
 
 
@@ -162,20 +166,12 @@ def _overlaps(one: _Find | Mention, covered: set[int]) -> bool:
 def _settled(
     guessed: list[Mention], declared: list[Mention], blocks: Sequence[Block], english: frozenset[str]
 ) -> Iterator[Mention]:
-    """Give each name one kind for the whole document, and drop what are only words in capitals."""
+    """Yield the guessed mentions that are names and overlap no declared one, each with its name's one kind."""
     taken: dict[int, set[int]] = defaultdict(set)
     for mention in declared:
         taken[mention.block] |= _covered([mention])
-    votes: dict[str, Counter[EntityKind]] = defaultdict(Counter)
-    for mention in guessed:
-        votes[mention.name][mention.kind] += 2 if mention.kind == "projects" else 1
-    common = english | {
-        word for block in blocks for word in re.findall(r"(?<![\w@./])[a-z]+(?![\w@/]|\.\w)", block.text)
-    }
-    projects = " | ".join(mention.name for mention in declared if mention.kind == "projects")
     titled = {found[1] for block in blocks for found in _TITLED.finditer(block.text)}
-    kinds = {name: likely_kind(name, own.most_common(1)[0][0], common) for name, own in votes.items()}
-    kinds |= {name: None for name, kind in kinds.items() if name in projects and kind not in ("projects", "locations")}
+    kinds = _kinds_by_vote(guessed, declared, blocks, english)
     kinds.update((name, "people") for name in titled)
     kinds.update((mention.name, mention.kind) for mention in declared)
     # A lone word is a person only where it is part of somebody's full name, or has a title.
@@ -189,3 +185,20 @@ def _settled(
         lone = kind == "people" and " " not in mention.name and mention.name not in parts and mention.name not in titled
         if kind and not lone and not _overlaps(mention, taken[mention.block]):
             yield mention._replace(kind=kind)
+
+
+def _kinds_by_vote(
+    guessed: list[Mention], declared: list[Mention], blocks: Sequence[Block], english: frozenset[str]
+) -> dict[str, EntityKind | None]:
+    """Give each guessed name one kind for the whole document, or None where it is only words in capitals."""
+    votes: dict[str, Counter[EntityKind]] = defaultdict(Counter)
+    for mention in guessed:
+        votes[mention.name][mention.kind] += 2 if mention.kind == "projects" else 1
+    common = english | {
+        word for block in blocks for word in re.findall(r"(?<![\w@./])[a-z]+(?![\w@/]|\.\w)", block.text)
+    }
+    projects = " | ".join(mention.name for mention in declared if mention.kind == "projects")
+    kinds = {name: likely_kind(name, counts.most_common(1)[0][0], common) for name, counts in votes.items()}
+    return kinds | {
+        name: None for name, kind in kinds.items() if name in projects and kind not in ("projects", "locations")
+    }

@@ -31,10 +31,10 @@ class Index:
 def tag_chunks(
     chunks: Sequence[Chunk], blocks: Sequence[Block], models: Models, on_event: OnEvent
 ) -> list[list[Mention]]:
-    """Gives each chunk its tags, and returns what each of them names."""
+    """Give each chunk its tags, and return the mentions in each chunk."""
     by_chunk = _by_chunk(find_mentions(blocks, models, on_event), chunks)
-    for chunk, own in zip(chunks, by_chunk):
-        chunk.tags = sorted({tag_of(mention.kind) for mention in own})
+    for chunk, mentions in zip(chunks, by_chunk):
+        chunk.tags = sorted({tag_of(mention.kind) for mention in mentions})
     return by_chunk
 
 

@@ -28,7 +28,7 @@ _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "
 
 
 def clean_name(text: str, kind: EntityKind) -> str:
-    """ "" where nothing like a name remains."""
+    """Return the name without titles, brackets and stray punctuation, or "" where nothing like a name remains."""
     name = re.sub(r"\s*\[[^\]]*\]?|['’]s?$", "", " ".join(text.split()))
     name = re.sub(r"^(?:[Tt]he |\W+)", "", name)
     name = re.sub(r"\s*\([^)]*$|(?<!\.[A-Z])(?<!Inc)(?<!Ltd)(?<!Co)[^\w)]+$", "", name)
@@ -41,7 +41,7 @@ def clean_name(text: str, kind: EntityKind) -> str:
 
 
 def people_in(text: str, known: Container[str] = ()) -> list[str]:
-    """Names with no comma between them part at a title, at a slash, and beside a name that is `known` by itself."""
+    """Split a run of names that has no commas: at titles, at slashes, and beside a name that is `known`."""
     pieces = (piece.split() for piece in re.split(rf"{HONORIFIC}| / |\([^)]*\)", text))
     return [name for parts in pieces if parts for name in _parted(parts, known)]
 
@@ -54,7 +54,7 @@ def _parted(parts: list[str], known: Container[str]) -> list[str]:
 
 
 def attendees_in(line: str) -> list[str]:
-    """Where nothing at all parts the names of an attendance line, each has two words."""
+    """Return the names in an attendance line. Where nothing separates them, each is taken to have two words."""
     parts = line.split()
     are_bare_words = all(re.fullmatch(r"[^\W\d_a-z][\w'’-]+", part) for part in parts)
     if are_bare_words and len(parts) % 2 == 0 and not re.search(HONORIFIC, line):
@@ -68,7 +68,10 @@ def looks_like_person(name: str) -> bool:
 
 
 def likely_kind(name: str, guess: EntityKind, common: frozenset[str]) -> EntityKind | None:
-    """The recogniser's guess, corrected by the name itself. `common` are words that are mostly no names."""
+    """Return the recogniser's guess, corrected by the name itself, or None where it is no name.
+
+    `common` holds ordinary words, which are seldom names.
+    """
     parts = words(name)
     ordinary = sum(part in common for part in parts if len(part) > 1)
     if cues.division_of(name):

@@ -13,7 +13,7 @@ _OTHER_NAMES = (
 
 @cache
 def _places() -> dict[str, tuple[str, bool]]:
-    """Of places that share a name, the greater counts."""
+    """Map each name to the nouns for its kind, and whether it is well known. The greater of two namesakes wins."""
     names = json.loads((files(__package__) / "places.json").read_bytes())
     return (
         {fold(name): ("city town", False) for name in names["towns"]}

@@ -63,7 +63,10 @@ class Block:
         return self.body.removeprefix(self.label).lstrip(" :：.–—-")
 
     def place_of(self, name: str, value: str) -> tuple[int, int]:
-        """Of a name in one cell or value. Another may hold it too, as in "Leeds Bridge | Leeds"."""
+        """Return where a name stands within one cell or value.
+
+        The value is needed because another cell may hold the name too, as in "Leeds Bridge | Leeds".
+        """
         cell = f"| {self.text} |".find(f"| {value} |")
         start = max(self.text.find(name, max(cell if cell >= 0 else self.text.rfind(value), 0)), 0)
         return start, start + len(name)

@@ -27,7 +27,7 @@ def cell_text(lines: Iterable[str]) -> str:
 
 
 def filled(row: Row) -> list[Cell]:
-    """Each cell with text, once."""
+    """Return the cells that have text. A merged cell comes only once."""
     return list(dict.fromkeys(cell for cell in row if cell.text))
 
 
@@ -36,12 +36,12 @@ def is_bold(row: Row) -> bool:
 
 
 def values_of(grid: Sequence[Row]) -> list[Values]:
-    """All rows are of one length."""
+    """Return the texts and merges of each row. All rows must be of one length."""
     return [
         Values(
             [cell.text for cell in row],
             [bool(cell.text) and cell is left for cell, left in zip(row, [EMPTY, *row])],
-            look=is_bold(row),
+            style=is_bold(row),
             merged_up=[bool(cell.text) and cell is up for cell, up in zip(row, above)],
         )
         for row, above in zip(grid, [[EMPTY] * len(grid[0]), *grid] if grid else [])
@@ -49,7 +49,7 @@ def values_of(grid: Sequence[Row]) -> list[Values]:
 
 
 def compact(grid: Sequence[Row]) -> list[Row]:
-    """Without the rows and columns in which no cell with text begins."""
+    """Return the grid without the rows and columns in which no cell with text begins."""
     seen: set[Cell] = set()
     rows, columns = [], set()
     for row in grid:
@@ -64,13 +64,13 @@ def compact(grid: Sequence[Row]) -> list[Row]:
 
 
 def grid_blocks(grid: Sequence[Row], header_rows: int | None = None) -> list[Block]:
-    """`header_rows` is None where the file does not say."""
+    """Return the blocks of a table. `header_rows` is None where the file does not say."""
     rows = values_of(grid := compact(grid))
-    sums = {tuple(own.without_repeats()) for own, row in zip(rows, grid) if any(cell.sums_column for cell in row)}
+    sums = {tuple(values.without_repeats()) for values, row in zip(rows, grid) if any(cell.sums_column for cell in row)}
     blocks = table_blocks(rows, header_rows)
     for block in blocks:
         if block.kind == "table":  # the lines of a header are one name
-            block.text, block.cells = block.text.replace("; ", " "), [_header(own) for own in block.cells]
+            block.text, block.cells = block.text.replace("; ", " "), [_header(header) for header in block.cells]
         elif block.kind == "row" and tuple(block.cells) in sums:
             block.kind = "total"
     return blocks

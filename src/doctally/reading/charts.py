@@ -11,7 +11,7 @@ from doctally.reading.number_formats import shown
 
 
 def chart_blocks(chart: Any) -> list[Block]:
-    """A row for each category and a column for each series. Nothing where the chart does not hold its numbers."""
+    """Return a table with a row for each category and a column for each series, or nothing if numbers are missing."""
     tables: dict[tuple[tuple[int, str], ...], list[Any]] = {}  # series may each have categories of their own
     for series in chart.xpath(".//c:ser"):
         tables.setdefault(tuple(_points(series, "cat", "xVal").items()), []).append(series)
@@ -39,7 +39,7 @@ def _points(series: Any, *tags: str) -> dict[int, str]:
         points = {at: _number(text, code) if are_numbers else text for at, text in _texts(first).items()}
         for level in map(_texts, outer):  # such as a year, which stands only at its first quarter
             for at in points:
-                start = max((own for own in level if own <= at), default=-1)
+                start = max((place for place in level if place <= at), default=-1)
                 points[at] = f"{level.get(start, '')} {points[at]}".strip()
     return points
 

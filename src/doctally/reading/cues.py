@@ -94,7 +94,7 @@ def marker_family(marker: str) -> str:
 
 
 def counter_values(counter: str) -> dict[str, int]:
-    """For each way of counting, known by its first sign, what the digits or letters count as: "i" is 9, or else 1."""
+    """Return what a list's counter is worth in each way of counting: "i" gives {"a": 9, "i": 1}."""
     if counter.isdecimal():
         return {"1": int(counter)}
     values = {"a": ord(counter.lower()) - ord("a") + 1} if len(counter) == 1 else {}
@@ -115,7 +115,7 @@ def label_of(text: str) -> str:
 
 
 def division_of(text: str) -> str:
-    """ "article" for "Article IV. Dues", and likewise for chapters, annexes and the rest; otherwise ""."""
+    """Return "article" for "Article IV. Dues", and likewise for chapters, annexes and the rest; otherwise ""."""
     found = _DIVISION.match(text)
     return found[1].lower() if found else ""
 
@@ -140,7 +140,10 @@ def is_number(text: str) -> bool:
 
 
 def amount_of(text: str) -> Decimal | None:
-    """Of a cell that is one figure, to see whether a column adds up. "1.200" and "1,200" are both thousands."""
+    """Return the amount in a cell that is one figure, to see whether a column adds up.
+
+    "1.200" and "1,200" are both read as twelve hundred.
+    """
     if plain := _PLAIN_FIGURE.fullmatch(text):
         return number_of(plain[1], comma_decimal="." in text)
     figure = _sole_figure(text) if len(text) < MAX_FIGURE_LENGTH else None
@@ -167,13 +170,13 @@ def is_date(text: str) -> bool:
 
 
 def is_figure(text: str) -> bool:
-    """A number, date or time, as data cells hold. A bare year may just as well be a header."""
+    """Whether the text is a number, a date or a time. A bare year is not, as it may just as well be a header."""
     is_typed = is_number(text) or bool(_TIME.fullmatch(text)) or is_date(text)
     return is_typed and not re.fullmatch(r"(19|20)\d\d\D*|\d\d?,", text)
 
 
 def may_head_column(text: str) -> bool:
-    """Words may, and so may a date that is spelled out, as in accounts."""
+    """Whether the text could be a column's header: words, or a date that is spelled out, as in accounts."""
     return not is_figure(text) or (is_date(text) and any(map(str.isalpha, text)))
 
 
@@ -182,7 +185,7 @@ def ends_as_company(text: str) -> bool:
 
 
 def without_marks(cell: str) -> str:
-    """Without the footnote marks at the end of its entries. "A*" and "m²" have none."""
+    """Return the cell without the footnote marks at the end of its entries. "A*" and "m²" are left as they are."""
     may_have_some = not cell.isascii() or "[" in cell or cell.find("*") > 0
     return _MARK_IN_CELL.sub("", cell) if may_have_some else cell
 
@@ -192,7 +195,7 @@ def is_total(text: str) -> bool:
 
 
 def what_is_totalled(label: str) -> str:
-    """ "roads" for "Total Roads" and for "Roads subtotal"."""
+    """Return "roads" for "Total Roads" and for "Roads subtotal"."""
     return re.sub(r"(?:sub-?)?totals?(?: for)?", "", label.casefold()).strip(" :,–-")
 
 
@@ -206,7 +209,7 @@ def ends_open(text: str) -> bool:
 
 
 def lowered(raised: str, before: str) -> str:
-    """Raised text as it can stand in the line: "m²" or "1,200 [2]", and never "1,2002"."""
+    """Return superscript text as it should stand in a plain line: "m²" or "1,200 [2]", and never "1,2002"."""
     is_power = raised.isdecimal() and _POWER_BASE.search(before[-8:]) and before[:1] not in "$€£"  # "$2m" is no length
     if is_power or re.fullmatch(r"[-−+]\d+", raised):
         return raised.translate(_SUPERSCRIPTS)

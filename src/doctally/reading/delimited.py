@@ -10,7 +10,8 @@ from itertools import islice
 from doctally.errors import DoctallyError
 from doctally.reading.blocks import Reading
 from doctally.reading.cells import EMPTY, Cell, Row, cell_text, filled
-from doctally.reading.sheets import check_cells, check_spread, could_be_header, sheet_blocks
+from doctally.reading.limits import check_cells
+from doctally.reading.sheets import check_spread, could_be_header, sheet_blocks
 
 SEPARATORS = "\t;|,"  # the least likely to stand inside a value first
 SAMPLE = 200  # records
@@ -46,7 +47,7 @@ def read_delimited(text: str, max_pages: int) -> Reading:
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each with the line on which it starts."""
+    """Yield each record, with the number of the line on which it starts."""
     lines = io.StringIO(text + "\n\n")  # the last record is then empty, unless an open quote has swallowed it
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = following = 1
@@ -59,14 +60,20 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _separator(text: str) -> str:
-    """Where Excel parts values by semicolons, it does not quote "5,50" or "Lee, Ann", even in a single column."""
+    """Guess the separator.
+
+    Where Excel separates values by semicolons, it does not quote "5,50" or "Lee, Ann", even in a single column.
+    """
     header, *lines = text.strip().split("\n", SAMPLE)[:SAMPLE]
     is_one_column = "," not in header and all(_ONE_VALUE.fullmatch(line) for line in lines if "," in line)
-    return max(SEPARATORS.replace(",", "") if is_one_column else SEPARATORS, key=lambda own: _fit(text, own))
+    return max(SEPARATORS.replace(",", "") if is_one_column else SEPARATORS, key=lambda mark: _fit(text, mark))
 
 
 def _fit(text: str, separator: str) -> tuple[int, int]:
-    """How many records it parts into one same number of values. The csv module's own guess fails on a title."""
+    """Score a separator: how many records it splits into the same number of values, and how few quotes it breaks.
+
+    The csv module's own guess fails on a file that starts with a title.
+    """
     records = list(islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), SAMPLE))
     widths = Counter(len(record) for record in records if len(record) > 1)
     stray_quotes = sum(value.count('"') % 2 for record in records for value in record)

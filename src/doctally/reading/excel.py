@@ -14,8 +14,9 @@ from doctally.errors import DoctallyError
 from doctally.reading import cues
 from doctally.reading.blocks import Block, Reading
 from doctally.reading.cells import EMPTY, Cell, Row, cell_text
+from doctally.reading.limits import check_cells
 from doctally.reading.number_formats import shown
-from doctally.reading.sheets import check_cells, check_spread, sheet_blocks
+from doctally.reading.sheets import check_spread, sheet_blocks
 from doctally.reading.word.symbols import in_unicode
 from doctally.text.values import convention_of
 from doctally.text.words import plural
@@ -47,12 +48,12 @@ def read_xlsx(data: bytes, max_pages: int) -> Reading:
     commas_are_clear = convention.is_english and not convention.comma_decimal
     reading = Reading([], unread_parts=["the text boxes"] if has_text_boxes else [])
     for sheet in sheets:
-        own = formulas.get(sheet.title, {})
+        sheet_formulas = formulas.get(sheet.title, {})
         live = _live_cells(sheet)
-        missing = [place for place in own if place in live and _lacks_result(live[place], zeros_are_results)]
+        missing = [place for place in sheet_formulas if place in live and _lacks_result(live[place], zeros_are_results)]
         for place in missing:
             live[place].value = None
-        cells = {place: _cell(cell, own.get(place, ""), commas_are_clear) for place, cell in live.items()}
+        cells = {place: _cell(cell, sheet_formulas.get(place, ""), commas_are_clear) for place, cell in live.items()}
         blocks = [*sheet_blocks(_grid(sheet, cells))]
         blocks += (_note(cell) for cell in live.values() if cell.comment)
         if missing:
@@ -68,7 +69,7 @@ def read_xlsx(data: bytes, max_pages: int) -> Reading:
 
 
 def _survey(archive: zipfile.ZipFile, max_pages: int) -> bool:
-    """Refuses too many cells before the slow work of parsing them. Returns whether any has a formula."""
+    """Refuse too many cells before the slow work of parsing them, and return whether any has a formula."""
     cells, has_formulas = 0, False
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
@@ -80,7 +81,7 @@ def _survey(archive: zipfile.ZipFile, max_pages: int) -> bool:
 
 
 def _formulas(data: bytes) -> dict[str, dict[Place, str]]:
-    """By sheet. openpyxl gives either formulas or their results, so this is a second pass."""
+    """Return each sheet's formulas. openpyxl gives either formulas or their results, so this is a second pass."""
     found = {}
     with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)) as book:
         for sheet in book.worksheets:
@@ -91,19 +92,19 @@ def _formulas(data: bytes) -> dict[str, dict[Place, str]]:
 
 
 def _lacks_result(cell: Any, zeros_are_results: bool) -> bool:
-    """An empty text is a result, and has a type of its own."""
+    """Whether a formula's result was not stored. An empty text is a result, and has a type of its own."""
     return cell.data_type == "n" and (cell.value is None or not zeros_are_results)
 
 
 def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
-    """Its rows and columns that are not shown."""
+    """Return the numbers of the sheet's hidden rows, and those of its hidden columns."""
     rows = {number for number, row in sheet.row_dimensions.items() if row.hidden or row.height == 0}
-    spans = (own for own in sheet.column_dimensions.values() if own.hidden)
+    spans = (dimension for dimension in sheet.column_dimensions.values() if dimension.hidden)
     return rows, {number for span in spans for number in range(span.min, span.max + 1)}
 
 
 def _live_cells(sheet: Any) -> dict[Place, Any]:
-    """From `_cells`, as `iter_rows` would make every cell up to a stray one in the far corner."""
+    """Return the visible cells. It reads `_cells`, as `iter_rows` would make every cell up to the furthest stray."""
     rows, columns = _hidden(sheet)
     merged = {(span.min_row, span.min_col) for span in sheet.merged_cells.ranges}  # they may reach into sight
     return {

@@ -6,6 +6,7 @@ from pathlib import Path
 from doctally.errors import DoctallyError
 from doctally.events import OnEvent
 from doctally.reading.blocks import Reading
+from doctally.reading.limits import check_length
 from doctally.reading.office import read_office
 from doctally.reading.tree import build_tree
 
@@ -24,7 +25,6 @@ FORMATS = {
 }
 SUFFIXES = tuple(suffix for suffixes in FORMATS.values() for suffix in suffixes)
 FORMAT_NAMES = " or ".join(", ".join(FORMATS).rsplit(", ", 1))
-CHARACTERS_A_PAGE = 3000  # for the page limit, in formats without pages
 _TEXTS = ("CSV", "HTML", "Markdown", "text")
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -32,7 +32,7 @@ _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # the stream that holds a l
 
 
 def read_file(path: Path, password: str | None, max_pages: int, on_event: OnEvent) -> Reading:
-    """Each format's parser is imported only when it is needed, as every new process waits for that."""
+    """Read a file of any format. A parser is imported only when needed, as every new process waits for that."""
     start = _start_of(path)
     named = next((name for name, suffixes in FORMATS.items() if path.suffix.lower() in suffixes), None)
     if is_picture(path):
@@ -45,7 +45,7 @@ def read_file(path: Path, password: str | None, max_pages: int, on_event: OnEven
         reading = read_pdf(path, password, max_pages, on_event)
     else:
         reading = _read_pageless(path, start, named if path.suffix else "text", max_pages, on_event)
-        _check_length(sum(len(block.text) for block in reading.blocks), max_pages)
+        check_length(sum(len(block.text) for block in reading.blocks), max_pages)
     if not any(block.text for block in reading.blocks):
         raise DoctallyError(_why_empty(reading))
     build_tree(reading.blocks)
@@ -87,16 +87,10 @@ def _read_text(data: bytes, named: str, max_pages: int) -> Reading:
     from doctally.reading.plain import decode, read_plain
 
     text = decode(data)
-    _check_length(len(text), max_pages)
+    check_length(len(text), max_pages)
     if named == "CSV":
         return read_delimited(text, max_pages)
     return Reading(read_markdown(text) if named == "Markdown" else read_plain(text))
-
-
-def _check_length(characters: int, max_pages: int) -> None:
-    if characters > max_pages * CHARACTERS_A_PAGE:
-        pages = -(-characters // CHARACTERS_A_PAGE)
-        raise DoctallyError(f"it would fill {pages:,} pages, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
 
 
 def _why_empty(reading: Reading) -> str:

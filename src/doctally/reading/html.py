@@ -43,7 +43,7 @@ def read_html(data: bytes) -> Reading:
 
 
 def html_blocks(text: str) -> list[Block]:
-    """Of a whole page, or of any piece of one."""
+    """Return the blocks of a whole page, or of any piece of one."""
     return _Reader(LexborHTMLParser(text)).blocks()
 
 
@@ -116,14 +116,14 @@ class _Reader:
     def _table(self, table: LexborNode, depth: int) -> Iterator[Block]:
         sections = [part for tag in ("thead", "tbody", "tfoot") for part in _children(table, tag)]
         rows = [_children(row, "td", "th") for section in sections for row in _children(section, "tr")]
-        caption = " ".join(line for own in _children(table, "caption") for line in self._lines(own))
+        caption = " ".join(line for node in _children(table, "caption") for line in self._lines(node))
         if caption:
             yield Block("caption", caption)
         if _is_for_layout(table, rows):
             yield from (block for row in rows for cell in row for block in self._blocks(cell, depth))
             return
         grids = [self._grid(section) for section in sections]
-        grid = [row for own in grids for row in own]
+        grid = [row for section_grid in grids for row in section_grid]
         marked = len(grids[0]) if sections[0].tag == "thead" else len(list(takewhile(_is_of_headers, rows)))
         head = compact(grid[:marked])
         is_declared = head and (len(filled(head[0])) > 1 or len(head) == 1) and len(head) < max(len(grid), 2)
@@ -149,7 +149,7 @@ class _Reader:
         parts = list(self._parts(node, ("li", "tr")))
         entries = []
         for are_lines, run in groupby(parts, lambda part: isinstance(part, _Line)):
-            texts = [own.text if isinstance(own, _Line) else cell_text(self._lines(own)) for own in run]
+            texts = [piece.text if isinstance(piece, _Line) else cell_text(self._lines(piece)) for piece in run]
             entries += [cell_text(texts)] if are_lines else texts
         text = "; ".join(filter(None, entries)).replace(":; ", ": ")
         icons = (picture.attributes.get("alt") or "" for picture in ([] if text else node.css("img")))
@@ -160,7 +160,10 @@ class _Reader:
         return [part.text for part in self._parts(node, ()) if isinstance(part, _Line)]
 
     def _parts(self, container: LexborNode, whole: tuple[str, ...]) -> Iterator[_Line | LexborNode]:
-        """Its lines, and between them the elements with these tags. No recursion, as unclosed tags nest deeply."""
+        """Yield the container's lines, and between them the elements whose tags are in `whole`.
+
+        It does not recurse, as unclosed tags nest deeply.
+        """
         text = lead = ""
         waiting: list[LexborNode | None] = [None, *reversed(list(container.iter(include_text=True)))]
         while waiting:
@@ -173,25 +176,27 @@ class _Reader:
                 continue
             if node.tag in whole:
                 yield node
-            elif (own := _own_text(node, text)) is not None:
-                lead += own if lead == text and (node.mem_id in self._bold or own.isspace()) else ""
-                text += own
+            elif (piece := _leaf_text(node, text)) is not None:
+                lead += piece if lead == text and (node.mem_id in self._bold or piece.isspace()) else ""
+                text += piece
             else:
                 text += " " if text and node.tag in ("td", "th") else ""
                 waiting += [None] if node.tag in _ON_OWN_LINES else []
                 waiting += reversed(list(node.iter(include_text=True)))
 
 
-def _own_text(node: LexborNode, before: str) -> str | None:
-    """None for an element that only holds others."""
+def _leaf_text(node: LexborNode, before: str) -> str | None:
+    """Return the text that a node shows by itself, or None for an element that only holds others."""
     if node.is_text_node:
         return node.text_content
     if node.tag == "sup":
         return cues.lowered(node.text().strip().strip("[]"), before)
     if node.tag == "select":
         options = node.css("option[selected]") or node.css("option")[:1]
-        chosen = (own for own in options if own.attributes.get("value") != "" and "disabled" not in own.attributes)
-        return f" {'; '.join(own.text(strip=True) for own in chosen)} "
+        chosen = (
+            option for option in options if option.attributes.get("value") != "" and "disabled" not in option.attributes
+        )
+        return f" {'; '.join(option.text(strip=True) for option in chosen)} "
     if node.tag == "input":
         kind = (node.attributes.get("type") or "").lower()
         if kind in ("checkbox", "radio"):

@@ -24,8 +24,8 @@ _ALIASES = {"background-color": "background", "text-decoration-line": "text-deco
 Style = dict[str, str]
 
 
-class _Look(NamedTuple):
-    """What an element takes over from those around it."""
+class _Appearance(NamedTuple):
+    """What an element inherits from those around it."""
 
     is_gone: bool = False  # struck out, transparent or off the screen, which nothing inside can undo
     is_invisible: bool = False
@@ -47,21 +47,21 @@ def keep_what_is_shown(page: LexborHTMLParser) -> set[int]:
         styles[node.mem_id]["display"] = "none"
     bold, unseen = set(), []
     ground = None if page.css_first("link[rel~=stylesheet]") else _WHITE
-    waiting = [(page.root, _Look(ground=ground))] if page.root else []
+    waiting = [(page.root, _Appearance(ground=ground))] if page.root else []
     while waiting:
-        node, look = waiting.pop()
+        node, appearance = waiting.pop()
         style = styles.get(node.mem_id, {})
-        look = _look_of(node, style, look) if node.is_element_node else look
+        appearance = _appearance_of(node, style, appearance) if node.is_element_node else appearance
         is_content = node.is_text_node or node.tag in ("input", "select", "img")
         # A whole page is hidden only until its scripts have run.
         if node.tag in ("html", "body"):
-            look = _Look(colour=look.colour, ground=look.ground)
-        elif (style.get("display") == "none" and not _is_restyled_box(node)) or (is_content and not look.is_live):
+            appearance = _Appearance(colour=appearance.colour, ground=appearance.ground)
+        elif (style.get("display") == "none" and not _is_restyled_box(node)) or (is_content and not appearance.is_live):
             unseen.append(node)
             continue
-        if node.is_text_node and look.is_bold:
+        if node.is_text_node and appearance.is_bold:
             bold.add(node.mem_id)
-        waiting += [(child, look) for child in node.iter(include_text=True)]
+        waiting += [(child, appearance) for child in node.iter(include_text=True)]
     for node in unseen:
         node.decompose()
     return bold
@@ -71,17 +71,17 @@ def _is_restyled_box(node: LexborNode) -> bool:
     """Pages hide a check box in order to draw their own, in its label."""
     beside = (node.parent, node.next)
     return node.css_matches("input[type=checkbox], input[type=radio]") and any(
-        own and own.tag == "label" for own in beside
+        neighbour and neighbour.tag == "label" for neighbour in beside
     )
 
 
-def _look_of(node: LexborNode, style: Style, outer: _Look) -> _Look:
+def _appearance_of(node: LexborNode, style: Style, outer: _Appearance) -> _Appearance:
     attributes = node.attributes
     colour = style.get("color") or attributes.get("color")
     ground = style.get("background-image") or style.get("background") or attributes.get("bgcolor")
     ground = ground or ("unknown" if "position" in style else "")  # it may lie over a picture
     size, weight, visibility = style.get("font-size"), style.get("font-weight"), style.get("visibility")
-    return _Look(
+    return _Appearance(
         outer.is_gone
         or "line-through" in style.get("text-decoration", "")
         or (node.tag != "input" and bool(_ZERO.fullmatch(style.get("opacity", ""))))
@@ -100,15 +100,15 @@ def _look_of(node: LexborNode, style: Style, outer: _Look) -> _Look:
 
 def _styles(page: LexborHTMLParser) -> dict[int, Style]:
     """Each element's own properties, by its `mem_id`. Of several rules, the most specific and then the last wins."""
-    sheets = [own.text() for own in page.css("style") if _is_for_screens(own.attributes.get("media") or "")]
+    sheets = [tag.text() for tag in page.css("style") if _is_for_screens(tag.attributes.get("media") or "")]
     found: list[tuple[tuple[int, ...], list[LexborNode], Any]] = []
     for origin, sheet in enumerate([_BROWSER_STYLES, *sheets]):
         for selector, declarations in _rules(tinycss2.parse_stylesheet(sheet)):
             with suppress(SelectolaxError):  # a browser too passes over a selector that it does not know
                 nodes, rank = page.css(selector), (min(origin, 1), *_specificity(selector))
-                found += [((own.important, *rank), nodes, own) for own in declarations]
+                found += [((rule.important, *rank), nodes, rule) for rule in declarations]
     for node in page.css("[style]"):
-        found += [((own.important, 2), [node], own) for own in _declarations(node.attributes["style"] or "")]
+        found += [((rule.important, 2), [node], rule) for rule in _declarations(node.attributes["style"] or "")]
     styles: dict[int, Style] = defaultdict(dict)
     for _, nodes, declaration in sorted(found, key=lambda entry: entry[0]):
         name, value = declaration.lower_name, tinycss2.serialize(declaration.value).strip().lower()
@@ -130,11 +130,11 @@ def _rules(sheet: list[Any]) -> Iterator[tuple[str, list[Any]]]:
 
 
 def _declarations(content: Any) -> list[Any]:
-    return [own for own in tinycss2.parse_blocks_contents(content) if own.type == "declaration"]
+    return [part for part in tinycss2.parse_blocks_contents(content) if part.type == "declaration"]
 
 
 def _is_for_screens(media: str) -> bool:
-    """For a wide one."""
+    """Whether a media query applies to a wide screen."""
     return any(not re.search("print|speech|max-|dark|not ", query) for query in media.lower().split(","))
 
 

@@ -68,7 +68,7 @@ def render_isolated(path: Path, number: int, seconds: float) -> tuple[bytes, flo
 
 
 def _ask(request: ReadFile | RenderPage, seconds: float, on_event: OnEvent) -> Any:
-    """Raises `queue.Empty` after that long a silence."""
+    """Send the request to a worker, and return its result. Raises `queue.Empty` after `seconds` of silence."""
     worker = _take_idle() or _Worker()
     try:
         result = worker.ask(request, seconds, on_event)
@@ -137,7 +137,7 @@ def _take_idle() -> _Worker | None:
 
 @atexit.register
 def stop_idle(*workers: _Worker) -> None:
-    """These, or all."""
+    """Stop these workers if they are idle, or all idle workers where none is given."""
     with _lock:
         for worker in workers or list(_idle):
             if timer := _idle.pop(worker, None):

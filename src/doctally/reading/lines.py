@@ -42,13 +42,14 @@ def joined_entries(lines: Sequence[str]) -> str:
 
 
 def _stretches(lines: Sequence[str]) -> Iterator[list[str]]:
-    """A list marker or a label always opens a line of its own."""
+    """Split the lines before each list marker and label, as those never continue the line above."""
     opens = [bool(cues.marker_of(line.strip()) or cues.label_of(line.strip())) for line in lines]
     starts = [index for index in range(len(lines)) if opens[index] or not index]
     return (list(lines[start:end]) for start, end in pairwise([*starts, len(lines)]))
 
 
 def _is_roll(lines: Sequence[str]) -> bool:
+    """Whether the lines are separate entries, such as a list of names, and not wrapped text."""
     running = sum(_breaks_phrase(above, line) for above, line in pairwise(lines))
     if len(lines) < MANY_LINES:
         return not running and all(len(line) <= WRAPPED_WIDTH for line in lines)

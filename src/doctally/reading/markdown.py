@@ -91,7 +91,7 @@ def _bold_lead(paragraph: SyntaxTreeNode) -> str:
 
 
 def _lines(node: SyntaxTreeNode) -> list[str]:
-    """A single line break is a space, except where nobody means it to be: before a label, or in a roll of names."""
+    """Return the node's lines. A single line break is a space, except before a label or in a list of names."""
     lines = []
     for part in _NOTE_MARK.sub(r" [\1]", _text(node)).split("\r"):
         typed = _TASK.sub(lambda box: "☐" if box[1] == " " else "☒", part).split("\n")

@@ -13,7 +13,10 @@ _MAY_BE_DECIMALS = re.compile(r"\d+,\d{3}")
 
 
 def shown(value: object, code: str, commas_are_clear: bool = True) -> str:
-    """`code` is the number format. `commas_are_clear` is false where "1,200" could be taken for 1.2."""
+    """Return a cell's value as text, by its number format `code`.
+
+    `commas_are_clear` is false where "1,200" could be taken for 1.2.
+    """
     if value is None or code == ";;;":
         return ""
     if isinstance(value, bool):
@@ -40,10 +43,10 @@ def _sections(code: str) -> list[list[str]]:
 
 
 def _number(number: Decimal, code: str, commas_are_clear: bool) -> str:
-    """A negative one always gets a minus, as its format may only colour it."""
+    """Format a number. A negative one always gets a minus, as its format may only colour it."""
     sections = _sections(code)
-    own = sections[min(0 if number > 0 else 1 if number < 0 else 2, len(sections) - 1)]
-    if len(sections) > 2 and not any(map(_is_digits, own)) and any(map(str.isalpha, word := _literal(own))):
+    section = sections[min(0 if number > 0 else 1 if number < 0 else 2, len(sections) - 1)]
+    if len(sections) > 2 and not any(map(_is_digits, section)) and any(map(str.isalpha, word := _literal(section))):
         return word  # as in "Yes";;"No"
     has_conditions = re.search(r"\[[<>=]", code)  # they choose a scale by size, so the full number is given
     tokens = ["General"] if has_conditions or not any(map(_is_digits, sections[0])) else sections[0]
@@ -67,7 +70,7 @@ def _digits(number: Decimal, pattern: str) -> str:
 
 
 def _in_pattern(digits: str, tokens: list[str]) -> str:
-    """For codes and telephone numbers, such as 000-0000."""
+    """Set the digits into a pattern such as 000-0000, as for codes and telephone numbers."""
     text = ""
     for token in reversed(tokens):
         if _is_digits(token):
@@ -82,7 +85,7 @@ def _is_digits(token: str) -> bool:
 
 
 def _literal(tokens: list[str]) -> str:
-    """Without colours and padding. "[$€-407]" is a currency and its country."""
+    """Return the text that these tokens print, without colours and padding. "[$€-407]" prints "€"."""
     return "".join(re.sub(r'^\[\$([^\]-]*).*|^[\[_*@].*|^\\|"', r"\1", token) for token in tokens)
 
 

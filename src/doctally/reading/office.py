@@ -17,7 +17,7 @@ _FOLDERS = {"word": "DOCX", "xl": "XLSX", "ppt": "PPTX"}
 
 
 def read_office(path: Path, max_pages: int, on_event: OnEvent) -> Reading | None:
-    """None for an archive of another kind."""
+    """Read a DOCX, XLSX or PPTX file. Returns None for an archive of another kind."""
     try:
         with zipfile.ZipFile(path) as archive:
             entries = archive.infolist()

@@ -13,6 +13,7 @@ from PIL import Image, ImageOps, ImageSequence, ImageStat
 from doctally.errors import DoctallyError, NoTextError
 from doctally.events import Event, OnEvent
 from doctally.reading.blocks import Reading
+from doctally.reading.limits import check_pages
 from doctally.reading.pdf.document import read_pdf
 
 MAX_PIXELS = 120_000_000  # of one image
@@ -52,9 +53,9 @@ def _pages(data: bytes, first: int = 1, max_pages: int | None = None) -> Iterato
             if file.format != "TIFF":  # any further frames are previews or animation
                 yield from islice(_cut(_prepared(file)), first - 1, None)
                 return
-            if max_pages and (count := getattr(file, "n_frames", 1)) > max_pages:
-                raise DoctallyError(f"it has {count:,} pages, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
-            frames = (own for own in ImageSequence.Iterator(file) if not _is_thumbnail(own))
+            if max_pages:
+                check_pages(getattr(file, "n_frames", 1), max_pages)
+            frames = (frame for frame in ImageSequence.Iterator(file) if not _is_thumbnail(frame))
             yield from map(_prepared, islice(frames, first - 1, None))
     except Image.DecompressionBombError:
         raise _too_large() from None
@@ -73,7 +74,7 @@ def _prepared(frame: Image.Image) -> Image.Image:
 
 
 def _upright(image: Image.Image) -> Image.Image:
-    """Turned as its camera noted, and with square pixels, which a fax lacks."""
+    """Return the image turned as its camera noted, and with square pixels, which a fax lacks."""
     across, down = image.info.get("dpi", (0, 0))
     image = ImageOps.exif_transpose(image)
     if across > 0 and down > 0 and 1.5 < across / down < 2.5:
@@ -96,7 +97,7 @@ def _opaque(image: Image.Image) -> Image.Image:
 
 
 def _cut(image: Image.Image) -> Iterator[Image.Image]:
-    """Each cut is at the plainest row of pixels near the end of its page."""
+    """Cut a very tall image into pages, each at the plainest row of pixels near its end."""
     height, cuts = max(round(1.4 * image.width), KEPT_SIDE // 2), [0]
     while image.height > max(TALL * image.width, KEPT_SIDE) and image.height - cuts[-1] > height:
         start = cuts[-1] + height * 3 // 4

@@ -25,7 +25,7 @@ _CELL_GAP = re.compile(r"\t| {2,}(?=\S)| ?\| ?")
 
 
 def decode(data: bytes) -> str:
-    """With plain line ends and composed accents."""
+    """Return the text, with plain line ends and composed accents."""
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     text = data.decode(found["encoding"] or "utf-8", "replace").replace("\ufeff", "").rstrip("\x1a\x00")
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text)) > max(len(text) / 100, 3):
@@ -51,7 +51,7 @@ def read_plain(text: str) -> list[Block]:
 
 
 def _heading_level(lines: list[str], first: bool, last: bool) -> int:
-    """0 where the first line is no heading."""
+    """Return the level of the first line as a heading, or 0 where it is none."""
     line = lines[0].strip()
     marker = cues.marker_of(line)
     if hashes := re.match(r"#{1,6}(?= )", line):

@@ -9,7 +9,10 @@ from doctally.reading.blocks import FURNITURE, Block
 def find_quote(
     quote: str, blocks: Sequence[Block], page: int | None = None, near: int = 0, whole_words: bool = False
 ) -> tuple[int, int, int] | None:
-    """Its block, start and end, in any case and spacing. Of several, a whole word in the body, closest to `near`."""
+    """Return the block, start and end of the quote, whatever its case and spacing.
+
+    Of several places it prefers whole words, then the body to the margins, and then the block closest to `near`.
+    """
     if not quote.strip():
         return None
     pattern = re.compile(r"\s+".join(map(re.escape, quote.split())), re.IGNORECASE)

@@ -20,7 +20,7 @@ STANDS_OUT = 1.08  # by how many times a title outweighs its rows
 class Values(NamedTuple):
     texts: list[str]
     merged: list[bool]  # for each cell, whether it is one with the cell on its left
-    look: Hashable = None  # the style that all cells share, if any
+    style: Hashable = None  # the one that all cells share, if any
     weight: float = 0  # how large and bold the first text is, where that is known
     merged_up: Sequence[bool] = ()  # for each cell, whether it is one with the cell above, whose text it repeats
 
@@ -31,7 +31,7 @@ class Values(NamedTuple):
         """The columns whose text the row has from the row above."""
         return [column for column, (text, up) in enumerate(zip(self.without_repeats(), self.merged_up)) if text and up]
 
-    def own_cells(self) -> list[str]:
+    def unshared_cells(self) -> list[str]:
         shared = self.shared_columns()
         return ["" if column in shared else text for column, text in enumerate(self.without_repeats())]
 
@@ -57,7 +57,7 @@ def header_depth(rows: Sequence[Values]) -> int:
 
 
 def headers_of(head: Sequence[Values], width: int) -> list[str]:
-    """One header for each column, from however many rows."""
+    """Return one header for each column, joined from all the header's rows."""
     return [" ".join(dict.fromkeys(row.texts[i] for row in head if row.texts[i])) for i in range(width)]
 
 
@@ -86,8 +86,8 @@ def table_starts(rows: Sequence[Values]) -> Iterator[int]:
         )
         if (
             over_figures >= 2
-            and row.look
-            and all(row.look != other.look for other in below)
+            and row.style
+            and all(row.style != other.style for other in below)
             and _could_be_header(row, below)
         ):
             yield index
@@ -104,7 +104,9 @@ def row_kinds(rows: Sequence[Values]) -> list[Kind]:
 
 def _with_totals(rows: Sequence[Values], titles: set[int]) -> list[Kind]:
     usual = median([row.weight for row in rows if not _is_lone(row)] or [0])
-    entries = [Entry(row.own_cells(), row.weight > STANDS_OUT * usual > 0, i in titles) for i, row in enumerate(rows)]
+    entries = [
+        Entry(row.unshared_cells(), row.weight > STANDS_OUT * usual > 0, i in titles) for i, row in enumerate(rows)
+    ]
     totals = {*total_rows(entries), *(i for i, row in enumerate(rows) if _is_lone(row) and row_kind(row) == "total")}
     return ["total" if index in totals else "group" if index in titles else "row" for index in range(len(rows))]
 
@@ -112,7 +114,7 @@ def _with_totals(rows: Sequence[Values], titles: set[int]) -> list[Kind]:
 def _lone_records(rows: Sequence[Values], kinds: Sequence[Kind], lone: Sequence[int]) -> Iterator[int]:
     """The rows that have only a name, and yet title nothing: their other cells were left empty."""
     records = [row for row, kind in zip(rows, kinds) if kind == "row" and not _is_lone(row)]
-    weights, looks = {row.weight for row in records}, {row.look for row in records}
+    weights, styles = {row.weight for row in records}, {row.style for row in records}
     plain = [index for index in lone if rows[index].weight in weights and not any(rows[index].merged)]
     if len(lone) > 2 * kinds.count("row"):  # a list whose other columns are seldom filled
         yield from plain
@@ -123,7 +125,7 @@ def _lone_records(rows: Sequence[Values], kinds: Sequence[Kind], lone: Sequence[
     unmarked = [
         index
         for index in plain
-        if (rows[index].look in looks or None in looks)
+        if (rows[index].style in styles or None in styles)
         and not cues.ends_sentence(name := rows[index].texts[0])
         and not cues.label_of(name)
         and name.casefold() not in summed
@@ -216,7 +218,9 @@ def _titles(rows: Sequence[Values], index: int) -> bool:
     if cues.is_number(name) or not all(map(cues.is_number, figures)):
         return False
     sparse = len(figures) + 2 < max(len(_filled(other)) for other in under)
-    return sparse or (not figures and name == row.texts[0]) or is_sum_of(row.texts, [*map(Values.own_cells, under)])
+    return (
+        sparse or (not figures and name == row.texts[0]) or is_sum_of(row.texts, [*map(Values.unshared_cells, under)])
+    )
 
 
 def _text(row: Values) -> str:
@@ -254,7 +258,7 @@ def _differs_in_type(row: Values, body: Sequence[Values]) -> bool:
 def _is_header(row: Values, body: Sequence[Values]) -> bool:
     if row.texts[0] and (row_kind(row) == "group" or (row.texts[0][-1] == ":" and body[0].texts[0].endswith(":"))):
         return False
-    stands_out = row.look is not None and sum(other.look == row.look for other in body) <= len(body) / 3
+    stands_out = row.style is not None and sum(other.style == row.style for other in body) <= len(body) / 3
     if stands_out and len(row.texts) > 2:
         is_worded = sum(map(cues.is_number, row.texts)) < len(row.texts) / 2
         return is_worded or not row.texts[0] or _could_be_header(row, body) or _differs_in_type(row, body)
@@ -277,7 +281,9 @@ def _refines(row: Values, above: Values, data: Values) -> bool:
         return True
     if not _could_be_header(row, [data]) or row_kind(row) == "group":
         return False
-    under_span = any(merged and not own and text for merged, own, text in zip(above.merged, row.merged, row.texts))
-    same_look = row.look is not None and row.look == above.look != data.look
+    under_span = any(
+        merged and not is_merged and text for merged, is_merged, text in zip(above.merged, row.merged, row.texts)
+    )
+    same_style = row.style is not None and row.style == above.style != data.style
     hangs = row.texts[0] in ("", above.texts[0]) or not above.texts[0]
-    return under_span or same_look or (hangs and any(map(cues.is_figure, data.texts[1:])))
+    return under_span or same_style or (hangs and any(map(cues.is_figure, data.texts[1:])))

@@ -12,7 +12,6 @@ from doctally.reading.tree import heading_block, text_block
 from doctally.text.dates import find_dates
 from doctally.text.values import is_blank
 
-CELLS_A_PAGE = 200  # for the page limit
 MAX_PLACES = 20_000_000  # in one grid, empty or not
 SAMPLE = 30  # rows, which show what a column holds
 MAX_FIELDS = 12  # a longer run of pairs is a table
@@ -20,7 +19,7 @@ TITLE_LEVEL = 2  # below the sheet's name
 
 
 def sheet_blocks(grid: Sequence[Row]) -> Iterator[Block]:
-    """All rows are of one length."""
+    """Yield the blocks of a sheet. All rows must be of one length."""
     for section in _sections(grid):
         if gap := _gap_between_tables(section):
             left = [row[:gap] for row in section]
@@ -31,19 +30,13 @@ def sheet_blocks(grid: Sequence[Row]) -> Iterator[Block]:
             yield from _section_blocks(section)
 
 
-def check_cells(count: int, max_pages: int) -> None:
-    if count > max_pages * CELLS_A_PAGE:
-        limit = f"{max_pages * CELLS_A_PAGE:,}, or {CELLS_A_PAGE} for each page (DOCTALLY_MAX_PAGES)"
-        raise DoctallyError(f"it has {count:,} cells, and the limit is {limit}")
-
-
 def check_spread(rows: int, columns: int) -> None:
     if rows * columns > MAX_PLACES:
         raise DoctallyError(f"its cells spread over {rows:,} rows and {columns:,} columns, which is too far")
 
 
 def could_be_header(row: Row, below: Row = ()) -> bool:
-    """Words, or dates over numbers."""
+    """Whether the row has several cells, and they hold words, or dates that stand over numbers."""
     figures = [(at, cell.text) for at, cell in enumerate(row) if cues.is_figure(cell.text)]
     return len(filled(row)) > 1 and all(
         any(find_dates(text)) and at < len(below) and cues.is_number(below[at].text) for at, text in figures
@@ -51,7 +44,7 @@ def could_be_header(row: Row, below: Row = ()) -> bool:
 
 
 def _sections(grid: Sequence[Row]) -> Iterator[list[Row]]:
-    """Each table, with the lines above it."""
+    """Yield each table's rows, together with the lines above it."""
     section: list[Row] = []
     table: list[Row] = []  # the section's rows of several cells
     between: list[Row] = []  # the empty rows and lone cells since the last of those
@@ -115,7 +108,7 @@ def _gap_between_tables(section: Sequence[Row]) -> int:
         )
         if min(len(left), len(right)) < 2:
             continue
-        shares_a_header = {own.text for own in left[min(left)]} & {own.text for own in right[min(right)]}
+        shares_a_header = {cell.text for cell in left[min(left)]} & {cell.text for cell in right[min(right)]}
         is_labelled = not any(cues.is_figure(cells[0].text) for cells in right.values())
         is_unbroken = max(right) - min(right) == len(right) - 1
         one_sided = (row for row in rows if not (filled(row[:gap]) and filled(row[gap:])))
@@ -140,7 +133,7 @@ def _section_blocks(section: Sequence[Row]) -> Iterator[Block]:
 
 
 def _table_start(section: Sequence[Row], wide: Sequence[int]) -> int:
-    """Past titles, and past pairs such as "Printed | 3 May" above a wider header."""
+    """Return the table's first row, which comes after titles and after pairs such as "Printed | 3 May"."""
     start = wide[0]
     for at, under in pairwise(wide[:SAMPLE]):
         row = section[at]
@@ -155,7 +148,7 @@ def _table_start(section: Sequence[Row], wide: Sequence[int]) -> int:
 
 
 def _header_rows(table: Sequence[Row]) -> int:
-    """A sheet starts with its header, unless it looks like labels beside their values."""
+    """Return how many rows the header has: 0 where the table looks like labels beside their values."""
     first, *body = table[:SAMPLE]
     if not body:
         return int(len(first) > 2 and could_be_header(first))
@@ -169,7 +162,7 @@ def _header_rows(table: Sequence[Row]) -> int:
 
 
 def _lone_cells(rows: Sequence[Row], are_titles: bool = True) -> Iterator[Block]:
-    """A run of short ones is a table of one column."""
+    """Yield the blocks of rows that have one cell each. A run of short ones is a table of one column."""
     runs = [list(run) for has_text, run in groupby(rows, lambda row: bool(filled(row))) if has_text]
     start = next((at for at, run in enumerate(runs) if _is_list(run)), len(runs))
     yield from _lines([row for run in runs[:start] for row in run], are_titles)
@@ -191,7 +184,7 @@ def _is_list(run: Sequence[Row]) -> bool:
 
 
 def _lines(rows: Sequence[Row], are_titles: bool) -> Iterator[Block]:
-    """The first of them, and any bold one, may be a title."""
+    """Yield a field, a heading or a paragraph for each row. The first row, and any bold one, may be a title."""
     for index, row in enumerate(row for row in rows if filled(row)):
         label, *values = (cell.text for cell in filled(row))
         if values:

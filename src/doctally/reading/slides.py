@@ -15,6 +15,7 @@ from doctally.reading import cues
 from doctally.reading.blocks import Block, Reading
 from doctally.reading.cells import EMPTY, Cell, cell_text, grid_blocks
 from doctally.reading.charts import chart_blocks
+from doctally.reading.limits import check_pages
 from doctally.reading.pdf.page import MIN_PICTURE_WORDS
 from doctally.reading.pictures import read_picture
 from doctally.reading.tree import heading_block, item_block, text_block
@@ -30,8 +31,8 @@ _CHECK_BOXES = {"☐": "☐", "☑": "☒", "☒": "☒"}
 
 def read_pptx(data: bytes, max_pages: int, on_event: OnEvent) -> Reading:
     deck = pptx.Presentation(io.BytesIO(data))
-    if (count := len(deck.slides)) > max_pages:
-        raise DoctallyError(f"it has {count:,} slides, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
+    count = len(deck.slides)
+    check_pages(count, max_pages, "slides")
     reading = Reading([])
     for number, slide in enumerate(deck.slides, 1):
         on_event(Event("Reading", (number - 1) / count))
@@ -101,8 +102,10 @@ class _SlideReader:
         if sum(len(block.text.split()) for block in found) < MIN_PICTURE_WORDS:
             return []
         return [
-            replace(own, page=None, spans=[], pictured=True, level=own.level + PICTURE_LEVEL * (own.kind == "heading"))
-            for own in found
+            replace(
+                block, page=None, spans=[], pictured=True, level=block.level + PICTURE_LEVEL * (block.kind == "heading")
+            )
+            for block in found
         ]
 
     def _text(self, shape: Any) -> Iterator[Block]:
@@ -125,16 +128,18 @@ class _SlideReader:
             yield from (text_block(line, depth + 1) for line in lines[1:])
 
     def _bullet(self, shape: Any, paragraph: Any) -> Any:
-        """The paragraph's own, or else the one that its shape, the layout or the master gives its level."""
+        """Return the paragraph's bullet, or else the one that its shape, the layout or the master gives its level."""
         layout = self._slide.slide_layout
         styles = [shape.element.find(".//{*}lstStyle")]
         if shape.is_placeholder:
-            same = (own for own in layout.placeholders if own.placeholder_format.idx == shape.placeholder_format.idx)
-            styles += [own.element.find(".//{*}lstStyle") for own in same]
+            same = (
+                model for model in layout.placeholders if model.placeholder_format.idx == shape.placeholder_format.idx
+            )
+            styles += [model.element.find(".//{*}lstStyle") for model in same]
             styles.append(layout.slide_master.element.find(".//{*}bodyStyle"))
         levels = (style.find(qn(f"a:lvl{paragraph.level + 1}pPr")) for style in styles if style is not None)
-        settings = (own for own in (paragraph._p.pPr, *levels) if own is not None)
-        return next((child for own in settings for child in own if child.tag in _BULLETS), None)
+        settings = (properties for properties in (paragraph._p.pPr, *levels) if properties is not None)
+        return next((child for properties in settings for child in properties if child.tag in _BULLETS), None)
 
 
 def _role(shape: Any) -> str:
@@ -162,23 +167,23 @@ def _in_reading_order(shapes: Sequence[Any]) -> list[Any]:
         ordered = sorted(shapes, key=lambda shape: _extent(shape, across))
         end = 0
         for index, shape in enumerate(ordered):
-            start, own_end = _extent(shape, across)
+            start, shape_end = _extent(shape, across)
             if index and start >= end:
                 return _in_reading_order(ordered[:index]) + _in_reading_order(ordered[index:])
-            end = max(end, own_end)
+            end = max(end, shape_end)
     return sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0))
 
 
 def _lines(element: Any) -> list[str]:
-    """Without what is struck out."""
+    """Return the element's lines of text, without what is struck out."""
     text = ""
     for piece in element.iter(qn("a:p"), qn("a:br"), "{*}r", qn("a:fld")):
-        look = {} if (settings := piece.find(qn("a:rPr"))) is None else settings.attrib
-        own = _in_its_font(piece.findtext("{*}t") or "", settings)
+        attributes = {} if (settings := piece.find(qn("a:rPr"))) is None else settings.attrib
+        words = _in_its_font(piece.findtext("{*}t") or "", settings)
         if piece.tag in (qn("a:p"), qn("a:br")):
             text += "\n"
-        elif look.get("strike", "noStrike") == "noStrike":
-            text += cues.lowered(own, text) if look.get("baseline", "0")[0] not in "0-" else own
+        elif attributes.get("strike", "noStrike") == "noStrike":
+            text += cues.lowered(words, text) if attributes.get("baseline", "0")[0] not in "0-" else words
     return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
 
@@ -208,13 +213,13 @@ def _numbered(number: int, scheme: str) -> str:
 def _table(table: Any) -> list[Block]:
     grid = [[EMPTY] * len(table.columns) for _ in table.rows]
     for top, row in enumerate(table.rows):
-        for left, own in enumerate(row.cells):
-            if not own.is_spanned:
-                runs = [run for paragraph in own.text_frame.paragraphs for run in paragraph.runs]
+        for left, source in enumerate(row.cells):
+            if not source.is_spanned:
+                runs = [run for paragraph in source.text_frame.paragraphs for run in paragraph.runs]
                 is_bold = all(run.font.bold for run in runs) or (table.first_row and not top)
-                cell = Cell(cell_text(_lines(own._tc)), is_bold)
-                for covered in grid[top : top + own.span_height]:
-                    covered[left : left + own.span_width] = [cell] * own.span_width
+                cell = Cell(cell_text(_lines(source._tc)), is_bold)
+                for covered in grid[top : top + source.span_height]:
+                    covered[left : left + source.span_width] = [cell] * source.span_width
     return grid_blocks(grid)
 
 

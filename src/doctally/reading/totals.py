@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
 @dataclass
 class _Sum:
-    """Of some rows, by column."""
+    """The sums of some rows, by column."""
 
     rows: int = 0
     amounts: Amounts = field(default_factory=lambda: defaultdict(Decimal))
@@ -47,7 +47,7 @@ class _Sum:
             self.amounts[column] += amount
 
     def matches(self, amounts: Amounts, rounding: Decimal = Decimal(0)) -> list[bool]:
-        return [abs(self.amounts[column] - own) <= rounding * abs(own) for column, own in amounts.items()]
+        return [abs(self.amounts[column] - amount) <= rounding * abs(amount) for column, amount in amounts.items()]
 
 
 def is_sum_of(cells: Sequence[str], parts: Sequence[Sequence[str]]) -> bool:

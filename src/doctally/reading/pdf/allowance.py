@@ -21,7 +21,7 @@ _current: ContextVar[Allowance] = ContextVar("allowance")
 
 @contextmanager
 def shared(allowance: Allowance) -> Iterator[Allowance]:
-    """The allowance that is in force already, or else this one."""
+    """Yield the allowance that is in force already, or else put this one in force."""
     token = _current.set(_current.get(allowance))
     try:
         yield _current.get()

@@ -17,7 +17,7 @@ _STAMP_NAME = re.compile(r"/#?(?:S[BH])?((?:[A-Z][a-z]+)+)")  # "/NotApproved", 
 
 
 def markup_of(page: pypdf.PageObject, catalog: Any, left: float, top: float) -> Markup:
-    """`left` and `top` are the page's corner, in points."""
+    """Return what the page's annotations add to it. `left` and `top` are the page's corner, in points."""
 
     def box_of(coordinates: Sequence[Any]) -> Box:
         points = [float(value.get_object()) * page.user_unit for value in coordinates]
@@ -55,7 +55,7 @@ def _is_shown(annotation: Any, catalog: Any) -> bool:
         return True
     view, layer = catalog["/OCProperties"]["/D"], annotation["/OC"]
     members = _get(layer, "/OCGs", layer)
-    off, on = ({id(own.get_object()) for own in _get(view, key, [])} for key in ("/OFF", "/ON"))
+    off, on = ({id(group.get_object()) for group in _get(view, key, [])} for key in ("/OFF", "/ON"))
     states = [
         id(member.get_object()) in on if _get(view, "/BaseState") == "/OFF" else id(member.get_object()) not in off
         for member in (members if isinstance(members, list) else [members])
@@ -70,9 +70,9 @@ def _comment(annotation: Any) -> str:
 
 
 def _stamped(stamp: Any, page: pypdf.PageObject) -> str:
-    """The words that it shows, or else those of its name."""
-    look = _get(stamp["/AP"], "/N") if "/AP" in stamp else None
-    if isinstance(look, pypdf.generic.StreamObject) and (text := page.extract_xform_text(look).split()):  # type: ignore[arg-type]
+    """Return the words that a stamp shows, or else the words of its name."""
+    appearance = _get(stamp["/AP"], "/N") if "/AP" in stamp else None
+    if isinstance(appearance, pypdf.generic.StreamObject) and (text := page.extract_xform_text(appearance).split()):  # type: ignore[arg-type]
         return " ".join(text)
     name = _STAMP_NAME.fullmatch(_get(stamp, "/Name", ""))
     return " ".join(re.findall("[A-Z][a-z]+", name[1])) if name else ""
@@ -97,12 +97,12 @@ def _text(annotation: Any) -> str:
 
 
 def _is_ticked(button: Any, value: Any) -> bool:
-    """Radio buttons share one value, which names the look of the chosen one."""
+    """Whether the button is on. Radio buttons share one value, which names the appearance of the chosen one."""
     state = _get(button, "/AS", value)
-    looks = _get(button["/AP"], "/N") if "/AP" in button else None
-    has_states = isinstance(looks, dict) and not isinstance(looks, pypdf.generic.StreamObject)
+    appearances = _get(button["/AP"], "/N") if "/AP" in button else None
+    has_states = isinstance(appearances, dict) and not isinstance(appearances, pypdf.generic.StreamObject)
     name = "/" + _decoded(state).removeprefix("/")
-    return name not in ("/", "/Off") and (not has_states or name in looks)  # type: ignore[operator]
+    return name not in ("/", "/Off") and (not has_states or name in appearances)  # type: ignore[operator]
 
 
 def _decoded(value: Any) -> str:

@@ -23,15 +23,15 @@ _CONTINUED = re.compile(r"(?i)\W\s*(?:continued|cont['’]?d|cont\.)\W*$|^\W*con
 
 
 def blocks_of(pages: Sequence[Page], outline: Outline) -> list[Block]:
-    elements, habits = lay_out(pages)
+    elements, typography = lay_out(pages)
     vocabulary = Vocabulary(
         line for page in pages for line in [*page.lines, *(li for grid in page.grids for li in grid.lines())]
     )
-    notes = _footnotes(elements, habits.body)
-    parts = list(join_broken_titles(_joined(elements, notes, vocabulary), habits.body))
+    notes = _footnotes(elements, typography.body)
+    parts = list(join_broken_titles(_joined(elements, notes, vocabulary), typography.body))
     flow = [p if isinstance(p, Paragraph) else None for p in parts if not isinstance(p, Aside) and id(p) not in notes]
     sequences = sequences_of(paragraph for paragraph in flow if paragraph and not paragraph.continues)
-    headings = headings_of(flow, sequences, _body_styles(pages, habits.body), outline)
+    headings = headings_of(flow, sequences, _body_styles(pages, typography.body), outline)
     repeats = _repeats(headings)
     ranks = ranks_of([heading for heading in headings if heading.paragraph not in repeats], sequences)
     nesting, unmarked = Nesting(flow, sequences, ranks), unmarked_items(flow, ranks)
@@ -96,9 +96,9 @@ def _body_styles(pages: Sequence[Page], body: Style) -> dict[int, Style]:
     """What counts as plain text on each page: a slide or an annex may be set larger than the rest."""
     styles = {}
     for page in reversed(pages):
-        own = body_style(page.lines)
-        plenty = sum(len(line.text) for line in page.lines if line.style.size == own.size) > 250
-        styles[page.sheet.page] = own if plenty and not own.bold and own.size > body.size else body
+        style = body_style(page.lines)
+        plenty = sum(len(line.text) for line in page.lines if line.style.size == style.size) > 250
+        styles[page.sheet.page] = style if plenty and not style.bold and style.size > body.size else body
     return styles
 
 
@@ -152,7 +152,7 @@ def _joined(
 def _table_across(
     last: Paragraph, parts: Sequence[Paragraph | Table | Aside], placed: PlacedGrid, vocabulary: Vocabulary
 ) -> Table | None:
-    """The table before the last paragraph, if it took that as a row and went on with the grid."""
+    """Let the table before the last paragraph take that as a row and go on with the grid. Returns it if it did."""
     table = next((part for part in reversed(parts) if part is not last and not isinstance(part, Aside)), None)
     if not isinstance(table, Table) or len(last.lines) > 1:
         return None

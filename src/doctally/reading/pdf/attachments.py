@@ -12,7 +12,8 @@ import pypdf
 from doctally.errors import DoctallyError
 from doctally.events import Event, OnEvent
 from doctally.reading.blocks import Block, Reading
-from doctally.reading.files import CHARACTERS_A_PAGE, read_file
+from doctally.reading.files import read_file
+from doctally.reading.limits import pages_for
 from doctally.reading.pdf.allowance import Allowance, shared
 from doctally.reading.pdf.streams import unpacked
 
@@ -25,7 +26,7 @@ class Attachment(NamedTuple):
 
 
 def attachments_of(reader: pypdf.PdfReader) -> list[Attachment]:
-    """Those of the document, then those that are pinned to its pages. One that is both comes once."""
+    """Return the document's attachments, and then those pinned to its pages. A file that is both comes once."""
     pinned = [
         _entry(annotation, "/FS")
         for page in reader.pages
@@ -43,7 +44,7 @@ def attachments_of(reader: pypdf.PdfReader) -> list[Attachment]:
 
 
 def add_attachments(reading: Reading, attachments: Sequence[Attachment], max_pages: int, on_event: OnEvent) -> None:
-    """Each follows the pages under its name, or is named as unread."""
+    """Append each attachment's blocks under its name, or note that it could not be read."""
     with shared(Allowance(max_pages)) as allowance:
         allowance.pages -= reading.pages or 0
         allowance.depth -= 1
@@ -71,12 +72,12 @@ def _read(name: str, stream: Any, allowance: Allowance, on_event: OnEvent) -> Re
         path.write_bytes(data)
         inner = read_file(path, None, allowance.pages, lambda event: on_event(Event("Reading attachments", 1.0)))
     if allowance.pages == pages_before:  # a PDF has counted its own pages
-        allowance.pages -= inner.pages or -(-sum(len(block.text) for block in inner.blocks) // CHARACTERS_A_PAGE)
+        allowance.pages -= inner.pages or pages_for(sum(len(block.text) for block in inner.blocks))
     return inner
 
 
 def _within(name: str, block: Block) -> Block:
-    """Only the outer file's pages can be shown, so the block keeps no place."""
+    """Return the block as part of an attachment. It loses its place, as only the outer file's pages can be shown."""
     part = f"{name}, {block.part}" if block.part else name
     return replace(block, page=None, spans=[], part=part, level=block.level + (block.kind == "heading"))
 

@@ -53,7 +53,9 @@ def with_tables(rows: list[TextRow], sheet: Sheet, carried: Sequence[Box]) -> It
 
 def _fits(row: TextRow, columns: Sequence[Box]) -> bool:
     under = [[i for i, column in enumerate(columns) if column.overlap_x(line) > 0] for line in row]
-    return len(row) > 1 and all(len(own) == 1 for own in under) and len({own[0] for own in under}) == len(row)
+    return (
+        len(row) > 1 and all(len(places) == 1 for places in under) and len({places[0] for places in under}) == len(row)
+    )
 
 
 def _tall_rows(rows: list[TextRow]) -> Iterator[list[TextRow]]:
@@ -65,7 +67,7 @@ def _tall_rows(rows: list[TextRow]) -> Iterator[list[TextRow]]:
 
 
 def _outline(group: list[TextRow]) -> TextRow:
-    """One line for each cell, as large as the cell."""
+    """Return one line for each cell of the group, as large as that cell."""
     if len(group) == 1:
         return group[0]
     cells: list[list[Line]] = []
@@ -99,7 +101,7 @@ def _crosses(line: Line, gap: tuple[float, float]) -> bool:
 
 
 def _run_end(rows: list[TextRow], start: int) -> int:
-    """How far the rows keep to the gaps of those above."""
+    """Return the end of the run of rows that keep to the gaps of those above them."""
     end, model = start + 1, rows[start]
     for index in range(start + 1, len(rows)):
         row, above = rows[index], rows[index - 1]
@@ -203,7 +205,7 @@ def _number_apart(line: Line) -> list[Line]:
 
 
 def _columns(rows: list[TextRow]) -> list[Box]:
-    """Start from the fullest rows, so that a cell across several columns cannot fuse them."""
+    """Return the table's columns. The fullest rows come first, so that a cell across columns cannot fuse them."""
     header, *body = [row for row in rows if len(row) > 1]
     columns: list[Box] = []
     for row in [*sorted(body, key=len)[::-1], header]:

@@ -25,7 +25,7 @@ def without_raised_marks(cell: Cell) -> Cell:
 
 
 def _without_marks(words: list[Word]) -> list[Word]:
-    """The top of a fraction is raised too."""
+    """Return the words without raised footnote marks. The top of a fraction is raised too, and stays."""
     return [word for word, after in zip(words, [*words[1:], words[-1]]) if not word.raised or after.text[0] in "/⁄"]
 
 
@@ -85,7 +85,7 @@ def _ends_entry(line: Line, below: Line, width: float) -> bool:
 
 
 def _closed(line: Line) -> Line:
-    """With a semicolon, which stands before a footnote mark so that it stays when the mark is taken out."""
+    """Return the line with a semicolon at its end. It stands before any footnote mark, to stay when that goes."""
     words = list(line.words)
     last = max((index for index, word in enumerate(words) if not word.raised), default=-1)
     words[last] = replace(words[last], text=words[last].text + ";")

@@ -176,7 +176,14 @@ def _without_overprint(words: list[Word]) -> list[Word]:
     for word in words:
         row, reach = int(word.top // 4), min(0.12 * word.style.size, 0.5 * word.width)
         near = (other for step in (-1, 0, 1) for other in seen.get((word.text, row + step), ()))
-        twin = next((o for o in near if abs(o.left - word.left) <= reach and abs(o.top - word.top) < 2), None)
+        twin = next(
+            (
+                word_near
+                for word_near in near
+                if abs(word_near.left - word.left) <= reach and abs(word_near.top - word.top) < 2
+            ),
+            None,
+        )
         if twin:
             twin.style = twin.style._replace(bold=True)
         else:
@@ -221,9 +228,9 @@ class _Pens:
         return _Pen(self._styles.setdefault(style, style), direction, alpha.value == 0, edge)
 
     def _edge(self, text_object: pdfium.FPDF_PAGEOBJECT, start: float) -> float:
-        own = pdfium.FS_MATRIX()
-        pdfium.FPDFPageObj_GetMatrix(text_object, own)
-        if abs(own.e - start) > 0.1:
+        matrix = pdfium.FS_MATRIX()
+        pdfium.FPDFPageObj_GetMatrix(text_object, matrix)
+        if abs(matrix.e - start) > 0.1:
             return math.inf  # inside a form, whose clipping is not in the page's coordinates
         edges = (right for _, _, right, _ in clips_of(text_object, self._clips) if right > start)
         return min(edges, default=math.inf) - CELL_PADDING

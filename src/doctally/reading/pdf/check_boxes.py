@@ -69,7 +69,7 @@ def _is_mostly_white(shape: Box, camera: Camera) -> bool:
 
 
 def _distinct(shapes: list[Box]) -> list[Box]:
-    """A shape's fill and its outline may be drawn apart."""
+    """Return each shape once, though its fill and its outline may be drawn separately."""
     kept: list[Box] = []
     for shape in shapes:
         if not any(other.holds(shape) for other in kept):
@@ -108,7 +108,7 @@ def with_check_boxes(
     for text, box in drawn:
         inside = [word for word in words if box.holds(word) or word.holds(box)]
         beside = [word for word in words if word.is_level_with(box) and box.height > 0.55 * word.style.size]
-        if beside and all(word.text in MARKS for word in inside) and not any(own.holds(box) for own in taken):
+        if beside and all(word.text in MARKS for word in inside) and not any(place.holds(box) for place in taken):
             words = _with_box([word for word in words if word not in inside], TICKED if inside else text, box)
             taken.append(box)
     if any(word.text == TICKED for word in words):
@@ -142,22 +142,22 @@ def _pieces(word: Word) -> Iterator[Word]:
 
 
 def _with_box(words: list[Word], text: str, box: Box) -> list[Word]:
-    """It joins the nearer word of its line, and is read next to it."""
+    """Return the words with the check box among them, next to the nearest word of its line."""
     level = [word for word in words if word.is_level_with(box)]
     label = min(level, key=lambda word: -word.overlap_x(box), default=None)
     if label is None:
         above = max((word for word in words if word.top < box.top), key=lambda word: word.bottom, default=None)
         order = above.order + 1e-3 if above else -1
-        own = Word(box.left, box.top, box.right, box.bottom, text, Style(min(max(box.height, 6), 12)), order)
+        box_word = Word(box.left, box.top, box.right, box.bottom, text, Style(min(max(box.height, 6), 12)), order)
     else:
         size, leads = label.style.size, box.centre < label.centre
         order = label.order + (-1e-3 if leads else 1e-3)
-        own = Word(box.left, label.top, box.right, label.bottom, text, label.style, order)
+        box_word = Word(box.left, label.top, box.right, label.bottom, text, label.style, order)
         if -label.overlap_x(box) < REACH * size and label.text not in (TICKED, EMPTY):
-            own.left, own.right = (
+            box_word.left, box_word.right = (
                 (box.left, label.left - 0.25 * size) if leads else (label.right + 0.25 * size, box.right)
             )
-    return sorted([*words, own], key=lambda word: word.order)
+    return sorted([*words, box_word], key=lambda word: word.order)
 
 
 def _contrast(patch: np.ndarray) -> int:

@@ -172,7 +172,7 @@ def _flat(bands: Sequence[Band]) -> list[Piece]:
 
 
 def _depth(side: list[Piece]) -> int:
-    """About how many lines high."""
+    """Return about how many lines high this side is."""
     lines = _lines(side)
     return len(rows_of(lines)) + sum(round(p.height / 14) for p in side if not isinstance(p, Line))
 

@@ -11,6 +11,7 @@ import pypdfium2.raw as pdfium
 from doctally.errors import DoctallyError, PasswordError
 from doctally.events import Event, OnEvent
 from doctally.reading.blocks import Block, Reading
+from doctally.reading.limits import check_pages
 from doctally.reading.pdf.assemble import blocks_of
 from doctally.reading.pdf.attachments import add_attachments
 from doctally.reading.pdf.extras import Extras
@@ -27,8 +28,7 @@ def read_pdf(path: Path, password: str | None, max_pages: int, on_event: OnEvent
     document, needed_password = _open(data, password)
     with document:
         count = len(document)
-        if count > max_pages:
-            raise DoctallyError(f"it has {count:,} pages, and the limit is {max_pages:,} (DOCTALLY_MAX_PAGES)")
+        check_pages(count, max_pages)
         if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
             raise DoctallyError("it is a dynamic XFA form; open it in Adobe Reader, and print it to a new PDF")
         unlocked = _unlocked(document) if needed_password else None
@@ -58,7 +58,7 @@ def read_pdf(path: Path, password: str | None, max_pages: int, on_event: OnEvent
 
 
 def _with_notes(blocks: list[Block], notes: list[Block]) -> list[Block]:
-    """Each page's notes follow its text."""
+    """Return the blocks with each page's notes after its text."""
     waiting, merged = deque(notes), []
     for block in blocks:
         while waiting and (waiting[0].page or 0) < (block.page or 0):
@@ -99,7 +99,7 @@ def _read_page(document: pypdfium2.PdfDocument, number: int, extras: Extras) -> 
 
 
 def _enlarge(document: pypdfium2.PdfDocument, number: int, factor: float) -> None:
-    """Only in memory. It takes effect when the page is next loaded."""
+    """Scale a page, in memory only. It takes effect when the page is next loaded."""
     with closing(document[number - 1]) as page:
         edges = [edge * factor for edge in page.get_bbox()]
         page.set_mediabox(*edges)

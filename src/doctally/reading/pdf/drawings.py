@@ -78,7 +78,7 @@ def colour_of(drawn: pdfium.FPDF_PAGEOBJECT, stroke: bool = False) -> Colour:
     return red.value, green.value, blue.value, alpha.value
 
 
-def own_bounds(drawn: pdfium.FPDF_PAGEOBJECT) -> Rect:
+def bounds_of(drawn: pdfium.FPDF_PAGEOBJECT) -> Rect:
     left, bottom, right, top = ctypes.c_float(), ctypes.c_float(), ctypes.c_float(), ctypes.c_float()
     pdfium.FPDFPageObj_GetBounds(drawn, left, bottom, right, top)
     return left.value, bottom.value, right.value, top.value
@@ -92,12 +92,17 @@ def _collect(
     for drawn in objects:
         kind = pdfium.FPDFPageObj_GetType(drawn)
         if kind == pdfium.FPDF_PAGEOBJ_TEXT:
-            x0, y0, x1, y1 = own = own_bounds(drawn)
-            box, x, y = _placed(own, outer), (x0 + x1) / 2, (y0 + y1) / 2
-            inside = all(c[0] <= x <= c[2] and c[1] <= y <= c[3] for c in clips_of(drawn, known))
-            found.texts.append(Text(drawn, box, not (inside and all(f.holds(box) for f in frames)), bool(frames)))
+            x0, y0, x1, y1 = rect = bounds_of(drawn)
+            box, x, y = _placed(rect, outer), (x0 + x1) / 2, (y0 + y1) / 2
+            inside = all(
+                clip_rect[0] <= x <= clip_rect[2] and clip_rect[1] <= y <= clip_rect[3]
+                for clip_rect in clips_of(drawn, known)
+            )
+            found.texts.append(
+                Text(drawn, box, not (inside and all(frame.holds(box) for frame in frames)), bool(frames))
+            )
             continue
-        box = _placed(own_bounds(drawn), outer)
+        box = _placed(bounds_of(drawn), outer)
         if kind == pdfium.FPDF_PAGEOBJ_PATH:
             _add_path(drawn, box, outer, found)
         elif kind == pdfium.FPDF_PAGEOBJ_FORM:

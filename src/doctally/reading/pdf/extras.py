@@ -50,18 +50,18 @@ class Extras:
         return _or_else(1.0, lambda: float(self._reader.pages[number - 1].user_unit))
 
     def is_damaged(self, number: int) -> bool:
-        """PDFium shows what it can of such a page, and says nothing."""
+        """Whether some of the page's drawing instructions are lost. PDFium shows the rest, and says nothing."""
         return _or_else(False, lambda: not is_whole(self._reader.pages[number - 1]))
 
     def markup(self, page: pypdfium2.PdfPage, number: int) -> Markup | None:
-        """None where it cannot be read."""
+        """Return the page's annotations, or None where they cannot be read."""
         if not _is_marked_up(page):
             return Markup()
         left, _, _, top = page.get_bbox()
         return _or_else(None, lambda: markup_of(self._reader.pages[number - 1], self._reader.root_object, left, top))
 
     def attachments(self) -> list[Attachment] | None:
-        """None where they cannot be listed."""
+        """Return the attached files, or None where they cannot be listed."""
         unlisted: list[Attachment] | None = None if self._document.count_attachments() else []
         return _or_else(unlisted, lambda: attachments_of(self._reader))
 

@@ -68,7 +68,7 @@ def gather_rows(text_rows: Sequence[Row], rules: Sequence[float], scanned: bool)
 
 
 def _second_lines(text_rows: Sequence[Row], gaps: list[float]) -> set[int]:
-    """The lower lines of entries set as in a CV: a bold title and its place, close over a plain line and its date."""
+    """Return the second lines of entries set as in a CV, where a plain line stands close under a bold one."""
     bold = [bool(row[0]) and row[0][0].bold for row in text_rows]
     seconds = {index for index in range(1, len(bold)) if bold[index - 1] and not bold[index]}
     if len(text_rows[0]) != 2 or len(seconds) < max(2, len(bold) / 3):

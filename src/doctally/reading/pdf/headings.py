@@ -1,4 +1,4 @@
-"""Which paragraphs are headings: by their own type first, and then by the company they keep."""
+"""Which paragraphs are headings: first by their type, and then by the paragraphs around them."""
 
 import re
 from collections import defaultdict
@@ -30,7 +30,7 @@ class Outline:
             self._depths[mark.page][_key(mark.title)] = mark.depth
 
     def depth_of(self, paragraph: Paragraph) -> int:
-        """0 where no bookmark names the paragraph."""
+        """Return the depth of the bookmark that names the paragraph, or 0 where none does."""
         depths = self._depths.get(paragraph.sheet.page)
         key = _key(paragraph.text) if depths and len(paragraph.lines) <= 3 else ""
         return depths.get(key, 0) if depths and key else 0
@@ -61,7 +61,10 @@ def headings_of(
     bodies: Mapping[int, Style],
     outline: Outline,
 ) -> list[Heading]:
-    """`flow` is the document's text, with None for each table. `bodies` has the plain type of each page."""
+    """Return the headings in `flow`, which is the document's text with None for each table.
+
+    `bodies` has the style of the plain text on each page.
+    """
     places = {
         paragraph: _Place(before, after, bodies[paragraph.sheet.page], after is None and paragraph is not flow[-1])
         for before, paragraph, after in zip([None, *flow], flow, [*flow[1:], None])
@@ -84,7 +87,7 @@ def headings_of(
 
 
 def _settle_sequence(found: set[Paragraph], run: Sequence[Paragraph], places: Mapping[Paragraph, _Place]) -> None:
-    """What counts up together is all headings or all items, whatever the type of each."""
+    """Make a numbered sequence all headings or all items, whatever the type of each paragraph."""
     headings = found.intersection(run)
     if len(headings) in (0, len(run)):
         return
@@ -188,7 +191,7 @@ def _has_title_form(paragraph: Paragraph) -> bool:
 
 
 def _length(text: str) -> int:
-    """In words, also for a script without spaces."""
+    """Return the number of words, which is estimated for a script without spaces."""
     return max(len(text.split()), len(text) // 12)
 
 
@@ -234,8 +237,8 @@ def _stands_out(paragraph: Paragraph, place: _Place) -> bool:
     numbered = bool(re.match(r"\d+\.\d", paragraph.marker)) and count <= 8
     if style.italic or numbered:
         return prose_follows and not after.marker and not after.style.italic
-    own_face = {word.style.face for word in paragraph.lines[0].words}.isdisjoint({body.face, after.style.face})
-    return prose_follows and (own_face or is_underlined(paragraph))
+    has_other_face = {word.style.face for word in paragraph.lines[0].words}.isdisjoint({body.face, after.style.face})
+    return prose_follows and (has_other_face or is_underlined(paragraph))
 
 
 def _leads(style: Style, after: Paragraph | None) -> bool:

@@ -44,7 +44,7 @@ Element = Paragraph | PlacedGrid | Aside
 
 
 def set_sheets(sheets: Sequence[Sheet], dots: Sequence[Box]) -> list[Page]:
-    """The sheets of one page, the main one first. Upended text inside a table joins that table."""
+    """Turn the sheets of one page, the main one first, into lines and tables. Upended text joins its table."""
     main = sheets[0]
     watermarks = [mark for sheet in sheets if (mark := take_watermarks(sheet, main))]
     upright = [sheet for sheet in sheets if not sheet.slanted]
@@ -83,18 +83,18 @@ def lay_out(pages: Sequence[Page]) -> tuple[list[Element], Typography]:
     flows = [_flows(page, margins) for page in pages]
     text = [[[piece for piece in flow if isinstance(piece, Line)] for flow in page] for page in flows]
     contents = contents_lines(text)
-    habits = typography_of([sorted(flow, key=lambda line: line.top) for page in text for flow in page], body)
+    typography = typography_of([sorted(flow, key=lambda line: line.top) for page in text for flow in page], body)
     elements: list[Element] = []
     last: Element | None = None
     for page, page_flows in zip(pages, flows):
         for flow in page_flows:
             overleaf = isinstance(last, PlacedGrid) and last.sheet.page == page.sheet.page - 1 and not last.grid.ruled
             carried = last.grid.columns if overleaf and isinstance(last, PlacedGrid) else []
-            elements += _read_flow(flow, page.sheet, contents, habits, carried)
+            elements += _read_flow(flow, page.sheet, contents, typography, carried)
             last = elements[-1]
         furniture = rows_of(line for line in page.lines if id(line) in margins)
         elements += (Aside("margin", one_line(row), page.sheet) for row in furniture)
-    return elements, habits
+    return elements, typography
 
 
 def _flows(page: Page, margins: set[int]) -> list[list[Piece]]:
@@ -104,7 +104,7 @@ def _flows(page: Page, margins: set[int]) -> list[list[Piece]]:
 
 
 def _read_flow(
-    flow: list[Piece], sheet: Sheet, contents: set[int], habits: Typography, carried: Sequence[Box]
+    flow: list[Piece], sheet: Sheet, contents: set[int], typography: Typography, carried: Sequence[Box]
 ) -> Iterator[Element]:
     column = bounds(flow)
     rows = rows_of(piece for piece in flow if isinstance(piece, Line))
@@ -113,7 +113,7 @@ def _read_flow(
     for is_text, run in groupby(parts, key=lambda part: isinstance(part, list) and id(part[0]) not in contents):
         if is_text:
             pieces = with_tables([part for part in run if isinstance(part, list)], sheet, carried)
-            yield from _elements(pieces, sheet, column, habits)
+            yield from _elements(pieces, sheet, column, typography)
         else:
             yield from (
                 PlacedGrid(p, sheet) if isinstance(p, Grid) else Aside("contents", one_line(p), sheet) for p in run
@@ -121,8 +121,8 @@ def _read_flow(
         carried = []
 
 
-def _elements(flow: Iterator[Line | Grid], sheet: Sheet, column: Box, habits: Typography) -> Iterator[Element]:
+def _elements(flow: Iterator[Line | Grid], sheet: Sheet, column: Box, typography: Typography) -> Iterator[Element]:
     for _, group in groupby(flow, key=type):
         pieces = list(group)
         yield from (PlacedGrid(piece, sheet) for piece in pieces if isinstance(piece, Grid))
-        yield from paragraphs_of([piece for piece in pieces if isinstance(piece, Line)], sheet, column, habits)
+        yield from paragraphs_of([piece for piece in pieces if isinstance(piece, Line)], sheet, column, typography)

@@ -17,9 +17,10 @@ _VOWEL = re.compile("(?i)[aeiouyà-æè-ïò-öø-ýąęěůő]")
 
 
 def is_garbage(sheets: Sequence[Sheet], over_scan: bool) -> bool:
-    """A suspicion only, which `agrees` settles: part lists and formulas look much the same.
+    """Whether the text layer looks like garbage.
 
-    Text over a scan is an earlier OCR's work, and gets less credit.
+    This is only a suspicion, which `agrees` settles, as part lists and formulas look much the same. Text over a scan is
+    an earlier OCR's work, and is trusted less.
     """
     text = re.sub(r"(?:[._…–—-] ?){3,}", " ", " ".join(text_of(sheet.words) for sheet in sheets))
     tokens = text.split()
@@ -40,7 +41,7 @@ def is_garbage(sheets: Sequence[Sheet], over_scan: bool) -> bool:
 
 
 def sample_of(sheet: Sheet) -> list[Word]:
-    """Words from all over it, the least wordlike first. None where some have no characters to compare."""
+    """Return words from all over the sheet, the least wordlike first, or none if they cannot be compared."""
     if _NO_CHARACTER.search(text_of(sheet.words)):
         return []
     long = [word for word in sheet.words if len(word.text) > 2]

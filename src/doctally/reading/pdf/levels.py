@@ -19,7 +19,7 @@ class Rank(NamedTuple):
     model: Paragraph  # the heading whose type stands for this one's, which may be itself
 
 
-class _Look(NamedTuple):
+class _Format(NamedTuple):
     size: float
     weight: tuple[bool, ...]  # not run in, bold, in capitals, underlined, upright
     colour: int
@@ -29,82 +29,94 @@ class _Look(NamedTuple):
 
 
 def ranks_of(headings: Sequence[Heading], sequences: Sequence[Sequence[Paragraph]]) -> dict[Paragraph, Rank]:
-    """A look that is still open closes what is under it."""
+    """Return each heading's level. A heading closes the last open one of its format, and all under that."""
     pages = [0, *(heading.paragraph.sheet.page for heading in headings)]
-    own = {h.paragraph: _look_of(h, h.paragraph.sheet.page != page) for h, page in zip(headings, pages)}
-    runs = [[paragraph for paragraph in run if paragraph in own] for run in sequences]
-    models = _models(headings, own, runs)
-    looks = {paragraph: own[model] for paragraph, model in models.items()}
-    if _opens_with_title(headings, looks):
+    printed = {
+        entry.paragraph: _format_of(entry, entry.paragraph.sheet.page != page) for entry, page in zip(headings, pages)
+    }
+    runs = [[paragraph for paragraph in run if paragraph in printed] for run in sequences]
+    models = _models(headings, printed, runs)
+    formats = {paragraph: printed[model] for paragraph, model in models.items()}
+    if _opens_with_title(headings, formats):
         title = headings[0].paragraph
-        looks[title] = looks[title]._replace(size=(1 + 2 * SAME_SIZE) * looks[title].size)
+        formats[title] = formats[title]._replace(size=(1 + 2 * SAME_SIZE) * formats[title].size)
     unfinished = {paragraph for run in runs for paragraph in run[:-1]}
-    counts = Counter(paragraph.text for paragraph in own)
+    counts = Counter(paragraph.text for paragraph in printed)
     ranks: dict[Paragraph, Rank] = {}
     opened: list[Paragraph] = []
     for paragraph, _, after_heading in headings:
-        look, floor = looks[paragraph], 0
+        current, floor = formats[paragraph], 0
         for depth, top in enumerate(opened, 1):
             # "Description" may be set just like the numbered heading above it, and is still its part:
             # it recurs, or that heading has no text of its own, or the count goes on after it.
-            recurs = counts[paragraph.text] > 1 and not look.bookmarked
-            inside = (top in unfinished or (after_heading and top is opened[-1])) and look.weight <= looks[top].weight
-            if looks[top].numbering and not look.numbering and _same_size(looks[top], look) and (recurs or inside):
+            recurs = counts[paragraph.text] > 1 and not current.bookmarked
+            inside = (top in unfinished or (after_heading and top is opened[-1])) and current.weight <= formats[
+                top
+            ].weight
+            if (
+                formats[top].numbering
+                and not current.numbering
+                and _same_size(formats[top], current)
+                and (recurs or inside)
+            ):
                 floor = depth
-        stack = [looks[top] for top in opened]
-        if after_heading and paragraph.space_above < 1.5 and _is_subtitle(look, stack):
+        stack = [formats[top] for top in opened]
+        if after_heading and paragraph.space_above < 1.5 and _is_subtitle(current, stack):
             floor = len(opened)
-        opened[_depth(look, stack, floor) :] = [paragraph]
+        opened[_depth(current, stack, floor) :] = [paragraph]
         ranks[paragraph] = Rank(len(opened), models[paragraph])
     return ranks
 
 
-def _depth(look: _Look, stack: list[_Look], floor: int) -> int:
+def _depth(new: _Format, stack: list[_Format], floor: int) -> int:
     """How many of the open headings stay open."""
-    peers = [depth for depth in range(floor, len(stack)) if _are_peers(stack[depth], look)]
+    peers = [depth for depth in range(floor, len(stack)) if _are_peers(stack[depth], new)]
     depth = peers[-1] if peers else len(stack)
-    while depth > floor and _outranks(look, stack[depth - 1]):
+    while depth > floor and _outranks(new, stack[depth - 1]):
         depth -= 1
     return depth
 
 
 def _models(
-    headings: Sequence[Heading], looks: dict[Paragraph, _Look], runs: Sequence[Sequence[Paragraph]]
+    headings: Sequence[Heading], formats: dict[Paragraph, _Format], runs: Sequence[Sequence[Paragraph]]
 ) -> dict[Paragraph, Paragraph]:
-    """Authors are not exact. A heading that strays from its like is levelled as the usual one of them."""
-    models = {paragraph: paragraph for paragraph in looks}
-    counts = Counter(looks.values())
-    usual = {look: paragraph for paragraph, look in looks.items() if counts[look] > 1}
+    """Map each heading to the one whose format stands for it.
+
+    Authors are not exact, so a heading that strays a little from its fellows is given their usual format.
+    """
+    models = {paragraph: paragraph for paragraph in formats}
+    counts = Counter(formats.values())
+    usual = {printed: paragraph for paragraph, printed in formats.items() if counts[printed] > 1}
     for heading, following in zip(headings[1:], [*headings[2:], None]):
-        look = looks[heading.paragraph]
-        under = looks[following.paragraph] if following and following.after_heading else None
-        near = [other for other in usual if counts[look] == 1 and _nearly_matches(look, other)]
+        printed = formats[heading.paragraph]
+        under = formats[following.paragraph] if following and following.after_heading else None
+        near = [other for other in usual if counts[printed] == 1 and _nearly_matches(printed, other)]
         if near and under not in near and not heading.after_heading:
-            models[heading.paragraph] = usual[min(near, key=lambda other: abs(other.size - look.size))]
+            models[heading.paragraph] = usual[min(near, key=lambda other: abs(other.size - printed.size))]
     labelled = defaultdict(list)
-    for paragraph in looks:
+    for paragraph in formats:
         labelled[cues.label_of(paragraph.text)].append(paragraph)
     for group in (*(group for label, group in labelled.items() if label and len(group) > 2), *runs):
-        seen = Counter(looks[paragraph] for paragraph in group)
-        model = max(group, key=lambda paragraph: seen[looks[paragraph]], default=None)
+        seen = Counter(formats[paragraph] for paragraph in group)
+        model = max(group, key=lambda paragraph: seen[formats[paragraph]], default=None)
         models |= {p: model for p in group if model and abs(p.style.size - model.style.size) < 0.25 * p.style.size}
     return models
 
 
-def _nearly_matches(one: _Look, other: _Look) -> bool:
+def _nearly_matches(one: _Format, other: _Format) -> bool:
     recoloured = one._replace(colour=other.colour) == other
     return recoloured or (one._replace(size=other.size) == other and abs(one.size - other.size) < 0.095 * one.size)
 
 
-def _opens_with_title(headings: Sequence[Heading], looks: dict[Paragraph, _Look]) -> bool:
+def _opens_with_title(headings: Sequence[Heading], formats: dict[Paragraph, _Format]) -> bool:
     """A title may be set like the sections, and then shows by having the first of them right under it."""
     if len(headings) < 3 or not headings[1].after_heading:
         return False
-    title, *sections = (looks[heading.paragraph] for heading in headings)
+    title, *sections = (formats[heading.paragraph] for heading in headings)
     return not title.numbering and title == sections[0] and title in sections[1:]
 
 
-def _look_of(heading: Heading, opens_page: bool) -> _Look:
+def _format_of(heading: Heading, opens_page: bool) -> _Format:
     paragraph = heading.paragraph
     style, text, sheet = paragraph.style, paragraph.text, paragraph.sheet
     slide_title = opens_page and sheet.width > sheet.height and style.size >= SLIDE_TITLE
@@ -115,20 +127,20 @@ def _look_of(heading: Heading, opens_page: bool) -> _Look:
     capitals = text.isupper() and len(text) > 5  # longer than an acronym
     weight = not paragraph.run_in, style.bold, capitals, is_underlined(paragraph), not style.italic
     size = 0 if sheet.scanned else style.size
-    return _Look(size, weight, style.colour, numbering, heading.bookmarked, slide_title)
+    return _Format(size, weight, style.colour, numbering, heading.bookmarked, slide_title)
 
 
-def _same_size(one: _Look, other: _Look) -> bool:
+def _same_size(one: _Format, other: _Format) -> bool:
     return abs(one.size - other.size) <= SAME_SIZE * max(one.size, other.size)
 
 
-def _is_subtitle(look: _Look, stack: list[_Look]) -> bool:
-    if not stack or look.numbering or stack[-1].numbering or look.bookmarked:
+def _is_subtitle(new: _Format, stack: list[_Format]) -> bool:
+    if not stack or new.numbering or stack[-1].numbering or new.bookmarked:
         return False
-    return look.size < 1.15 * stack[-1].size and not any(_are_peers(top, look) for top in stack)
+    return new.size < 1.15 * stack[-1].size and not any(_are_peers(top, new) for top in stack)
 
 
-def _are_peers(one: _Look, other: _Look) -> bool:
+def _are_peers(one: _Format, other: _Format) -> bool:
     if one.bookmarked and other.bookmarked:
         return one.bookmarked == other.bookmarked
     if one.slide_title and other.slide_title and abs(one.size - other.size) < 0.2 * one.size:
@@ -140,7 +152,7 @@ def _are_peers(one: _Look, other: _Look) -> bool:
     return _same_size(one, other) and one.weight == other.weight and one.colour == other.colour
 
 
-def _outranks(new: _Look, top: _Look) -> bool:
+def _outranks(new: _Format, top: _Format) -> bool:
     """Whether the new heading ends the section that is open."""
     if new.bookmarked and top.bookmarked:
         return new.bookmarked <= top.bookmarked

@@ -40,7 +40,7 @@ def split_at_gaps(words: Iterable[Word]) -> list[Line]:
 
 
 def rows_of(boxes: Iterable[B]) -> list[list[B]]:
-    """Top to bottom, and each row left to right."""
+    """Group the boxes into rows, from top to bottom, each of which runs from left to right."""
     rows: list[list[B]] = []
     for box in sorted(boxes, key=lambda box: box.middle):
         if rows and box.is_level_with(rows[-1][0]) and box.is_level_with(rows[-1][-1]):
@@ -67,8 +67,10 @@ def clean_breaks(rows: Sequence[Sequence[Piece]]) -> list[bool]:
 def row_breaks(rows: Sequence[Sequence[Line]]) -> list[bool]:
     """The clean breaks of a table, whose links, titles or wrapped cells may have been drawn after the rest."""
     main = max(_passes([line for row in rows for line in row]), key=len)
-    own, extent = set(map(id, main)), bounds(main)
-    kept = [[line for line in row if id(line) in own or not extent.top < line.middle < extent.bottom] for row in rows]
+    in_main, extent = set(map(id, main)), bounds(main)
+    kept = [
+        [line for line in row if id(line) in in_main or not extent.top < line.middle < extent.bottom] for row in rows
+    ]
     breaks = [*clean_breaks([row for row in kept if row]), True]
     return [breaks[at] for at in accumulate(map(bool, kept[:-1]), initial=0)]
 

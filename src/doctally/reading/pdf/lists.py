@@ -74,7 +74,10 @@ class Nesting:
         return len(self._open)
 
     def text_level(self, paragraph: Paragraph | None) -> int:
-        """Above 0 for text or a table (None) that belongs to an item: it is indented, or the count goes on."""
+        """Return the level of text, or of a table (None), that belongs to an open item, and otherwise 0.
+
+        It belongs to the item where it is indented, or where the item's numbering goes on after it.
+        """
         self._close_unless(lambda top: bool(paragraph and 0.4 * _slack(paragraph) < _shift(paragraph, top.item) < 100))
         return len(self._open) + 1 if self._open else 0
 

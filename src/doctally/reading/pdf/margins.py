@@ -112,4 +112,4 @@ def _heads_table(row: list[Line], further: list[list[Line]]) -> bool:
     if not further or len(row) < 2 or len(further[0]) < 2 or not all(cues.may_head_column(line.text) for line in row):
         return False
     close = 0 < further[0][0].top - row[0].top < 2.6 * row[0].height
-    return close and sum(any(line.overlap_x(o) > 0 for o in further[0]) for line in row) >= 0.7 * len(row)
+    return close and sum(any(line.overlap_x(cell) > 0 for cell in further[0]) for line in row) >= 0.7 * len(row)

@@ -18,7 +18,7 @@ class _Ordinal(NamedTuple):
 
 
 def sequences_of(paragraphs: Iterable[Paragraph]) -> list[list[Paragraph]]:
-    """Every run of two or more. Where several runs await a number, the one that looks most like it gets it."""
+    """Return every run of two or more. Where several runs await a number, the most alike in style gets it."""
     runs: list[list[Paragraph]] = []
     awaiting: dict[str, dict[int, tuple[int, list[Paragraph]]]] = defaultdict(dict)  # by pattern, oldest first
     for paragraph in paragraphs:

@@ -38,7 +38,7 @@ class Scan(NamedTuple):
 
 
 def scan_page(page: pypdfium2.PdfPage, number: int, known: Sequence[Box]) -> Scan:
-    """`known` are the words on the displayed page that need no reading."""
+    """Read the page by OCR. `known` are the words on the displayed page that need no reading."""
     scale = LONG_SIDE / max(page.get_size())
     image = _image_of(page, scale, known)
     turns, found = _upright(image, _recognise_inked if known else _recognise)
@@ -78,7 +78,7 @@ def read_boxes(page: pypdfium2.PdfPage, boxes: Sequence[Box]) -> list[str]:
 
 
 def _image_of(page: pypdfium2.PdfPage, scale: float, known: Sequence[Box]) -> np.ndarray:
-    """With the known words painted over."""
+    """Render the page, with the known words painted over."""
     image = np.array(page.render(scale, may_draw_forms=False).to_numpy()[:, :, :3])
     for rows, columns in (_around(box, scale) for box in known):
         image[rows, columns] = image[min(rows.start, len(image) - 1), min(columns.start, image.shape[1] - 1)]
@@ -175,7 +175,10 @@ def _box(corners: np.ndarray, scale: float) -> Box:
 
 
 def _words(texts: list[str], boxes: list[Box]) -> list[Word]:
-    """A box's height depends on its letters, so all that are near the usual height get one size."""
+    """Split the recognised lines into words.
+
+    A box's height depends on its letters, so all boxes near the usual height get the same font size.
+    """
     usual = median(box.height for box in boxes) if boxes else 0
     words: list[Word] = []
     for text, box in zip(texts, boxes):

@@ -35,7 +35,7 @@ def read_page(page: pypdfium2.PdfPage, number: int, markup: Markup, has_layers: 
 
 
 def _note_block(note: Entry, sheet: Sheet) -> Block:
-    """A footnote, as that stands aside: it ends no list or table, and is no item of one."""
+    """Make a footnote of the note, as a footnote ends no list or table and is no item of one."""
     return Block("footnote", note.text, sheet.page, spans=[Span(0, len(note.text), *sheet.on_display(note.box))])
 
 
@@ -58,7 +58,7 @@ def _read_text(page: pypdfium2.PdfPage, number: int, markup: Markup, has_layers:
         if garbage or not sheets:
             scan = ocr.scan_page(page, number, struck)
             if not garbage or not (legibility.agrees(sheets, scan.sheet) or (over_scan and not scan.legible)):
-                return PageReading(_set([scan.sheet], []), bool(scan.sheet.words), not scan.legible)
+                return PageReading(_pages_of([scan.sheet], []), bool(scan.sheet.words), not scan.legible)
         elif ocr.may_hold_writing(page, known := [*_boxes(sheets, 0), *struck]):
             scan = ocr.scan_page(page, number, known)
             scan.sheet.inset = True
@@ -82,8 +82,8 @@ def _read_text(page: pypdfium2.PdfPage, number: int, markup: Markup, has_layers:
         return [box for box in turned_boxes if not any(is_part_of(box, square) for square in taken)]
 
     main.rules = remaining(drawings.rules)
-    parts = _set(sheets, remaining(drawings.dots))
-    return PageReading(parts + (_set([scan.sheet], []) if by_ocr else []), by_ocr, unread)
+    parts = _pages_of(sheets, remaining(drawings.dots))
+    return PageReading(parts + (_pages_of([scan.sheet], []) if by_ocr else []), by_ocr, unread)
 
 
 def _sample_agrees(page: pypdfium2.PdfPage, sheets: Sequence[Sheet]) -> bool:
@@ -95,7 +95,7 @@ def _sample_agrees(page: pypdfium2.PdfPage, sheets: Sequence[Sheet]) -> bool:
     return bool(sample) and all(words(word.text) == words(text) for word, text in zip(sample, seen))
 
 
-def _set(sheets: list[Sheet], dots: list[Box]) -> list[Page]:
+def _pages_of(sheets: list[Sheet], dots: list[Box]) -> list[Page]:
     return set_sheets(sheets, dots) if sheets[0].words else []
 
 

@@ -63,7 +63,7 @@ class Paragraph:
 
 @dataclass
 class Typography:
-    """A document's habits."""
+    """How a document is usually set."""
 
     body: Style
     leading: dict[float, float] = field(default_factory=dict)  # font size -> distance between baselines
@@ -103,13 +103,15 @@ def _list_letters(lines: Iterable[Line]) -> set[str]:
     return letters
 
 
-def paragraphs_of(lines: Sequence[Line], sheet: Sheet, column: Box, habits: Typography) -> list[Paragraph]:
+def paragraphs_of(lines: Sequence[Line], sheet: Sheet, column: Box, typography: Typography) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
-    listed = _listed_names(lines, habits.body)
+    listed = _listed_names(lines, typography.body)
     for index, line in enumerate(lines):
-        marker = _marker(line, habits)
+        marker = _marker(line, typography)
         near = [other for other in lines[max(index - 6, 0) : index + 6] if _same_size(other, line, sheet)]
-        carries_on = paragraphs and id(line) not in listed and _carries_on(paragraphs[-1], line, marker, near, habits)
+        carries_on = (
+            paragraphs and id(line) not in listed and _carries_on(paragraphs[-1], line, marker, near, typography)
+        )
         if carries_on and not _opens_hanging(paragraphs[-1], line, lines[index + 1 : index + 2]):
             paragraphs[-1].lines.append(line)
             continue
@@ -165,10 +167,10 @@ def _body(line: Line) -> Line:
     return Line(line.words[1:]) if has_bullet else line
 
 
-def _marker(line: Line, habits: Typography) -> str:
+def _marker(line: Line, typography: Typography) -> str:
     marker = cues.marker_of(line.text)
     if re.fullmatch(r"[A-Z]\.", marker):
-        return marker if marker[0] in habits.letters or marker[0] in "IVX" else ""
+        return marker if marker[0] in typography.letters or marker[0] in "IVX" else ""
     return marker if marker != line.text else ""
 
 
@@ -176,8 +178,8 @@ def _same_size(one: Line, other: Line, sheet: Sheet) -> bool:
     return abs(one.style.size - other.style.size) <= (0.25 if sheet.scanned else 0.06) * one.style.size
 
 
-def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line], habits: Typography) -> bool:
-    """`near` are the lines of the same size around this one."""
+def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line], typography: Typography) -> bool:
+    """Whether the line belongs to the paragraph. `near` are the lines of the same size around it."""
     last = paragraph.lines[-1]
     wrapped = _is_full(last, line, paragraph.column if len(near) < 4 else bounds(near))
     mid_sentence = not cues.ends_sentence(last.text)
@@ -185,7 +187,7 @@ def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line],
         return False  # an address under a title
     cut = _is_unspaced(last, line) or (last.text[-1].islower() and cues.ends_open(last.text))
     runs_on = mid_sentence and not marker and (line.text[0].islower() or (wrapped and cut))
-    if not _is_next_line(paragraph, line, runs_on, habits):
+    if not _is_next_line(paragraph, line, runs_on, typography):
         return False
     if marker:
         return wrapped and mid_sentence and _is_chance_marker(paragraph, line, marker)
@@ -203,19 +205,21 @@ def _carries_on(paragraph: Paragraph, line: Line, marker: str, near: list[Line],
         return False
     if paragraph.marker and (wrapped or (mid_sentence and _hangs(paragraph, line))):
         return True
-    if line.style.size > 1.15 * habits.body.size or last.bold:  # a title breaks where its author likes
+    if line.style.size > 1.15 * typography.body.size or last.bold:  # a title breaks where its author likes
         return mid_sentence and (_are_centred(last, line) or (wrapped and last.width > 0.5 * paragraph.column.width))
     # One line of a list of names is always the longest, and looks full.
-    in_prose = len(near) < 3 or any(o.text[0].islower() or cues.ends_sentence(o.text) or ". " in o.text for o in near)
+    in_prose = len(near) < 3 or any(
+        other.text[0].islower() or cues.ends_sentence(other.text) or ". " in other.text for other in near
+    )
     return wrapped and in_prose and (len(last.words) > 5 or line.text[0].islower() or _is_unspaced(last, line))
 
 
-def _is_next_line(paragraph: Paragraph, line: Line, runs_on: bool, habits: Typography) -> bool:
-    """By size and spacing alone. A sentence that plainly runs on is given more room."""
+def _is_next_line(paragraph: Paragraph, line: Line, runs_on: bool, typography: Typography) -> bool:
+    """Whether size and spacing allow the line to follow. A sentence that plainly runs on is given more room."""
     last, size = paragraph.lines[-1], line.style.size
     if not _same_size(last, line, paragraph.sheet) and not (runs_on and last.words[-1].style.size == size):
         return False
-    leading = max(habits.leading.get(size, 1.35 * size), 1.15 * size) * (1.12 if paragraph.sheet.scanned else 1)
+    leading = max(typography.leading.get(size, 1.35 * size), 1.15 * size) * (1.12 if paragraph.sheet.scanned else 1)
     reach = max(2.1 * size, 1.1 * leading) if runs_on else 1.16 * leading
     return line.bottom - last.bottom <= reach and (runs_on or line.overlap_x(last) >= 0)
 

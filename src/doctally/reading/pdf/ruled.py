@@ -26,9 +26,9 @@ def take_ruled_tables(sheet: Sheet, strays: Sequence[Word], dots: Sequence[Box])
         xs = distinct([r.at for r in down] + [min(r.start for r in across), max(r.end for r in across)])
         ys = distinct([r.at for r in across] + [min(r.start for r in down), max(r.end for r in down)])
         frame = Box(xs[0], ys[0], xs[-1], ys[-1])
-        own, upended = ([word for word in words if frame.holds(word)] for words in (sheet.words, strays))
-        inside = own + upended
-        is_sideways = len(upended) >= SIDEWAYS * len(own)  # and so left to the sheet of those words
+        upright, upended = ([word for word in words if frame.holds(word)] for words in (sheet.words, strays))
+        inside = upright + upended
+        is_sideways = len(upended) >= SIDEWAYS * len(upright)  # and so left to the sheet of those words
         if len(xs) < 3 or len(across) < 2 or is_sideways:
             continue
         rows = _cells(inside, xs, ys, _merges(xs, ys, across, down), dots)

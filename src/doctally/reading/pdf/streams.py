@@ -13,7 +13,7 @@ _FLATE = (["/FlateDecode"], ["/ASCII85Decode", "/FlateDecode"])
 
 
 def unpacked(stream: Any, limit: int) -> bytes:
-    """Raises the cause where the stream is damaged, or longer than the limit."""
+    """Return the stream's bytes. Raises a DoctallyError where it is damaged, or longer than the limit."""
     if not isinstance(stream, pypdf.generic.StreamObject):
         raise DoctallyError("it is missing")
     named: Any = stream["/Filter"] if "/Filter" in stream else []  # noqa: SIM401, as `get` does not follow a reference
@@ -46,7 +46,7 @@ def _forms_on(page: Any) -> list[Any]:
     resources = page["/Resources"] if "/Resources" in page else {}  # noqa: SIM401
     named = resources["/XObject"].values() if "/XObject" in resources else []
     objects = (reference.get_object() for reference in named)
-    return [own for own in objects if isinstance(own, dict) and own.get("/Subtype") == "/Form"]
+    return [drawn for drawn in objects if isinstance(drawn, dict) and drawn.get("/Subtype") == "/Form"]
 
 
 def _inflated(data: bytes, filters: list[Any], limit: int) -> bytes:

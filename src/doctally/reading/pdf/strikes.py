@@ -27,7 +27,7 @@ class Deleted(Word):
 
 @dataclass
 class Strikes:
-    """Boxes lie on the unrotated page."""
+    """Finds the text on a page that is struck out. Its boxes lie on the unrotated page."""
 
     strokes: Sequence[Box]
     areas: list[Box]  # of struck text: those that annotations mark, and then those that strokes cross
@@ -85,7 +85,10 @@ def _fits(line: Box, crossed: list[Word]) -> bool:
 
 
 def _strikes_row(line: Box, crossed: list[Word], lines: list[Box]) -> bool:
-    """A chart's grid line or a table's rule has others of its length, and meets a label only by chance."""
+    """Whether the line strikes out a whole row.
+
+    A chart's grid line or a table's rule does not: it has others of its length, and meets a label only by chance.
+    """
     if sum(word.overlap_x(line) for word in crossed) < MIN_SHARE * line.width:
         return False
     cells = split_at_gaps(sorted(crossed, key=lambda word: word.left))
@@ -95,7 +98,7 @@ def _strikes_row(line: Box, crossed: list[Word], lines: list[Box]) -> bool:
 
 
 def without_deleted(words: list[Word]) -> list[Word]:
-    """A neighbour takes up each deleted word's room, or the gap would pass for the end of a cell."""
+    """Return the live words. A neighbour takes up each deleted word's room, or the gap would seem to end a cell."""
     deleted = [word for word in words if isinstance(word, Deleted)]
     if not deleted:
         return words

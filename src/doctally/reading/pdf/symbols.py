@@ -17,7 +17,7 @@ _BOXES = str.maketrans(dict.fromkeys("☑⊠⌧🗷🗹🗵", "☒") | dict.from
 
 
 def symbols_of(text: str, face: str) -> str:
-    """Ticks and check boxes as such. Any other lone symbol is a bullet."""
+    """Return the text with a symbol font's ticks and check boxes in Unicode. Any other lone symbol is a bullet."""
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_BOXES)
     if (known := _symbols_in(face)) is None:

@@ -64,7 +64,7 @@ class Table:
         return True
 
     def takes_across(self, line: Line, at: Sheet, grid: Grid, sheet: Sheet, vocabulary: Vocabulary) -> bool:
-        """Likewise for a grid overleaf, where a row of one cell, left at the page's end or start, stands between."""
+        """Append a grid from the next page, and the lone line between the two as a row, if both carry this table on."""
         last, last_sheet = self.parts[-1]
         if last.ruled or grid.ruled:
             return False
@@ -141,16 +141,16 @@ def _spread(row: Row, below: list[Row], columns: list[Box], vocabulary: Vocabula
     if len(set(names)) == len(names):
         return
     for cell in filled(row):
-        own = [index for index, other in enumerate(row) if other is cell]
+        covered = [index for index, other in enumerate(row) if other is cell]
         errors = {
             (first, last): abs(bounds(columns[first : last + 1]).centre - cell[0].centre) / cell[0].style.size
-            for first in range(1, own[0] + 1)
-            for last in range(own[-1], len(row))
+            for first in range(1, covered[0] + 1)
+            for last in range(covered[-1], len(row))
             if all(other is cell or not other for other in row[first : last + 1])
             and len(set(names[first : last + 1])) == last + 1 - first
         }
         spans = [span for span, error in errors.items() if error < min(min(errors.values()) + 0.5, 2)]
-        first, last = max(spans, key=lambda span: span[1] - span[0], default=(own[0], own[-1]))
+        first, last = max(spans, key=lambda span: span[1] - span[0], default=(covered[0], covered[-1]))
         row[first : last + 1] = [cell] * (last + 1 - first)
 
 
@@ -167,11 +167,11 @@ def _row_blocks(body: list[PlacedRow], vocabulary: Vocabulary) -> Iterator[Block
     rows = [row for row, _ in body]
     all_values = [_values(row, vocabulary, upper) for row, upper in zip(rows, [[], *rows])]
     for (row, sheet), values, kind in zip(body, all_values, row_kinds(all_values)):
-        own = [cell for cell in filled(row) if id(cell) not in seen]
-        seen.update(map(id, own))
-        if not own:
+        new_cells = [cell for cell in filled(row) if id(cell) not in seen]
+        seen.update(map(id, new_cells))
+        if not new_cells:
             continue
-        block = write_block(kind, own, sheet, vocabulary)
+        block = write_block(kind, new_cells, sheet, vocabulary)
         block.cells, block.merged = values.without_repeats(), values.shared_columns()
         if above and above.page != block.page and _is_rest_of(above, block):
             above.cells = [f"{start} {rest}".strip() for start, rest in zip(above.cells, block.cells)]
@@ -203,16 +203,16 @@ def _values(row: Row, vocabulary: Vocabulary, above: Sequence[Cell] = ()) -> Val
     return Values(
         [_cell_text(cell, vocabulary) for cell in row],
         [index > 0 and bool(cell) and cell is row[index - 1] for index, cell in enumerate(row)],
-        _look(row),
+        _shared_style(row),
         next((cell[0].style.size * (BOLD_WEIGHT if cell[0].bold else 1) for cell in row if cell), 0),
         [cell is upper for cell, upper in zip(row, above)],
     )
 
 
-def _look(row: Row) -> Style | None:
+def _shared_style(row: Row) -> Style | None:
     """The style that all of the row's cells have, if they have one."""
-    looks = {cell[0].style._replace(bold=cell[0].bold) for cell in filled(row)}
-    return looks.pop() if len(looks) == 1 else None
+    styles = {cell[0].style._replace(bold=cell[0].bold) for cell in filled(row)}
+    return styles.pop() if len(styles) == 1 else None
 
 
 def _head_of(rows: list[Row], vocabulary: Vocabulary) -> tuple[int, int]:
@@ -223,11 +223,11 @@ def _head_of(rows: list[Row], vocabulary: Vocabulary) -> tuple[int, int]:
 
 
 def _has_own_header(grid: Grid, last: Grid) -> bool:
-    top, look = filled(grid.rows[0]), _look(grid.rows[0])
+    top, style = filled(grid.rows[0]), _shared_style(grid.rows[0])
     dated = any(cell and cues.is_date(cell[0].text) for row in last.rows[1:][-2:] for cell in row)
     if len(top) < 2 or any(cues.is_figure(c[0].text) if dated else not cues.may_head_column(c[0].text) for c in top):
         return False
-    if look and look.bold and not any(_look(row) == look for row in last.rows[1:][-5:]):
+    if style and style.bold and not any(_shared_style(row) == style for row in last.rows[1:][-5:]):
         return True
     figures = [
         all(row[i] and cues.is_figure(row[i][0].text) for row in last.rows[-2:]) for i in range(len(last.columns))

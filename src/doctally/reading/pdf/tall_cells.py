@@ -9,7 +9,7 @@ from doctally.reading.pdf.rules import Rule
 
 
 def share_tall_cells(rows: list[Row], columns: Sequence[Box], rules: Sequence[Rule]) -> None:
-    """Put each such cell in every row that it covers. `rules` are the level ones."""
+    """Put each cell that spans several rows into every row that it covers. `rules` are the horizontal ones."""
     for index, column in enumerate(columns):
         if all(row[index] for row in rows):
             continue

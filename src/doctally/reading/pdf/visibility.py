@@ -15,7 +15,7 @@ import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from doctally.reading.pdf.drawings import Colour, Drawings, Paint, Text, colour_of, own_bounds
+from doctally.reading.pdf.drawings import Colour, Drawings, Paint, Text, bounds_of, colour_of
 from doctally.reading.pdf.geometry import Box
 
 SCALE = 2.0  # pixels a point
@@ -111,14 +111,14 @@ def hide_unseen(drawings: Drawings, annotations: Sequence[Box], has_layers: bool
     for group in _apart([index for index in doubtful if index not in transcript], edges):
         ink = camera.ink_of(group)
         for index in group:
-            text, own_covers = texts[index], [paint.box for paint in covers.get(index, [])]
+            text, cover_boxes = texts[index], [paint.box for paint in covers.get(index, [])]
             if not camera.crop(ink, text.box).any():
-                if _leaves_gap(text.box, own_covers, edges):
+                if _leaves_gap(text.box, cover_boxes, edges):
                     covered.gone.add(bytes(text.handle))
                 else:
                     camera.hide(index)
-            elif own_covers:
-                covered.pieces[bytes(text.handle)] = ink, own_covers
+            elif cover_boxes:
+                covered.pieces[bytes(text.handle)] = ink, cover_boxes
                 _lift_overtyping(index, covers[index], texts, edges)
     return covered
 
@@ -216,5 +216,5 @@ def _lift_overtyping(index: int, covers: list[Paint], texts: Sequence[Text], edg
     first = min(paint.order for paint in covers)
     for other in _texts_in(texts[index].box, edges):
         if index < first <= other and any(paint.box.holds(texts[other].box) for paint in covers):
-            _, bottom, _, top = own_bounds(texts[other].handle)
+            _, bottom, _, top = bounds_of(texts[other].handle)
             pdfium.FPDFPageObj_Transform(texts[other].handle, 1, 0, 0, 1, 0, 0.12 * (top - bottom))

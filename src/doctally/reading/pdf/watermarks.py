@@ -12,7 +12,7 @@ PALE = range(0x90, 0xF5)  # the darkest of a colour's red, green and blue; white
 
 
 def take_watermarks(sheet: Sheet, main: Sheet) -> Sheet | None:
-    """Take them off the sheet, and onto one of their own. `main` holds the text that they lie across."""
+    """Move the sheet's watermarks to a new sheet, and return that. `main` holds the text that they lie across."""
     large = [word for word in sheet.words if word.style.size >= MIN_SIZE]
     if not large or not main.words or sheet.slanted or sheet.scanned:
         return None

@@ -24,11 +24,11 @@ class Paragraph:
 
     @property
     def bold(self) -> bool:
-        return all(run.look.bold for run in self.runs)
+        return all(run.formatting.bold for run in self.runs)
 
     @property
     def size(self) -> int:
-        return self.runs[0].look.size if self.runs else 0
+        return self.runs[0].formatting.size if self.runs else 0
 
 
 @dataclass

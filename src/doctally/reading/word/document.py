@@ -51,7 +51,7 @@ def read_docx(path: Path) -> Reading:
 
 
 def _margins_shown(root: Element, parts: Parts) -> list[str]:
-    """The ids of their links. Word keeps those of first and even pages after they are switched off."""
+    """Return the link ids of the headers and footers that show. Word keeps others after they are switched off."""
     shown = {
         "first": any(is_on(value_of(section, "w:titlePg")) for section in root.iter(tag("w:sectPr"))),
         "even": any(is_on(value_of(settings, "w:evenAndOddHeaders")) for settings in parts["settings"]),

@@ -14,8 +14,8 @@ def keep_live(root: Element, styles: Styles, white_page: bool) -> None:
     for paragraph in list(root.iter(tag("w:p"))):
         on_white = white_page and _has_no_fill(paragraph, styles)
         for run in list(inside(paragraph, "w:r", "m:r")):
-            look = styles.look_of(run, paragraph)
-            if look.hidden or look.struck or (look.white and on_white):
+            formatting = styles.formatting_of(run, paragraph)
+            if formatting.hidden or formatting.struck or (formatting.white and on_white):
                 remove(run)
         _join_if_unended(paragraph, styles)
 
@@ -65,7 +65,7 @@ def _join_if_unended(paragraph: Element, styles: Styles) -> None:
     deleted = any(value_of(settings, f"w:rPr/{change}") for change in ("w:del", "w:moveFrom"))
     following = next(paragraph.itersiblings(tag("w:p"), tag("w:tbl"), tag("w:sdt")), None)
     if next(inside(paragraph, "w:r", "m:r"), None) is None:
-        if deleted or styles.look_of(settings, paragraph).hidden:
+        if deleted or styles.formatting_of(settings, paragraph).hidden:
             remove(paragraph)
     elif deleted and following is not None and following.tag == tag("w:p"):
         start = len(following.findall(tag("w:pPr")))

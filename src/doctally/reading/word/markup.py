@@ -17,7 +17,7 @@ _NAMESPACES = nsmap | {
 
 @cache
 def tag(path: str) -> str:
-    """ "w:pPr/w:jc" as lxml writes it."""
+    """Return a path such as "w:pPr/w:jc" with full namespaces, as lxml writes it."""
     steps = (step.split(":") for step in path.split("/"))
     return "/".join(f"{{{_NAMESPACES[prefix]}}}{name}" for prefix, name in steps)
 

@@ -13,7 +13,7 @@ PLAIN_HEADING_LEVEL = 10  # below the nine levels that styles can have
 
 
 def body_size_of(content: Content) -> int:
-    """0 where there is no running text."""
+    """Return the usual font size of running text, or 0 where there is none."""
     return mode([p.size for p in content if isinstance(p, Paragraph) and sum(map(len, p.lines)) > 60] or [0])
 
 
@@ -41,13 +41,16 @@ def line_blocks(paragraph: Paragraph) -> Iterator[Block]:
             yield text_block(line, depth)
             continue
         block = item_block(marker or typed, line[len(typed) :].strip(), depth or 1)
-        lead = "".join(run.text for run in paragraph.runs[:1] if run.look.bold)
+        lead = "".join(run.text for run in paragraph.runs[:1] if run.formatting.bold)
         block.label = block.label or (lead.strip(" :.–-") if block.body.startswith(lead.strip()) else "")
         yield block
 
 
 def _heading_level(paragraph: Paragraph, text: str, body_size: int) -> int:
-    """By style, or else by looks, as many authors only make a line bold or large."""
+    """Return the level that the style gives, or else one by appearance, as many authors only make a line bold.
+
+    It is 0 for a paragraph that is no heading.
+    """
     if paragraph.outline < BODY_TEXT:
         return paragraph.outline + 2
     if paragraph.style == "title":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from doctally.reading import cues
 from doctally.reading.word.equations import linear
 from doctally.reading.word.markup import Element, inside, is_on, tag, value_of
-from doctally.reading.word.styles import Look, Styles
+from doctally.reading.word.styles import Formatting, Styles
 from doctally.reading.word.symbols import in_unicode, symbol
 
 NoteNumbers = Mapping[tuple[str, str], int]  # by the tag and the id of a note's mark
@@ -21,7 +21,7 @@ _TAB_IN_FIGURES = re.compile(r"(?<=\d) *\t[ \t]*(?=\d{3}\b)")
 
 class Run(NamedTuple):
     text: str
-    look: Look
+    formatting: Formatting
 
 
 class _Field(NamedTuple):
@@ -33,16 +33,18 @@ def runs_of(paragraph: Element, styles: Styles, notes: NoteNumbers) -> list[Run]
     runs = []
     fields: list[_Field] = []  # those that are open, outermost first
     for element in inside(paragraph, "w:r", "m:oMath", "m:oMathPara"):
-        look = styles.look_of(element, paragraph)
-        text = "".join(_pieces(element, look.font, notes, fields)) if element.tag == tag("w:r") else linear(element)
-        runs.append(Run(text, look))
+        formatting = styles.formatting_of(element, paragraph)
+        text = (
+            "".join(_pieces(element, formatting.font, notes, fields)) if element.tag == tag("w:r") else linear(element)
+        )
+        runs.append(Run(text, formatting))
     return runs
 
 
 def lines_of(runs: list[Run]) -> list[str]:
     text = ""
     for run in runs:
-        text += cues.lowered(run.text, text[-8:]) if run.look.raised else run.text
+        text += cues.lowered(run.text, text[-8:]) if run.formatting.raised else run.text
     text = re.sub("[☐☒]", r" \g<0> ", re.sub("[\xad\u200b\ufeff]", "", text).replace("☑", "☒"))
     text = _TAB_IN_FIGURES.sub(" | ", text)  # with a space, 12 and 450 would read as the one number "12 450"
     return [" ".join(line.split()) for line in text.split("\n") if line.strip()]

@@ -13,7 +13,7 @@ _FIRST_ROW = 0x20  # among the flags that say which parts of a table's style app
 Settings = dict[str, str]
 
 
-class Look(NamedTuple):
+class Formatting(NamedTuple):
     """How a run is set."""
 
     bold: bool
@@ -41,11 +41,11 @@ class Styles:
     def setting(self, paragraph: Element, path: str) -> str | None:
         return value_of(paragraph, path) or self._inherited(self._id_of(paragraph), path)
 
-    def look_of(self, run: Element, paragraph: Element) -> Look:
-        own = run_settings(run)
-        settings = self._styled(own.get("rStyle"), self._id_of(paragraph)) | own
+    def formatting_of(self, run: Element, paragraph: Element) -> Formatting:
+        direct = run_settings(run)
+        settings = self._styled(direct.get("rStyle"), self._id_of(paragraph)) | direct
         shaded = "shd" in settings or "highlight" in settings
-        return Look(
+        return Formatting(
             bold=is_on(settings.get("b")),
             hidden=is_on(settings.get("vanish")),
             struck=is_on(settings.get("strike")) or is_on(settings.get("dstrike")),

@@ -12,7 +12,7 @@ from doctally.text.ticks import TICKED, UNTICKED
 
 
 def blocks_of_table(table: Table, label: str = "") -> list[Block]:
-    """`label` says what the cell holds in which this table stands."""
+    """Return the table's blocks. For a table inside a cell, `label` says what that cell holds."""
     rows = [_values(row, bold=table.bold_first_row and not index) for index, row in enumerate(table.rows)]
     is_checklist = _is_checklist(rows)
     depth = table.header_rows or header_depth(rows) or int(is_checklist)
@@ -27,7 +27,7 @@ def blocks_of_table(table: Table, label: str = "") -> list[Block]:
     inner = list(_inner_tables(table, head.cells))
     # A row that lacks only its tick, or whose value is a table, titles no other rows.
     labels = {name for name, _ in inner}
-    labels |= {row.texts[0] for row in rows if is_checklist and not (row.look or any(row.merged))}
+    labels |= {row.texts[0] for row in rows if is_checklist and not (row.style or any(row.merged))}
     for block in blocks:
         if block.kind == "group" and block.text.rstrip(" :") in labels:
             block.kind = "row"
@@ -62,7 +62,7 @@ def _is_list(cell: Cell) -> bool:
 
 
 def _inner_tables(table: Table, headers: list[str]) -> Iterator[tuple[str, Table]]:
-    """Each with its label: the start of its row, or else the words in its cell or its column's header."""
+    """Yield each nested table with its label: the start of its row, the words in its cell, or its column's header."""
     for row in table.rows:
         for column, cell in enumerate(row):
             if cell.has_own_text and cell.tables:
