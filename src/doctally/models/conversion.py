@@ -20,7 +20,7 @@ def convert(name: str, on_event: OnEvent) -> Path:
     converted = converted_folder(name)
     if not converted.is_dir():
         downloaded = hub_model(name, on_event)
-        on_event(Event(f"Preparing {name.rpartition('/')[2]}, which is done once"))
+        on_event(Event(f"Preparing {name.rpartition('/')[2]} for its first use"))
         make_once(converted, lambda folder: _convert(name, downloaded, folder))
     return converted
 

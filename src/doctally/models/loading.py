@@ -89,10 +89,10 @@ class Models:
         if installed_spacy_model() and all(map(self._is_ready, self._transformers)):
             return
         with suppress(Timeout), FileLock(cache_folder("converted") / "fetching", blocking=False):
-            spacy_model(self._on_event)
-            lexicon.common_words(self._on_event)
-            for name in self._transformers:
-                self._folder(name)
+            spacy_model(self._reporting_step(1))
+            lexicon.common_words(self._reporting_step(1))
+            for step, name in enumerate(self._transformers, 2):
+                self._folder(name, self._reporting_step(step))
             lexicon.dictionary(self._on_event)
 
     def load(self) -> None:
@@ -106,11 +106,15 @@ class Models:
     def _is_ready(self, name: str) -> bool:
         return converted_folder(name).is_dir() if self._runs_converted(name) else bool(on_disk(name))
 
-    def _folder(self, name: str) -> Path:
-        return (convert if self._runs_converted(name) else hub_model)(name, self._on_event)
+    def _reporting_step(self, step: int) -> OnEvent:
+        place = f"step {step} of {1 + len(self._transformers)}"
+        return lambda event: self._on_event(Event(f"{event.message}, {place}", event.fraction))
+
+    def _folder(self, name: str, on_event: OnEvent) -> Path:
+        return (convert if self._runs_converted(name) else hub_model)(name, on_event)
 
     def _to_load(self, name: str) -> Path:
-        folder = self._folder(name)
+        folder = self._folder(name, self._on_event)
         self._on_event(Event("Loading models"))
         return folder
 
