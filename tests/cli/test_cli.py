@@ -9,6 +9,8 @@ import pytest
 from conftest import SAMPLES
 from PIL import Image
 
+from doctally.models.full import find_gpu
+
 MODEL_PACKAGES = "torch", "spacy", "transformers", "sentence_transformers", "onnxruntime"
 
 
@@ -75,6 +77,13 @@ def test_a_count_loads_no_model_and_no_provider(samples_home):
     imported = imported_by("ask", "How many people?", "--doc", "Project_Details.pdf", "--home", samples_home)
     assert {"langgraph", "chromadb"} <= imported
     assert not imported & {*MODEL_PACKAGES, "anthropic", "openai", "ollama", "streamlit", "spellchecker"}
+
+
+@pytest.mark.skipif(bool(find_gpu()), reason="the models run in torch there")
+def test_the_models_run_without_torch(home):
+    imported = imported_by("add", SAMPLES / "Board_Minutes.pdf", "--home", home)
+    assert {"spacy", "onnxruntime"} <= imported
+    assert not imported & {"torch.nn", "transformers", "sentence_transformers"}
 
 
 def test_a_photo_in_a_folder_is_skipped_and_a_sheet_is_cited_by_its_name(run, home, tmp_path):

@@ -13,6 +13,7 @@ import typer
 from doctally.cli import adding, asking, checking, documents, output, serving
 from doctally.cli.options import Home
 from doctally.errors import DoctallyError
+from doctally.models.without_torch import hide_torch_from_spacy
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("serve")(serving.serve)
@@ -42,6 +43,7 @@ def main() -> None:
     # What the imports make is there to stay. Searching it for garbage, meanwhile and at exit, slows a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    hide_torch_from_spacy()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console in a legacy encoding must not end a batch

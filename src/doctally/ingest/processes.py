@@ -9,6 +9,7 @@ from pathlib import Path
 from doctally.cores import cores
 from doctally.events import Event, OnEvent
 from doctally.ingest.preparing import Prepared, Task, prepare_file
+from doctally.models.without_torch import hide_torch_from_spacy
 
 MAX_PROCESSES = 4  # each takes up to a gigabyte, and embeds on several cores
 IDLE_SECONDS = 60  # after which one ends by itself, also where its parent was killed
@@ -25,7 +26,7 @@ class Processes:
         self._executor = ProcessPoolExecutor(
             self.count,
             timeout=IDLE_SECONDS,
-            initializer=_leave_interrupts_to_the_parent,
+            initializer=_set_up_worker,
             env={"PYTHONSAFEPATH": "1"},  # import nothing from the user's folder
         )
 
@@ -52,8 +53,9 @@ class Processes:
         self._executor.shutdown(kill_workers=True)
 
 
-def _leave_interrupts_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _set_up_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent sees to interrupts
+    hide_torch_from_spacy()
 
 
 def _prepare_and_report(copy: Path, task: Task) -> Prepared:
