@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from scripted import Server
 
@@ -53,7 +54,8 @@ def models(tmp_path_factory, chat_model):
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.chdir(tmp_path_factory.mktemp("working"))
         models = Models(Settings(), ignore)
-        models.fetch()
+        with FileLock(tmp_path_factory.getbasetemp().parent / "models.lock"):  # `fetch` does not wait for other workers
+            models.fetch()
         patch.setattr(socket.socket, "connect", loopback_only)
         yield models
 
