@@ -87,8 +87,16 @@ def gap_in(finding: Finding, premises: Premises, catalogue: Catalogue, models: M
     if finding.query.is_about_the_document and finding.block.kind in ("footnote", "reference"):
         return Gap("this document", False)  # their authors and dates are mostly those of other works
     gaps = [_other_thing(finding, kind, catalogue, models) for kind in premises.kinds]
-    gaps += [_other_property(finding, premises, models), _not_worked_out(finding)]
+    gaps += [_other_property(finding, premises, models), _not_worked_out(finding), _only_named(finding)]
     return max(filter(None, gaps), key=lambda gap: gap.is_decisive, default=None)
+
+
+def _only_named(finding: Finding) -> Gap | None:
+    """A line such as "Absent: Ann Lee" has nothing but the question's own words, so it tells no place or time."""
+    opening = finding.query.text.split()[0].lower()
+    if opening not in ("where", "when") or finding.block.kind != "field":
+        return None
+    return Gap(opening, False) if set(terms(finding.block.value)) <= set(terms(finding.query.text)) else None
 
 
 def _not_worked_out(finding: Finding) -> Gap | None:

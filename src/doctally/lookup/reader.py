@@ -29,7 +29,7 @@ ANOTHER_ITEM = 0.1  # the same, where a list was asked for and none could be tal
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
 RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 RULED_OUT = 10  # log odds
-IN_DOUBT = 2
+IN_DOUBT = 2.5
 MAX_CITATIONS = 3
 
 
