@@ -104,3 +104,20 @@ def test_a_word_of_one_entry_says_nothing_of_the_others_in_its_sentence(library,
 def test_presentations_and_offices_are_no_people():
     kinds = [parse_tally(f"List the {noun}").kind for noun in ("presentations", "offices", "presenters", "organizers")]
     assert kinds == [None, None, "people", "people"]
+
+
+def test_a_negated_word_that_no_item_has_is_warned_of(library, tmp_path):
+    rows = ["A-101,Leeds,Rush,40", "A-102,York,Normal,200", "A-103,Leeds,Normal,90", "A-104,Hull,Rush,60"]
+    add(library, tmp_path, "export.csv", "\n".join(["Order,City,Speed,Cost", *rows]))
+    expected = {
+        "How many orders are not urgent?": (4, ["no_match"]),
+        "How many orders in Leeds aren't urgent?": (2, ["no_match"]),
+        "What is the total cost excluding gifts?": (4, ["no_match"]),
+        "How many orders are not rush?": (2, []),
+        "How many orders are not located in Leeds?": (2, []),
+        "How many orders are not in York or Tokyo?": (3, []),
+    }
+    answers = {question: library.ask(question) for question in expected}
+    assert {question: (answer.count, codes(answer)) for question, answer in answers.items()} == expected
+    follow_up = library.ask("How many of those are not urgent?", history=[library.ask("List the orders")])
+    assert codes(follow_up) == ["no_match"]

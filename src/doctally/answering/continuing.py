@@ -40,7 +40,8 @@ def warn_of_dropped_words(answer: Answer, asked: str, previous: Answer) -> None:
     if not previous.plan or answer.question == asked or answer.trace.get("changed_plan") or not _points_back(asked):
         return
     dropped = [warning for warning in previous.warnings if warning.code == "condition_not_applied"]
-    change, is_warned = parse_change(asked), any(one.code == "condition_not_applied" for one in answer.warnings)
+    change = parse_change(asked)
+    is_warned = any(warning.code in ("condition_not_applied", "no_match") for warning in answer.warnings)
     is_unchanged = answer.plan and [one.name for one in answer.items] == [one.name for one in previous.items]
     if change and change.conditions and is_unchanged and not is_warned:
         dropped.append(_not_applied([word.text for word in change.conditions.telling] or [change.conditions.text]))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from doctally.answer import Alternative
+from doctally.answer import Alternative, Caveat
 from doctally.tally.cells import Sheet
 from doctally.tally.describing import counted
 from doctally.tally.headlines import headline_of
@@ -48,6 +48,11 @@ def agree(one: Result, other: Result) -> bool:
     ours, theirs = ([set(words(row.name)) for row in result.rows] for result in (one, other))
     is_same = all(name <= another or another <= name for name, another in zip(ours, theirs))
     return is_same or sorted(map(sorted, ours)) == sorted(map(sorted, theirs))
+
+
+def no_match(words: str, size: int) -> Caveat:
+    """Warn that a condition's words are in none of the `size` records."""
+    return Caveat("no_match", f"None of the {size} has “{words}”. The document may use another word.")
 
 
 def may_join(sheets: Sequence[Sheet]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from doctally.answer import Answer, Caveat
 from doctally.question import TallyQuestion
+from doctally.tally.interpretations import no_match
 from doctally.tally.planner.candidates import Candidate
 from doctally.tally.planner.choosing import NEAR_MISSES, Choice
 from doctally.text.words import first_few
@@ -55,6 +56,7 @@ def doubts_about(
     found = [doubt for choice in choices for doubt in _doubts_in(question, choice, answer)]
     whole = [choice for choice in choices if not choice.best.filter.bindings]
     found += [doubt for choice in whole for doubt in _stated_otherwise(question, choice, answer)]
+    found += _negations_without_effect(question, choices)
     if not is_sure and not by_hand:
         found.insert(0, Caveat("uncertain_choice", _doubt_of_the_choice(question, choices, answer)))
     return list({doubt.message: doubt for doubt in [*found, *_documents_left_out(choices)]}.values())
@@ -76,13 +78,37 @@ def _doubts_in(question: TallyQuestion, choice: Choice, answer: Answer) -> Itera
     candidate = choice.best
     found, bindings = candidate.sheet.set, candidate.filter.bindings
     if lacking := [question.words[index].text for one in bindings if one.match == "no record" for index in one.words]:
-        message = f"None of the {len(found.records)} has “{lacking[0]}”. The document may use another word."
-        yield Caveat("no_match", message)
+        yield no_match(lacking[0], len(found.records))
     if left_out := _words_left_out(question, candidate, answer.confidence):
         yield Caveat("condition_not_applied", f"“{' '.join(left_out)}” played no part in choosing these items.")
     is_named_once = answer.count == 1 and all(len(record.places) == 1 for record in candidate.records)
     if found.shape == "entities" and is_named_once and choice.catalogue.overview.block_count > 10:
         yield Caveat("limited_context", "This rests on one passage. Check the source.")
+
+
+def _negations_without_effect(question: TallyQuestion, choices: Sequence[Choice]) -> Iterator[Caveat]:
+    """Warn where "not urgent" rules nothing out because no record says "urgent". Some may say "rush"."""
+    for phrase in _negated_phrases(question):
+        if all(_is_unknown_to(choice, question, at) for choice in choices for at in phrase):
+            typed = " ".join(dict.fromkeys(question.words[at].text for at in phrase))
+            yield no_match(typed, sum(len(choice.best.sheet.set.records) for choice in choices))
+
+
+def _negated_phrases(question: TallyQuestion) -> list[list[int]]:
+    """Return the positions of the words under each negation. "Not urgent and not late" has two."""
+    phrases: list[list[int]] = [[]]
+    for at, word in enumerate(question.words):
+        if not word.negated or word.joint == "and":
+            phrases.append([])
+        if word.negated and not word.idle and word.role != "head":
+            phrases[-1].append(at)
+    return [phrase for phrase in phrases if phrase]
+
+
+def _is_unknown_to(choice: Choice, question: TallyQuestion, at: int) -> bool:
+    """Whether the chosen set lacks the word. A heading that has it shows that such things are listed elsewhere."""
+    is_absent = choice.best.matches[at] == "not there anyway"
+    return is_absent and not choice.catalogue.postings(question.words[at].term).is_in_heading
 
 
 def _words_left_out(question: TallyQuestion, candidate: Candidate, confidence: float) -> list[str]:

@@ -9,7 +9,7 @@ from doctally.question import SUPERLATIVE_CUES, parse_table_question
 from doctally.records import set_id
 from doctally.store.corpus import Corpus
 from doctally.tally.executor import run_in, run_on
-from doctally.tally.interpretations import MAX_ALTERNATIVES, Interpretation, alternative
+from doctally.tally.interpretations import MAX_ALTERNATIVES, Interpretation, alternative, no_match
 from doctally.tally.rendering import answer_from
 from doctally.tally.tables import ranking
 from doctally.tally.tables.finding import tables_for
@@ -77,7 +77,7 @@ class TableChoice:
     @property
     def shortcomings(self) -> list[Caveat]:
         """Those that another plan with the same result has too."""
-        return [*_left_out(_unmet(self.best)), *_other_meanings(self.best)]
+        return [*_left_out(_unmet(self.best)), *_negations_without_effect(self.best), *_other_meanings(self.best)]
 
     @property
     def guesses_its_measure(self) -> bool:
@@ -166,7 +166,11 @@ def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> An
     answer.alternatives = [_alternative(other, corpus) for other in likely[:MAX_ALTERNATIVES]]
     answer.confidence = round(choice.confidence if first is choice.readings[0] else first.share, 3)
     answer.trace["is_a_lookup"] = first.candidate.is_a_lookup
-    answer.warnings[:0] = [*_unapplied(first.candidate), *([] if reading else _other_meanings(first.candidate))]
+    answer.warnings[:0] = [
+        *_unapplied(first.candidate),
+        *_negations_without_effect(first.candidate),
+        *([] if reading else _other_meanings(first.candidate)),
+    ]
     if answer.confidence < SURE and not reading:
         rival = f" Another reading is: {answer.alternatives[0].counted}." if answer.alternatives else ""
         doubt = "This may not be what you mean. Check what was counted."
@@ -199,6 +203,21 @@ def _unapplied(option: Option) -> list[Caveat]:
     compared = {at for _, span in bounds for at in span}
     left_out += [question.typed([at]) for at in _unused(option) if question.may_narrow(at) and at not in compared]
     return _left_out([*left_out, *_unmet(option)])
+
+
+def _negations_without_effect(option: Option) -> list[Caveat]:
+    """Warn where "excluding gifts" rules nothing out, unless `_unapplied` reports that word already."""
+    table, question = option.table, option.table.question
+    negations = set(question.cues.get("not", [])) - option.used - table.in_headers
+    negated = {
+        next((at for at in question.content if negation < at <= negation + 2), None)
+        for negation in negations
+        if question.words[negation : negation + 2] != ["no", "of"]  # "the no. of medals"
+    }
+    ignored = [at for at in _unused(option) if at in negated and not question.may_narrow(at)]
+    absent = [at for at in ignored if table.whereabouts(at) == "nowhere"]
+    others = [question.typed([at]) for at in ignored if at not in absent]
+    return [*(no_match(question.typed([at]), len(table.rows)) for at in absent), *_left_out(others)]
 
 
 def _unmet(option: Option) -> list[str]:
