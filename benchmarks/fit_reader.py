@@ -47,7 +47,9 @@ def group_of(case: Case) -> Group:
     both = [right and lead for right, lead in zip(case.right, case.leads)]
     right = both if any(both) else case.right
     is_trap = case.labels["kind"] == "unanswerable" and case.labels["documents"][0].endswith(".txt")
-    return Group([case.none, *case.rows], [not any(right), *right], 0.3 if is_missed else TRAP_WEIGHT if is_trap else 1)
+    return Group(
+        [case.no_answer, *case.rows], [not any(right), *right], 0.3 if is_missed else TRAP_WEIGHT if is_trap else 1
+    )
 
 
 def fit_all(cases: Sequence[Case]) -> list[Features]:
@@ -57,7 +59,7 @@ def fit_all(cases: Sequence[Case]) -> list[Features]:
 def report(cases: Sequence[Case], fits: Sequence[Features], min_confidence: float) -> None:
     figures = defaultdict(list)
     for case in cases:
-        _, *shares = special.softmax([weigh(row, fits[case.fold]) for row in (case.none, *case.rows)])
+        _, *shares = special.softmax([weigh(row, fits[case.fold]) for row in (case.no_answer, *case.rows)])
         best = int(np.argmax(shares))
         confidence = float(np.dot(shares, case.agreeing[best]))
         is_given, kind = confidence >= min_confidence, case.labels["kind"]
@@ -80,7 +82,7 @@ if __name__ == "__main__":
     fitted = fit_all(labelled)
     # A feature that came to nothing is kept, to tell it from one that was never fitted.
     unweighed = dict.fromkeys(
-        sorted({name for case in labelled for row in (case.none, *case.rows) for name in row}), 0.0
+        sorted({name for case in labelled for row in (case.no_answer, *case.rows) for name in row}), 0.0
     )
     WEIGHTS.write_text(json.dumps(unweighed | fitted[-1], indent=1) + "\n", encoding="utf-8")
     report(labelled, fitted, Settings().min_confidence)

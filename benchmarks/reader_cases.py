@@ -18,7 +18,7 @@ from doctally.lookup.wording import worded
 
 class Case(NamedTuple):
     labels: dict
-    none: Features
+    no_answer: Features
     rows: list[Features]
     right: list[bool]  # its wording holds an accepted answer, on a labelled page
     leads: list[bool]  # and begins with it

@@ -53,6 +53,7 @@ class Trace(TypedDict, total=False):
     weighed: int  # the sentences and rows among which the reader chose
     read: Read
     titles: list[str]  # of its plan's sets
+    figures: list[float]  # those that its headline gives as the result
     lists_a_set: bool  # an overview, made of a set's items
     is_a_lookup: bool  # its plan only picks a cell
     is_by_model: bool  # a language model wrote its plan, or found its set

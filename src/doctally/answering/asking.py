@@ -9,7 +9,7 @@ WORTH_ASKING = 0.1  # of the likeliest reading's share; a rival with less is a l
 
 
 def leading_with_the_choice(answer: Answer) -> Answer:
-    """Only the text changes, and the likeliest result stays in its first line."""
+    """Reword an unsure answer as a choice between its readings. The likeliest result stays in the first line."""
     if not answer.alternatives or answer.written_by or answer.trace.get("is_by_model"):
         return answer
     if answer.status == "not_found":

@@ -81,9 +81,9 @@ def _by_model(
 
 
 def _by_label(column: str, catalogue: Catalogue) -> Cell | None:
-    """None where no label fits, or several with different values do."""
-    own, nouns = catalogue.as_read, _own_nouns(catalogue)
-    fields = {label: own.records[0].fields[label] for label in own.field_places}
+    """Read the cell from the document's labelled fields. None where no label fits, or several that differ do."""
+    document_set, nouns = catalogue.as_read, _nouns_for(catalogue)
+    fields = {label: document_set.records[0].fields[label] for label in document_set.field_places}
     fields = {label: text for label, text in fields.items() if key_of(label) == key_of(column) or _fits(text, column)}
     words = column.rstrip("?") + " date" * (_wants_a_date(column) and "date" not in terms(column))
     found = {label: fields[label] for label in labels_meant(words, fields, nouns)}
@@ -93,20 +93,20 @@ def _by_label(column: str, catalogue: Catalogue) -> Cell | None:
     if len(set(found.values())) != 1:
         return None if found else _stated_edge(column, catalogue)
     label, text = next(iter(found.items()))
-    place = own.field_places[label]
+    place = document_set.field_places[label]
     is_whole = text == fields[label]  # a correction of one end must not take the place of the whole period
     text = "" if text.strip(" -–—") == "" else text
     return Cell(column, text, place, catalogue.cite(place).quote, label if is_whole else "", "label")
 
 
 def _edge_asked_for(column: str, nouns: set[str]) -> str | None:
-    """ "start" or "end", where the column asks for that date of the document's own, and for nothing else."""
+    """Return "start" or "end" where the column asks only for that date of the document itself."""
     asked = set(terms(column)) - nouns - GENERAL
     return next((edge for edge, words in _EDGES.items() if asked and asked <= words and _wants_a_date(column)), None)
 
 
 def _edges_of_periods(column: str, fields: Mapping[str, str], nouns: set[str]) -> dict[str, str]:
-    """ "Term: 1 May 2026 to 30 April 2027" says when it starts and when it ends."""
+    """Return the start or the end that is asked for, from each field such as "Term: 1 May 2026 to 30 April 2027"."""
     if not (asked := _edge_asked_for(column, nouns)):
         return {}
     dates = {label: list(find_dates(text)) for label, text in fields.items() if spans_in(text)}
@@ -116,13 +116,13 @@ def _edges_of_periods(column: str, fields: Mapping[str, str], nouns: set[str]) -
 
 def _stated_edge(column: str, catalogue: Catalogue) -> Cell | None:
     """The one date that follows "The lease ends on" or "Date of expiry", also where that is on the next line."""
-    if not (edge := _edge_asked_for(column, _own_nouns(catalogue))):
+    if not (edge := _edge_asked_for(column, _nouns_for(catalogue))):
         return None
     found: dict[Day, Cell] = {}
     for at in sorted({at for term in _EDGES[edge] for at in catalogue.postings(term).blocks}):
         block, *following = catalogue.blocks(range(at, min(at + 2, catalogue.overview.block_count)))
         for lead in _LEADS[edge].finditer(block.text):
-            if lead["subject"] and not set(terms(lead["subject"])) <= _own_nouns(catalogue) | {"term"}:
+            if lead["subject"] and not set(terms(lead["subject"])) <= _nouns_for(catalogue) | {"term"}:
                 continue  # the rent-free period may end too
             is_over_it = block.kind == "heading" and following and not any(find_dates(block.text))
             position, text, start = (at + 1, following[0].text, 0) if is_over_it else (at, block.text, lead.end())
@@ -135,8 +135,8 @@ def _stated_edge(column: str, catalogue: Catalogue) -> Cell | None:
 
 
 def _by_reader(column: str, catalogue: Catalogue, corpus: Corpus, request: Request) -> Cell:
-    """A weak guess is worse than none, so only an answer that comes without a doubt is taken."""
-    asked = set(terms(column)) - _own_nouns(catalogue) - GENERAL
+    """Ask the built-in reader. A weak guess is worse than an empty cell, so only a sure answer is taken."""
+    asked = set(terms(column)) - _nouns_for(catalogue) - GENERAL
     is_mentioned = any(catalogue.has(kin) for term in asked for kin in catalogue.kin_of(term))
     if asked and not is_mentioned and not is_a_question(column):
         return Cell(column)
@@ -154,7 +154,7 @@ def _by_reader(column: str, catalogue: Catalogue, corpus: Corpus, request: Reque
 
 
 def _is_a_header(text: str, column: str, block: Block) -> bool:
-    """A whole row is no value, and neither is the cell that has the column's own word and no figure."""
+    """Whether the text is no value: a whole row, or a cell that only repeats the column's word."""
     holding = [cell for cell in block.cells if text in cell]
     names_it = any(not set(terms(cell)).isdisjoint(terms(column)) for cell in holding)
     return bool(block.cells) and not re.search(r"\d", text) and (names_it or text == " ".join(block.text.split()))
@@ -163,7 +163,7 @@ def _is_a_header(text: str, column: str, block: Block) -> bool:
 def _questions_for(column: str, catalogue: Catalogue) -> list[str]:
     if is_a_question(column) or not is_english(column):
         return [column]
-    verbs = filter(None, [_edge_asked_for(column, _own_nouns(catalogue))])
+    verbs = filter(None, [_edge_asked_for(column, _nouns_for(catalogue))])
     label = re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), column)
     return [f"What is the {label}?", *(f"When does it {verb}?" for verb in verbs)]
 
@@ -183,7 +183,7 @@ def _sure_value(answer: Answer, form: Form) -> str:
 
 
 def _fits(text: str, column: str) -> bool:
-    """ "21 days" is no expiry date, and "quarterly in advance" is no rent."""
+    """Whether the text is of the column's type: "21 days" is no expiry date, and "in advance" is no rent."""
     if _wants_a_date(column):
         return any(find_dates(text)) or bool(re.fullmatch(r"(?:19|20)\d\d|\d\d?[/.-]\d{4}", text))
     asks_for_a_sum = head_of(column) in _SUMS if not is_a_question(column) else re.match(r"(?i)how much\b", column)
@@ -197,5 +197,6 @@ def _wants_a_date(column: str) -> bool:
     return "date" in asked or (asks_when and is_of_an_edge)
 
 
-def _own_nouns(catalogue: Catalogue) -> set[str]:
+def _nouns_for(catalogue: Catalogue) -> set[str]:
+    """Return the nouns by which a question may speak of this document, such as "lease" and "file"."""
     return kinds_in(catalogue.identity) | _ANY_DOCUMENT

@@ -12,7 +12,7 @@ from doctally.text.lexicon import YEAR
 
 
 def of_parts(answers: Sequence[Answer]) -> Answer:
-    """Each part's own answer under its question."""
+    """Make one answer that has each part's answer under its question."""
     texts = (f"{answer.question} {text_among(answer, _citations(answers))}" for answer in answers)
     text = "\n\n".join(text.replace("\n\n", "\n") for text in texts)
     return _warned(_together(text, {answer.question: answer for answer in answers}), answers)
@@ -51,10 +51,12 @@ def _together(text: str, answers: Mapping[str, Answer], table: Table | None = No
 
 
 def _citations(answers: Sequence[Answer], limit: int | None = None) -> list[Citation]:
-    """Each one's best first, up to `limit` of each."""
+    """Take the answers' citations in turn, the best first, and up to `limit` of each."""
     found = [answer for answer in answers if answer.status == "answered"]
     turns = zip_longest(*(answer.citations[:limit] for answer in found or answers))
-    return list({(c.place, c.quote, str(c.boxes)): c for turn in turns for c in turn if c}.values())
+    return list(
+        {(cited.place, cited.quote, str(cited.boxes)): cited for turn in turns for cited in turn if cited}.values()
+    )
 
 
 def _warned(whole: Answer, parts: Sequence[Answer]) -> Answer:
@@ -81,7 +83,7 @@ def _short(answer: Answer) -> str:
 
 
 def _difference(by_side: Mapping[str, Answer]) -> str:
-    """Only of two values that are written alike: "3 days" and "2 weeks" have none."""
+    """Say which of two values is higher, and by how much. They must be written alike, unlike "3 days" and "2 weeks"."""
     values = [_short(answer) for answer in by_side.values()]
     amounts = [amounts_in(value) for value in values]
     around = {re.sub(r"\d[\d,.]*| ?(?:[mb]illion|thousand)\b", "", value).strip(". ") for value in values}

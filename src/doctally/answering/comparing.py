@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from doctally.answer import Answer, Caveat
 from doctally.answering import versions
-from doctally.answering.plans import answer_to_plan
+from doctally.answering.plans import answer_to_plan, not_applied
 from doctally.answering.references import Reference, with_references
 from doctally.question import DifferenceQuestion, PresenceQuestion, parse_difference, parse_presence
 from doctally.store.corpus import Corpus
@@ -28,7 +28,7 @@ class Scope(NamedTuple):
 
 
 def answer_across(text: str, previous: Answer | None, corpus: Corpus) -> Answer | None:
-    """None for any other question, and where the selected documents have nothing to compare."""
+    """Answer a question across documents. None for any other question, or where there is nothing to compare."""
     if len(corpus.documents) < 2 or not (_MAY_COMPARE.search(text) or parse_difference(text) or parse_presence(text)):
         return None
     marked, references = with_references(text, corpus)
@@ -51,7 +51,7 @@ def _of_changes(
     last: Plan | None,
     corpus: Corpus,
 ) -> Answer | None:
-    """It goes on with the two documents that were just compared, if all of its words fit them."""
+    """Answer what changed. The two documents that were just compared come first, if all of its words fit them."""
     if len(earlier) == 2 and question.older is None and last and all(corpus.set_with_id(one.id) for one in last.sets):
         planned = plan_for_changes(question, earlier, corpus, last, 2)
         if planned and (question.points_back or not planned.unbound):
@@ -63,19 +63,19 @@ def _of_changes(
 
 
 def _named(references: Sequence[Reference]) -> list[Document]:
-    """Those that a reference means alone."""
+    """Return the documents that some reference means, and no other with them."""
     return list({one.documents[0].id: one.documents[0] for one in references if len(one.documents) == 1}.values())
 
 
 def _meant(references: Sequence[Reference], corpus: Corpus) -> list[Document]:
-    """The documents among which to compare. One alone is compared with others that are selected."""
+    """Return the documents among which to compare. Where only one is named, that is all that are selected."""
     selected = list(corpus.documents.values())
     described = [one for one in selected if any(one in reference.documents for reference in references)]
     return next(some for some in (_named(references), described, selected) if len(some) > 1)
 
 
 def _pairs(references: Sequence[Reference], older: int | None, corpus: Corpus) -> Iterator[Scope]:
-    """The likeliest first."""
+    """Yield the pairs of documents that may be meant, the likeliest first."""
     singles, meant = _named(references), _meant(references, corpus)
     first = references[older].documents if older is not None else []
     if len(meant) == 2:
@@ -95,7 +95,7 @@ def _pairs(references: Sequence[Reference], older: int | None, corpus: Corpus) -
 
 
 def _pair_in(family: versions.Family, references: Sequence[Reference], first: Sequence[Document]) -> list[Document]:
-    """The latest two, unless the question says which. One that it names is compared with the one before."""
+    """Return the latest two versions, unless the question says which. One that it names goes with the one before."""
     members = family.documents
     meant = [[one for one in members if one in reference.documents] for reference in references]
     if not all(meant) or (len(members) > 2 and not family.is_marked and all(len(some) > 1 for some in meant)):
@@ -110,7 +110,7 @@ def _pair_in(family: versions.Family, references: Sequence[Reference], first: Se
 
 
 def _in_order(pair: Sequence[Document], first: Sequence[Document], corpus: Corpus) -> Scope:
-    """`first` is what the question itself takes for the older one."""
+    """Put the older document first. `first` holds those that the question itself takes for the older one."""
     (old, new), is_known = versions.in_order(pair, corpus)
     if (old in first) != (new in first):
         return Scope([old, new] if old in first else [new, old], [])
@@ -180,8 +180,7 @@ def _answer(planned: Planned, doubts: Sequence[Caveat], corpus: Corpus) -> Answe
     if planned.confidence < SURE:
         warnings.append(Caveat("uncertain_choice", f"Check that these are the {planned.plan.noun} that you mean."))
     if planned.unbound:
-        message = f"“{' '.join(planned.unbound)}” played no part, as these items have no such column or value."
-        warnings.append(Caveat("condition_not_applied", message))
+        warnings.append(not_applied(planned.unbound))
     if planned.left_out:
         message = f"No list of attendance was found in {first_few(planned.left_out)}, which played no part."
         warnings.append(Caveat("documents_left_out", message))

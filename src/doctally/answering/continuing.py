@@ -1,11 +1,11 @@
 """Answer a follow-up to a tally: change the last plan, and run it against the documents again."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from doctally.answer import Answer, Caveat
-from doctally.answering.plans import answer_to_plan
+from doctally.answering.plans import answer_to_plan, not_applied
 from doctally.answering.state import Request
 from doctally.errors import DoctallyError
 from doctally.question import Change, naming_the_items, parse, parse_change
@@ -31,12 +31,12 @@ class LastTally(NamedTuple):
 
 
 def may_continue(text: str, before: str, previous: Answer) -> bool:
-    """`before` is the last question, which may be asked again."""
+    """Whether the text may change the last plan. `before` is the last question, which may be asked again."""
     return bool(previous.plan and (parse_change(text) or _points_back(text) or text == before))
 
 
 def warn_of_dropped_words(answer: Answer, asked: str, previous: Answer) -> None:
-    """For a follow-up that did not fit the last plan, and was asked as a whole question instead."""
+    """Warn of conditions that were lost where a follow-up did not fit the last plan, and was asked afresh."""
     if not previous.plan or answer.question == asked or answer.trace.get("changed_plan") or not _points_back(asked):
         return
     dropped = [warning for warning in previous.warnings if warning.code == "condition_not_applied"]
@@ -44,12 +44,12 @@ def warn_of_dropped_words(answer: Answer, asked: str, previous: Answer) -> None:
     is_warned = any(warning.code in ("condition_not_applied", "no_match") for warning in answer.warnings)
     is_unchanged = answer.plan and [one.name for one in answer.items] == [one.name for one in previous.items]
     if change and change.conditions and is_unchanged and not is_warned:
-        dropped.append(_not_applied([word.text for word in change.conditions.telling] or [change.conditions.text]))
+        dropped.append(not_applied([word.text for word in change.conditions.telling] or [change.conditions.text]))
     answer.warnings += [warning for warning in dropped if warning not in answer.warnings]
 
 
 def last_tally(previous: Answer, corpus: Corpus, ask_again: Callable[[], Answer]) -> LastTally | None:
-    """Where the scope has gained documents, or has none of its sets, the last question is planned anew."""
+    """Return the last plan. It is made anew where the scope has gained documents, or has none of its sets."""
     names = {document.name for document in corpus.documents.values()}
     if names <= set(previous.trace.get("filter", names)) and (plan := _in_scope(previous, corpus)):
         return LastTally(previous, plan)
@@ -74,7 +74,7 @@ def answer_to_change(text: str, before: str, last: LastTally, corpus: Corpus, re
 
 
 def items_in_words(last: LastTally, corpus: Corpus) -> str:
-    """ "the projects whose status is Amber"; "" for the mentions of a phrase, which are no things."""
+    """Name the last items, as in "the projects whose status is Amber". It is "" for mentions of a phrase."""
     return "" if last.plan.sets[0].phrase else items_of(with_plain_noun(last.plan), sheets_for(last.plan, corpus))
 
 
@@ -99,18 +99,13 @@ def _asks_for_a_count(question: str) -> bool:
 
 
 def _needs_meaning(change: Change, outcome: Changed) -> bool:
-    """ "Which of those are about health?" is for the language model to judge."""
+    """Whether only a language model can judge the condition, as in "Which of those are about health?"."""
     if not change.conditions or change.stance not in ("within", "again") or change.step not in ("count", "list"):
         return False
     is_plain = any(word.form == "plain" for word in change.conditions.telling)
     return bool(outcome.unbound or outcome.rivals) or (
         outcome.is_by_wording and is_plain and not change.conditions.is_literal
     )
-
-
-def _not_applied(words: Sequence[str]) -> Caveat:
-    message = f"“{' '.join(words)}” played no part, as these items have no such column or value."
-    return Caveat("condition_not_applied", message)
 
 
 def _answer(outcome: Changed, last: LastTally, corpus: Corpus, counts: bool) -> Answer:
@@ -121,7 +116,7 @@ def _answer(outcome: Changed, last: LastTally, corpus: Corpus, counts: bool) -> 
     answer.question = question_for(outcome.plan, sheets_for(outcome.plan, corpus), counts)
     answer.confidence = last.answer.confidence
     if outcome.unbound:
-        doubts.append(_not_applied(outcome.unbound))
+        doubts.append(not_applied(outcome.unbound))
     if outcome.missing:
         message = f"None of them has “{outcome.missing}”. The document may use another word."
         answer.warnings.append(Caveat("no_match", message))

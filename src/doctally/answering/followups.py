@@ -21,7 +21,7 @@ from doctally.question import (
     with_new_part,
 )
 from doctally.store.corpus import Corpus
-from doctally.text.lexicon import FILE_WORDS, ORDINALS, YEAR
+from doctally.text.lexicon import FILE_WORDS, OPENERS, ORDINALS, YEAR
 from doctally.text.terms import DOCUMENT_NOUNS, edge_of, is_plural
 from doctally.text.words import capitalised, is_english, keywords, words
 
@@ -30,9 +30,7 @@ if TYPE_CHECKING:
 
 MAX_REFERENT_WORDS = 8  # a longer answer is no name for anything
 MAX_NEW_WORDS = 4  # a question with more has a topic of its own
-_OPENER = re.compile(
-    r"(?i)^(?:(?:and|so|then|ok|okay|also)\b[ ,]*)*(?:(?:(?:what|how) about|(?:(?:no|sorry)\W+)*i meant?)\s+)?"
-)
+_OPENER = re.compile(rf"(?i)^(?:(?:{OPENERS})\b[ ,]*)*(?:(?:(?:what|how) about|(?:(?:no|sorry)\W+)*i meant?)\s+)?")
 _BARE = re.compile(rf"(?i)(?:\w+ )??(?:{WH})(?: (?:much|many|long|often|one|time|year|date|not|exactly))?")
 _PLACES = {"former": 0, "latter": -1, "last": -1} | {word: place for place, word in enumerate(ORDINALS)}
 _ORDINAL = re.compile(rf"(?i)\bthe ({'|'.join(_PLACES)})\b(?: (\w+))?")
@@ -56,7 +54,7 @@ class Earlier(NamedTuple):
 
 
 def standalone(question: str, before: str, previous: Answer, things: str, corpus: Corpus, models: Models) -> str:
-    """A question that needs no context comes back unchanged.
+    """Rewrite a follow-up so that it needs no context. A question that needs none comes back unchanged.
 
     `before` is the previous question, and `things` says in words what its plan took, where it had one.
     """
@@ -87,7 +85,7 @@ def standalone(question: str, before: str, previous: Answer, things: str, corpus
 
 
 def _with_year(question: str, before: str) -> str:
-    """ "That year" and "the year before" as the years that they are."""
+    """Replace "that year" and "the year before" with the years that they mean."""
     years = re.findall(rf"\b{YEAR}\b", before)
 
     def year(found: re.Match[str]) -> str:
@@ -114,7 +112,7 @@ def _earlier(question: "Doc", previous: Answer, things: str) -> Earlier:
 
 
 def _nth_item(question: str, earlier: Earlier) -> tuple[str, str] | None:
-    """ "the second one", and the item that it means."""
+    """Return a phrase such as "the second one", and the item that it means."""
     found = _ORDINAL.search(question)
     if not found:
         return None
@@ -127,7 +125,7 @@ def _nth_item(question: str, earlier: Earlier) -> tuple[str, str] | None:
 
 
 def _resolved(question: "Doc", earlier: Earlier) -> str | None:
-    """With its pronoun, or its "that talk", replaced."""
+    """Return the question with its pronoun, or a phrase such as "that talk", replaced by what it stands for."""
     if pronoun := _loose_pronoun(question):
         referent = _referent(pronoun.lower_, earlier)
         return _replaced(pronoun, referent) if referent and not _means_anyone(pronoun, referent, earlier) else None
@@ -156,7 +154,7 @@ def _means_anyone(pronoun: "Token", referent: str, earlier: Earlier) -> bool:
 
 
 def _points_back(token: "Token", noun: "Token | None", earlier: Earlier) -> bool:
-    """Not the "that" of "the risk that it rains", nor the "this" of "what is this about"."""
+    """Whether the word points to the last turn, unlike those in "the risk that it rains" and "what is this about"."""
     before = token.nbor(-1) if token.i else token
     terms = set(keywords(noun.text)) if noun else set()
     was_named = bool(terms) and terms <= {"one", *keywords(earlier.question.text)}
@@ -242,12 +240,12 @@ def _leans_on(subject: str, question: str, is_continued: bool, corpus: Corpus) -
         return all(is_attribute(word) or edge_of(word) for word in words(question) if keywords(word))
     holders = [
         {
-            *keywords(corpus.blocks(chunk.document)[s.block].text),
-            *keywords(section_of(corpus.blocks(chunk.document), s.block)),
+            *keywords(corpus.blocks(chunk.document)[sentence.block].text),
+            *keywords(section_of(corpus.blocks(chunk.document), sentence.block)),
         }
         for chunk in corpus.chunks(index.holding_all(held)).values()
-        for s in chunk.sentences
-        if held <= set(keywords(s.text))
+        for sentence in chunk.sentences
+        if held <= set(keywords(sentence.text))
     ]
     # The subject has such a thing, in a block or section of its own, and so has something else.
     return len({2 * len(about & around) > len(about) for around in holders}) == 2 and not is_attribute(subject)

@@ -85,14 +85,17 @@ def rewrite(turn: Turn, request: Request) -> Turn:
 
 
 def _without_its_document(question: Question, selected: Corpus) -> Question:
-    """Only where what is left is a question of the same kind, unlike that of "What is in the Q1 report?"."""
+    """Drop the words that only chose the document, if a question of the same kind is left.
+
+    None is left of "What is in the Q1 report?".
+    """
     text = scope.without_description(question.text, selected) if question.form == "fact" else question.text
     bare = parse(text) if text != question.text and terms(text) else question
     return bare if bare.form == question.form and (bare.tally or not question.tally) else question
 
 
 def _understood(question: str, history: Sequence[Answer], corpus: Corpus, request: Request) -> list[Question] | None:
-    """A reading that the user chose is one of the rules' parse, and code alone counts the uses of a word."""
+    """Let the language model parse the question. It is not asked for a chosen reading, or a count of words."""
     if not request.has_model or request.reading or (not history and parse(question).occurrences):
         return None
     if grids.is_evident(parse_grid(question), corpus):  # the model is asked for its cells
@@ -131,9 +134,9 @@ def recall(turn: Turn, request: Request) -> Turn:
     return {"answer": answer} if answer else {}
 
 
-def _by_the_users_plan(turn: Turn, request: Request, own: Answer | None = None) -> Answer | None:
+def _by_the_users_plan(turn: Turn, request: Request, built_in: Answer | None = None) -> Answer | None:
     question, _ = scope.named_files(turn["standalone"], request.names)
-    return None if request.reading else steering.remembered(question, turn["corpus"], own)
+    return None if request.reading else steering.remembered(question, turn["corpus"], built_in)
 
 
 def split(turn: Turn, request: Request) -> Turn:
@@ -150,8 +153,8 @@ def _is_for_the_model(question: Question) -> bool:
 def ask_parts(turn: Turn, request: Request) -> Turn:
     (parts, sides), corpus = turn["split"], turn["corpus"]
     if len(parts) == 1:
-        own = _ask_whole(parts[0], corpus, request)
-        return {"answer": _by_the_users_plan(turn, request, own) or own}
+        built_in = _ask_whole(parts[0], corpus, request)
+        return {"answer": _by_the_users_plan(turn, request, built_in) or built_in}
     answers: list[Answer] = []
     for part in parts:
         if answers and not sides and not part.kind:  # "…, and what is its budget?"

@@ -31,7 +31,7 @@ def is_evident(question: GridQuestion | None, corpus: Corpus) -> bool:
 
 
 def of_kind(kind: str, corpus: Corpus) -> Corpus:
-    """Without the documents that have a title of their own, and never use the word."""
+    """Leave out the documents that have some other title and never use the word for this kind."""
     words = SAME_KIND.get("".join(terms(kind)), [])
 
     def may_be_one(catalogue: Catalogue) -> bool:
@@ -42,7 +42,7 @@ def of_kind(kind: str, corpus: Corpus) -> Corpus:
 
 
 def grid_of(columns: Sequence[str], corpus: Corpus, fresh: Mapping[int, Sequence[Cell]] | None = None) -> Grid:
-    """From the stored cells, and from those that have just been found."""
+    """Make the table from the stored cells, and from those that have just been found."""
     rows = {}
     for number, document in corpus.documents.items():
         catalogue = corpus.catalogue(number)
@@ -52,7 +52,7 @@ def grid_of(columns: Sequence[str], corpus: Corpus, fresh: Mapping[int, Sequence
 
 
 def grid_answer(question: GridQuestion, corpus: Corpus, request: Request) -> Answer:
-    """Documents that the user chose all get a row, also those in which nothing was found."""
+    """Answer with a table. Documents that the user chose all get a row, even where nothing was found."""
     if len(question.columns) > MAX_COLUMNS:
         raise DoctallyError(f"That would be {len(question.columns)} columns. Ask for up to {MAX_COLUMNS}.")
     started, offers = time.perf_counter(), list[Offer]()
@@ -84,7 +84,7 @@ def grid_answer(question: GridQuestion, corpus: Corpus, request: Request) -> Ans
 
 
 def as_a_tally(previous: Answer, corpus: Corpus) -> Answer:
-    """With a plan that lists the rows of its table, for a follow-up such as "add up the deposits" to change."""
+    """Give the last answer a plan that lists its table's rows, for a follow-up such as "add up the deposits"."""
     grid = previous.grid
     rows = [corpus.catalogue(n) for n, one in corpus.documents.items() if grid and one.name in grid.rows]
     if not grid or not rows:
@@ -134,7 +134,7 @@ def _headline(grid: Grid, left_out: int) -> Headline:
 
 
 def _as_table(grid: Grid) -> Table:
-    """One column has room for its sources beside it."""
+    """Return the grid as a plain table. A single column has its page and quote beside it."""
     if len(grid.columns) > 1:
         rows = grid.rows.items()
         return Table(

@@ -56,7 +56,10 @@ def search(state: State, request: Request) -> State:
 
 
 def grade(state: State, request: Request) -> State:
-    """A relaxed retry drops nothing: what is left to find by then is a paraphrase, which grades badly."""
+    """Keep the passages that bear on the question.
+
+    A relaxed retry drops nothing: what is left to find by then is a paraphrase, which grades badly.
+    """
     chosen, corpus, settings, query = state["route"], state["corpus"], request.settings, _query(state, request)
     found = hybrid.without_duplicates(state["found"])[: settings.rerank_top_k]
     grades = [grading.keyword_grade(chosen.topic, passage.chunk.text) for passage in found]
@@ -82,7 +85,7 @@ def grade(state: State, request: Request) -> State:
 
 
 def _opening(context: list[hybrid.Passage], state: State, request: Request) -> list[hybrid.Passage]:
-    """A document's first lines give its date and author without those words, so no search finds them."""
+    """Return the document's first passage. It gives the date and author without those words, so search misses it."""
     opening = state["corpus"].chunks_of(*state["corpus"].documents)[:1]
     known = [passage for passage in state["found"] if passage.chunk in opening]
     passages = known or hybrid.rerank(state["route"].question, opening, request.models)

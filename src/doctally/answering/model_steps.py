@@ -72,7 +72,7 @@ def _without_model(built_in: Answer, has_declined: bool) -> Answer | None:
 
 
 def _compare(answer: Answer, built_in: Answer, request: Request) -> None:
-    """The built-in reader is a second witness."""
+    """Check the model's answer against the built-in one, and adjust its warnings and its confidence."""
     extract, text = built_in.extract, text_among(answer, [])
     terms = set(keywords(extract))
     if claims.has_figure(extract):
@@ -138,7 +138,7 @@ def _as_stated(figure: StatedFigure) -> Answer:
 
 
 def _other_readings(answer: Answer, built_in: Answer | None) -> list[Alternative]:
-    """What code alone would have counted stays one click away."""
+    """Return the alternatives to offer beside the model's count, with the built-in count first where it differs."""
     if not built_in:
         return []
     if built_in.reading and built_in.count != answer.count:

@@ -27,7 +27,7 @@ def chosen_for(question: str, made: Sequence[Correction]) -> Correction | None:
 
 
 def remember(db: sqlite3.Connection, answer: Answer, reading: str, documents: Sequence[Document]) -> None:
-    """It is kept as a correction, so that it is listed, undone and deleted like one."""
+    """Store the user's choice of a reading. It is a correction, so that it is listed, undone and deleted like one."""
     cited = {citation.document for citation in answer.citations}
     digests = [document.digest for document in documents if not cited or document.name in cited]
     earlier = chosen_for(answer.question, corrections.of_documents(db, digests))
@@ -47,7 +47,7 @@ def remember(db: sqlite3.Connection, answer: Answer, reading: str, documents: Se
 
 
 def forget_earlier(db: sqlite3.Connection, plan: Correction, question: str) -> None:
-    """What a new plan takes the place of: its question's picks in these documents, and its plan for just these."""
+    """Delete what a new plan replaces: its question's chosen readings, and its plan for the same documents."""
     picks = {plan.noun.partition(_FURTHER_WORDS)[0], _pick_key(question)}
     for one in corrections.of_documents(db, plan.scope):
         is_its_plan = one.action == "plan" and (one.noun, one.scope) == (plan.noun, plan.scope)
@@ -69,7 +69,7 @@ def question_key(question: str) -> str:
 
 
 def _pick_key(question: str) -> str:
-    """Its keywords are enough, as a pick holds only where the planner offers that reading for the question."""
+    """Return the key for a chosen reading. Keywords are enough, as it holds only where the planner offers it."""
     if not (tally := parse_tally(question)):
         return " ".join(terms(question))
     said = [f"{'not ' * word.negated}{word.term}" for word in tally.words if not word.idle]

@@ -67,7 +67,10 @@ def with_references(text: str, corpus: Corpus) -> tuple[str, list[Reference]]:
 
 
 def _names_in(text: str, corpus: Corpus) -> Iterator[tuple[Document, str]]:
-    """With a pattern for each. "Leeds" is only leeds.pdf where another such name stands beside it."""
+    """Yield each document that the text may name, with a pattern for that name.
+
+    "Leeds" means leeds.pdf only where another such name stands beside it.
+    """
     documents = sorted(corpus.documents.values(), key=lambda one: -len(one.name))
     stems = [versions.name_of(one).casefold() for one in documents]
     bare = {stem for stem in stems if stem in text.casefold() and sum(stem in other for other in stems) == 1}
@@ -121,7 +124,7 @@ def _is_in_opening(mark: str, catalogue: Catalogue) -> bool:
 
 
 def _is_its_date(mark: str, catalogue: Catalogue) -> bool:
-    """Or its version."""
+    """Whether the mark is the document's date, or its version."""
     if version := re.fullmatch(rf"(?i){_VERSION}([\d.]+)", mark):
         return versions.version_of(catalogue) == versions.numbered(version[1])
     day = versions.day_of(catalogue)

@@ -43,5 +43,5 @@ def repair(state: State, request: Request) -> State:
 
 
 def _asks_model(state: State, request: Request) -> bool:
-    """Once, and not for a slip of the keyboard, which the documents' own words mend."""
+    """Whether to ask the language model for a better search: only once, and not for a mere typo."""
     return request.has_model and not state["relaxed"] and not is_misspelt(state, request)

@@ -58,14 +58,14 @@ def _stem(name: str) -> str:
 
 
 def mention_of(name: str) -> str:
-    """A pattern. A bare "plan" is a word, but "Project_Details" can only be the file."""
+    """Return a pattern for the file's name. A bare "plan" is a word, but "Project_Details" can only be the file."""
     stem = _stem(name)
     forms = [name, stem] if "_" in stem or stem.count("-") > 2 else [name]
     return rf"""["'“‘`]?(?<![\w.-])(?:{"|".join(map(re.escape, forms))})(?![\w-]|\.\w)["'”’`]?"""
 
 
 def _in_its_place(mention: re.Match[str]) -> str:
-    """ "In a.pdf" can go, while "Summarise a.pdf" needs an object."""
+    """Return what replaces a file's name: "in a.pdf" can go, while "Summarise a.pdf" needs an object."""
     return "the document" if mention[1].strip() in ("", "the") else ""
 
 
@@ -89,7 +89,7 @@ def described(question: str, corpus: Corpus) -> list[Document]:
 
 
 def without_description(question: str, corpus: Corpus) -> str:
-    """Words such as "in the autumn review" have chosen the one document, and are no condition on its items."""
+    """Drop words such as "in the autumn review", which chose the document and are no condition on its items."""
     found = _descriptions(question, corpus)
     if len(found) != 1 or len(found[0].documents) != 1 or not found[0].is_only_a_name:
         return question
@@ -103,7 +103,7 @@ def _descriptions(question: str, corpus: Corpus) -> list[Description]:
 
 
 def _by_kind(question: str, corpus: Corpus) -> list[Description]:
-    """ "The Q1 report": by the documents' names, or else by their first lines."""
+    """Find the documents that a phrase such as "the Q1 report" means, by their names or else their first lines."""
     found = []
     for phrase in _DESCRIPTION.finditer(question):
         words = phrase[1].split()
@@ -130,7 +130,7 @@ def _by_kind(question: str, corpus: Corpus) -> list[Description]:
 
 
 def _by_period(question: str, corpus: Corpus) -> list[Description]:
-    """ "In spring", where like documents are each of one period, and the others have nothing for that one."""
+    """Find the documents that "in spring" means, where each of a series is for one period."""
     found = _IN_A_PERIOD.search(question)
     if not found or len(_PERIOD.findall(question)) > 1 or _OF_AN_EVENT.search(question[: found.start()]):
         return []
@@ -141,10 +141,10 @@ def _by_period(question: str, corpus: Corpus) -> list[Description]:
         titles = {
             one.id: f"{versions.name_of(one)} {corpus.catalogue(one.id).itself.heading}" for one in family.documents
         }
-        own = [one for one in family.documents if all(mark in line_of(titles[one.id]) for mark in marks)]
+        of_the_period = [one for one in family.documents if all(mark in line_of(titles[one.id]) for mark in marks)]
         others = [corpus.catalogue(number) for number, title in titles.items() if marks[0] not in line_of(title)]
         is_a_series = others and all(map(_PERIOD.search, titles.values()))
         is_asked_about = max(known[number] for number in titles) == max(known.values())
         if is_a_series and is_asked_about and not any(one.blocks_with(marks[0].strip()) for one in others):
-            meant += own
+            meant += of_the_period
     return [Description(meant, found.span(), is_only_a_name=True)] if meant else []

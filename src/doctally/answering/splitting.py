@@ -7,7 +7,7 @@ from doctally.errors import DoctallyError
 from doctally.lookup import KeywordSearch
 from doctally.models.loading import Models
 from doctally.question import (
-    AUXILIARIES,
+    AUXILIARY,
     MAX_PARTS,
     QUESTION,
     WH,
@@ -23,13 +23,12 @@ from doctally.store.corpus import Corpus
 from doctally.text.lexicon import YEAR
 from doctally.text.words import keywords
 
-_AUX = "|".join(AUXILIARIES)
 _NEXT_QUESTION = re.compile(
     rf"(?i)(?<=\?) *(?:and )?(?:(?:also |please )*tell me )?(?=\w)|[,;]? and (?=(?:{WH})\b)|; (?=(?:{WH})\b)"
 )
 _RELATIVE_CLAUSES = re.compile(r"(?i)\w (?:whose|that) .* and whose ")  # two conditions, and no second question
 _ASKS_FOR_NAMES = re.compile(r"(?i)(?:what|who|which) (?:are|were) they\W*|which(?: ones)?\W*")
-_TWO_WH = re.compile(rf"(?i)({WH}) and ({WH})(?: \w+)?? (?=(?:{_AUX}) )")
+_TWO_WH = re.compile(rf"(?i)({WH}) and ({WH})(?: \w+)?? (?=(?:{AUXILIARY}) )")
 _AND = re.compile(r",? and |, ")
 _ATTRIBUTES = re.compile(
     r"(?i)(?P<lead>wh(?:at|o) (?:is|are|was|were)) (?P<list>(?:[\w -]+, )*[\w -]+,? and [\w -]+?)"
@@ -58,7 +57,7 @@ def split(question: Question, corpus: Corpus, models: Models) -> Split:
 
 
 def _parts(question: Question, corpus: Corpus, models: Models) -> tuple[list[str], list[str]]:
-    """Also the sides, where the parts are those of a comparison."""
+    """Return the question's parts, and also its sides where it is a comparison."""
     text, tally = question.text.rstrip("?. "), question.tally
     if len(clauses := _clauses(question.text)) > 1:
         return clauses, []
@@ -79,7 +78,9 @@ def _clauses(question: str) -> list[str]:
         return []
     clauses = [clause.rstrip("?,;. ") for clause in _NEXT_QUESTION.split(question)]
     # "Answer in millions" is no question, and "which ones?" is what a count answers anyway.
-    asking = [c for c in clauses[1:] if re.match(rf"(?i)(?:{WH}|{_AUX})\b", c) and not _ASKS_FOR_NAMES.fullmatch(c)]
+    asking = [
+        c for c in clauses[1:] if re.match(rf"(?i)(?:{WH}|{AUXILIARY})\b", c) and not _ASKS_FOR_NAMES.fullmatch(c)
+    ]
     is_whole = not QUESTION.match(clauses[0]) or not keywords(clauses[0]) or re.search(r"(?i)\bbetween\b", clauses[0])
     of_each = (clause for clause in asking if not (change := parse_change(clause)) or change.step == "show")
     is_of_each = re.search(r"(?i)\b(?:they|them|their|each)\b", " ".join(of_each)) and parse(clauses[0]).tally
@@ -96,7 +97,7 @@ def _pages(text: str) -> list[str]:
 
 
 def _attributes(text: str, corpus: Corpus) -> list[str]:
-    """ "What are the budget and the deadline of X?", but not "the terms and conditions of X"."""
+    """Split "What are the budget and the deadline of X?", but not "the terms and conditions of X"."""
     found = _ATTRIBUTES.fullmatch(text)
     names = [re.sub("^the ", "", name) for name in _AND.split(found["list"])] if found else []
     if not found or not any(map(is_attribute, names)) or re.search(" (?:of|for|in) ", found["list"]):
@@ -108,7 +109,7 @@ def _attributes(text: str, corpus: Corpus) -> list[str]:
 
 
 def _owners(text: str, corpus: Corpus, models: Models) -> list[str]:
-    """ "What is the limit in Paris and Berlin?", unless one sentence speaks of both."""
+    """Split "What is the limit in Paris and Berlin?", unless one sentence speaks of both."""
     found = _OWNERS.fullmatch(text)
     if not found or _TOGETHER.search(text) or len(found["first"].split()) < 3:
         return []

@@ -16,7 +16,7 @@ from doctally.store import corrections
 from doctally.store.corpus import Corpus
 from doctally.store.corrections import Anchor, Correction
 from doctally.store.sets import EXAMPLES
-from doctally.tally import POSITION, AnyOf, Condition, Plan, Sheet, Source, conditions_in, plan_from, sheets_for
+from doctally.tally import POSITION, Plan, Sheet, Source, conditions_in, plan_from, sheets_for
 from doctally.text.words import words
 
 
@@ -52,10 +52,10 @@ def remember(db: sqlite3.Connection, answer: Answer, made: Correction) -> None:
     _credit(answer, kept)
 
 
-def remembered(question: str, corpus: Corpus, own: Answer | None = None, compares: bool = False) -> Answer | None:
-    """The answer by the user's plan, if there is one for this question, which names no file.
+def remembered(question: str, corpus: Corpus, built_in: Answer | None = None, compares: bool = False) -> Answer | None:
+    """Answer by the plan that the user wrote for this question, if there is one. The question names no file.
 
-    For documents that it was not written for, it needs Doctally's `own` answer, whose sets then join it.
+    For documents that the plan was not written for, the sets of the `built_in` answer are added to it.
     """
     if not (made := [one for one in corpus.corrections() if one.action == "plan"]):
         return None
@@ -65,7 +65,7 @@ def remembered(question: str, corpus: Corpus, own: Answer | None = None, compare
     for kept in sorted(made, key=lambda one: (digests != set(one.scope), not digests <= set(one.scope))):
         plan = _plan_in(kept, corpus)
         if plan and not digests <= set(kept.scope):
-            plan = _widened(plan, own, kept, corpus) if own else None
+            plan = _widened(plan, built_in, kept, corpus) if built_in else None
         if plan:
             answer = answer_to_plan(plan, corpus)
             answer.warnings[:0] = _warnings_of(kept)
@@ -79,13 +79,9 @@ def _still_unapplied(before: Answer, plan: Plan) -> list[str]:
         return []
     old = plan_from(before.plan)
     has_other_sets = {source.id for source in old.sets}.isdisjoint(source.id for source in plan.sets)
-    if has_other_sets or _conditions_of(plan) - _conditions_of(old):
+    if has_other_sets or set(plan.all_where) - set(old.all_where):
         return []
     return [warning.message for warning in before.warnings if warning.code == "condition_not_applied"]
-
-
-def _conditions_of(plan: Plan) -> set[Condition | AnyOf]:
-    return {*plan.where, *(entry for source in plan.sets for entry in source.where)}
 
 
 def _warnings_of(kept: Correction) -> list[Caveat]:
@@ -93,12 +89,12 @@ def _warnings_of(kept: Correction) -> list[Caveat]:
 
 
 def _key_of_comparison(question: str) -> str:
-    """Every word counts, as "only in a.pdf" is not "only in b.pdf"."""
+    """Return the key for a comparison's plan. Every word counts, as "only in a.pdf" is not "only in b.pdf"."""
     return f"compare: {' '.join(words(question))}"
 
 
 def _anchor_of(source: Source, sheet: Sheet, corpus: Corpus) -> Anchor:
-    """A set that was made for one question gets no title, as those for other questions have the same one."""
+    """Describe a set so that it can be found again. One made for a single question gets no title, as that is shared."""
     document, found = sheet.catalogue.document, sheet.set
     return Anchor(
         document.digest,
@@ -118,7 +114,7 @@ def _credit(answer: Answer, kept: Correction) -> Answer:
 
 
 def _plan_in(kept: Correction, corpus: Corpus) -> Plan | None:
-    """With the sets that are in scope. None where a document's new version has lost its set, or a column."""
+    """Rebuild the plan with the sets in scope. None where a document's new version has lost its set or a column."""
     documents = {document.digest: document for document in corpus.documents.values()}
     anchors = [anchor for anchor in kept.item if anchor.digest in documents]
     ids = [_id_now(anchor, corpus.narrowed([documents[anchor.digest]])) for anchor in anchors]
@@ -129,12 +125,12 @@ def _plan_in(kept: Correction, corpus: Corpus) -> Plan | None:
         sheets_for(plan, corpus)
     except DoctallyError:
         return None
-    goes_by_position = any(test.column == POSITION for test in conditions_in(tuple(_conditions_of(plan))))
+    goes_by_position = any(test.column == POSITION for test in conditions_in(plan.all_where))
     return None if goes_by_position and ids != [anchor.source["id"] for anchor in anchors] else plan
 
 
 def _id_now(anchor: Anchor, document: Corpus) -> str | None:
-    """A set has another id in each version, and is known there by its title, or among several by its first names."""
+    """Find a set in the document's present version, by its title, or among several by its first names."""
     if document.set_with_id(anchor.source["id"]):
         return str(anchor.source["id"])
     if not anchor.title:
@@ -149,12 +145,12 @@ def _id_now(anchor: Anchor, document: Corpus) -> str | None:
     return best[0] if len(best) == 1 else None
 
 
-def _widened(plan: Plan, own: Answer, kept: Correction, corpus: Corpus) -> Plan | None:
-    """None where the further documents have an answer that cannot be added to the plan's."""
+def _widened(plan: Plan, built_in: Answer, kept: Correction, corpus: Corpus) -> Plan | None:
+    """Add the further documents' sets to the plan. None where their answer cannot be combined with it."""
     further = {document.name for document in corpus.documents.values() if document.digest not in kept.scope}
-    if own.status == "not_found" or further.isdisjoint(citation.document for citation in own.citations):
+    if built_in.status == "not_found" or further.isdisjoint(citation.document for citation in built_in.citations):
         return plan
-    other = plan_from(own.plan) if own.plan else None
+    other = plan_from(built_in.plan) if built_in.plan else None
     if not other or other.changed(sets=plan.sets, noun=plan.noun, join=plan.join) != plan:
         return None
     ids = {source.id for source in other.sets}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 
 from doctally.answer import Alternative, Answer, Caveat
 from doctally.answering import lookup_steps
@@ -35,20 +34,16 @@ _SETTLED_BY_A_STATED_TOTAL = ("uncertain_choice", "uncertain_column", "condition
 
 
 def scan(state: State, request: Request) -> State:
-    """Where the rows add up to something else than the total that is asked for, as with tax, that is looked up."""
+    """Count or compute. Where the result is not the total that the table states, as with tax, that is looked up."""
     update = _planned(state, request)
     answer, route = update["answer"], state["route"]
     stated = totals.stated_total(route.question, state["corpus"]) if answer and not request.reading else None
     if not answer or not stated or any(warning.code == "stated_total_differs" for warning in answer.warnings):
         return update
-    if not answer.headline or _figures_in(answer.headline.line).isdisjoint(_figures_in(stated.extract)):
+    if not any(float(abs(amount.value)) in map(abs, answer.trace["figures"]) for amount in amounts_in(stated.extract)):
         return {"answer": None, "choices": []}
     warnings = [one for one in answer.warnings if one.code not in _SETTLED_BY_A_STATED_TOTAL]
     return update | {"answer": replace(answer, warnings=warnings, confidence=max(answer.confidence, stated.confidence))}
-
-
-def _figures_in(text: str) -> set[Decimal]:
-    return {abs(amount.value) for amount in amounts_in(text)}
 
 
 def _planned(state: State, request: Request) -> State:
@@ -67,7 +62,7 @@ def _planned(state: State, request: Request) -> State:
     if other and state["tally"]:
         if _gist(other) == _gist(answer):
             return by_sets | {"answer": _confirmed(other, table)}
-        if not _is_surer(table, other, by_sets["choices"]):
+        if not (_covers(table, other, by_sets["choices"]) and table.outweighs(other.confidence)):
             return by_sets | {"answer": _disputed(other, table, answer, by_sets["choices"])}
         if other.count != answer.count and other.reading:
             answer.alternatives[MAX_ALTERNATIVES - 1 :] = [other.reading]
@@ -88,20 +83,19 @@ def _table_choice(state: State, request: Request) -> TableChoice | None:
     return table if table.confidence >= table.confidence_needed else None
 
 
-def _is_surer(table: TableChoice, by_sets: Answer, choices: Sequence[Choice]) -> bool:
-    """Things with a code are a set only where no table holds them all."""
-    is_wider = by_sets.confidence >= DOUBTFUL_TALLY and any(one.best.sheet.set.shape == "coded" for one in choices)
-    return not is_wider and _covers(table, choices) and table.outweighs(by_sets.confidence)
+def _covers(table: TableChoice, by_sets: Answer, choices: Sequence[Choice]) -> bool:
+    """Whether the table can stand in for the sets that the other planner chose.
 
-
-def _covers(table: TableChoice, choices: Sequence[Choice]) -> bool:
-    """A table stands in neither for the documents themselves, nor for more documents than it is from."""
+    It cannot for other documents than its own, or for the documents themselves. Nor can it for a likely set of coded
+    things, since those are a set only where no table holds them all.
+    """
     sheets = [choice.best.sheet for choice in choices]
-    return all(sheet.set.shape != "document" and sheet.document in table.documents for sheet in sheets)
+    wider = ("document", "coded") if by_sets.confidence >= DOUBTFUL_TALLY else ("document",)
+    return all(sheet.set.shape not in wider and sheet.document in table.documents for sheet in sheets)
 
 
 def _confirmed(answer: Answer, table: TableChoice) -> Answer:
-    """Both planners give it. That settles a doubt about the choice, and no other."""
+    """Raise the confidence of an answer that both planners give. That settles only a doubt about the choice."""
     warnings = [one for one in answer.warnings if one.code != "uncertain_choice" or not table.is_sure]
     warnings = warnings or table.shortcomings
     return replace(answer, warnings=warnings, confidence=max(answer.confidence, round(table.confidence, 3)))
@@ -110,7 +104,7 @@ def _confirmed(answer: Answer, table: TableChoice) -> Answer:
 def _disputed(answer: Answer, table: TableChoice, other: Answer, choices: Sequence[Choice]) -> Answer:
     """In a document that is one table, another result from the planner for tables is a real doubt."""
     differs = other.count != answer.count or table.computes
-    if table.is_the_document and _covers(table, choices) and differs and other.reading:
+    if table.is_the_document and _covers(table, answer, choices) and differs and other.reading:
         answer.alternatives[MAX_ALTERNATIVES - 1 :] = [other.reading]
         if not answer.warnings:
             answer.warnings.append(Caveat("uncertain_choice", f"Another reading is: {other.counted}."))
@@ -137,7 +131,7 @@ def _scan_sets(state: State, request: Request) -> State:
 
 
 def sets_passed_over(state: State) -> list[Alternative]:
-    """For a plain count or list that nothing answered."""
+    """Return the sets to offer for a plain count or list that nothing answered."""
     tally, choices = state.get("passed_over", (None, []))
     if not tally or tally.cue not in ("count", "list") or tally.head in MEASURES:
         return []
@@ -186,13 +180,16 @@ def second_opinion(state: State, request: Request) -> State:
 
 
 def is_stray(found: Answer, state: State) -> bool:
-    """The reader has taken some other figure for the count."""
+    """Whether the reader has taken some other figure for the count."""
     tally, is_sure = state["tally"], found.confidence >= SURE_ANSWER
     return bool(tally and not found.written_by and is_stray_figure(tally, found, state["corpus"], is_sure))
 
 
 def _is_as_good(found: Answer, from_table: Answer, corpus: Corpus) -> bool:
-    """Where both give one cell, the reader's answer has its unit too. Otherwise it is trusted most in prose."""
+    """Whether to prefer the reader's answer to the table planner's.
+
+    Where both give the same cell, the reader's has its unit too. Otherwise the reader is trusted most in prose.
+    """
     assert from_table.headline
     asked_for = terms((from_table.headline.figure or from_table.headline.after).partition(" = ")[0])  # as printed
     if from_table.trace["is_a_lookup"] and set(asked_for) <= set(terms(found.text.partition("\n")[0])):
@@ -210,7 +207,7 @@ def _is_from_a_table(found: Answer, corpus: Corpus) -> bool:
 
 
 def _outweighs(found: Answer, counted: Answer, tally: TallyQuestion) -> bool:
-    """Not where the tally says as much, since it also shows its items."""
+    """Whether the reader's answer replaces the tally. It does not where both say the same, as a tally shows items."""
     extract, wants_figure = found.trace.get("extract", ""), _wants_figure(tally)
     needed = LIKELY_ANSWER if wants_figure or _is_loose(tally, counted) else SURE_ANSWER
     has_no_other_figure = wants_figure and terms(extract)[:1] in ([], [str(counted.count)])
@@ -224,5 +221,5 @@ def _wants_figure(tally: TallyQuestion) -> bool:
 
 
 def _is_loose(tally: TallyQuestion, answer: Answer) -> bool:
-    """ "Who seconded it?" has listed some people, and "seconded" played no part."""
+    """Whether an open question's list ignores a word, as when "Who seconded it?" merely lists some people."""
     return tally.cue == "open" and any(warning.code == "condition_not_applied" for warning in answer.warnings)

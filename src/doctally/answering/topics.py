@@ -16,13 +16,16 @@ MAX_ITEMS = 25
 
 
 def as_meant(route: Route, corpus: Corpus) -> Route:
-    """ "Summarise the handbook" is a summary where that is a document, and an overview where it is a topic in one."""
+    """Make "Summarise the handbook" a summary where that is a document. Where it is a topic, it stays an overview."""
     is_broad = route.intent == "CONCEPT" and (route.form == "overview" or route.topic.endswith(" about"))
     return route._replace(form="summary") if is_broad and documents_meant(route.topic, corpus) else route
 
 
 def documents_meant(topic: str, corpus: Corpus) -> list[Document]:
-    """Those whose name or first lines have the topic's words, or all of them for a "handbook" that none speaks of."""
+    """Return the documents whose name or first lines have the topic's words.
+
+    A noun such as "handbook" that none of them uses means them all.
+    """
     *marks, noun = terms(topic) or [""]
     are_several = is_plural(topic.removesuffix(" about")) and noun not in terms("minutes bylaws")
     if noun not in FILE_KINDS or are_several:
@@ -35,7 +38,7 @@ def documents_meant(topic: str, corpus: Corpus) -> list[Document]:
 
 
 def of_topic(route: Route, passages: Sequence[Passage], corpus: Corpus, request: Request) -> Answer | None:
-    """ "Tell me about the projects" is best answered by the list of them."""
+    """Answer with a set's items where the topic names a set, and otherwise from the passages."""
     things = parse_things(route.topic)
     if things and (choices := choose(things, corpus, request.on_event)):
         listed = tally_answer(things, choices, corpus, None)

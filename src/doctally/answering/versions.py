@@ -54,7 +54,7 @@ def _unmarked(text: str) -> str:
 
 
 def in_order(documents: Sequence[Document], corpus: Corpus) -> tuple[list[Document], bool]:
-    """The oldest first, and whether anything says so. If nothing does, they are in the order of their adding."""
+    """Return the documents from the oldest on, and whether anything says so. If not, the first added comes first."""
     catalogues = [corpus.catalogue(one.id) for one in sorted(documents, key=lambda one: one.id)]
     signs: list[Callable[[Catalogue], Any]]
     signs = [_day_in_name, version_of, day_of, _part_of_year, _season, _stage, _numbers]
@@ -84,7 +84,7 @@ def day_of(catalogue: Catalogue) -> Day | None:
 
 
 def version_of(catalogue: Catalogue) -> tuple[int, ...]:
-    """A document that gives none is the first."""
+    """Return the document's version number, which is 1 where it gives none."""
     found = next(filter(None, map(_VERSION.search, [name_of(catalogue.document), *_opening(catalogue)])), None)
     return numbered(found[1]) if found else (1,)
 
@@ -111,5 +111,5 @@ def _stage(catalogue: Catalogue) -> int:
 
 
 def _numbers(catalogue: Catalogue) -> tuple[int, ...] | None:
-    """Not the "(2)" that only says which was added later."""
+    """Return the numbers in the file's name, except a "(2)" that only says which was added later."""
     return tuple(map(int, re.findall(r"\d+", re.sub(r"\(\d+\)", "", name_of(catalogue.document))))) or None

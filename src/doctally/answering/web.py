@@ -37,7 +37,7 @@ class _Results(BaseModel):
 
 
 def may_serve(answer: Answer) -> bool:
-    """Never for a tally: a count from the web would pass for one of the documents."""
+    """Whether the web may be searched. Never for a tally, as a count from the web would pass for the documents'."""
     return answer.status == "not_found" and not answer.trace["is_tally"]
 
 

@@ -35,7 +35,7 @@ class Cell(NamedTuple):
 
 
 def headers_over(blocks: Sequence[Block], position: int) -> list[str]:
-    """The table's. In one without any, a row of words titles the rows of figures under it."""
+    """Return the headers for a row. In a table without any, a row of words heads the figures under it."""
     row = blocks[position]
     headers = table_of(blocks, row).cells
     if any(headers) or len(row.cells) < 3:
@@ -51,13 +51,16 @@ def _has_figures(row: Block) -> bool:
 
 
 def labelled_value(blocks: Sequence[Block], row: Block) -> tuple[str, str] | None:
-    """The two cells of a form's row."""
+    """Return the label and the value where the row is one of a form, and otherwise None."""
     is_of_a_form = row.kind == "row" and len(row.cells) == 2 and not any(table_of(blocks, row).cells)
     return (row.cells[0].rstrip(": "), row.cells[1]) if is_of_a_form and all(row.cells) else None
 
 
 def find_cell(query: Query, blocks: Sequence[Block], position: int, extract: str, implied: Set[str]) -> Cell | None:
-    """What the headers leave open is settled by the terms that the question implies, and by the reader's `extract`."""
+    """Return the row's cell that the question asks for.
+
+    What the headers leave open is settled by the terms that the question implies, and by the reader's `extract`.
+    """
     row, headers = blocks[position], headers_over(blocks, position)
     contents = [set(terms(value)) for value in row.cells]
     given = [sum(match(term, query.weights.keys()) for term in content) / (len(content) + 0.3) for content in contents]
@@ -86,7 +89,7 @@ def find_cell(query: Query, blocks: Sequence[Block], position: int, extract: str
 
 
 def with_unit(column: int, blocks: Sequence[Block], position: int) -> str:
-    """A bare figure with what its table says once for all: the currency, the scale or the header's unit."""
+    """Return the cell, and for a bare figure also the currency, scale or unit that its table gives once for all."""
     row = blocks[position]
     table, figure = table_of(blocks, row), _FIGURE.fullmatch(row.cells[column])
     if not figure:

@@ -22,7 +22,7 @@ _MONEY = re.compile(r"[$£€¥₹]|\b[A-Z]{3} ?\d|\d ?[A-Z]{3}\b|(?i:dollar|eur
 
 
 def finding_features(finding: Finding, index: KeywordSearch, corpus: Corpus) -> Features:
-    """`index` is that of the finding's own document."""
+    """Return what speaks for the finding as the answer. `index` is that of the finding's document."""
     query, block, text = finding.query, finding.block, finding.sentence.text
     sort = "row" if finding.cell else "field" if block.kind == "field" else "text"
     is_plain = query.form == "fact" and block.kind == "paragraph" and len(block.text) > 300
@@ -46,8 +46,8 @@ def finding_features(finding: Finding, index: KeywordSearch, corpus: Corpus) -> 
         "is a reference": block.kind == "reference",
         "is at the start": finding.is_opening,
         "is front matter": finding.is_opening and query.is_about_the_document,
-        "is short": len(finding.own_terms) < 4,
-        "is long": len(finding.own_terms) > 30,
+        "is short": len(finding.sentence_terms) < 4,
+        "is long": len(finding.sentence_terms) > 30,
         "leads into more": finding.sentence.text.endswith((":", "?")),
         "repeats the question": query.repeats(finding.sentence.text),
         "extract repeats the question": query.form == "fact" and query.repeats(finding.extract),
@@ -86,7 +86,7 @@ def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Feature
     at = chunk.sentences.index(finding.sentence) if finding.sentence in chunk.sentences else -1
     sections = [section_of(finding.blocks, sentence.block) for sentence in chunk.sentences]
     texts = [s.text if section == finding.section else "" for s, section in zip(chunk.sentences, sections)]
-    is_title = bool(finding.block.marker) and len(finding.own_terms) < 5  # "2. Borealis" starts something new
+    is_title = bool(finding.block.marker) and len(finding.sentence_terms) < 5  # "2. Borealis" starts something new
     before = set() if is_title else set(terms(" . ".join(texts[max(at - 2, 0) : max(at, 0)])))
     after = set(terms(" . ".join(texts[at + 1 : at + 2])))
     titled = finding.titled_terms
@@ -97,11 +97,11 @@ def _word_features(finding: Finding, sort: str, index: KeywordSearch) -> Feature
     pairs = set(pairwise(terms(" . ".join([*finding.titles[::-1], finding.sentence.text]))))
     label = set(terms(finding.block.label))
     return {
-        "words in it": query.share_in(finding.own_terms),
+        "words in it": query.share_in(finding.sentence_terms),
         "words in it and its titles": finding.coverage,
         f"words in a {sort}": finding.coverage,
         "all words": finding.coverage > 0.95,
-        "words in its own title": query.share_in(set(terms("".join(finding.titles[:1]))) - finding.own_terms),
+        "words in its own title": query.share_in(set(terms("".join(finding.titles[:1]))) - finding.sentence_terms),
         "words in a neighbour's title": max(query.share_in(set(terms(s)) | nearby) for s in set(sections))
         - query.share_in(nearby),
         "words just before": sort != "row" and query.share_in(before - titled),
@@ -131,13 +131,16 @@ def _lacking(query: Query, wanted: Set[str], found: Set[str]) -> float:
 
 
 def _has_another_number(query: Query, found: Set[str]) -> bool:
-    """2020 for 2021, or 14 for 15."""
+    """Whether it has another number of the same length in place of the question's, such as 2020 for 2021."""
     others = {len(term) for term in found - query.numbers if term.isdigit()}
     return any(len(number) in others for number in query.numbers - found)
 
 
 def is_anothers(finding: Finding) -> bool:
-    """The row of CD03, for a question on AB03 that its passage never names. The reader sees little between them."""
+    """Whether the finding is about another code: the row of CD03, say, where AB03 is asked for and never named.
+
+    The reader model sees little difference between such codes.
+    """
     written = re.sub(r"\W", "", " ".join([*finding.titles, finding.passage.chunk.text]).upper())
     shapes = {(len(letters), len(digits)) for letters, digits in _IDENTIFIER.findall(finding.sentence.text.upper())}
     asked = _IDENTIFIER.findall(finding.query.text.upper())
@@ -159,7 +162,7 @@ def _cell_features(finding: Finding) -> Features:
     }
 
 
-def none_features(query: Query, findings: Sequence[Finding], index: KeywordSearch, file_name: str) -> Features:
+def no_answer_features(query: Query, findings: Sequence[Finding], index: KeywordSearch, file_name: str) -> Features:
     absent = {term for term in query.weights if not any(map(index.holders, near(term)))}
     absent = query.missing_from({*terms(file_name), *(t for f in findings for t in f.titled_terms)}, absent)
     features = {

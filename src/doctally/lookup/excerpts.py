@@ -55,7 +55,7 @@ def text_of(document: Document, corpus: Corpus) -> list[TextBlock]:
 
 
 def excerpts_for(query: str, limit: int, corpus: Corpus, models: Models, settings: Settings) -> list[Excerpt]:
-    """The best first."""
+    """Return the passages that best fit the query, the best first."""
     queries = [query, *variations(query, Vocabulary(corpus))]
     candidates = hybrid.search(queries, max(limit, settings.general_k), EVEN, corpus, models, settings)
     ranked = hybrid.rerank(query, list(corpus.chunks(candidates).values()), models)

@@ -48,7 +48,7 @@ class Field(NamedTuple):
 
 
 def asked_for(query: Query, documents: Iterable[int], corpus: Corpus) -> list[Field]:
-    """Those that the question names by their own labels, or else by synonyms."""
+    """Return the fields that the question names by their very labels, or else by synonyms."""
     fields = [field for number in documents for field in _fields_in(query, corpus, number)]
     fields = [field for field in fields if field.is_exact] or fields
     # "When does it end?" asks for the "End date", and not for the clause "Ending the lease" beside it.
@@ -57,14 +57,14 @@ def asked_for(query: Query, documents: Iterable[int], corpus: Corpus) -> list[Fi
 
 
 def answer_from(fields: Sequence[Field], query: Query, corpus: Corpus) -> Answer | None:
-    """None unless they all have one value."""
+    """Answer with the fields' value, or return None where they do not all have the same one."""
     if len({field.gist for field in fields}) != 1:
         return None
     return next(filter(None, (_answer(query, field, corpus) for field in fields)), None)
 
 
 def doubts_about(fields: Sequence[Field]) -> list[Caveat]:
-    """Where the question fits records that differ in that field, any answer is one of several."""
+    """Warn where the question fits several records that differ in that field."""
     named = {field.gist: f"“{field.record.name}”" for field in fields}
     names = list(dict.fromkeys(named.values()))
     return [Caveat("low_confidence", f"The question fits each of {first_few(names, 3)}.")] if len(names) > 1 else []
@@ -86,31 +86,37 @@ def _fields_in(query: Query, corpus: Corpus, document: int) -> Iterator[Field]:
 
 
 def _asking_for(label: str, query: Query, asked: set[str]) -> set[str] | None:
-    """The question's terms that ask for the label. It may need none, as "where" asks for a "Location"."""
-    own, telling = set(terms(label)), _telling(label)
+    """Return the question's terms that ask for the label, or None where it is not asked for.
+
+    The set may be empty, as "where" asks for a "Location" by itself.
+    """
+    label_terms, telling = set(terms(label)), _telling(label)
     if not telling or (telling <= SYNONYMS["lead"] and re.search(r"\b(?:do|does|did)\b", query.text)):
         return None  # "Who does Ada manage?" does not ask for her manager
     asks_when = query.wanted == "date" and bool(edge_in(asked))  # "the start date"
     for opening, labels in ASKED_BY.items():
         if (query.text.lower().startswith(opening) or (opening == "when" and asks_when)) and telling <= labels:
             edges = SYNONYMS["start"] | SYNONYMS["end"] | {"date"} if opening == "when" else set()
-            return asked & (own | edges) | meaning_any(asked, label)
+            return asked & (label_terms | edges) | meaning_any(asked, label)
     if not all(any(means(term, word) for term in asked) for word in telling):
         return None
     # A synonym may be a part of the record's name, as "management" is beside "Lead".
-    return asked & (own | GENERAL) if telling <= asked else meaning_any(asked, label) | asked & GENERAL
+    return asked & (label_terms | GENERAL) if telling <= asked else meaning_any(asked, label) | asked & GENERAL
 
 
 def _telling(label: str) -> set[str]:
-    """Its terms, without a unit in brackets."""
-    own = set(terms(re.sub(r"\(\D*\)", "", label)))
-    return own - GENERAL or own
+    """Return the label's terms, without a unit in brackets and without general words such as "date"."""
+    label_terms = set(terms(re.sub(r"\(\D*\)", "", label)))
+    return label_terms - GENERAL or label_terms
 
 
 def _records_named(
     naming: set[str], query: Query, found: RecordSet, catalogue: Catalogue, has_noun: bool
 ) -> list[Record]:
-    """A part of a name will do in "the traffic project" and "Fernandes", but "tax" is not "Profit before tax"."""
+    """Return the records that the terms name.
+
+    Part of a name will do in "the traffic project" and "Fernandes", but "tax" does not name "Profit before tax".
+    """
     held = [term for term in naming if catalogue.has(term)]
     if not naming or (not held and naming - query.names):
         return []
@@ -125,22 +131,25 @@ def _records_named(
 
 
 def _names(naming: set[str], query: Query, record: Record, name: str, in_full: bool) -> bool:
-    """By its name or its initials, or by one of its values, with or without that value's label."""
+    """Whether the terms name the record: by its name, its initials, or one of its values."""
     initials = "".join(word[0] for word in words(name) if word not in STOP_WORDS)
     if len(initials) > 2 and naming == set(terms(initials)) and naming <= query.names:
         return True
     for label, text in [("", name), *record.fields.items()]:
-        own = set(terms(text)) - _HONORIFICS
-        is_told = not label or not all(map(str.isdigit, own)) or bool(meaning_any(query.weights, label))
-        may_be_cut = len(own) <= MAX_VALUE and naming <= query.names if label else len(own) <= MAX_NAME
-        fits = own <= set(query.weights) if in_full else may_be_cut
-        if naming & own and fits and is_told and naming <= own | meaning_any(naming, label):
+        text_terms = set(terms(text)) - _HONORIFICS
+        is_told = not label or not all(map(str.isdigit, text_terms)) or bool(meaning_any(query.weights, label))
+        may_be_cut = len(text_terms) <= MAX_VALUE and naming <= query.names if label else len(text_terms) <= MAX_NAME
+        fits = text_terms <= set(query.weights) if in_full else may_be_cut
+        if naming & text_terms and fits and is_told and naming <= text_terms | meaning_any(naming, label):
             return True
     return False
 
 
 def _fields_of_the_document(query: Query, asked: set[str], corpus: Corpus, document: int) -> Iterator[Field]:
-    """A policy or a form is named by whoever its first lines name, and an invoice also by any of its values."""
+    """Yield the document's fields that are asked for, where the question names the document.
+
+    A policy or a form is named by whoever its first lines name, and an invoice also by any of its values.
+    """
     catalogue = corpus.catalogue(document)
     identity = set(catalogue.identity.replace("|", " ").split())
     in_lower_case = asked & identity - FILE_KINDS

@@ -52,7 +52,7 @@ class Finding:
 
     @cached_property
     def titles(self) -> list[str]:
-        """Of what encloses it, nearest first."""
+        """The titles of what encloses it, nearest first."""
         titles = (b.label if b.kind == "table" else b.body for b in ancestors(self.blocks, self.block))
         return [title[:200] for title in titles if title]
 
@@ -61,12 +61,12 @@ class Finding:
         return section_of(self.blocks, self.sentence.block)
 
     @cached_property
-    def own_terms(self) -> set[str]:
+    def sentence_terms(self) -> set[str]:
         return set(terms(self.sentence.text))
 
     @cached_property
     def titled_terms(self) -> set[str]:
-        return self.own_terms | set(terms(" . ".join([self.block.label, *self.titles])))
+        return self.sentence_terms | set(terms(" . ".join([self.block.label, *self.titles])))
 
     @cached_property
     def coverage(self) -> float:
@@ -93,7 +93,7 @@ def section_of(blocks: Sequence[Block], position: int) -> str:
 
 
 def sentences_in(query: Query, passage: Passage, corpus: Corpus, page: int | None) -> Iterator[Finding]:
-    """Its sentences, and the headings that it starts with."""
+    """Yield a finding for each of the passage's sentences, and for each heading that it starts with."""
     chunk, blocks = passage.chunk, corpus.blocks(passage.chunk.document)
     placed = list(zip(chunk.sentences, chunk.offsets()))
     for position in enclosing(blocks, blocks[chunk.sentences[0].block]):
@@ -106,7 +106,7 @@ def sentences_in(query: Query, passage: Passage, corpus: Corpus, page: int | Non
 
 
 def promise(query: Query, passage: Passage, corpus: Corpus, page: int | None) -> float:
-    """The reranker overlooks one fitting row among many, so the best sentence's words count too."""
+    """Score a passage. The reranker overlooks one fitting row among many, so the best sentence's words count too."""
     return passage.score + WORDS_WORTH * max(finding.coverage for finding in sentences_in(query, passage, corpus, page))
 
 
@@ -156,7 +156,9 @@ def shortlist(query: Query, findings: Sequence[Finding], models: Models) -> list
     # Several passages may share a sentence or a heading. The finding with the best margin stands for it.
     distinct = {f.sentence: f for f in sorted(findings, key=lambda f: f.margin)}
     by_margin = sorted(distinct.values(), key=lambda f: -f.margin - 0.3 * f.passage.score)
-    by_words = sorted(by_margin, key=lambda f: -f.coverage - 0.3 * query.share_in(f.own_terms) - 0.01 * f.passage.score)
+    by_words = sorted(
+        by_margin, key=lambda f: -f.coverage - 0.3 * query.share_in(f.sentence_terms) - 0.01 * f.passage.score
+    )
     opening = [f for f in by_margin if query.is_about_the_document and f.is_opening and query.could_be(f.sentence.text)]
     chosen = list(dict.fromkeys([*by_margin[:SHORTLIST], *by_words[:SHORTLIST], *opening[:2]]))
     texts = [": ".join([*finding.titles[:1], finding.sentence.text]) for finding in chosen]
@@ -168,7 +170,7 @@ def shortlist(query: Query, findings: Sequence[Finding], models: Models) -> list
 
 
 def _implied_headers(finding: Finding, models: Models) -> frozenset[str]:
-    """ "Where" implies a "Location", and "food" implies "Meals"."""
+    """Return the headers' terms that the question implies: "where" implies "Location", and "food" "Meals"."""
     query, headers = finding.query, " ".join(headers_over(finding.blocks, finding.sentence.block))
     if query.text.startswith("Where"):
         return ASKED_BY["where"]

@@ -57,7 +57,10 @@ def search(
 
 
 def _without_copies(ranking: Sequence[int], depth: int, corpus: Corpus, firsts: dict[str, int]) -> list[int]:
-    """A page that many files share would take every place. `firsts` has the chunk that stands for each text."""
+    """Keep one chunk for each text, as a page that many files share would take every place.
+
+    `firsts` remembers the chunk that stands for each text.
+    """
     distinct: dict[int, None] = {}
     for start in range(0, len(ranking), depth):
         chunks = corpus.chunks(ranking[start : start + depth])
@@ -84,7 +87,7 @@ def fuse(rankings: Iterable[tuple[Sequence[int], float]]) -> list[int]:
 
 
 def without_duplicates(passages: Iterable[Passage]) -> list[Passage]:
-    """The same words with other figures, or other names, are no duplicate."""
+    """Drop passages that nearly repeat an earlier one. Those with other figures or names are kept."""
     kept: list[tuple[Passage, set[str], set[str]]] = []
     for passage in passages:
         terms = set(words(passage.chunk.text))

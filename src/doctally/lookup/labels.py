@@ -33,6 +33,6 @@ def alike_in_sense(asked: Sequence[str], text: str, models: Models) -> list[str]
 
 
 def edge_in(found: Iterable[str]) -> str:
-    """ "start" or "end", where the terms speak of just one of them."""
+    """Return "start" or "end" where the terms speak of just one of them, and otherwise ""."""
     edges = [edge for edge in EDGE_WORDS if not SYNONYMS[edge].isdisjoint(found)]
     return edges[0] if len(edges) == 1 else ""

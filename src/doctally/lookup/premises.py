@@ -47,7 +47,7 @@ _WORKED_OUT = [
 
 
 class Kind(NamedTuple):
-    """ "The solar project"."""
+    """A noun and the words that single out one such thing, as in "the solar project"."""
 
     modifiers: list[str]
     noun: str
@@ -83,7 +83,7 @@ def _kinds(question: "Doc") -> Iterator[Kind]:
 
 
 def gap_in(finding: Finding, premises: Premises, catalogue: Catalogue, models: Models) -> Gap | None:
-    """The worst one."""
+    """Return the worst way in which the finding fails to bear the question out, or None."""
     if finding.query.is_about_the_document and finding.block.kind in ("footnote", "reference"):
         return Gap("this document", False)  # their authors and dates are mostly those of other works
     gaps = [_other_thing(finding, kind, catalogue, models) for kind in premises.kinds]
@@ -133,13 +133,13 @@ def _is_a_kind_of_record(noun: str, catalogue: Catalogue) -> bool:
 
 
 def _is_titled_otherwise(finding: Finding, kind: Kind) -> bool:
-    """It stands under "Tenant survey", and the question is on the staff survey."""
+    """Whether it stands under a title such as "Tenant survey" while the question is on the staff survey."""
     before = re.search(rf" ([^\W\d]+) {re.escape(kind.noun)} $", line_of(finding.section))
     return before is not None and before[1] not in {*finding.query.weights, *_IDLE_MODIFIERS}
 
 
 def _other_property(finding: Finding, premises: Premises, models: Models) -> Gap | None:
-    """A label says what its value is. In running text only the reader can tell."""
+    """Check that the value's label is what is asked for. Running text has no label, and is left to the reader."""
     label, text = finding.label, finding.sentence.text
     if not label or re.search(r"\d", label):  # a year says nothing of it
         return None

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from doctally.answer import Answer, Caveat, Citation
 from doctally.features import Features, weigh
-from doctally.lookup.evidence import DENIAL, finding_features, is_anothers, none_features
+from doctally.lookup.evidence import DENIAL, finding_features, is_anothers, no_answer_features
 from doctally.lookup.findings import Finding, sentences_in
 from doctally.lookup.hybrid import Passage
 from doctally.lookup.keyword import KeywordSearch
@@ -44,7 +44,7 @@ class Verdict:
 
     @property
     def standing(self) -> float:
-        """Among documents. The odds alone take for granted that this document was meant."""
+        """Its rank among the documents' verdicts. The odds alone take for granted that this document was meant."""
         return self.odds + RELEVANCE_WORTH * self.findings[0].passage.score
 
     @cached_property
@@ -74,13 +74,13 @@ def described(findings: Sequence[Finding], corpus: Corpus) -> tuple[Features, li
     """The features of no answer, and those of each of one document's findings."""
     document = corpus.documents[findings[0].document]
     index = KeywordSearch(corpus.narrowed([document]))
-    none = none_features(findings[0].query, findings, index, document.name)
-    return none, [finding_features(finding, index, corpus) for finding in findings]
+    no_answer = no_answer_features(findings[0].query, findings, index, document.name)
+    return no_answer, [finding_features(finding, index, corpus) for finding in findings]
 
 
 def verdict_on(findings: Sequence[Finding], corpus: Corpus, models: Models) -> Verdict:
-    none, each = described(findings, corpus)
-    odds = [weigh(features, fitted()) - weigh(none, fitted()) for features in each]
+    no_answer, each = described(findings, corpus)
+    odds = [weigh(features, fitted()) - weigh(no_answer, fitted()) for features in each]
     premises, catalogue = premises_of(models.nlp(findings[0].query.text)), corpus.catalogue(findings[0].document)
     gaps = {finding: gap_in(finding, premises, catalogue, models) for finding in findings}
     odds = [value - _penalty(finding, gaps[finding]) for value, finding in zip(odds, findings)]
@@ -97,7 +97,7 @@ def _penalty(finding: Finding, gap: Gap | None) -> float:
 
 
 def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool) -> Answer:
-    """`verdicts` are in order of their standing."""
+    """Word the best verdict as an answer, with any rivals. `verdicts` are in order of their standing."""
     best = verdicts[0]
     wording, confidence = best.wording, best.confidence
     answer = Answer("answered", wording.text, citations=_citations(verdicts, corpus), confidence=round(confidence, 3))
@@ -130,15 +130,19 @@ def _citations(verdicts: Sequence[Verdict], corpus: Corpus) -> list[Citation]:
 
 
 def nearest_citations(query: Query, passages: Sequence[Passage], corpus: Corpus) -> list[Citation]:
-    """For passages that were never read."""
+    """Cite the closest sentence of each of the first passages, without reading them."""
     sentences = (sentences_in(query, passage, corpus, None) for passage in passages[:MAX_CITATIONS])
     return [
-        _cite(max(findings, key=lambda finding: query.share_in(finding.own_terms)), corpus) for findings in sentences
+        _cite(max(findings, key=lambda finding: query.share_in(finding.sentence_terms)), corpus)
+        for findings in sentences
     ]
 
 
 def _rivals(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """Whole sentences always differ in wording, so they are rivals only where they contradict each other."""
+    """Return the other documents' verdicts that are nearly as good and say something else.
+
+    Whole sentences always differ in wording, so they are rivals only where they contradict each other.
+    """
     shown = [verdicts[0]]
     for verdict in verdicts[1:]:
         wording, is_close = verdict.wording, verdict.standing > verdicts[0].standing - RIVAL_WITHIN and verdict.odds > 0
@@ -162,13 +166,13 @@ def agree(one: Worded, other: Worded) -> bool:
 
 
 def _contradict(one: Worded, other: Worded) -> bool:
-    """Only one of them says "not", or no figure is in both: $500 is neither £500 nor $500 million."""
+    """Whether only one says "not", or they share no figure: $500 is neither £500 nor $500 million."""
     ours, theirs = amounts_in(one.claim), amounts_in(other.claim)
     shared = any(a.value == b.value and (a.unit == b.unit or not (a.unit and b.unit)) for a in ours for b in theirs)
     return bool(DENIAL.search(one.claim)) != bool(DENIAL.search(other.claim)) or bool(ours and theirs and not shared)
 
 
 def _cite(finding: Finding, corpus: Corpus) -> Citation:
-    """All of the support that stands in the finding's own block."""
+    """Cite all of the supporting text that stands in the finding's block."""
     support = [sentence for sentence in worded(finding).support if sentence.block == finding.sentence.block]
     return corpus.cite(finding.document, finding.sentence.block, support[0].start, support[-1].end)

@@ -18,19 +18,19 @@ class Attempt(NamedTuple):
 
 
 class Repairs:
-    """Of one question. Each is worked out on first use, since that may read every document."""
+    """The ways to repair one question. Each is worked out on first use, since that may read every document."""
 
     def __init__(self, original: Question, corpus: Corpus, models: Models) -> None:
         self.original, self._corpus, self._models = original, corpus, models
 
     @cached_property
     def is_misspelt(self) -> bool:
-        """A word that matches nothing, and nearly matches something, would mislead a scan or a search."""
+        """Whether a word matches nothing and nearly matches something, which would mislead a scan or a search."""
         return self._speller is not None and self._speller.plainly_mended() != self.original.text
 
     @cached_property
     def attempts(self) -> list[Attempt]:
-        """In the order in which they are tried."""
+        """The other wordings, in the order in which they are tried."""
         vocabulary = Vocabulary(self._corpus)
         mended = self._speller.boldly_mended() if self._speller else self.original.text
         mended = variations.with_scales_in_full(mended)

@@ -25,7 +25,7 @@ class Route(NamedTuple):
 
 
 def route(question: Question, settings: Settings, compares: bool = False) -> Route:
-    """`compares` where the question is one side of a comparison."""
+    """Choose how to search. `compares` says that the question is one side of a comparison."""
     is_specific = question.form in ("fact", "yes or no")
     intent: Intent = "COMPARISON" if compares or question.is_comparison else "FACT" if is_specific else "CONCEPT"
     k = settings.specific_k if is_specific or not settings.intent_routing else settings.general_k

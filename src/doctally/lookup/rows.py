@@ -10,7 +10,7 @@ TELLING = 2  # headers; a word that more of them have points to none
 
 
 def row_in_brief(headers: Sequence[str], cells: Sequence[str], question: str, answer: str = "") -> str:
-    """Those that name the row, those that the question speaks of, and the answer. Each gap is marked."""
+    """Quote the cells that name the row, that the question speaks of, or that answer it. "…" marks each gap."""
     filled = [(header, cell) for header, cell in zip(headers, cells) if cell]
     in_headers = Counter(term for header in headers for term in set(terms(header)))
     asked = {term for term in terms(question) if in_headers[term] <= TELLING}

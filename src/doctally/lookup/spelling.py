@@ -25,11 +25,11 @@ class Speller:
         self._question, self._vocabulary, self._dictionary = question, vocabulary, dictionary
 
     def plainly_mended(self) -> str:
-        """Only what is no word at all is changed. Whatever holds a digit is never touched."""
+        """Return the question with only its non-words mended. Whatever holds a digit is never touched."""
         return self._mended(real_words_from=None)
 
     def boldly_mended(self) -> str:
-        """Also abbreviations, and real words that may be clipped: any, where the question has a typo as well."""
+        """Also mend abbreviations, and rare words that may be clipped. Beside a typo, any word may be clipped."""
         return self._mended(real_words_from=EVERYDAY if self.plainly_mended() == self._question else 0)
 
     def _mended(self, real_words_from: int | None) -> str:
@@ -91,7 +91,7 @@ def _slips(word: str, known: Iterable[str]) -> dict[str, float]:
 
 
 def _clipped_from(word: str, known: Iterable[str], contractions: bool) -> dict[str, float]:
-    """ "Langs" may be "languages", and "mgmt" "management"."""
+    """Return the known words that it may be short for, each with a cost: "languages" for "langs"."""
     costs: dict[str, float] = {}
     for other in (other for other in known if other[0] == word[0] and len(other) > len(word)):
         if other.startswith(word):
@@ -109,7 +109,7 @@ def _is_contraction(word: str, other: str) -> bool:
 
 
 def _everyday_words(word: str, dictionary: Mapping[str, int]) -> dict[str, float]:
-    """A question also has words of its own, which no document need hold."""
+    """Return the common words that it may be a slip for, as a question also has words that no document holds."""
     everyday = [other for other, rank in dictionary.items() if rank < LIKELY_MEANT]
     costs = _clipped_from(word, everyday, contractions=False) if len(word) > 4 else {}
     costs |= _slips(word, everyday)

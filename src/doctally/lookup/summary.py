@@ -44,14 +44,14 @@ def of_page(page: int, corpus: Corpus) -> Answer:
 
 
 def _points(chunks: Sequence[Chunk], corpus: Corpus, page: int | None = None) -> list[Point]:
-    """Their statements. Slides and title pages may have only short lines, which then have to do."""
+    """Return the chunks' statements, or all their lines where they have none, as on slides and title pages."""
     every = [(c, s) for c in chunks for s in c.sentences if page in (None, corpus.blocks(c.document)[s.block].page)]
     stated = {sentence for chunk in chunks for sentence in statements(chunk, corpus)}
     return [point for point in every if point[1] in stated] or every
 
 
 def _telling(points: Sequence[Point], limit: int, corpus: Corpus) -> list[Point]:
-    """One for each section, or for each stretch of the document where it has too many sections or too few."""
+    """Pick one point for each section, or for each stretch where the sections are too many or too few."""
     blocks = corpus.blocks(points[0][0].document) if points else []
     groups = sections = [
         list(section) for _, section in groupby(points, lambda point: section_of(blocks, point[1].block))
@@ -78,7 +78,7 @@ def _telling(points: Sequence[Point], limit: int, corpus: Corpus) -> list[Point]
 
 
 def _evenly(items: Sequence[T], limit: int) -> list[T]:
-    """The first and the last among them."""
+    """Pick up to `limit` items at even steps, with the first and the last among them."""
     last = len(items) - 1
     return [items[round(at * last / (limit - 1))] for at in range(limit)] if last >= limit else list(items)
 

@@ -33,7 +33,10 @@ class Total(NamedTuple):
 
 
 def stated_total(question: str, corpus: Corpus) -> Answer | None:
-    """None where several fit and differ. Of several documents, a total may as well be asked of them all."""
+    """Answer with the total that a table states, or return None where none fits or several do and differ.
+
+    It is None for several documents too, as the total may then be asked of them all.
+    """
     if len(corpus.documents) > 1 or not _ASKS_FOR_A_TOTAL.search(question) or _ASKS_FOR_MORE.search(question):
         return None
     (document,) = corpus.documents
@@ -53,7 +56,7 @@ def stated_total(question: str, corpus: Corpus) -> Answer | None:
 
 
 def _totals_in(blocks: Sequence[Block], position: int, asked: set[str], of_the_document: set[str]) -> Iterator[Total]:
-    """A label with a word that was not asked for, such as "Total before tax", is another total."""
+    """Yield the row's figures that fit. A label with a further word, such as "Total before tax", fits none."""
     row, headers = blocks[position], table_of(blocks, blocks[position]).cells
     at = next((at for at, cell in enumerate(row.cells) if cues.is_total(cell)), None)
     if at is None or meaning_any(label := set(terms(row.cells[at])) - _TOTAL, " ".join(asked)) != label:
@@ -73,6 +76,6 @@ def _totals_in(blocks: Sequence[Block], position: int, asked: set[str], of_the_d
 
 
 def _is_a_whole_amount(cell: str) -> bool:
-    """Unlike a share, or a figure whose last digits were wrapped to the next line."""
+    """Whether the cell is an amount, and neither a share nor a figure that was cut by a line break."""
     amounts = (value_of(cell, Style(comma_decimal=comma)).amount for comma in (False, True))
     return cues.is_number(cell) and "%" not in cell and any(amounts)

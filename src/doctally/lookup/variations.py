@@ -21,7 +21,7 @@ def variations(question: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def spelt_in_full(question: str, vocabulary: Vocabulary) -> str:
-    """With the abbreviations that the documents define written out."""
+    """Return the question with the abbreviations that the documents define written out."""
     return _WORD.sub(lambda word: (_may_be_short(word[0]) and vocabulary.long_form(word[0])) or word[0], question)
 
 
@@ -56,6 +56,6 @@ def _other_forms(words: list[str], vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def with_scales_in_full(question: str) -> str:
-    """ "$10M" as "$10 million"."""
+    """Rewrite "$10M" as "$10 million"."""
     short = rf"(?i)({CURRENCY_SIGN}\d[\d.]*) ?(m|bn?)\b"
     return re.sub(short, lambda found: f"{found[1]} {found[2][0].lower()}illion", question)

@@ -17,11 +17,11 @@ class Vocabulary:
         self._corpus, self.index = corpus, KeywordSearch(corpus)
 
     def holds(self, word: str) -> bool:
-        """In any inflection."""
+        """Whether the documents have the word, in any inflection."""
         return self.index.holders(stem(fold(word))) > 0
 
     def writes(self, word: str) -> bool:
-        """As it is, or with a plural's "s". "Estim" is only the stem of a word that they hold."""
+        """Whether they have this very word, or its plural. "Estim" is only the stem of a word that they hold."""
         key = fold(word).removesuffix("s")
         passages = self._corpus.chunks(self.index.holding_all([stem(fold(word))], 4 * PASSAGES_SEARCHED)).values()
         return any({key, f"{key}s"} & set(words(chunk.text)) for chunk in passages)
@@ -39,7 +39,7 @@ class Vocabulary:
         return next((found[1] or found[2] for chunk in passages if (found := definition.search(chunk.text))), None)
 
     def spelt_out(self, short: str, question: str) -> str | None:
-        """For an abbreviation that no document uses: a name or a recurring phrase with its initials."""
+        """Guess what an abbreviation that no document uses stands for: a name or common phrase with its initials."""
         phrase = re.compile(f"(?i){_phrase_with_initials(short)}")
         blocks = (block for document in self._closest_to(question) for block in self._corpus.blocks(document))
         found = Counter(text for block in blocks for text in phrase.findall(block.text))

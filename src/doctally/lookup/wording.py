@@ -9,7 +9,7 @@ from doctally.indexing.chunks import Sentence, row_text
 from doctally.lookup.cells import Cell, with_unit
 from doctally.lookup.findings import Finding
 from doctally.lookup.rows import row_in_brief
-from doctally.question import AUXILIARIES, CHANGE
+from doctally.question import AUXILIARY, CHANGE
 from doctally.reading.blocks import FURNITURE, ROWS, Block, table_of
 from doctally.text.terms import terms
 from doctally.text.ticks import chosen, options_in
@@ -20,7 +20,7 @@ SURE_MARGIN = 3.0
 MAX_SUPPORT = 600  # characters of one sentence
 MAX_STEPS = 12
 SHORT_LINE = 70
-_WHICH = re.compile(rf"(?i)(?:\w+ )?which (?:(\w+ \w+)(?= (?:{'|'.join(sorted(AUXILIARIES))})\b)|(\w+))")
+_WHICH = re.compile(rf"(?i)(?:\w+ )?which (?:(\w+ \w+)(?= (?:{AUXILIARY})\b)|(\w+))")
 _DESCRIBES = re.compile(r"(?i)summary|description|overview|abstract|synopsis|objective|goal|aim|purpose")
 _LEANS_BACK = re.compile(r"(?:This|That|These|Those|It|They|He|She|Therefore|Thus|Hence|So|As a result|However)\b")
 
@@ -63,7 +63,7 @@ def worded(finding: Finding) -> Worded:
 
 
 def _in_brief(finding: Finding, lead: str) -> Sentence:
-    """Without a lead, any cell of a row may be the answer."""
+    """Shorten a row to the cells that matter. Without a lead it stays whole, as any cell may be the answer."""
     row, sentence = finding.block, finding.sentence
     if not lead or row.kind not in ROWS or row.continues or sentence.text != row_text(finding.blocks, row):
         return sentence
@@ -106,7 +106,7 @@ def _is_answered_by_its_title(finding: Finding) -> bool:
     """ "In which phase?" is answered by the "Phase 2" over a line, and "which course?" by the name over its summary."""
     asked, title = _WHICH.match(finding.query.text), finding.section
     noun = set(terms(asked[1] or asked[2])[-1:]) if asked else set()
-    if not noun or noun & finding.own_terms or finding.block.kind in ("heading", *ROWS):
+    if not noun or noun & finding.sentence_terms or finding.block.kind in ("heading", *ROWS):
         return False
     if not 0 < len(title) <= SHORT_LINE or finding.query.share_in(set(terms(title)) - noun):
         return False
@@ -123,7 +123,7 @@ def _is_in_another_cell(finding: Finding, cell: Cell) -> bool:
 
 
 def _is_only_a_level(finding: Finding, cell: Cell) -> bool:
-    """ "How much did sales grow in 2023?" is not answered by the sales of 2023."""
+    """Whether a change is asked for and the cell gives none: the sales of 2023 do not say how much they grew."""
     header = table_of(finding.blocks, finding.block).cells[cell.column]
     context = " ".join([header, finding.block.text, *finding.titles[:2]])
     return bool(re.search(rf"\b(?:{CHANGE})\b", finding.query.text)) and not re.search(f"(?i){CHANGE}|%| vs", context)
@@ -164,7 +164,7 @@ def _explanation(finding: Finding) -> list[Sentence]:
 
 
 def _steps_around(blocks: Sequence[Block], position: int) -> list[int]:
-    """A short numbered list is a procedure, and one step of it is a fragment."""
+    """Return all steps of the short numbered list that the block is in, as one step alone is a fragment."""
     block = blocks[position]
     if block.kind != "item" or not re.fullmatch(r"(?i)(?:step )?\d+[.):]?", block.marker):
         return []

@@ -7,6 +7,7 @@ from doctally.question.differences import DifferenceQuestion, parse_difference
 from doctally.question.ellipsis import with_new_part
 from doctally.question.grammar import (
     AUXILIARIES,
+    AUXILIARY,
     CHANGE,
     MAX_PARTS,
     PERSONAL,
@@ -33,6 +34,7 @@ from doctally.question.things import Kind, Requirement, Several, Steps, Text, Th
 __all__ = [
     "ADDS_UP",
     "AUXILIARIES",
+    "AUXILIARY",
     "CHANGE",
     "MAX_PARTS",
     "PERSONAL",

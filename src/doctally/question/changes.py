@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from doctally.question.computation import SMALL_NUMBER, SUPERLATIVES, whole_number
-from doctally.question.grammar import AUXILIARIES, PREPOSITIONS, WH
+from doctally.question.grammar import AUXILIARY, PREPOSITIONS, WH
 from doctally.question.tallies import TallyQuestion, parse_conditions
-from doctally.text.lexicon import REQUESTS
+from doctally.text.lexicon import OPENERS, REQUESTS
 from doctally.text.terms import terms
 
 Step = Literal["count", "list", "show", "total", "average", "share", "rank", "sort"]
@@ -41,10 +41,10 @@ _VERBS = r"(?:start|begin|end|finish|cost|mention|contain|involve|include|use|ru
 _PREPOSITION = rf"(?:{'|'.join(sorted(PREPOSITIONS - {'of'}))}|over|above|below|before|after|since|between)"
 # After "which" or "how many", these show that the noun is left out.
 _PREDICATE = (
-    rf"(?:(?:{'|'.join(sorted(AUXILIARIES))})(?:n['’]t)?\b(?! (?:the|there|all|you|we|I)\b)|not\b|{_PREPOSITION}\b"
+    rf"(?:(?:{AUXILIARY})(?:n['’]t)?\b(?! (?:the|there|all|you|we|I)\b)|not\b|{_PREPOSITION}\b"
     rf"|(?:{_VERBS}s?|\w+ed)(?=$| (?:{_PREPOSITION}|the|an?|more|less|longer|(?-i:[A-Z\d\W])\S*)(?!\S))|mention\b)"
 )
-_OPENER = re.compile(rf"(?i)(?:(?:{REQUESTS}|and|so|then|ok|okay|now|also|but|thanks|tell me)\b[ ,.]*)*")
+_OPENER = re.compile(rf"(?i)(?:(?:{REQUESTS}|{OPENERS}|now|but|thanks|tell me)\b[ ,.]*)*")
 _MEANT = re.compile(r"(?i)(?:(?:no|sorry|actually)\b[ ,.–-]*)*(?:I meant?|make (?:it|that)) |(?:no|sorry|actually), ")
 _INSTEAD = re.compile(r"(?i)^(?:what|how) about |^(?:the )?same (?:thing )?(?=for |in )| instead$")
 _REFERENCE = re.compile(rf"(?i)\b(?:{_THOSE}|they|their)\b|^(?:only|just|break|split|group|sort|order|rank)\b")
@@ -111,7 +111,7 @@ def parse_change(text: str) -> Change | None:
         return Change(wants_the_others=True)
     change = _order_in(rest) or _step_in(rest)
     if not change and (stance != "again" or re.match(r"(?i)and\b", text) or re.match(rf"(?i){_PREPOSITION} ", rest)):
-        is_fragment = not re.search(rf"(?i)\b(?:{WH})\b|^(?:{'|'.join(AUXILIARIES)}|list|name|show) ", rest)
+        is_fragment = not re.search(rf"(?i)\b(?:{WH})\b|^(?:{AUXILIARY}|list|name|show) ", rest)
         change = Change("instead", conditions=parse_conditions(rest)) if is_fragment else None
     if not change:
         return None
@@ -127,9 +127,9 @@ def parse_change(text: str) -> Change | None:
 
 
 def naming_the_items(text: str, items: str) -> str | None:
-    """The follow-up with `items`, such as "the red projects", where it points back to them or leaves them out."""
+    """Put `items`, such as "the red projects", into a follow-up that points back to them or leaves them out."""
     _, rest = _without_opener(text)
-    ending = "?" if re.match(rf"(?i)(?:{WH}|{'|'.join(AUXILIARIES)})\b", rest) else ""
+    ending = "?" if re.match(rf"(?i)(?:{WH}|{AUXILIARY})\b", rest) else ""
     has_their_noun = not set(terms(rest)).isdisjoint(terms(items)[:1])
     if (found := _ELIDED.match(rest)) and not has_their_noun:
         return f"{found[1]} of {items} {rest[found.end() :]}?"
@@ -143,6 +143,7 @@ def naming_the_items(text: str, items: str) -> str | None:
 
 
 def _without_opener(text: str) -> tuple[Stance, str]:
+    """Return how the follow-up relates to the last question, and its text without "and" or "what about"."""
     rest = _OPENER.sub("", text, count=1).rstrip("?.! ").removesuffix(" please").rstrip(",")
     if meant := _MEANT.match(rest):
         return "meant", _INSTEAD.sub("", rest[meant.end() :].partition(", not ")[0])

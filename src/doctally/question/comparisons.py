@@ -49,7 +49,7 @@ _DURATION = re.compile(r" (day|week|month|year)s?\b")
 
 @dataclass(frozen=True)
 class Comparison:
-    """A condition of a plan, but for its column."""
+    """A comparison in a question. It becomes a plan's condition once a column is chosen for it."""
 
     about: Literal["amount", "date", "number", "spelling", "page"]  # "number": "after week 7"
     op: Any
@@ -62,12 +62,12 @@ class Comparison:
 
     @property
     def value(self) -> str | tuple[str, ...]:
-        """As a plan has it."""
+        """The value in the form that a plan's condition takes."""
         return self.values if len(self.values) > 1 else self.values[0]
 
     @property
     def may_describe(self) -> bool:
-        """A date may say which set is meant, and not which of its records."""
+        """Whether it may only say which set is meant, as in "the plans for 2026", and not which of its records."""
         return self.op in ("during", "until") and not self.edge
 
 
@@ -84,7 +84,7 @@ class _Dated(NamedTuple):
 
 
 def take_comparisons(text: str) -> tuple[str, list[Comparison], bool]:
-    """The text without its comparisons, the comparisons, and whether they are joined by "or"."""
+    """Return the text without its comparisons, the comparisons, and whether "or" joins them."""
     text = _with_digits(text)
     comparisons: list[Comparison] = []
     rest, position, either = "", 0, False
@@ -106,7 +106,7 @@ def take_comparisons(text: str) -> tuple[str, list[Comparison], bool]:
 
 
 def _with_digits(text: str) -> str:
-    """ "More than two" and "takes two" as "more than 2" and "exactly 2"."""
+    """Rewrite "more than two" as "more than 2", and "takes two" as "exactly 2"."""
     return re.sub(
         rf"(?i)\b({'|'.join(_COMPARISONS.values())}|takes?) ({'|'.join(NUMBER_WORDS)})\b",
         lambda found: f"{'exactly' if found[1].startswith('take') else found[1]} {NUMBER_WORDS[found[2].lower()]}",
@@ -114,8 +114,8 @@ def _with_digits(text: str) -> str:
     )
 
 
-def _opener(wording: str, text: str, start: int) -> int | None:
-    """Where the wording begins, if it stands right before `start`."""
+def _start_of_wording(wording: str, text: str, start: int) -> int | None:
+    """Return where the wording begins if it stands right before `start`, and otherwise None."""
     found = re.search(rf"(?i)(?<![a-z])(?:{wording}) ?$", text[:start])
     return found.start() if found else None
 
@@ -134,18 +134,18 @@ def _on_names_and_pages(text: str) -> Iterator[_Found]:
 def _on_dates(text: str, days: list[_Dated]) -> Iterator[_Found]:
     for index, (start, end, when) in enumerate(days):
         following = days[index + 1] if index + 1 < len(days) else _Dated(0, 0, when)
-        between = _opener("between|from", text, start)
+        between = _start_of_wording("between|from", text, start)
         if between is not None and re.fullmatch(r" (?:and|to|until) |[–-]", text[end : following.start]):
             yield _Found(between, following.end, Comparison("date", "between", (str(when), str(following.when))))
         elif tail := _OR_LATER.match(text, end):
             comparison = Comparison("date", "since" if tail[1] else "until", (str(when),))
-            yield _Found(_opener("in|on|from", text, start) or start, tail.end(), comparison)
+            yield _Found(_start_of_wording("in|on|from", text, start) or start, tail.end(), comparison)
         elif index and text[days[index - 1].end : start] == " or ":
             yield _Found(start, end, Comparison("date", "during", (str(when),)))
         qualifies_a_noun = re.match(r" [a-z]+s\b", text[end:])  # "in 2025 goals"
         for op, wording in _TIMES.items():
-            if (opener := _opener(wording, text, start)) is not None and not qualifies_a_noun:
-                yield _Found(opener, end, Comparison("date", op, (str(when),)))
+            if (wording_start := _start_of_wording(wording, text, start)) is not None and not qualifies_a_noun:
+                yield _Found(wording_start, end, Comparison("date", op, (str(when),)))
 
 
 def _on_amounts(text: str, days: list[_Dated]) -> Iterator[_Found]:
@@ -156,14 +156,14 @@ def _on_amounts(text: str, days: list[_Dated]) -> Iterator[_Found]:
         start, end = figure.start, duration.end() if duration else figure.end
         value = f"{_amount_asked(figure)}{duration[0] if duration else ''}"
         plain = Comparison("amount", "=", (value,), has_unit=bool(figure.unit), is_of_time=bool(duration))
-        between = _opener("between", text, start)
+        between = _start_of_wording("between", text, start)
         if following and between is not None and not _YEAR.fullmatch(figure.digits):
             yield _Found(between, following.end, replace(plain, op="between", values=_range(figure, following)))
         elif tail := _OR_MORE.match(text, end):
             yield _Found(start, tail.end(), replace(plain, op=">=" if tail[1] else "<="))
         for op, wording in _COMPARISONS.items():
-            if (opener := _opener(wording, text, start)) is not None:
-                yield _Found(opener, end, replace(plain, op=op))
+            if (wording_start := _start_of_wording(wording, text, start)) is not None:
+                yield _Found(wording_start, end, replace(plain, op=op))
         if figure.unit:
             yield _Found(start, end, plain)
 
@@ -183,7 +183,7 @@ def _range(first: Figure, second: Figure) -> tuple[str, ...]:
 
 
 def _named_days(text: str) -> list[_Dated]:
-    """Quarters and dates, and then the months and years that stand alone."""
+    """Find the quarters and dates in the text, and then the months and years that stand alone."""
     months = (found for found in _MONTH.finditer(text.title()) if found[0] != "May" or "May" in text)
     days: list[_Dated] = []
     for start, end, when in [
@@ -199,7 +199,7 @@ def _named_days(text: str) -> list[_Dated]:
 
 
 def _quarters(text: str) -> Iterator[_Dated]:
-    """Only with a year: a bare "Q1" may as well be a column's value or a file."""
+    """Yield the quarters and half years that have a year. A bare "Q1" may as well be a column's value or a file."""
     for found in _QUARTER.finditer(text):
         months = 6 if (found["half"] or found["letter"] or "").lower() in ("half", "h") else 3
         part = int(found["digit"] or ORDINALS.index(found["ordinal"].lower()) + 1)

@@ -78,7 +78,7 @@ def whole_number(text: str) -> int:
 
 
 def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
-    """The question as a plain list of the set that it computes over, and the computation."""
+    """Return the question reworded as a plain list of the things, and what is to be computed from them."""
     group = _GROUP.search(text)
     grouped = group and group[1].islower() and (COUNT.search(text) or _SUM.match(text)) and len(group[1].split()) < 3
     ungrouped, by = (text[: group.start()], group[1]) if group and grouped else (text, "")
@@ -96,26 +96,26 @@ def take_aggregate(text: str) -> tuple[str, Aggregate | None]:
         return ungrouped, Aggregate("group", "", group=by)
     if (best := _SUPERLATIVE.search(text)) and not COUNT.match(text) and (ranked := _ranking(text, best)):
         return ranked
-    if (compared := _COMPARE.match(text)) and not COUNT.search(text):
-        part = {name.rstrip("234"): value for name, value in compared.groupdict().items() if value}
-        implied = {"when": "date", "where": "location", "who": "lead"}.get(part.get("wh", "").lower(), "")
-        subject = " ".join(filter(None, [part.get("subject"), part.get("verb")])) or implied
-        each = re.search(r"(?i)\b(?:each|every|all|their)\b|^compare", text)
-        many = re.search(r"(?i)\b(?:each|every)\b", text) or any(map(is_plural, part["set"].split()[:3]))
-        if (
-            each
-            and many
-            and not re.fullmatch(
-                r"(?i)(?:all )?(?:the )?(?:names?|titles?|list|all|designators)|.*\b(?:all|every|what|which)\b.*",
-                subject,
-            )
-        ):
-            return f"list {part['set']}", Aggregate("compare", subject)
-    return text, None
+    return _field_of_each(text) or (text, None)
+
+
+def _field_of_each(text: str) -> tuple[str, Aggregate] | None:
+    """Read a request for one field of all the things, such as "Who leads each project?"."""
+    if not (compared := _COMPARE.match(text)) or COUNT.search(text):
+        return None
+    part = {name.rstrip("234"): value for name, value in compared.groupdict().items() if value}
+    implied = {"when": "date", "where": "location", "who": "lead"}.get(part.get("wh", "").lower(), "")
+    subject = " ".join(filter(None, [part.get("subject"), part.get("verb")])) or implied
+    each = re.search(r"(?i)\b(?:each|every|all|their)\b|^compare", text)
+    many = re.search(r"(?i)\b(?:each|every)\b", text) or any(map(is_plural, part["set"].split()[:3]))
+    is_no_field = re.fullmatch(
+        r"(?i)(?:all )?(?:the )?(?:names?|titles?|list|all|designators)|.*\b(?:all|every|what|which)\b.*", subject
+    )
+    return (f"list {part['set']}", Aggregate("compare", subject)) if each and many and not is_no_field else None
 
 
 def _sum_of(things: str) -> tuple[str, Aggregate]:
-    """ "The milestone budgets" are a field of the milestones. "The invoices" are summed by their money."""
+    """Read what is to be added up: "the milestone budgets" name a field, and "the invoices" mean their money."""
     *kind, last = things.split()
     if kind and near("cost").intersection(terms(last)):
         return f"list {plural_of(' '.join(kind))}", Aggregate("total", last)

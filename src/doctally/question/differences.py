@@ -34,12 +34,12 @@ class DifferenceQuestion:
 
     @property
     def needs_a_column(self) -> bool:
-        """A fee that was "raised" went up, and a risk that was "raised" did not."""
+        """Whether the cue means a change only of an amount: a fee that was "raised" went up, but a risk did not."""
         return self.cue in ("raised", "reduced", "lowered")
 
     @property
     def may_mean_down(self) -> bool:
-        """A project that was "cut" is gone, and a budget that was "cut" is smaller."""
+        """Whether the cue may also mean a fall: a project that was "cut" is gone, but a budget is smaller."""
         return self.changes == ("Dropped",) and self.cue in ("dropped", "drop", "cut")
 
 
@@ -118,7 +118,7 @@ _ASKS_OF_A_VERB = re.compile(r"(?i)\b(?:did|does|do|has|have|any)\b")
 
 
 def parse_difference(text: str) -> DifferenceQuestion | None:
-    """`text` has ‹0›, ‹1› … in place of documents."""
+    """Parse a question about changes, or return None. `text` has ‹0›, ‹1› … in place of documents."""
     if not (plain := _ARE_ALIKE.sub(r"what changed in \1", tidied(text) or "")):
         return None
     if _ARE_TOLD_OF.search(plain):
@@ -167,7 +167,7 @@ def parse_difference(text: str) -> DifferenceQuestion | None:
 
 
 def _denial_in(text: str) -> re.Match[str] | None:
-    """The "not" of "did not go up". That of "did not change" is a part of its cue."""
+    """Find the "not" of "did not go up". That of "did not change" is part of its cue, and is passed over."""
     changes = [*_CUE.finditer(text), *_VALUES.finditer(text)]
     unchanged = {at for cue in changes if cue.lastgroup == "Unchanged" for at in range(*cue.span())}
     denials = (_DENIAL.search(text[: one.start()]) for one in changes if one.start() not in unchanged)

@@ -75,7 +75,7 @@ def _preposition_before(span: "Span") -> str:
 
 
 def _shape(text: str) -> str:
-    """ "a" for "red car", "A" for "New York", and "A #0" for "Keynote #12"."""
+    """Return the pattern of the text's letters: "a" for "red car", "A" for "New York", "A #0" for "Keynote #12"."""
     kinds = "".join("0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text)
     return re.sub(r"a+(?: a+)*|A+a*(?: A+a*)*|0+", lambda run: run[0][0], kinds)
 
@@ -85,7 +85,7 @@ def _is_parallel(old: str, new: str) -> bool:
 
 
 def _fit(span: "Span", words: str, preposition: str, keeps_noun: bool) -> float:
-    """What speaks for the span besides its meaning. "The red one" keeps the noun after it."""
+    """Score the span as the words to replace, by all but its meaning. "The red one" keeps the noun after it."""
     ends_in_noun = _closes(span[-1]) and span[-1].is_lower and span[-1].is_alpha
     # "The solar project" replaces "the wind project", and not just its noun, however alike the two are.
     is_only_the_noun = not _opens(span[0]) and set(keywords(span.text)) < set(keywords(words))

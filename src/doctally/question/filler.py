@@ -32,7 +32,10 @@ _BARE_VERB = re.compile(r"(?i)^((?:how many|what|which) (?!is|are).* (?:is|are))
 
 
 def without_filler(question: str) -> str:
-    """Quotations stay whole, and so does a question that is nothing else, such as "What is in this document?"."""
+    """Return the question without filler.
+
+    Quotations stay whole, and so does a question that is nothing but filler, such as "What is in this document?".
+    """
     asked = question.strip()
     plain = _POLITE.sub("", _EVERYWHERE.sub(r"\g<quoted>", _POLITE.sub("", asked)))
     if not _OF_AN_AMOUNT.search(plain):

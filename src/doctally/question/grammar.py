@@ -13,6 +13,7 @@ MAX_PARTS = 10  # into which one question is taken
 WH = r"wh(?:at|o|om|ose|en|ere|ich|y)|how"
 BE = {"is", "are", "was", "were", "'s", "’s"}
 AUXILIARIES = BE | {"do", "does", "did", "has", "have", "had", "can", "could", "will", "would", "should", "must", "may"}
+AUXILIARY = "|".join(sorted(AUXILIARIES))  # for patterns
 PREPOSITIONS = {"of", "for", "in", "on", "at", "to", "from", "with", "by", "during", "under", "about", "behind"}
 CHANGE = "grow|growth|increase|decrease|rise|fall|drop|decline|change"
 PERSONAL = {"he", "she", "him", "his", "her"}
@@ -37,7 +38,7 @@ def is_attribute(phrase: str) -> bool:
 
 
 def singular(phrase: str) -> str:
-    """Only where it is plainly a plural, and not a name for one amount like "net sales"."""
+    """Return "budget" for "budgets". Anything but an attribute's plain plural, such as "net sales", is kept."""
     return (
         phrase.removesuffix("s")
         if is_attribute(phrase) and not phrase.endswith(("ss", "us", "ies", "sales"))
@@ -58,7 +59,7 @@ def after_wh(question: "Doc") -> int:
 
 
 def asked_noun(question: "Doc") -> str:
-    """ "port" of "Which old port is closed?"."""
+    """Return the noun that is asked for: "port" for "Which old port is closed?"."""
     phrase = question[: after_wh(question)]
     return phrase[-1].lower_ if len(phrase) > 1 and phrase[-2].lower_ not in ("how", *PREPOSITIONS) else ""
 
@@ -89,7 +90,10 @@ def subject_of(question: "Doc") -> str:
 
 
 def asking_instead(wh: str, question: "Doc", answer: str) -> str:
-    """ "When did Ada found it?" for "when", after "Who founded it?" was answered with "Ada"."""
+    """Ask the last question again with another question word.
+
+    After "Who founded it?" was answered with "Ada", "when" gives "When did Ada found it?".
+    """
     rest = question[after_wh(question) :]
     if not len(rest):
         return f"{wh}?"
@@ -105,7 +109,7 @@ def asking_instead(wh: str, question: "Doc", answer: str) -> str:
 
 
 def _main_verb(tokens: "list[Token]") -> "Token | None":
-    """The tagger takes "cost" and "start" for nouns, so the last word stands in."""
+    """Return the verb. The tagger takes "cost" and "start" for nouns, so the last word stands in where it has none."""
     plain = [token for token in tokens[1:] if token.is_lower and token.lower_ not in PREPOSITIONS]
     return next((token for token in plain if token.tag_ in ("VB", "VBP")), plain[-1] if plain else None)
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from doctally.question.filler import without_filler
-from doctally.question.grammar import AUXILIARIES, WH, singular
+from doctally.question.grammar import AUXILIARY, WH, singular
 from doctally.question.tallies import parse_tally
 from doctally.text.files import FILE_KINDS, FILE_NOUNS
 from doctally.text.lexicon import FILE_WORDS
@@ -30,7 +30,7 @@ _LISTINGS = [
     re.compile(rf"(?i)(?:for|in|from) {_THINGS}[,:]? {_OPENING}(?P<columns>.+)"),
     re.compile(rf"(?i){_OPENING}{_THINGS}(?: with| and (?=their|its)|:|['’]s?) ?(?P<columns>.+)"),
 ]
-_ASKS = re.compile(rf"(?i)(?:{WH}|{'|'.join(AUXILIARIES)})\b")
+_ASKS = re.compile(rf"(?i)(?:{WH}|{AUXILIARY})\b")
 _NEXT_COLUMN = re.compile(r"(?i)[,;] (?:and )?| and ")
 _NEXT_QUESTION = re.compile(rf"(?i)\? (?:and )?|[,;]? and (?=(?:{WH})\b)|[,;] (?=(?:{WH})\b)")
 _NO_LABEL = re.compile(r"(?i)\b(?:how|which|that|who|what|all|every|each|summar\w+|overview|over|under|than)\b|\d")
@@ -70,7 +70,7 @@ def _listing(text: str) -> GridQuestion | None:
 
 
 def _labels_in(listed: str) -> list[str]:
-    """Empty where one of them is more than the name of a field."""
+    """Return the column labels in a list, or none at all where one of them is more than a field's name."""
     parts = [re.sub(r"(?i)^(?:the|their|its|an?) ", "", part.strip()) for part in _NEXT_COLUMN.split(listed)]
     are_labels = all(
         0 < len(part.split()) <= 5 and not _NO_LABEL.search(part) and not _ASKS.match(part) for part in parts
@@ -80,7 +80,7 @@ def _labels_in(listed: str) -> list[str]:
 
 
 def _of_each(text: str) -> GridQuestion | None:
-    """ "When does the contract end?" for "When does each contract end?"."""
+    """Read "When does each contract end?" as a column "When does the contract end?"."""
     found = next((each for each in _EACH.finditer(text) if _is_a_document(each[1])), None)
     if not found or re.match(r"(?i)list|name|summari", text):
         return None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from doctally.question.computation import SMALL_NUMBER, whole_number
 from doctally.question.filler import without_filler
-from doctally.question.grammar import AUXILIARIES, QUESTION
+from doctally.question.grammar import AUXILIARY, QUESTION
 from doctally.question.occurrences import OccurrenceQuestion, parse_occurrences
 from doctally.question.tallies import TallyQuestion, parse_tally
 from doctally.question.things import Kind, Things
@@ -28,7 +28,7 @@ _OVERVIEW = re.compile(
     r"|(?:(?:give|write)(?: me)? |what(?:'s| is| are) )?(?:an? |the )?(?:short |brief |quick )?"
     r"(?:overview|summary|gist|(?:main|key) (?:points|takeaways))(?: of|(?=\W*$)))\b"
 )
-_YES_OR_NO = re.compile(rf"(?i)(?:{'|'.join(sorted(AUXILIARIES))})(?:n't)? ")
+_YES_OR_NO = re.compile(rf"(?i)(?:{AUXILIARY})(?:n't)? ")
 _PAGE = re.compile(
     rf"(?i),? ?\b(?:(?:on|in|of|at|from) )?"
     rf"(?:(?:page|slide|p\.) ?(\d{{1,4}}|{SMALL_NUMBER})\b|the (?:cover|title|first|front) page)"

@@ -79,7 +79,7 @@ _OF_ANY = re.compile(r"(?i)(?:mentioned|listed|named|included) \w+ $")
 
 
 def parse_presence(text: str) -> PresenceQuestion | None:
-    """`text` has ‹0›, ‹1› … in place of documents."""
+    """Parse a question about presence, or return None. `text` has ‹0›, ‹1› … in place of documents."""
     if not (plain := tidied(text)) or re.search(r"(?i)\b(?:total|average)\b", plain):
         return None
     asks_who, verb = bool(re.match(r"(?i)who\b|(?:did|has|was) any(?:one|body)", plain)), _VERB.search(plain)
@@ -109,7 +109,10 @@ def _by_documents(text: str) -> PresenceQuestion | None:
 
 
 def _by_number(text: str) -> PresenceQuestion | None:
-    """ "How many risks are there in all reports?" asks for all of them, and "which are in all reports?" does not."""
+    """Read in how many documents an item must be.
+
+    "Which are in all reports?" asks that, while "How many risks are there in all reports?" simply asks for every risk.
+    """
     if found := _SHARED.search(text):
         if _DENIED.search(text[: found.start()]):
             return None

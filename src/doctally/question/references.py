@@ -4,6 +4,7 @@ import re
 
 from doctally.question.filler import without_filler
 from doctally.question.grammar import AUXILIARIES
+from doctally.text.lexicon import OPENERS
 
 DOCUMENT = r"‹(\d+)›"
 _LEAD_IN = r"\b(?:between|from|to|in|into|of|on|at|for|since|across|with|and|than|against|versus|vs\.?|compared) "
@@ -19,7 +20,7 @@ _SMALL_WORD = r"(?:the|an?|of|and|or|but|to|about|for|in|on|at|by|from|with|that
 _LOOSE_ENDS = re.compile(
     rf"(?i)^(?:(?:the|an?|of|and|or|to|about|for|in|on|that|,)(?: |$))+|(?:(?:^| ){_SMALL_WORD})+$"
 )
-_OPENER = re.compile(r"(?i)^(?:(?:and|so|then|ok|okay|now|also|but|what about|how about)\b[ ,]*)+")
+_OPENER = re.compile(rf"(?i)^(?:(?:{OPENERS}|now|but|what about|how about)\b[ ,]*)+")
 # A question of these kinds is about what a document says, whatever other words it has.
 _OF_ANOTHER_KIND = re.compile(
     r"(?i)^(?:when|why|where|how (?:do I|to|long))\b|(?:\band|[?,;]) (?:who|when|why|where|how)\b"
@@ -28,13 +29,13 @@ _OF_ANOTHER_KIND = re.compile(
 
 
 def tidied(text: str) -> str | None:
-    """Without filler. None where it cannot be a question across documents."""
+    """Return the text without filler, or None where it cannot be a question across documents."""
     plain = _OPENER.sub("", without_filler(text)).strip(" ?.!")
     return None if _OF_ANOTHER_KIND.search(plain) else plain
 
 
 def telling_words(text: str) -> str:
-    """What is left for the items and their conditions."""
+    """Return only the words that name the items and their conditions."""
     return _LOOSE_ENDS.sub("", " ".join(_SAYING_NOTHING.sub(" ", _REFERENCE.sub(" ", text)).split())).strip(" ,:")
 
 

@@ -35,12 +35,12 @@ class Word(NamedTuple):
 
     @property
     def exact(self) -> bool:
-        """A value that must be honoured."""
+        """Whether the word is a name, a status or a quotation, which a condition must match exactly."""
         return self.form != "plain"
 
     @property
     def idle(self) -> bool:
-        """It asks for nothing, though it may happen to name a column or a title."""
+        """Whether the word asks for nothing, though it may happen to name a column or a title."""
         return self.role in ("light", "document")
 
 
@@ -84,7 +84,7 @@ class _Token(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What function words are known by. "IT" and "Main" are none."""
+        """The word in lower case, to look it up among function words. It is "" for a name, such as "IT" or "Main"."""
         lower = self.text.lower().replace("’", "'")
         is_stop_word = self.text.istitle() and lower in STOP_WORDS - {"a"}
         return lower if not self.quoted and (is_stop_word or not self.text[0].isupper()) else ""
@@ -117,7 +117,7 @@ def alternatives_at(words: Sequence[Word], index: int) -> list[range]:
 
 
 def _with_plain_alternatives(tokens: Sequence[_Token]) -> list[_Token]:
-    """ "Leeds, York or Hull" as "Leeds or York or Hull". Between places, "and" means the same."""
+    """Rewrite "Leeds, York or Hull" as "Leeds or York or Hull". Between places, "and" means "or" too."""
     shape, plain = "".join(map(_shape_of, tokens)), list(tokens)
     for found in re.finditer(r"N+(?:,N+)*,?([&|])N+", shape):
         names = [tokens[slice(*name.span())] for name in re.compile("N+").finditer(shape, *found.span())]
@@ -129,14 +129,14 @@ def _with_plain_alternatives(tokens: Sequence[_Token]) -> list[_Token]:
 
 
 def _shape_of(token: _Token) -> str:
-    """N for a word of a name, a status or a quotation."""
+    """Return "N" for a word of a name, a status or a quotation, and a sign for any other."""
     if token.is_functional:
         return {",": ",", "and": "&", "or": "|"}.get(token.key, ".")
     return "." if _form(token, "".join(terms(token.text))) == "plain" else "N"
 
 
 def _noun_phrase(tokens: Sequence[_Token]) -> range:
-    """Up to its plural: "past projects" of "the firm's past projects use steel"."""
+    """Return the opening noun phrase, up to its plural: "past projects" of "the firm's past projects use steel"."""
     start = 0
     while start < len(tokens) and _is_lead_in(tokens, start):
         start += 1
@@ -162,7 +162,7 @@ def _noun_phrase(tokens: Sequence[_Token]) -> range:
 
 
 def _is_lead_in(tokens: Sequence[_Token], index: int) -> bool:
-    """ "all of the", "kinds of", "the names of"."""
+    """Whether the token only leads up to the noun, as in "all of the", "kinds of" and "the names of"."""
     key, following = tokens[index].key, "".join(token.key for token in tokens[index + 1 : index + 2])
     if key in _AUXILIARIES | _BE or key in ("have", "has", "what", "in", "on", "for"):
         return False  # the noun is left out: "how many have signed"

@@ -52,12 +52,14 @@ _QUESTIONS = {
 _OF = re.compile(r"(?P<what>(?:the )?[\w'’ -]+?)(?P<of> (?:of|for|in|at|on) )(?P<side>.+)")
 
 
-class Comparison(NamedTuple):
+class Sides(NamedTuple):
+    """The things that a question compares, and one question about each."""
+
     sides: list[str]
     questions: list[str]
 
 
-def comparison_in(text: str, models: Models) -> Comparison | None:
+def comparison_in(text: str, models: Models) -> Sides | None:
     found = next(filter(None, (pattern.fullmatch(text) for pattern in _PATTERNS)), None)
     if not found:
         return None
@@ -66,22 +68,22 @@ def comparison_in(text: str, models: Models) -> Comparison | None:
     sides = [*re.split(r"(?<!\b\d)(?<!\b\d\d), ", part["one"]), part["other"]]  # not at "May 3, 2020"
     for kind in _QUESTIONS.keys() & part.keys():
         what = singular(part[kind]) if kind == "by" else part[kind]
-        return Comparison(sides, [_QUESTIONS[kind].format(what=what, side=side) for side in sides])
+        return Sides(sides, [_QUESTIONS[kind].format(what=what, side=side) for side in sides])
     is_amount = re.match(r"(?i)is |(?:by )?how much", text)
     owned = _OF.fullmatch(sides[0])
     if owned and (is_amount or re.split("['’]s ", owned["what"])[-1].islower()):
         return _of_one_thing(owned, sides[1:], models)
-    return Comparison(sides, [("What is {}?" if is_amount else "Tell me about {}").format(side) for side in sides])
+    return Sides(sides, [("What is {}?" if is_amount else "Tell me about {}").format(side) for side in sides])
 
 
-def _of_one_thing(owned: re.Match[str], others: list[str], models: Models) -> Comparison:
-    """ "The price of A and B", or "the price of A and that of B in 2020"."""
+def _of_one_thing(owned: re.Match[str], others: list[str], models: Models) -> Sides:
+    """Read "the price of A and B", or "the price of A and that of B in 2020"."""
     repeated = rf"(?i)^(?:(?:that|those|{re.escape(owned['what'])}) )?(?:of|for|in|at|on) "
     sides, shared = [owned["side"], *(re.sub(repeated, "", other) for other in others)], ""
     lead = f"What is {singular(owned['what'])}{owned['of']}"
     if _OF.fullmatch(sides[0]):  # "the score of A on B" with "C", which may replace either
         first = f"{lead}{sides[0]}?"
-        return Comparison(sides, [first, *(with_new_part(first, side, models) for side in sides[1:])])
+        return Sides(sides, [first, *(with_new_part(first, side, models) for side in sides[1:])])
     if last := _OF.fullmatch(sides[-1]):
         sides[-1], shared = last["what"], last["of"] + last["side"]
-    return Comparison(sides, [f"{lead}{side}{shared}?" for side in sides])
+    return Sides(sides, [f"{lead}{side}{shared}?" for side in sides])

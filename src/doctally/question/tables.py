@@ -66,13 +66,13 @@ _LIMIT = re.compile(
 # The headers that a word stands for, though it is no form of them.
 _IMPLIED = {
     word: header
-    for header, own in {
+    for header, implying in {
         "cost": "expensive costly costliest priciest dearest cheapest cheap priced",
         "profit": "loss losses",
         "weight": "heaviest lightest",
         "duration": "longest shortest",
     }.items()
-    for word in own.split()
+    for word in implying.split()
 }
 _IRREGULAR = {"won": "win", "winner": "win", "victori": "win", "lost": "loss", "lose": "loss", "spent": "spend"}
 _IRREGULAR |= {"sell": "sold", "paid": "pay", "drew": "draw", "drawn": "draw", "qty": "quantiti"}
@@ -119,7 +119,7 @@ class TableQuestion:
 
     @property
     def asks_for_a_figure(self) -> bool:
-        """For an extreme, a total or an average, which any set of amounts can give."""
+        """Whether it asks for an extreme, a total or an average, which any set of amounts can give."""
         return self.asks_for_an_extreme or not self.cues.keys().isdisjoint(("total", "average"))
 
     @cached_property
@@ -134,7 +134,7 @@ class TableQuestion:
 
     @property
     def is_a_fragment(self) -> bool:
-        """Such as "online revenue", which may as well be a search."""
+        """Whether it is only a phrase such as "online revenue", which may as well be a search."""
         return not (self.opening or self.computes or "group" in self.cues)
 
     @cached_property
@@ -172,7 +172,7 @@ class TableQuestion:
         return terms(self.typed([at]))
 
     def typed(self, positions: list[int]) -> str:
-        """These words, in their own case."""
+        """Return these words as they were typed."""
         phrase = " ".join(self.words[at] for at in positions)
         found = re.search(r"(?i)\b" + r"\W*".join(map(re.escape, phrase.split())), self.text)
         return found[0] if found else phrase
@@ -209,7 +209,7 @@ def parse_table_question(text: str) -> TableQuestion | None:
 
 @lru_cache(maxsize=100_000)
 def term_of(word: str) -> str:
-    """Unlike `terms`, it keeps the commonest words, which may be all that a cell says."""
+    """Return the word's term. Unlike `terms`, it keeps the commonest words, which may be all that a cell says."""
     (term, *_) = terms(word) or [word]
     return _IRREGULAR.get(term, term)
 
@@ -226,7 +226,7 @@ def _span_of(phrase: str, among: list[str]) -> frozenset[int]:
 
 
 def _noun_from(asked: list[str], start: int) -> list[int]:
-    """Up to three words in a row, of which only the last may be a plural."""
+    """Return the positions of the noun phrase: up to three words, of which only the last may be a plural."""
     found: list[int] = []
     for at in range(start, min(start + 7, len(asked))):
         word = asked[at]
@@ -241,7 +241,7 @@ def _noun_from(asked: list[str], start: int) -> list[int]:
 
 
 def _ranges_in(text: str) -> list[Comparison]:
-    """Decades, early years, and "in the top 10"."""
+    """Find the comparisons that only tables know: decades, years before 1900, and "in the top 10"."""
     years = [
         Comparison("amount", ">" if found[1] == "after" else "<", (found[2],), text=found[0])
         for found in re.finditer(r"\b(after|before) (1[0-8]\d\d)\b", text.lower())

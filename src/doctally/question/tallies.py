@@ -41,31 +41,34 @@ class TallyQuestion:
 
     @cached_property
     def form(self) -> str:
-        """Its build, which tells whether its further words pick some of the things or only say which set is meant."""
+        """How it is worded.
+
+        That hints at whether its further words pick some things, or only say which set is meant.
+        """
         return next((form for form, pattern in _FORMS.items() if re.search(pattern, self.text.lower())), self.cue)
 
     @property
     def names_no_set(self) -> bool:
-        """ "Who chaired it?" and "What is the highest fee?" are mostly look-ups."""
+        """Whether it names no set of things. "Who chaired it?" and "What is the highest fee?" are mostly look-ups."""
         if self.aggregate and self.aggregate.operation in ("largest", "smallest"):
             return self.noun in ("items", self.aggregate.subject)
         return self.cue == "open"
 
     @property
     def is_literal(self) -> bool:
-        """It asks for words, whatever they mean."""
+        """Whether it asks for the very words, whatever they mean."""
         return "in name" in self.hints or bool(
             re.search(r"(?i)\b(?:mention|contain|words?\b|titled|called|named)", self.text)
         )
 
     @property
     def is_bare(self) -> bool:
-        """It names the things, and says nothing else."""
+        """Whether it names the things and says nothing else."""
         return not (self.telling or self.comparisons or self.aggregate) and self.cue != "open"
 
     @property
     def wants_all_entities(self) -> bool:
-        """ "List all people" means everybody who is named anywhere."""
+        """Whether it asks for every entity of a kind, as "List all people" means everybody who is named anywhere."""
         return self.is_bare and self.head in GENERAL_NOUNS and self.kind != "projects"
 
 
@@ -128,7 +131,7 @@ def parse_tally(text: str) -> TallyQuestion | None:
 
 
 def parse_things(phrase: str) -> TallyQuestion | None:
-    """A bare noun phrase, such as "the open risks", as a question for them. None where it names one thing."""
+    """Parse a bare noun phrase, such as "the open risks", as a question for them. None where it names one thing."""
     rest, aggregate = take_aggregate(phrase)
     cued = _take_cue(rest, insists=True) if aggregate else ("which", rest)
     return cued and _tally_of(phrase, *cued, aggregate)
@@ -159,7 +162,7 @@ def _tally_of(plain: str, cue: Cue, rest: str, aggregate: Aggregate | None) -> T
 
 
 def parse_conditions(text: str) -> TallyQuestion:
-    """Conditions without a noun, as a follow-up has them: "are in York and end in 2026"."""
+    """Parse conditions without a noun, as a follow-up has them: "are in York and end in 2026"."""
     rest, comparisons, any_comparison = take_comparisons(text)
     _, (_, *words) = read_words(f"items that {rest}")
     return TallyQuestion(
@@ -172,7 +175,7 @@ def _hints_in(text: str) -> set[str]:
 
 
 def _take_cue(text: str, insists: bool) -> tuple[Cue, str] | None:
-    """The cue, and the question from its noun on. `insists` where something else in it asks for several things."""
+    """Return the cue, and the question from its noun on. `insists` says that it surely asks for several things."""
     if found := _WHO.match(text) or (insists and re.match(r"(?i)who (?!are|were)", text)):
         return "list" if insists else "open", f"people {text[found.end() :]}"
     if found := _WHAT.match(text):

@@ -54,7 +54,10 @@ def size_of(rows: Sequence[Row], column: str | None, of_all_entries: bool = Fals
 
 
 def _groups(result: Result) -> list[Group]:
-    """A share with a part is a rate. Each group then has a whole of its own, and may have no rows in the part."""
+    """Return the groups with their figures.
+
+    A share with a `part` is a rate: each group then has its own whole, and may have no rows in the part.
+    """
     plan, groups = result.plan, _grouped(result.rows, result.plan)
     if not (plan.compute and plan.compute.part) or plan.group_by in plan.compute.part:
         return [Group(name, rows, _figure(rows, result.whole, plan)) for name, rows in groups.items()]
@@ -126,7 +129,7 @@ def _stretch_of(day: Day | None, per: str) -> str:
 
 
 def _in_order(groups: list[Group], plan: Plan) -> list[Group]:
-    """By their figures, the largest first unless there is a limit. Months and years stay in their own order."""
+    """Sort groups by their figures, the largest first unless there is a limit. Months and years keep their order."""
     if plan.order_by == plan.group_by:
         ordered = groups if plan.per else sorted(groups, key=lambda group: fold(group.name))
         return (ordered[::-1] if plan.descending else ordered)[: plan.limit]
@@ -139,7 +142,7 @@ def _in_order(groups: list[Group], plan: Plan) -> list[Group]:
 
 
 def _sort_keys(rows: Sequence[Row], column: str, descending: bool) -> dict[Row, SortKey]:
-    """By date, by amount or by text, whichever most of the values are. A row without such a value has no key."""
+    """Key the rows by date, amount or text, whichever most values are. A row without such a value has no key."""
     values = {row: value for row in rows if not is_blank((value := row.value(column)).text)}
     by_date: dict[Row, SortKey] = {
         row: ("", Decimal((value.period.end if descending else value.period.start).first().toordinal()))
@@ -152,7 +155,7 @@ def _sort_keys(rows: Sequence[Row], column: str, descending: bool) -> dict[Row, 
 
 
 def _by_text(text: str) -> SortKey:
-    """With its numbers in their own order, so that "9:40" comes before "10:05"."""
+    """Return a key that sorts numbers within text by size, so that "9:40" comes before "10:05"."""
     return "", re.sub(
         r"(?<![\d.])\d+", lambda number: number[0].zfill(20), re.sub(r"(?<=\d),(?=\d{3})", "", fold(text))
     )
@@ -164,7 +167,7 @@ def _by_size(amount: Amount) -> SortKey:
 
 
 def _first(keys: dict[T, SortKey], descending: bool, limit: int | None) -> list[T]:
-    """The first of each unit, and whatever ties with the last of them."""
+    """Return the first `limit` of each unit, and whatever ties with the last of them."""
     kept: list[T] = []
     for unit in dict.fromkeys(unit for unit, _ in keys.values()):
         ranked = sorted((one for one in keys if keys[one][0] == unit), key=keys.__getitem__, reverse=descending)

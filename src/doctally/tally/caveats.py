@@ -83,8 +83,7 @@ def _mixed_units(result: Result) -> Iterator[Caveat]:
 
 def _mixed_rates(result: Result) -> Iterator[Caveat]:
     """One bound cannot suit both a monthly fee and a yearly one."""
-    where = (*result.plan.where, *(entry for source in result.plan.sets for entry in source.where))
-    for column in {test.column for test in conditions_in(where) if test.op in get_args(AmountTest)}:
+    for column in {test.column for test in conditions_in(result.plan.all_where) if test.op in get_args(AmountTest)}:
         cells = (record.fields.get(sheet.label(column), "") for sheet in result.sheets for record in sheet.set.records)
         if len(periods := sorted({period for cell in cells if (period := period_of_rate(cell))})) > 1:
             said = f"“{column}” is given per {' and per '.join(periods)}"

@@ -67,7 +67,7 @@ class Sheet:
         return self._values[record, column]
 
     def smallest(self, column: str) -> Decimal:
-        """Of the column's amounts, without their signs, and without 0."""
+        """Return the column's smallest amount other than 0, without its sign."""
         if column not in self._smallest:
             amounts = (self.value(record, column).amount for record in self.set.records)
             self._smallest[column] = min((abs(one.value) for one in amounts if one and one.value), default=Decimal(0))
@@ -86,7 +86,7 @@ class Sheet:
         return amounts_in(text, self.style(plan.TEXT).comma_decimal)
 
     def days_in_text(self, record: Record) -> list[Day]:
-        """Or else in what it stands under, as a talk stands under its day."""
+        """Return the dates in the record's text, or else in the titles over it, as a talk stands under its day."""
         day_first = self.style(plan.TEXT).day_first
         texts = [self.catalogue.text_of(record)[:MAX_TEXT], *record.sections[:2], record.introduction[:60]]
         return next(filter(None, (days_in(text, day_first) for text in texts)), [])
@@ -136,7 +136,7 @@ class Sheet:
         return _dated(Period(day, day))
 
     def _period(self, record: Record) -> Period | None:
-        """Only what the document gives as a start and an end: in two fields, or as "from … to …"."""
+        """Return the period that the record gives by a start and an end: in two fields, or as "from … to …"."""
         dated = {label: period for label in record.fields if (period := self.value(record, label).period)}
         starts = [period.start for label, period in dated.items() if edge_of(label) == "start"]
         ends = [period.end for label, period in dated.items() if edge_of(label) == "end"]

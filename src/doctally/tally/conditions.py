@@ -33,7 +33,7 @@ _AS_ASKED = Style(has_short_scales=True, has_terse_dates=True)
 
 
 def meets(where: Where, record: Record, sheet: Sheet) -> Verdict:
-    """One condition that fails settles it, whatever the others lack."""
+    """Whether the record meets all the conditions. One that fails settles it, even if others cannot be judged."""
     verdicts = []
     for entry in where:
         alternatives = entry.any if isinstance(entry, AnyOf) else (entry,)
@@ -86,7 +86,7 @@ def _by_words(condition: Condition, record: Record, sheet: Sheet) -> Verdict:
 
 @lru_cache(maxsize=20_000)
 def _is(text: str, value: str) -> bool:
-    """In any case and spelling, as the whole cell or as one of its entries."""
+    """Whether the value is the whole cell or one of its entries, in any case and spelling."""
     if fold(text.strip()) == fold(value.strip()):
         return True
     if re.fullmatch(r"[\W\d]*", value):  # where only signs and points tell two apart
@@ -95,12 +95,12 @@ def _is(text: str, value: str) -> bool:
 
 
 def _bare(text: str) -> tuple[str, ...]:
-    """ "C++" is not "C", and "A-" is not "A+"."""
+    """Return the words and the signs that matter, since "C++" is not "C" and "A-" is not "A+"."""
     return (*words(text), *re.findall(r"[+#]|(?<=\w)-$", text))
 
 
 def contains(text: str, value: str) -> bool:
-    """Whole words in a row, in any of their forms. "Not approved" does not count as "approved"."""
+    """Whether the text has the value's words in a row, in any form. "Not approved" does not contain "approved"."""
     line, phrase = line_of(text), line_of(value)
     if not phrase.strip():  # a sign, or a word that is too common to be a term
         return f" {fold(value)} " in f" {' '.join(words(text))} " if value.isalnum() else value in text
@@ -155,7 +155,10 @@ def _is_as_printed(condition: Condition, limits: list[Amount], sheet: Sheet) -> 
 
 
 def _asked_of(text: str, column: Style) -> Value:
-    """Beside "2.418,88 €", "1.000 €" is a thousand. "1,000" is one beside anything."""
+    """Read a condition's value as its column is written: beside "2.418,88 €", "1.000 €" is a thousand.
+
+    "1,000" is a thousand beside anything.
+    """
     return _asked(text, column.comma_decimal and not re.search(r"\d,\d{3}(?!\d)|\d\.\d\d?(?!\d)", text))
 
 
@@ -182,7 +185,7 @@ def _by_amount(test: str, amount: Amount, bounds: list[Amount]) -> Verdict:
 
 
 def _in_unit_of(amount: Amount, bound: Amount) -> Decimal | None:
-    """Only lengths of time are converted. "$" stands for any dollar."""
+    """Return the bound in the amount's unit, or None. Only lengths of time convert, and "$" fits any dollar."""
     ours, theirs = amount.unit.partition(" per ")[0], bound.unit
     if ours in DAYS_IN and theirs in DAYS_IN:
         return round(bound.value * DAYS_IN[theirs] / DAYS_IN[ours], 6)

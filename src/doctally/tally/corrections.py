@@ -19,7 +19,7 @@ from doctally.tally.describing import narrowing_of
 from doctally.tally.plan import Plan
 from doctally.tally.rows import Entry, Result, Row
 from doctally.tally.sources import columns_read
-from doctally.text.terms import kind_of, terms
+from doctally.text.terms import kind_of_term, terms
 
 SIBLINGS_KEPT = 20
 
@@ -33,7 +33,7 @@ class Subject:
         self.noun, self.narrowing = noun_of(plan), sorted({*narrowing_of(plan), *chosen_by})
 
     def names_in(self, digest: str) -> list[str]:
-        """Of all the set's records in one document, whatever the conditions."""
+        """Return the names of all the set's records in one document, whatever the conditions."""
         sheets = [sheet for sheet in self.sheets if sheet.catalogue.document.digest == digest]
         return [sheet.text(record, self.plan.name or "@name") for sheet in sheets for record in sheet.set.records]
 
@@ -51,7 +51,7 @@ class Subject:
         return present > 0 and present >= len(correction.siblings) / 2
 
     def compared_with(self, correction: Correction) -> int:
-        """Above 0 for another and larger set than the correction's, as all projects are beside the finished ones."""
+        """Return by how many records this set is larger than the correction's, or 0 where they are the same set."""
         sheets = [sheet for sheet in self.sheets if sheet.catalogue.document.digest == correction.item[0].digest]
         if not correction.set_size or any(sheet.set.signature == correction.set_title for sheet in sheets):
             return 0
@@ -61,9 +61,9 @@ class Subject:
 
 
 def noun_of(plan: Plan) -> str:
-    """The same for "staff" and "people"."""
+    """Return a key for the plan's noun, which is the same for "staff" and "people"."""
     head = "".join(terms(plan.noun)[-1:])
-    return kind_of(head) or head
+    return kind_of_term(head) or head
 
 
 def corrected(result: Result, corrections: Sequence[Correction]) -> Result:
@@ -146,7 +146,7 @@ def _add(correction: Correction, result: Result, subject: Subject) -> bool:
 
 
 def _added(correction: Correction, sheet: Sheet) -> Entry:
-    """It has the fields of its row, unless its name only occurs in another item's."""
+    """Make an entry for an added item. It gets its row's fields, unless that row is another item's."""
     (anchor,), name, catalogue = correction.item, correction.name, sheet.catalogue
     blocks = catalogue.blocks(range(catalogue.overview.block_count))
     if not (found := find_quote(anchor.quote, blocks, anchor.page)):
@@ -169,7 +169,7 @@ _ACTIONS = {"exclude": _exclude, "rename": _rename, "merge": _merge, "add": _add
 
 
 def _found(anchors: Sequence[Anchor], rows: Sequence[Row], subject: Subject) -> dict[Row, list[Entry]]:
-    """By name; and by quote too, where a document has several of that name and only one was meant."""
+    """Find the entries that the anchors mean: by name, and by quote too where several have that name."""
     found: dict[Row, list[Entry]] = {}
     for anchor in anchors:
         keys, counts = set(map(name_key, anchor.names)), subject.keys.get(anchor.digest, Counter())

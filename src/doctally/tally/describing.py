@@ -6,7 +6,7 @@ from typing import get_args
 
 from doctally.tally import plan
 from doctally.tally.cells import Sheet
-from doctally.tally.plan import AnyOf, Condition, Plan, Where, WordTest
+from doctally.tally.plan import AnyOf, Condition, Plan, Where, WordTest, conditions_in
 from doctally.text.terms import line_of
 from doctally.text.words import capitalised
 
@@ -79,7 +79,7 @@ def _either(tests: Sequence[Condition]) -> str:
 
 
 def column_name(column: str) -> str:
-    """ "Notice period" for a column "What is the notice period?"."""
+    """Return the name to show for a column: "Notice period" for "What is the notice period?"."""
     if (asked := _ASKS_FOR.fullmatch(column)) and not _HAS_NO_NAME.search(asked[1]):
         return capitalised(asked[1])
     return column.removeprefix("@").capitalize() if column in plan.BUILT_IN else column
@@ -118,8 +118,7 @@ def wording(condition: Condition) -> str:
 
 def narrowing_of(of: Plan) -> list[str]:
     """One key for each condition. It is the same whether "Leeds" was found as a section or as a value."""
-    where = [*of.where, *(entry for source in of.sets for entry in source.where)]
-    return sorted({" or ".join(map(_key, entry.any)) if isinstance(entry, AnyOf) else _key(entry) for entry in where})
+    return sorted({" or ".join(map(_key, conditions_in((entry,)))) for entry in of.all_where})
 
 
 def _key(condition: Condition) -> str:

@@ -23,7 +23,7 @@ def run(plan: Plan, corpus: Corpus) -> Result:
 
 
 def run_in(plan: Plan, sheets: Sequence[Sheet], corpus: Corpus) -> Result:
-    """For a planner that has the plan's sets open already."""
+    """Run a plan whose sets are open already. Where a column is in doubt, it is also run the other way."""
     corrections = corpus.corrections()
     result = run_on(plan, sheets, corrections)
     columns = _columns_computed_on(plan, sheets)
@@ -38,11 +38,10 @@ def run_in(plan: Plan, sheets: Sequence[Sheet], corpus: Corpus) -> Result:
 
 
 def run_on(plan: Plan, sheets: Sequence[Sheet], corrections: Sequence[Correction] = ()) -> Result:
-    """`sheets` are those of the plan's sets, in their order."""
+    """Run a plan once. `sheets` are those of the plan's sets, in their order."""
     result = selected(plan, sheets, corrections)
-    if (
-        not plan.is_of_values and not plan.compare
-    ):  # two orders of one customer differ, and do not contradict each other
+    # Two orders of one customer differ, and do not contradict each other.
+    if not plan.is_of_values and not plan.compare:
         result.conflicts = list(_conflicts(result.rows))
     computed_on = {plan.measured, plan.order_by, plan.group_by}
     if any(conflict.column in computed_on for conflict in result.conflicts):
@@ -127,8 +126,8 @@ def _conflicts(rows: Sequence[Row]) -> Iterator[Conflict]:
         for other in others if not first.record.is_mention and "merged" not in row.corrections else []:
             if other.sheet.document == first.sheet.document or other.record.is_mention:
                 continue
-            own_names = {label: column for column, label in first.sheet.renamed.items()}
-            for column in (own_names.get(label, label) for label in first.record.fields):
+            plan_names = {label: column for column, label in first.sheet.renamed.items()}
+            for column in (plan_names.get(label, label) for label in first.record.fields):
                 if _differ(first, other, column):
                     yield Conflict(row, column, (first, other))
 
@@ -142,8 +141,7 @@ def _differ(one: Entry, other: Entry, column: str) -> bool:
 
 
 def _columns_computed_on(plan: Plan, sheets: Sequence[Sheet]) -> set[str]:
-    where = (*plan.where, *(entry for source in plan.sets for entry in source.where))
-    compared = [column for test in conditions_in(where) for column in (test.column, test.other_column)]
+    compared = [column for test in conditions_in(plan.all_where) for column in (test.column, test.other_column)]
     columns = {*filter(None, [*compared, plan.measured, plan.order_by, plan.group_by])}
     is_of_periods = columns & {DATE, PERIOD, START, END, DURATION}
     return columns | {label for sheet in sheets for label in sheet.set.columns if is_of_periods}

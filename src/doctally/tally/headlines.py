@@ -55,14 +55,34 @@ def headline_of(result: Result, count: Headline | None = None) -> Headline:
     return count
 
 
+def figures_of(result: Result) -> Figure:
+    """Return the amounts that the headline gives as the result, or else the count."""
+    plan = result.plan
+    if result.by_document:
+        return [amount for one in result.by_document for amount in figures_of(one)]
+    if plan.group_by:
+        return [amount for group in result.groups[:GROUPS_IN_TEXT] for amount in group.figure]
+    if plan.compute:
+        return result.figure
+    if (plan.order_by and plan.limit) or len(plan.show) == len(result.rows) == 1:
+        listed = [*filter(None, [plan.order_by]), *plan.show]
+        return [amount for row in result.rows[:GROUPS_IN_TEXT] for name in listed if (amount := row.value(name).amount)]
+    return size_of(result.considered, None)
+
+
+def noun_for(count: int, plan: Plan) -> str:
+    """Return the plan's noun in the form that follows this count."""
+    return singular_of(plural_of(plan.noun)) if count == 1 else plural_of(plan.noun)
+
+
 def count_line(result: Result, before: str = "") -> Headline:
-    """ "5 projects in plan.pdf"."""
+    """Return a headline such as "5 projects in plan.pdf"."""
     plan, count = result.plan, len(result.considered)
     documents = list(dict.fromkeys(sheet.document for sheet in _sheets_meant(result)))
     where = plural(len(documents), "document") if len(documents) > 1 else documents[0]
     if phrase := plan.sets[0].phrase:
         return Headline(before, f"{count:,}", f" mention{'s' * (count != 1)} of “{phrase}” in {where}")
-    noun = singular_of(plural_of(plan.noun)) if count == 1 else plural_of(plan.noun)
+    noun = noun_for(count, plan)
     are_the_documents = all(sheet.set.shape == "document" for sheet in result.sheets)
     if not are_the_documents:
         return Headline(before, f"{count:,}", f" {noun} in {where}")
@@ -74,7 +94,7 @@ def count_line(result: Result, before: str = "") -> Headline:
 
 
 def _sheets_meant(result: Result) -> list[Sheet]:
-    """Without those that a condition on the document rules out."""
+    """Return the result's sheets, without those that a condition on the document rules out."""
     meant = []
     for source, sheet in zip(result.plan.sets, result.sheets):
         where = (*source.where, *result.plan.where)
@@ -85,7 +105,7 @@ def _sheets_meant(result: Result) -> list[Sheet]:
 
 
 def figure_name(plan: Plan) -> str:
-    """ "Total budget"."""
+    """Return the name of what the plan computes, such as "Total budget"."""
     assert plan.compute
     column = _in_a_sentence(column_name(plan.compute.column or ""))
     if plan.compute.op == "share":
@@ -94,7 +114,7 @@ def figure_name(plan: Plan) -> str:
 
 
 def title_of_groups(plan: Plan) -> str:
-    """ "Total budget by city"."""
+    """Return a title such as "Total budget by city"."""
     what = figure_name(plan) if plan.compute else capitalised(plural_of(plan.noun))
     return f"{what} by {plan.per or _in_a_sentence(column_name(plan.group_by or ''))}"
 
@@ -104,13 +124,13 @@ def shown(figure: Figure) -> str:
 
 
 def _in_brackets(row: Row, column: str) -> str:
-    """A loss that is printed in brackets would lose its sign among more of them."""
+    """Return the value to show in brackets. A loss that is printed in brackets gets a minus instead."""
     value = row.value(column)
     return str(value.amount) if value.amount and value.text.startswith("(") else _with_scale(row, column)
 
 
 def _with_scale(row: Row, column: str) -> str:
-    """As it is printed, and what that means where the table gives a scale."""
+    """Return the cell as it is printed, and what that means where the table gives a scale."""
     value, entry = row.value(column), row.entry_with(column)
     is_scaled = entry.sheet.style_in(entry.record, column).factor > 1
     return f"{value.text} = {value.amount}" if value.amount and is_scaled else value.text
@@ -163,7 +183,7 @@ def _extreme(result: Result) -> str:
 
 
 def _in_a_sentence(label: str) -> str:
-    """In lower case, but for abbreviations. A column that is a question is quoted."""
+    """Return the label in lower case, except for abbreviations. A column that is a question is quoted."""
     if label.endswith("?"):
         return f"answer to “{label}”"
     return re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), label)

@@ -148,6 +148,11 @@ class Plan(_Part):
         return self.compute.column if self.compute else None
 
     @property
+    def all_where(self) -> Where:
+        """The conditions on all the sets, and then those on single ones."""
+        return (*self.where, *(entry for source in self.sets for entry in source.where))
+
+    @property
     def is_of_values(self) -> bool:
         """Whether an item is one value of a column, and so stands for all the records that have it."""
         return self.distinct and bool(self.name)
@@ -156,7 +161,7 @@ class Plan(_Part):
         return self.model_copy(update=changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """JSON, without what is at its default."""
+        """Return the plan as JSON data, without the keys that are at their defaults."""
         plain = self.model_dump(mode="json", exclude_defaults=True)
         return plain | {"sets": [source["id"] if len(source) == 1 else source for source in plain["sets"]]}
 
@@ -167,27 +172,36 @@ _PARTS: dict[object, type[_Part]] = {"sets": Source, "where": Condition, "comput
 
 
 def plan_from(given: Mapping[str, Any] | str) -> Plan:
-    """From a dictionary or its JSON."""
+    """Read a plan from a dictionary or its JSON. An invalid one raises an error that says how to mend it."""
     try:
         return Plan.model_validate_json(given) if isinstance(given, str) else Plan.model_validate(given)
     except ValidationError as error:
-        # Of the two things that an entry of `where` may be, only the one that was meant has a useful error.
-        problems = [problem for problem in error.errors() if "AnyOf" not in problem["loc"] or "any" in problem["loc"]]
-        meant = [problem for problem in problems if "AnyOf" in problem["loc"] and problem["type"] != "missing"]
-        # A wrong key also leaves the right one missing, and says more.
-        wrong_keys = [one for one in problems if one["type"] == "extra_forbidden" and one["loc"][-1] != "any"]
-        problem = (meant or wrong_keys or problems)[0]
-        path = ".".join(str(step) for step in problem["loc"] if isinstance(step, int) or step.isidentifier())
-        cause = problem["msg"]
-        if problem["type"] == "extra_forbidden":
-            part = next((_PARTS[step] for step in reversed(problem["loc"][:-1]) if step in _PARTS), Plan)
-            cause = f"there is no such key. The keys are: {', '.join(part.model_fields)}"
-        where = f" at {path.replace('.AnyOf', '')}" if path else ""
-        raise DoctallyError(f"The plan is not valid{where}: {cause.removeprefix('Value error, ')}.") from None
+        raise DoctallyError(_explained(error)) from None
+
+
+def _explained(error: ValidationError) -> str:
+    # Of the two things that an entry of `where` may be, only the one that was meant has a useful error.
+    problems = [problem for problem in error.errors() if "AnyOf" not in problem["loc"] or "any" in problem["loc"]]
+    meant = [problem for problem in problems if "AnyOf" in problem["loc"] and problem["type"] != "missing"]
+    # A wrong key also leaves the right one missing, and says more.
+    wrong_keys = [one for one in problems if one["type"] == "extra_forbidden" and one["loc"][-1] != "any"]
+    problem = (meant or wrong_keys or problems)[0]
+    path = ".".join(str(step) for step in problem["loc"] if isinstance(step, int) or step.isidentifier())
+    cause = problem["msg"]
+    if problem["type"] == "extra_forbidden":
+        part = next((_PARTS[step] for step in reversed(problem["loc"][:-1]) if step in _PARTS), Plan)
+        cause = f"there is no such key. The keys are: {', '.join(part.model_fields)}"
+    where = f" at {path.replace('.AnyOf', '')}" if path else ""
+    return f"The plan is not valid{where}: {cause.removeprefix('Value error, ')}."
+
+
+def one_or_all(values: Sequence[str]) -> str | tuple[str, ...]:
+    """Return values in the form that a condition takes: a single one stands alone."""
+    return values[0] if len(values) == 1 else tuple(values)
 
 
 def where_of(groups: Iterable[Sequence[Condition]]) -> Where:
-    """One condition of each group must hold."""
+    """Return conditions by which at least one of each group must hold."""
     return tuple(group[0] if len(group) == 1 else AnyOf(any=tuple(group)) for group in groups)
 
 

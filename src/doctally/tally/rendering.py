@@ -9,7 +9,7 @@ from doctally.tally import plan as columns
 from doctally.tally.caveats import caveats_of
 from doctally.tally.corrections import cells_read
 from doctally.tally.describing import column_name, counted, title_of
-from doctally.tally.headlines import count_line, figure_name, headline_of, shown
+from doctally.tally.headlines import count_line, figure_name, figures_of, headline_of, shown
 from doctally.tally.rows import Result, Row
 from doctally.text.words import first_few
 from doctally.trace import Read
@@ -39,6 +39,7 @@ def answer_from(result: Result, is_minimum: bool = False) -> Answer:
         trace={
             "read": _what_was_read(result),
             "titles": list(dict.fromkeys(map(title_of, result.sheets))),
+            "figures": [float(amount.value) for amount in figures_of(result)],
             "uses_cells": any(cells_read(result)),
         },
     )
@@ -78,7 +79,7 @@ def item_of(row: Row) -> Item:
 
 
 def _listing(result: Result, headline: Headline) -> str:
-    """The first rows, for those who read only the text."""
+    """List the first rows, for those who read only the text."""
     rows, show = result.rows, result.plan.show
     if headline.rest or result.sheets[0].set.shape == "mentions":
         return ""

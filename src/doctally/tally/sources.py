@@ -40,13 +40,13 @@ def sheets_for(plan: Plan, corpus: Corpus) -> list[Sheet]:
 
 
 def columns_read(plan: Plan, source: Source) -> list[str]:
-    """The one that matters most to the result comes first."""
+    """Return the columns that the plan reads in this set. The one that matters most to the result comes first."""
     tested = _columns_in((*source.where, *plan.where))
     return [*filter(None, [plan.measured, plan.order_by, *tested, *plan.show, plan.group_by, plan.name])]
 
 
 def _cite_the_field(sheet: Sheet, columns: list[str]) -> None:
-    """A document's evidence is then the line that its value stands on, and not its title."""
+    """Make the line with the value a document's evidence, in place of its title."""
     places = sheet.set.field_places
     place = next((places[label] for label in map(sheet.label, columns) if label in places), None)
     if place and not any(column in BUILT_IN for column in columns):
@@ -71,7 +71,7 @@ def _sheet_of(source: Source, corpus: Corpus) -> Sheet:
 
 
 def _advice_on(unknown: str, corpus: Corpus) -> str:
-    """An id may be mistyped, or a title may stand in its place."""
+    """Suggest the set that was meant, as an id may be mistyped or a title may stand in its place."""
     sets = corpus.summaries()
     known = {one.title: one for one in reversed(sets)} | {one.id: one for one in sets}
     if not (near := get_close_matches(unknown, known, 1, 0.8)):
@@ -97,7 +97,7 @@ def _columns_in(where: Where) -> list[str]:
 
 
 def _check(columns: list[str], sheets: list[Sheet]) -> None:
-    """One set may lack a column that another has. Its records then have no value there."""
+    """Refuse a column that no set has. Where only some lack it, their records simply have no value there."""
     for column in (column for column in columns if not any(sheet.has(column) for sheet in sheets)):
         known = list(dict.fromkeys(label for sheet in sheets for label in sheet.set.columns))
         by_case = {label.casefold(): label for label in [*known, *BUILT_IN]}

@@ -186,7 +186,7 @@ def edge_of(words: str) -> Literal["start", "end"] | None:
     return "end" if _END.search(words) else "start" if _START.search(words) else None
 
 
-def kind_of(term: str) -> EntityKind | None:
+def kind_of_term(term: str) -> EntityKind | None:
     """Return the kind of entity that a stem may stand for. Where the word itself is known, `kind_of_noun` is surer."""
     return _KINDS.get(term)
 

@@ -8,6 +8,7 @@ from doctally.answer import Answer, Caveat, Cell, Headline, Item, Table
 from doctally.tally import plan as columns
 from doctally.tally.comparing.sheets import NOTHING, Compared
 from doctally.tally.describing import BOUNDS_IN_WORDS, column_name
+from doctally.tally.headlines import noun_for
 from doctally.tally.plan import (
     BEFORE,
     CHANGE,
@@ -25,14 +26,14 @@ from doctally.tally.plan import (
     conditions_in,
 )
 from doctally.tally.rows import Result, Row
-from doctally.text.words import first_few, plural_of, shortened, singular_of
+from doctally.text.words import first_few, shortened
 
 LINES_IN_TEXT, MAX_LINE = 20, 300
 COLUMNS_SIDE_BY_SIDE = 6
 
 
 def as_comparison(answer: Answer, result: Result) -> Answer:
-    """`answer` is what the result gives as any other. A figure, a group or a ranking keeps its first line."""
+    """Reword a result's ordinary answer as a comparison. A figure, a group or a ranking keeps its first line."""
     plan, documents = result.plan, [sheet.document for sheet in result.sheets]
     table = _table(result)
     items = [_item(item, row, table.columns) for item, row in zip(answer.items, result.rows)]
@@ -71,16 +72,12 @@ def _tests_on(column: str, plan: Plan) -> list[Condition]:
     return [one for one in plan.where if isinstance(one, Condition) and one.column == column and not one.negated]
 
 
-def _noun(plan: Plan, count: int) -> str:
-    return singular_of(plural_of(plan.noun)) if count == 1 else plural_of(plan.noun)
-
-
 def _of_changes(result: Result, before_a_verb: str = "") -> Headline:
-    """ "2 projects added", and then which document is which, and how all of the items fared."""
+    """Return a headline such as "2 projects added", followed by which document is which and the totals."""
     plan, count, (old, new) = result.plan, len(result.considered), result.sheets
     found = Counter(record.fields[CHANGE] for sheet in result.sheets for record in sheet.set.records)
     totals = ", ".join(f"{found[change]:,} {change.lower()}" for change in CHANGES if found[change]) or "nothing"
-    what = f" {_noun(plan, count)} {_change_in_words(plan, count, before_a_verb)}".rstrip()
+    what = f" {noun_for(count, plan)} {_change_in_words(plan, count, before_a_verb)}".rstrip()
     return Headline("", f"{count:,}", what, f"Older: {old.document}. Newer: {new.document}. In all: {totals}.")
 
 
@@ -139,11 +136,11 @@ def _of_presence(result: Result) -> Headline:
     ranked = f", by the number of {nouns}" * (plan.order_by in verbs)
     where = " and ".join(said) or f"in {total} documents{ranked}"
     compared = first_few([sheet.document for sheet in result.sheets])
-    return Headline("", f"{len(rows):,}", f" {_noun(plan, len(rows))} {where}", f"Compared: {compared}")
+    return Headline("", f"{len(rows):,}", f" {noun_for(len(rows), plan)} {where}", f"Compared: {compared}")
 
 
 def _documents_in_words(plan: Plan) -> list[str]:
-    """ "in a.pdf but not in b.pdf", where the plan names documents."""
+    """Return words such as "in a.pdf but not in b.pdf", where the plan names documents."""
     only = "only " * any((test.op, test.value) == ("=", "1") for test in _tests_on(TIMES_FOUND, plan))
     sides = [
         " and ".join(f"{lead}in {' or '.join(test.values)}" for test in _tests_on(column, plan))
@@ -153,7 +150,7 @@ def _documents_in_words(plan: Plan) -> list[str]:
 
 
 def _listing(result: Result) -> str:
-    """For those who read only the text."""
+    """List the first rows, for those who read only the text."""
     if result.plan.compare == "presence":
         column = result.plan.order_by if result.plan.order_by in (TIMES_FOUND, TIMES_MISSING) else None
         names = [f"{row.name} ({row.value(column).text})" if column else row.name for row in result.rows]

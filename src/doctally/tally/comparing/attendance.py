@@ -47,7 +47,7 @@ class _Listed(NamedTuple):
 
 
 def attendance_in(catalogue: Catalogue) -> RecordSet:
-    """One record for each person. It has none where the document is no minutes."""
+    """Return a set with one record for each person listed. It is empty where the document is no minutes."""
     records: dict[str, Record] = {}
     if any(catalogue.has(term) for term in ("present", "attend", "attende", "particip", "roll", "absent")):
         blocks = catalogue.blocks(range(catalogue.overview.block_count))
@@ -62,7 +62,7 @@ def attendance_in(catalogue: Catalogue) -> RecordSet:
 
 
 def _people_in(catalogue: Catalogue) -> set[str]:
-    """As the recogniser found them."""
+    """Return the names of the people that the recogniser found."""
     positions = [at for at, one in enumerate(catalogue.overview.outline) if one.only_for == tag_of("people")]
     records = (record for found in catalogue.sets(positions) for record in found.records)
     return {name for record in records for name in (record.name, *record.aliases)}
@@ -94,7 +94,7 @@ def _listed_in(blocks: Sequence[Block], people: Collection[str]) -> Iterator[_Li
 
 
 def _in_line(block: Block, at: int, start: int, title: str, people: Collection[str]) -> list[_Listed]:
-    """Nothing, where it is a sentence and no list of names."""
+    """Return the people that a line lists, or nobody where it is a sentence."""
     text = _JOINT.sub(lambda joint: ";".ljust(len(joint[0])), block.text)
     entries = [entry[0].strip(" .") for entry in _ENTRY.finditer(text, start) if entry[0].strip(" .")]
     if any(len(re.findall(r"\b[a-z]{2,}", re.sub(r"\(.*?\)| [-–—] .*", "", entry))) > 3 for entry in entries):
@@ -128,7 +128,7 @@ def _names_in(entry: str, people: Collection[str]) -> list[str]:
 
 
 def _person_in(entry: str) -> str:
-    """ "Ann Lee" in "Dr Ann Lee (Acme)", "Ann Lee – Chair" and "Treasurer (Ann Lee)"."""
+    """Return "Ann Lee" for "Dr Ann Lee (Acme)", "Ann Lee – Chair" and "Treasurer (Ann Lee)"."""
     for part in re.split(r"[(),:]| [-–—] ", entry)[:2]:
         bare = part.strip(f" .*†☐{TICKED}")
         name = _HONOURS.sub("", bare)
@@ -166,7 +166,7 @@ def _in_table(blocks: Sequence[Block], table: int, title: str, people: Collectio
 
 
 def _naming_columns(headers: Sequence[str], columns: Sequence[Sequence[str]], people: Collection[str]) -> list[int]:
-    """The one with the people's names, or each of those that are headed "Present" and "Absent"."""
+    """Return the column with the people's names, or each of those that are headed "Present" and "Absent"."""
     fits = {}
     for at, cells in enumerate(columns):
         names = [_person_in(cell) for cell in cells if not is_blank(cell)]

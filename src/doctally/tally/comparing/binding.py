@@ -30,7 +30,7 @@ class Planned(NamedTuple):
 
 
 def noun_in(words: str) -> tuple[str, str]:
-    """ "red projects" and "in Leeds". The noun is empty where the words have no plural."""
+    """Split "red projects in Leeds" into "red projects" and "in Leeds". Without a plural, the noun is empty."""
     before: list[str] = []
     for at, word in enumerate(found := words.split()):
         before = [] if word.lower() in STOP_WORDS else [*before, word]
@@ -43,18 +43,20 @@ def like_sets(noun: str, documents: Sequence[Document], corpus: Corpus) -> Plann
     """The planner's set in the newest document that has one, and in each other the set that is most like it."""
     question = parse_tally(f"List the {noun}")
     choices = choose(question, corpus.narrowed(documents), ignore) if question else []
-    own = {
+    by_document = {
         one.catalogue.document.id: one for one in choices if one.is_plausible and one.best.sheet.set.shape != "document"
     }
-    lead = next((own[document.id] for document in reversed(documents) if document.id in own), None)
+    lead = next((by_document[document.id] for document in reversed(documents) if document.id in by_document), None)
     if not question or not lead or any(word.role == "head" for word in lead.best.unused(question)):
         return None
     found = []
-    for document in documents if len(documents) <= MAX_SEARCHED else [one for one in documents if one.id in own]:
-        chosen = own[document.id].best.sheet.set if document.id in own else None
+    for document in (
+        documents if len(documents) <= MAX_SEARCHED else [one for one in documents if one.id in by_document]
+    ):
+        chosen = by_document[document.id].best.sheet.set if document.id in by_document else None
         found.append(
             chosen
-            if own.get(document.id) is lead
+            if by_document.get(document.id) is lead
             else _likest(lead.best.sheet.set, corpus.catalogue(document.id), chosen)
         )
     sources = tuple(Source(id=one.id) for one in found if one)

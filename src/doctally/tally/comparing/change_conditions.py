@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from doctally.question import DifferenceQuestion, parse_conditions
 from doctally.tally.cells import Sheet
-from doctally.tally.comparing.columns import own_labels
+from doctally.tally.comparing.columns import shared_labels
 from doctally.tally.comparing.differences import NAME, SECTION
 from doctally.tally.comparing.sheets import ADDED_TEXT, DROPPED_TEXT
 from doctally.tally.conditions import contains
@@ -24,6 +24,7 @@ from doctally.tally.plan import (
     Plan,
     Where,
     conditions_in,
+    one_or_all,
     where_of,
 )
 
@@ -31,7 +32,7 @@ _TURNED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "=": "="}
 
 
 def of_the_change(question: DifferenceQuestion, labels: list[str], plan: Plan, sheets: Sequence[Sheet]) -> Where | None:
-    """None where the sets have no such values."""
+    """Return the conditions for the change that is asked about, or None where the sets have no such values."""
     where = _as_if_not_denied(question, labels, plan, sheets)
     where = _opposite(where) if where and question.is_denied else where
     return (*where, *_having_the_column(where, sheets)) if where and plan.sets[0].take == "parts" else where
@@ -40,16 +41,16 @@ def of_the_change(question: DifferenceQuestion, labels: list[str], plan: Plan, s
 def _having_the_column(where: Where, sheets: Sequence[Sheet]) -> Where:
     """A section that has no budget is none of the budgets that stayed the same."""
     kept = {one for test in conditions_in(where) if test.column == WHAT_CHANGED and test.negated for one in test.values}
-    labels = [label for label in own_labels(sheets) if label in kept and sheets[1].style(label).kind != "tick"]
+    labels = [label for label in shared_labels(sheets) if label in kept and sheets[1].style(label).kind != "tick"]
     return where_of([[Condition(column=label, op="filled") for label in labels]]) if labels else ()
 
 
 def _opposite(where: Where) -> Where | None:
-    """The other items that both versions have."""
+    """Return the conditions for the other items that both versions have."""
     tests = list(conditions_in(where))
     if tests[0].column == CHANGE:
         others = [change for change in (CHANGED, UNCHANGED) if change not in tests[0].values]
-        return (Condition(column=CHANGE, value=_one_or_all(others)),) if others else None
+        return (Condition(column=CHANGE, value=one_or_all(others)),) if others else None
     if len(tests) > len(where):  # a plan cannot say "neither this nor that" within "or"
         return None
     denied = AnyOf(any=tuple(test.model_copy(update={"negated": True}) for test in tests))
@@ -68,25 +69,21 @@ def _as_if_not_denied(
         return (Condition(column=WHAT_CHANGED, value=NAME),)
     if labels and question.changes == (UNCHANGED,):
         kept = Condition(column=CHANGE, value=(CHANGED, UNCHANGED))
-        return kept, Condition(column=WHAT_CHANGED, value=_one_or_all(labels), negated=True)
+        return kept, Condition(column=WHAT_CHANGED, value=one_or_all(labels), negated=True)
     if labels:
-        return (Condition(column=WHAT_CHANGED, value=_one_or_all(labels)),)
+        return (Condition(column=WHAT_CHANGED, value=one_or_all(labels)),)
     changes = question.changes or (ADDED, DROPPED, CHANGED)
-    tests = [Condition(column=CHANGE, value=_one_or_all(changes))]
+    tests = [Condition(column=CHANGE, value=one_or_all(changes))]
     texts = [text for change, text in ((ADDED, ADDED_TEXT), (DROPPED, DROPPED_TEXT)) if change in changes]
     if plan.sets[0].take == "parts" and plan.noun == "items" and texts and CHANGED not in changes:
-        tests.append(Condition(column=WHAT_CHANGED, value=_one_or_all(texts)))  # a sentence in a section that stays
+        tests.append(Condition(column=WHAT_CHANGED, value=one_or_all(texts)))  # a sentence in a section that stays
     return where_of([tests])
 
 
-def _one_or_all(values: Sequence[str]) -> str | tuple[str, ...]:
-    return values[0] if len(values) == 1 else tuple(values)
-
-
 def _of_values(question: DifferenceQuestion, labels: Sequence[str], sheets: Sequence[Sheet]) -> Where | None:
-    """ "From amber to red": in the column that has those values."""
+    """Return the conditions for a change such as "from amber to red", on the column that has those values."""
     records = [record for sheet in sheets for record in sheet.set.records]
-    for label in labels or own_labels(sheets):
+    for label in labels or shared_labels(sheets):
         cells = {record.fields.get(column, "") for record in records for column in (label, BEFORE.format(label))}
         if label != SECTION and any(contains(cell, question.new_value) and len(cell) < 60 for cell in cells):
             values = {label: question.new_value, BEFORE.format(label): question.old_value}
@@ -97,13 +94,13 @@ def _of_values(question: DifferenceQuestion, labels: Sequence[str], sheets: Sequ
 
 def _of_direction(direction: str, by: str, labels: Sequence[str], sheets: Sequence[Sheet]) -> Where | None:
     kind = "date" if direction in ("later", "earlier") else "amount"
-    fitting = [label for label in labels or own_labels(sheets) if sheets[1].style(label).kind == kind]
+    fitting = [label for label in labels or shared_labels(sheets) if sheets[1].style(label).kind == kind]
     changed = {label for record in sheets[1].set.records for label in record.fields[WHAT_CHANGED].split("; ")}
     fitting = [label for label in fitting if label in changed] or fitting[:1]
     tests = [_moved(label, direction, by) for label in fitting]
     if not tests or None in tests:
         return None
-    return where_of([[Condition(column=WHAT_CHANGED, value=_one_or_all(fitting))], [*filter(None, tests)]])
+    return where_of([[Condition(column=WHAT_CHANGED, value=one_or_all(fitting))], [*filter(None, tests)]])
 
 
 def _moved(label: str, direction: str, by: str) -> Condition | None:

@@ -47,9 +47,10 @@ _A_SECTION = re.compile(r"(?i)(?<=\w) (?:section|clause|chapter)$")
 def plan_for_changes(
     question: DifferenceQuestion, pair: Sequence[Document], corpus: Corpus, last: Plan | None, named: int
 ) -> Planned | None:
-    """None where it is more likely about what the documents say. The fewer of them it has `named`, the more must fit.
+    """Plan the comparison, or return None where the question is more likely about what the documents say.
 
-    `last` is the comparison that it follows up.
+    `named` is how many documents the question names: the fewer, the more of it must fit. `last` is the comparison that
+    it follows up.
     """
     sets = tuple(Source(id=corpus.catalogue(one.id).itself.id, take="parts") for one in pair)
     whole, named = Plan(sets=sets, compare="changes"), 2 if last else named
@@ -130,7 +131,10 @@ def _of_its_items(last: Plan, corpus: Corpus) -> Plan:
 
 
 def _about(words: str, sheets: Sequence[Sheet]) -> tuple[Where, list[str]]:
-    """A topic: each of its words stands in the item, over it, or in what it said before."""
+    """Return conditions for a topic, and the words that fit nothing.
+
+    A word may be in an item, over it or in its past.
+    """
     where, unbound = list[AnyOf](), []
     for word in (word.strip(',;:"“”') for word in words.split() if word.lower() not in STOP_WORDS and terms(word)):
         places = (columns.TEXT, columns.SECTION, columns.OLD_AND_NEW)
@@ -150,7 +154,7 @@ def _of_the_total(plan: Plan, labels: Sequence[str], sheets: Sequence[Sheet]) ->
 
 
 def _with_steps(plan: Plan, question: DifferenceQuestion, sheets: Sequence[Sheet]) -> Plan | None:
-    """For "the total budget of …", "the biggest increase" and "by how much"."""
+    """Add the steps for "the total budget of …", "the biggest increase" or "by how much"."""
     if question.figure:
         step, words = question.figure
         stepped = with_step(plan, Change(step=step, subject=words), [one for one in sheets if one.set.records])

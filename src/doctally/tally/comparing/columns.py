@@ -15,7 +15,7 @@ _OF_ANY_COLUMN = set(terms("date amount value figure number level limit rate col
 Naming = dict[str, set[str]]  # for each column, the words that name it
 
 
-def own_labels(sheets: Sequence[Sheet]) -> list[str]:
+def shared_labels(sheets: Sequence[Sheet]) -> list[str]:
     """The columns that both versions have, but for those that name the records."""
     styles = sheets[1].set.columns
     return [label for label in styles if BEFORE.format(label) in styles and not _names_records(label, sheets)]
@@ -27,8 +27,8 @@ def _names_records(label: str, sheets: Sequence[Sheet]) -> bool:
 
 
 def columns_named(question: DifferenceQuestion, sheets: Sequence[Sheet]) -> tuple[list[str], str]:
-    """Also the other words."""
-    labels = [label for label in own_labels(sheets) if _may_be_meant(question, sheets[1].style(label).kind)]
+    """Return the columns that the question names, and the rest of its words."""
+    labels = [label for label in shared_labels(sheets) if _may_be_meant(question, sheets[1].style(label).kind)]
     subject, *conditions = _CONDITIONS.split(f" {question.words}", maxsplit=1)
     nouns = [terms(label) for label in sheets[1].set.columns if _names_records(label, sheets)]
     words = [word for word in subject.split() if terms(word) and terms(word) not in nouns]
@@ -78,7 +78,7 @@ def _naming_sections(words: Sequence[str], sheets: Sequence[Sheet]) -> Naming:
 
 def is_the_documents_word(question: DifferenceQuestion, sheets: Sequence[Sheet]) -> bool:
     """ "New" may be a ticket's status, the heading "New business", or a part of "new members" in the text."""
-    cue, catalogue, labels = terms(question.cue), sheets[1].catalogue, own_labels(sheets)
+    cue, catalogue, labels = terms(question.cue), sheets[1].catalogue, shared_labels(sheets)
     if len(cue) != 1 or not terms(question.words):
         return False
     cells = {record.fields.get(label, "") for sheet in sheets for record in sheet.set.records for label in labels}

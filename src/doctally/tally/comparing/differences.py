@@ -32,10 +32,13 @@ class Sentence(NamedTuple):
 
 
 def differences(old: Thing, new: Thing, columns: Mapping[str, str], titles: Collection[str]) -> list[Found]:
-    """`columns` gives the newer label for each older one. `titles` are the gists of the sections that both have."""
+    """Return how the two differ.
+
+    `columns` gives the newer label for each older one. `titles` are the gists of the sections that both documents have.
+    """
     if old.record.is_mention or new.record.is_mention:
         return [*_in_name(old, new)]
-    columns = {own: label for own, label in columns.items() if _may_compare(old, own, new, label)}
+    columns = {old_label: label for old_label, label in columns.items() if _may_compare(old, old_label, new, label)}
     of_values = _without_moves([*_in_values(old, new, columns)])
     ours, theirs = sentences_of(old, columns.keys()), sentences_of(new, set(columns.values()))
     of_text = [one for one in _in_sentences(ours, theirs) if not _is_explained(one.difference, of_values)]
@@ -61,16 +64,16 @@ def _in_section(old: Thing, new: Thing, titles: Collection[str]) -> Iterator[Fou
 
 
 def _in_values(old: Thing, new: Thing, columns: Mapping[str, str]) -> Iterator[Found]:
-    for own, label in columns.items():
-        ours, theirs = old.record.fields.get(own, ""), new.record.fields.get(label, "")
+    for old_label, label in columns.items():
+        ours, theirs = old.record.fields.get(old_label, ""), new.record.fields.get(label, "")
         is_renumbered = _RUNNING_NUMBER.fullmatch(label) and re.fullmatch(r"[\d.]{2,8}", ours + theirs)
-        if (ours or theirs) and not is_renumbered and not _are_equal(old, own, new, label):
-            yield Found(Difference(label, ours, theirs), _place_of(old, own), _place_of(new, label))
+        if (ours or theirs) and not is_renumbered and not _are_equal(old, old_label, new, label):
+            yield Found(Difference(label, ours, theirs), _place_of(old, old_label), _place_of(new, label))
 
 
-def _may_compare(old: Thing, own: str, new: Thing, label: str) -> bool:
-    """Not where a "Label: value" line was read as a field in one document, and as running text in the other."""
-    lacking = [(thing, name) for thing, name in ((old, own), (new, label)) if name not in thing.record.fields]
+def _may_compare(old: Thing, old_label: str, new: Thing, label: str) -> bool:
+    """Whether the column can be compared. It cannot where one document's "Label: value" line was read as prose."""
+    lacking = [(thing, name) for thing, name in ((old, old_label), (new, label)) if name not in thing.record.fields]
     return len(lacking) != 1 or not any(
         f"{name}:" in one.text for thing, name in lacking for one in sentences_of(thing)
     )
@@ -88,12 +91,12 @@ def _is_part(label: str, other: str) -> bool:
     return {*words(label)} < {*words(other)} or {*words(other)} < {*words(label)}
 
 
-def _are_equal(old: Thing, own: str, new: Thing, label: str) -> bool:
-    ours, theirs = old.record.fields.get(own, ""), new.record.fields.get(label, "")
-    styles = old.sheet.style(own), new.sheet.style(label)
+def _are_equal(old: Thing, old_label: str, new: Thing, label: str) -> bool:
+    ours, theirs = old.record.fields.get(old_label, ""), new.record.fields.get(label, "")
+    styles = old.sheet.style(old_label), new.sheet.style(label)
     if ours == theirs and styles[0].factor == styles[1].factor:
         return True
-    before, after = old.sheet.value(old.record, own), new.sheet.value(new.record, label)
+    before, after = old.sheet.value(old.record, old_label), new.sheet.value(new.record, label)
     has_same_words = words_beside_values(ours) == words_beside_values(theirs)
     if before.amount and after.amount and any(style.kind == "amount" for style in styles):
         units = {before.amount.unit, after.amount.unit} - {""}
@@ -118,7 +121,7 @@ def _place_of(thing: Thing, label: str) -> Place:
 
 
 def sentences_of(thing: Thing, labels: Collection[str] = ()) -> list[Sentence]:
-    """Of its running text: without its heading, its numbering, and the lines that give these columns."""
+    """Return the sentences of its running text, without its heading, its numbering and these columns' lines."""
     catalogue, found = thing.sheet.catalogue, list[Sentence]()
     compared = {label.casefold() for label in thing.record.fields if label in labels}
     spans = (place for place in thing.record.places if catalogue.block(place.block).kind not in ROWS)
@@ -127,8 +130,8 @@ def sentences_of(thing: Thing, labels: Collection[str] = ()) -> list[Sentence]:
         block = catalogue.block(at)
         if block.kind in FURNITURE or (block.continues and is_skipped):
             continue
-        is_own = at == thing.record.block
-        if is_skipped := (block.kind == "heading" if is_own else block.label.casefold() in compared):
+        is_first = at == thing.record.block
+        if is_skipped := (block.kind == "heading" if is_first else block.label.casefold() in compared):
             continue
         offset = len(block.text) - len(without_numbering(block.text.removeprefix(block.marker).lstrip()))
         for start, end in sentence_ranges(block.text[offset:]):
@@ -141,7 +144,7 @@ def sentences_of(thing: Thing, labels: Collection[str] = ()) -> list[Sentence]:
 
 
 def _in_sentences(olds: Sequence[Sentence], news: Sequence[Sentence]) -> Iterator[Found]:
-    """Their order does not matter. What is left of each side is paired by likeness."""
+    """Yield the sentences that were added, dropped or reworded. Their order does not matter."""
     olds, news = _lacking_in(news, olds), _lacking_in(olds, news)
     if gist(" ".join(one.text for one in olds)) == gist(" ".join(one.text for one in news)):
         return  # the same words, parted into other sentences or lines

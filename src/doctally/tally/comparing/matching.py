@@ -45,7 +45,7 @@ class Thing:
 
     @cached_property
     def name(self) -> str:
-        """Without its code or number, which may be all that it has."""
+        """Its name without a code or number. It is empty where the record has nothing else."""
         return without_numbering(self.record.name.removeprefix(self.code).strip())
 
     @cached_property
@@ -71,7 +71,7 @@ Pairs = dict[Thing, Thing]  # for a newer one, the older
 
 
 def code_in(fields: Mapping[str, str]) -> str:
-    """Such as "R-7" or "10452", as the first of a record's values or in a column of references."""
+    """Return a code such as "R-7" or "10452", from a record's first value or from a column of references."""
     for at, (label, cell) in enumerate(fields.items()):
         is_a_code = _CODE.fullmatch(cell) or _SERIAL.fullmatch(cell)
         if is_a_code and (_CODE_LABEL.search(label) or not (at or holds_money(label, Style()) or _DAY.search(cell))):
@@ -104,7 +104,7 @@ def matched(olds: Sequence[Thing], news: Sequence[Thing]) -> Pairs:
 
 
 def _codes_last(olds: Sequence[Thing], news: Sequence[Thing]) -> bool:
-    """Not where the list was numbered anew: its names then stand beside codes that were others' before."""
+    """Whether codes mean the same in both documents. They do not where the list was numbered anew."""
     codes = {one.code for one in olds}
     namesakes = _by(lambda one: one.code and one.key, olds, news, only_single=True)
     moved = sum(new.code != old.code and new.code in codes for new, old in namesakes.items())
@@ -114,7 +114,7 @@ def _codes_last(olds: Sequence[Thing], news: Sequence[Thing]) -> bool:
 def _by(
     key: Callable[[Thing], Hashable], olds: Sequence[Thing], news: Sequence[Thing], only_single: bool = False
 ) -> Pairs:
-    """Those of one key, in their order."""
+    """Pair the things that have the same key, in their order."""
     groups: dict[Hashable, tuple[list[Thing], list[Thing]]] = defaultdict(lambda: ([], []))
     for side, things in enumerate((news, olds)):
         for thing in things:
@@ -128,7 +128,7 @@ def _by(
 
 
 def _by_likeness(olds: Sequence[Thing], news: Sequence[Thing], everything: Sequence[Thing]) -> Pairs:
-    """The likest first. A word weighs the less, the more records have it."""
+    """Pair the things that are most alike first. The more records have a word, the less it weighs."""
     if not olds or not news:
         return {}
     holders = Counter(word for thing in everything for word in thing.content)
@@ -144,7 +144,7 @@ def _by_likeness(olds: Sequence[Thing], news: Sequence[Thing], everything: Seque
 
 
 def _candidates(olds: Sequence[Thing], news: Sequence[Thing]) -> Iterator[tuple[Thing, Thing]]:
-    """Those that share a rare word, so that two long tables are not compared row by row."""
+    """Yield the pairs that share a rare word, so that two long tables are not compared row by row."""
     holding = defaultdict(list)
     for at, old in enumerate(olds):
         for word in {*old.content, *old.key}:
@@ -157,7 +157,7 @@ def _candidates(olds: Sequence[Thing], news: Sequence[Thing]) -> Iterator[tuple[
 
 
 def _likeness(old: Thing, new: Thing, weights: dict[str, float]) -> float:
-    """0 where they are two things."""
+    """Score how alike two records are. It is 0 where they are different things."""
     shared = old.content & new.content
     total = sum(weights[word] for thing in (old, new) for word in thing.content)
     content = 2 * sum(weights[word] for word in shared) / total if shared else 0
@@ -172,7 +172,7 @@ def _likeness(old: Thing, new: Thing, weights: dict[str, float]) -> float:
 
 
 def _are_near(one: str, other: str, are_people: bool) -> bool:
-    """A slip in spelling, a few words more, or a reworded sentence. "North depot" is not "South depot"."""
+    """Whether two names differ only by a slip, a few more words or rewording. "North depot" is not "South depot"."""
     ours, theirs = words(one), words(other)
     if not ours or not theirs:
         return False
@@ -197,9 +197,9 @@ def _without_remark(name: str) -> list[str]:
 
 
 def matched_columns(old: Sheet, new: Sheet) -> dict[str, str]:
-    """For the older set's labels, the newer one's. "Cost (£)" is "Budget", and "Q1 spend" is "Q2 spend"."""
+    """Map the older set's labels to the newer one's: "Cost (£)" to "Budget", or "Q1 spend" to "Q2 spend"."""
     ours, theirs = labels_of(old), labels_of(new)
-    found = {own: label for label, own in old.renamed.items() if own in ours and label in theirs}
+    found = {old_label: label for label, old_label in old.renamed.items() if old_label in ours and label in theirs}
     tests: list[Callable[[str, str], bool]] = [
         lambda one, other: name_key(one) == name_key(other),
         lambda one, other: _is_alone(one, ours) and _is_alone(other, theirs) and _bare(one) == _bare(other),
@@ -214,9 +214,9 @@ def matched_columns(old: Sheet, new: Sheet) -> dict[str, str]:
 
 
 def labels_of(sheet: Sheet) -> list[str]:
-    """Also those that too few records have to make a column."""
-    own = (label for record in sheet.set.records for label in record.fields)
-    return list(dict.fromkeys([*sheet.set.columns, *own]))
+    """Return the set's labels, including those that too few records have to make a column."""
+    of_records = (label for record in sheet.set.records for label in record.fields)
+    return list(dict.fromkeys([*sheet.set.columns, *of_records]))
 
 
 def _bare(label: str) -> list[str]:
@@ -224,7 +224,7 @@ def _bare(label: str) -> list[str]:
 
 
 def _is_alone(label: str, labels: Sequence[str]) -> bool:
-    """Of the columns 2024 and 2025, neither is the other document's 2026."""
+    """Whether no other label differs from it only by a period. Of 2024 and 2025, neither matches another's 2026."""
     return sum(_bare(other) == _bare(label) for other in labels) == 1
 
 

@@ -29,7 +29,7 @@ def parts_of(catalogue: Catalogue) -> RecordSet:
 
 
 def _sections(blocks: Sequence[Block]) -> list[Record]:
-    """Each has a place for every run of its blocks that no table interrupts."""
+    """Return a record for each section or clause, with a place for every run of blocks that no table interrupts."""
     found: list[Record] = []
     clauses, is_interrupted = _clauses(blocks), False
     for at, block in enumerate(blocks):
@@ -58,7 +58,7 @@ def _sections(blocks: Sequence[Block]) -> list[Record]:
 
 
 def _clauses(blocks: Sequence[Block]) -> set[int]:
-    """A whole list is of clauses or not, so that a few words more do not make one of an item."""
+    """Return the blocks that open a numbered clause. A list is judged as a whole, so that rewording changes nothing."""
     lists = defaultdict(list)
     for at, block in enumerate(blocks):
         if block.kind in ("item", "paragraph", "field") and not block.continues and _NUMBER.match(block.text):

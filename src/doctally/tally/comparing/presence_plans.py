@@ -11,7 +11,7 @@ from doctally.tally.comparing.binding import Planned, conditions_for, like_sets,
 from doctally.tally.plan import FOUND_IN, MISSING_FROM, TIMES_FOUND, TIMES_MISSING, Condition, Plan, Source, Where
 from doctally.tally.sources import sheets_for
 from doctally.text.files import SAME_KIND
-from doctally.text.terms import kind_of, terms
+from doctally.text.terms import kind_of_noun, terms
 
 _ANYBODY = set(terms("people person individual attendee participant anyone anybody everyone name"))
 _MEMBERS = set(terms("member director trustee councillor commissioner board committee council"))
@@ -27,7 +27,7 @@ def plan_for_presence(
 ) -> Planned | None:
     """`sides` are the documents that must have an item, and those that must not. `last` is the plan that it follows."""
     noun, rest = noun_in(question.words)
-    is_of_people = question.is_of_attendance or question.asks_who or kind_of("".join(terms(noun)[-1:])) == "people"
+    is_of_people = question.is_of_attendance or question.asks_who or kind_of_noun(noun) == "people"
     planned = _of_attendance(question, documents, corpus) if is_of_people else None
     if planned:
         rest = " ".join(planned.unbound)
@@ -83,7 +83,7 @@ def _of_things(noun: str, documents: Sequence[Document], corpus: Corpus, last: P
 
 
 def _of_attendance(question: PresenceQuestion, documents: Sequence[Document], corpus: Corpus) -> Planned | None:
-    """Its `unbound` are the words that name neither the people nor one of their lists."""
+    """Plan over the lists of attendance. Words that name neither the people nor a list are left `unbound`."""
     catalogues = [corpus.catalogue(one.id) for one in documents]
     lists = {one: records for one in catalogues if (records := attendance_in(one).records)}
     if len(lists) < 2:
@@ -91,7 +91,7 @@ def _of_attendance(question: PresenceQuestion, documents: Sequence[Document], co
     groups, used = _groups_named(set(terms(question.words)) - _ANYBODY, list(lists.values()))
     noun, _ = noun_in(question.words)
     has_one_list = len({record.fields[LISTED_AS] for records in lists.values() for record in records}) == 1
-    used |= _ANYBODY | (set(terms(noun)) if has_one_list and kind_of("".join(terms(noun)[-1:])) == "people" else set())
+    used |= _ANYBODY | (set(terms(noun)) if has_one_list and kind_of_noun(noun) == "people" else set())
     words = question.words.split()
     named = [at for at, word in enumerate(words) if terms(word) and set(terms(word)) <= used]
     if words and not (named or question.asks_who or question.is_of_one):

@@ -97,7 +97,7 @@ def _things(sheet: Sheet, once: bool) -> list[Thing]:
 
 
 def _relabelled(sheet: Sheet, labels: Mapping[str, str], taken: Iterable[str]) -> Sheet:
-    """With these labels in place of its own, and with others for those that are taken."""
+    """Return the sheet with its columns renamed by `labels`, and with "(as printed)" after those that are taken."""
     labels = {**{label: f"{label} (as printed)" for label in taken}, **labels}
     if all(labels.get(label, label) == label for label in labels_of(sheet)):
         return sheet
@@ -139,7 +139,7 @@ def _add_pair(sheet: Compared, old: Thing, new: Thing, found: Sequence[Found]) -
 
 
 def _add_single(sheet: Compared, thing: Thing, change: str) -> None:
-    """Its values and its text are all new, or all gone."""
+    """Add a thing that only one version has, so that its values and its text are all new, or all gone."""
     is_added, record = change == columns.ADDED, thing.record
     cells = (
         {} if record.is_mention else {label: cell for label, cell in record.fields.items() if cell not in record.name}
@@ -179,19 +179,20 @@ def presence_in(sheets: Sequence[Sheet], plan: Plan) -> list[Sheet]:
     """A document has a thing if it meets the plan's other conditions there, as "red in every report" asks."""
     if len({sheet.document for sheet in sheets}) < max(len(sheets), 2):
         raise DoctallyError('"compare": "presence" takes one set of each of two or more documents.')
-    own = [_relabelled(sheet, {}, _OF_PRESENCE) for sheet in sheets]
-    own = [_relabelled(sheet, matched_columns(sheet, own[-1]), {}) for sheet in own]
-    styles = {label: style for sheet in own for label, style in sheet.set.columns.items()}
-    compared = {sheet: _with_columns(sheet, styles | sheet.set.columns | _OF_PRESENCE) for sheet in own}
-    sources = dict(zip(own, plan.sets))
-    for things in _same_things(own):
+    aligned = [_relabelled(sheet, {}, _OF_PRESENCE) for sheet in sheets]
+    aligned = [_relabelled(sheet, matched_columns(sheet, aligned[-1]), {}) for sheet in aligned]
+    styles = {label: style for sheet in aligned for label, style in sheet.set.columns.items()}
+    compared = {sheet: _with_columns(sheet, styles | sheet.set.columns | _OF_PRESENCE) for sheet in aligned}
+    sources = dict(zip(aligned, plan.sets))
+    for things in _same_things(aligned):
         found = [*filter(None, (_counting(thing, sources[thing.sheet], plan) for thing in things))]
         names = [thing.sheet.document for thing in found]
         fields = {
             columns.TIMES_FOUND: str(len(found)),
-            columns.TIMES_MISSING: str(len(own) - len(found)),
+            columns.TIMES_MISSING: str(len(aligned) - len(found)),
             columns.FOUND_IN: "; ".join(names) or NOTHING,
-            columns.MISSING_FROM: "; ".join(sheet.document for sheet in own if sheet.document not in names) or NOTHING,
+            columns.MISSING_FROM: "; ".join(sheet.document for sheet in aligned if sheet.document not in names)
+            or NOTHING,
         }
         latest = (found or things)[-1]
         cited = [latest, *found, *(thing for thing in things if thing.sheet.document not in names)]
@@ -204,7 +205,7 @@ def presence_in(sheets: Sequence[Sheet], plan: Plan) -> list[Sheet]:
 
 
 def _spelling(thing: Thing) -> list[str]:
-    """Without initials, which leave no doubt."""
+    """Return the words of its name without initials, which leave no doubt."""
     return [word for word in thing.key if len(word) > 1]
 
 

@@ -30,7 +30,7 @@ class Changed:
 
 
 def changed(plan: Plan, change: Change, corpus: Corpus) -> Changed | None:
-    """None where the follow-up does not fit the plan's sets, and so may be about something else."""
+    """Return the changed plan, or None where the follow-up does not fit its sets and may be about something else."""
     is_worked_on = plan.compute or plan.order_by or plan.group_by or any(_wheres(plan))
     if any(source.phrase for source in plan.sets) or (change.stance == "alone" and not is_worked_on):
         return None
@@ -54,7 +54,7 @@ def changed(plan: Plan, change: Change, corpus: Corpus) -> Changed | None:
 
 
 def with_plain_noun(plan: Plan) -> Plan:
-    """ "Projects" for "red projects" where a condition says "red", as that condition may change."""
+    """Drop "red" from the noun "red projects" where a condition says it too, as that condition may change."""
     tests = [test for where in _wheres(plan) for test in conditions_in(where)]
     said = {term for test in tests for term in terms(" ".join(test.values) or test.column)} | {"non", "not"}
     *modifiers, head = plan.noun.split() or ["items"]
@@ -67,7 +67,7 @@ def _wheres(plan: Plan) -> list[Where]:
 
 
 def _with_wheres(plan: Plan, wheres: Sequence[Where]) -> Plan:
-    """What all the sets begin with alike is said once."""
+    """Give each set its conditions. Those that all the sets have are stated once, for the whole plan."""
     shared = wheres[0] if len(set(wheres)) == 1 else tuple(e for e in plan.where if all(e in w for w in wheres))
     sources = [
         source.model_copy(update={"where": tuple(entry for entry in where if entry not in shared)})
@@ -98,7 +98,7 @@ def _pinned(plan: Plan, corpus: Corpus) -> Plan:
 
 
 def _others(plan: Plan) -> Changed | None:
-    """Those that fail the last condition."""
+    """Return the plan for the items that fail the last condition."""
     wheres = _wheres(plan)
     if not all(wheres) or any(test.note for where in wheres for test in conditions_in(where[-1:])):
         return None
@@ -197,7 +197,7 @@ def _with_new_bound(wheres: Sequence[Where], question: TallyQuestion) -> list[Wh
 
 
 def _replacing(plan: Plan, wheres: Sequence[Where]) -> Changed | None:
-    """None where a condition goes that had decided which items were ranked, or judged by a language model."""
+    """Give the plan these conditions. None where that drops one by which items were ranked, or judged by a model."""
     for old, new in zip(_wheres(plan), wheres):
         pins = [at for at, entry in enumerate(old) if isinstance(entry, Condition) and entry.column == columns.POSITION]
         if pins and not set(old[: pins[-1]]) <= set(new):

@@ -9,7 +9,7 @@ from doctally.question import Comparison, TallyQuestion
 from doctally.tally import plan
 from doctally.tally.cells import Sheet
 from doctally.tally.conditions import contains, verdict
-from doctally.tally.plan import Condition, Where, where_of
+from doctally.tally.plan import Condition, Where, one_or_all, where_of
 from doctally.tally.planner.binding import Binding, as_typed, filters_for, words_naming
 from doctally.text.amounts import amounts_in
 from doctally.text.terms import line_of, terms
@@ -35,7 +35,7 @@ class _Bound(NamedTuple):
 
 
 def narrowing_for(question: TallyQuestion, sheets: Sequence[Sheet], favoured: Collection[str]) -> Narrowing:
-    """`favoured` are the columns that have a condition already."""
+    """Turn the question's words into conditions on each sheet. `favoured` are the columns that have one already."""
     on_columns = [_on_columns(question, sheet) for sheet in sheets]
     compared: list[_Bound] = []
     unbound: list[str] = []
@@ -66,7 +66,7 @@ def narrowing_for(question: TallyQuestion, sheets: Sequence[Sheet], favoured: Co
 
 
 def _in_its_unit(comparison: Comparison, bindings: Sequence[Binding], sheet: Sheet) -> list[Binding]:
-    """Its bindings. "$5,000" is compared with a column of money, unless the question names another."""
+    """Return the comparison's bindings. "$5,000" is compared with money, unless the question names another column."""
     found = [one for one in bindings if one.comparison == comparison]
     if not any(amount.is_money for amount in amounts_in(comparison.text)):
         return found
@@ -156,7 +156,7 @@ def _holding(value: str, column: str, sheet: Sheet) -> Condition | None:
     cells = list(dict.fromkeys(sheet.text(record, column) for record in holders))
     whole = tuple(cell for cell in cells if line_of(cell) == line_of(value))
     if whole and all(cell in whole or is_place(cell) for cell in cells):  # New York is not York
-        return Condition(column=column, value=whole if len(whole) > 1 else whole[0])
+        return Condition(column=column, value=one_or_all(whole))
     return condition
 
 

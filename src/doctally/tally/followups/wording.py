@@ -15,7 +15,7 @@ _RELATIONS = RELATIONS | {"=": "exactly", "since": "in or after"}
 
 
 def question_for(plan: Plan, sheets: Sequence[Sheet], counts: bool) -> str:
-    """`counts` where a plan that computes nothing was asked for as a count, and not as a list."""
+    """Word the plan as a question. `counts` makes that "How many …?" for a plan that would otherwise list."""
     if plan.group_by:
         return _of_groups(plan, sheets)
     if plan.compute:
@@ -98,7 +98,7 @@ def _extreme(plan: Plan, sheets: Sequence[Sheet]) -> str:
 
 
 def _name(column: str) -> str:
-    """In lower case, but for abbreviations."""
+    """Return the column's name in lower case, except for abbreviations."""
     name = " ".join(word.lower() if word.istitle() and word[1:] else word for word in column_name(column).split())
     return f"{name} date" if name in ("start", "end", "finish", "due") else name
 

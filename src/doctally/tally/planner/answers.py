@@ -36,7 +36,7 @@ def tally_answer(question: TallyQuestion, choices: Sequence[Choice], corpus: Cor
 
 
 def sets_to_offer(question: TallyQuestion, choice: Choice, corpus: Corpus) -> list[Alternative]:
-    """Where nothing fits: the likeliest readings that have several items."""
+    """Return the likeliest readings that have several items, to offer where nothing fits."""
     offered = [one for one in choice.in_full(question).readings if len(one.candidate.records) > 1][:MAX_ALTERNATIVES]
     return [alternative(one.candidate.id, _result(question, [one.candidate], corpus), one.share) for one in offered]
 
@@ -54,7 +54,7 @@ def _with_reading(question: TallyQuestion, choices: Sequence[Choice], wanted: st
 def _rivals(
     question: TallyQuestion, choices: Sequence[Choice], doubtful: Choice, result: Result, corpus: Corpus
 ) -> tuple[list[Alternative], float]:
-    """In the least sure document: the runners-up with other results, and the share of those with the same."""
+    """Return the least sure document's runners-up that give other results, and the share of those that agree."""
     first, *others = doubtful.readings
     rivals: dict[str, tuple[Result, float]] = {}
     agreeing = 0.0

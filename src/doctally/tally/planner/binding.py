@@ -43,7 +43,7 @@ class Binding(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Of its field; "" where it is on the record as a whole."""
+        """The label of its field, or "" where the condition is on the record as a whole."""
         return self.condition.column if self.condition.column not in plan.BUILT_IN or self.is_on_period else ""
 
     @property
@@ -66,7 +66,7 @@ class Filter(NamedTuple):
 
 
 def filters_for(sheet: Sheet, question: TallyQuestion, settled: set[int]) -> Iterator[Filter]:
-    """`settled` are the words that the set's own description accounts for."""
+    """Yield the ways to narrow the set. `settled` are the words that its description accounts for."""
     comparisons = [_ways_to_compare(sheet, question, comparison) for comparison in question.comparisons]
     phrases = _phrase_bindings(sheet, question, settled)
     if flags := [*_flag_bindings(sheet, question), *_star_bindings(sheet, question)]:
@@ -202,7 +202,10 @@ def _in_each_match(sheet: Sheet, question: TallyQuestion, span: range) -> Iterat
 
 
 def _without_lookalikes(condition: Condition, cells: set[str]) -> Condition:
-    """ "York" is not "New York", and "In progress – design complete" is not "completed"."""
+    """Narrow a condition to the cells that mean its value.
+
+    "New York" is not "York", and "In progress – design complete" is not "completed".
+    """
     phrase = line_of(condition.values[0])
 
     def is_lookalike(cell: str) -> bool:
@@ -263,7 +266,7 @@ def _ways_to_compare(sheet: Sheet, question: TallyQuestion, comparison: Comparis
 
 
 def _compared(sheet: Sheet, question: TallyQuestion, comparison: Comparison, column: str) -> Binding | None:
-    """None where most records have no value to compare."""
+    """Bind the comparison to the column, or return None where most records have no value to compare."""
     # The edge of a single date is that date, and the plan is plainer without it.
     has_edges = column in plan.BUILT_IN or any(
         (period := sheet.value(record, column).period) and period.start != period.end for record in sheet.set.records

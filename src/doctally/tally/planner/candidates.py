@@ -34,13 +34,13 @@ class Candidate:
 
     @cached_property
     def things(self) -> tuple[Hashable, ...]:
-        """A whole block is the same thing under any name."""
+        """A key for each item. A whole block is the same thing under any name."""
         is_whole = self.sheet.set.shape != "headers"
         return tuple(sorted((r.block, () if is_whole and not r.is_mention else r.key) for r in self.records))
 
     @property
     def id(self) -> str:
-        """By what it counts, so that it is the same after a restart, and in the document's next version."""
+        """An id made from what it counts, so that it is the same after a restart and in the document's next version."""
         found = self.sheet.set
         return set_id(found.signature, found.records[0].key, self.filter.where, self.distinct)[:8]
 
@@ -93,13 +93,13 @@ def _touches(question: TallyQuestion, matches: Sequence[str]) -> bool:
 
 
 def _is_by_the_noun(question: TallyQuestion, narrowing: Filter) -> bool:
-    """That no paper from 2022 has "papers" in its name is no reason to say that there are none."""
+    """Whether it only looks for the noun in names or text. That no name has "papers" does not mean there are none."""
     heads = {index for index, word in enumerate(question.words) if word.role == "head"}
     return any(one.words and one.words <= heads and one.match in ("name", "text") for one in narrowing.bindings)
 
 
 def _may_merge(sheet: Sheet, question: TallyQuestion, matches: Sequence[str]) -> bool:
-    """Two rows of one company are one company, but two notices. Two tables may well list the same things."""
+    """Whether records of one name may count once. Two rows of one company are one company, but two notices."""
     found, adds_up = sheet.set, question.aggregate and question.aggregate.operation != "compare"
     if adds_up and found.shape in ("rows", "column") and not found.profile.parts:
         return False  # each row has a figure of its own

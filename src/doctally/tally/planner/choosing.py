@@ -66,7 +66,7 @@ class Choice:
         return ranking.is_meant(question.cue, self.best, self.confidence, self.lookup_share)
 
     def in_brief(self) -> "Choice":
-        """Without the other readings, whose sets would fill the memory in a large library."""
+        """Return the choice without its other readings, whose sets would fill the memory in a large library."""
         self.catalogue.forget_words()
         return replace(self, readings=self.readings[:1], confidence_in_full=self.confidence)
 
@@ -200,7 +200,7 @@ def _choices_in(tier: Tier, question: TallyQuestion, on_event: OnEvent) -> Itera
 
 
 def _best_fitting(question: TallyQuestion, choices: Sequence[Choice]) -> list[Choice]:
-    """Across documents, only those that account for as much of the question as the best one."""
+    """Return the documents' choices that account for as much of the question as the best one does."""
     ranked = sorted(choices, key=lambda choice: choice.lookup_share or 0)
     plausible = [choice for choice in ranked if choice.is_plausible] or ranked[:1]
     least = min(_misfit(question, choice) for choice in plausible)

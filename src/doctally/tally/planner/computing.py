@@ -17,7 +17,7 @@ STRETCHES = ("month", "quarter", "year")
 
 
 def steps_for(aggregate: Aggregate, sheet: Sheet) -> Steps | None:
-    """None where the set has no such columns."""
+    """Return the plan's fields for the computation, or None where the set has no such columns."""
     grouping = grouping_for(aggregate.group, sheet) if aggregate.group else {}
     if len(sheet.set.records) < 2 or grouping is None:
         return None

@@ -21,7 +21,7 @@ from doctally.text.words import plural_of, singular_of
 _OF_A_TOTAL = frozenset(terms("total grand gross amount sum balance due payable pay"))
 _ANY_SUM = frozenset(terms("amount value"))
 _ANY_PRICE = _ANY_SUM.union(terms("total cost price worth"))
-_OWN_DATE = frozenset(terms("date dated issue signed"))
+_DOCUMENT_DATE = frozenset(terms("date dated issue signed"))
 
 
 class LikeDocuments:
@@ -36,7 +36,7 @@ class LikeDocuments:
 
     @cached_property
     def nouns(self) -> set[str]:
-        """By which they call themselves."""
+        """The nouns by which the documents call themselves."""
         return set(FILE_NOUNS).union(*(kinds_in(sheet.catalogue.identity) for sheet in self.sheets))
 
     @cached_property
@@ -48,8 +48,8 @@ class LikeDocuments:
         return plural_of(singular_of(next((word for word in called if shared.intersection(terms(word))), "document")))
 
     def labels(self, kind: str | None = None) -> list[str]:
-        """The commonest first."""
-        return [label for label, own in self.kinds.items() if kind in (None, own)]
+        """Return the labels of this kind, or of any. The commonest comes first."""
+        return [label for label, label_kind in self.kinds.items() if kind in (None, label_kind)]
 
     def values(self, label: str) -> list[str]:
         return [sheet.set.records[0].fields.get(label, "") for sheet in self.sheets]
@@ -74,12 +74,12 @@ class LikeDocuments:
         return self._the_one(as_asked or [label for label in money if head_of(label) in PRICES] or plain_sums)
 
     def date(self, words: str = "") -> str | None:
-        """The one that the words name, or else the documents' own date, or else their start."""
+        """Return the date column that the words name, or else the documents' date of issue, or else their start."""
         if set(terms(words)) - self.nouns - {"date"}:
             return self.named(f"{words} date", "date") or self._edge(words)
-        own = [label for label in self.labels("date") if set(terms(label)) - self.nouns <= _OWN_DATE]
-        own = [label for label in own if all(re.search(r"\d{4}|\d[/.-]\d", v) for v in self.values(label) if v)]
-        return next(iter(own), None) or self.named("start date", "date") or self._edge("start")
+        dated = [label for label in self.labels("date") if set(terms(label)) - self.nouns <= _DOCUMENT_DATE]
+        dated = [label for label in dated if all(re.search(r"\d{4}|\d[/.-]\d", v) for v in self.values(label) if v)]
+        return next(iter(dated), None) or self.named("start date", "date") or self._edge("start")
 
     def steps_for(self, aggregate: Aggregate, naming: str | None) -> Steps | None:
         """`naming` is the label that names the things, where they do not go by their files."""
@@ -104,14 +104,16 @@ class LikeDocuments:
         return self.named(words, "amount") or (self.price(words) if is_any_price else None)
 
     def align(self, columns: Sequence[str]) -> None:
-        """A document may have its own word for one of these columns, as "Expiry date" is for "End date"."""
+        """Map each document's word for these columns to the usual one, as "Expiry date" to "End date"."""
         for column in self.kinds.keys() & columns:
             cells = {sheet: sheet.catalogue.cells.get(key_of(column)) for sheet in self.sheets}
             read_from = {cell.label for cell in cells.values() if cell}  # for a row that has not been filled yet
             read_from = {label for label in read_from if short_period_in(label) == short_period_in(column)}
             for sheet in (one for one, cell in cells.items() if not one.has(column) and not cell):
-                own = [label for label in sheet.set.columns if label in read_from or self._are_one(column, label)]
-                sheet.renamed |= {column: own[0]} if len(own) == 1 else {}
+                equivalents = [
+                    label for label in sheet.set.columns if label in read_from or self._are_one(column, label)
+                ]
+                sheet.renamed |= {column: equivalents[0]} if len(equivalents) == 1 else {}
 
     def _ranking(self, aggregate: Aggregate, naming: str | None) -> Steps | None:
         words, asked = aggregate.subject, set(terms(aggregate.subject))
@@ -139,7 +141,7 @@ class LikeDocuments:
         return {"group_by": plan.DOCUMENT} if set(terms(words)) <= self.nouns else None
 
     def _edge(self, words: str) -> str | None:
-        """Of a field such as "Term: 1 May 2026 to 30 April 2027"."""
+        """Return the start or end column that the words ask for, where fields give periods such as "May to June"."""
         edge = edge_of(words)
         is_bare = edge and set(terms(words)) - self.nouns - {"date"} <= SYNONYMS[edge]
         return (plan.START if edge == "start" else plan.END) if is_bare and self._has_periods else None
@@ -150,7 +152,7 @@ class LikeDocuments:
         return 2 * sum(map(bool, periods)) >= len(periods)
 
     def _the_one(self, labels: Sequence[str]) -> str | None:
-        """The commonest, unless another one is as common and means something else."""
+        """Return the commonest label, or None where another is as common and means something else."""
         rivals = [one for one in labels[1:] if self.uses[one] == self.uses[labels[0]]]
         are_one = all(self._are_one(labels[0], one) or self.values(one) == self.values(labels[0]) for one in rivals)
         return labels[0] if labels and are_one else None
@@ -161,6 +163,6 @@ class LikeDocuments:
 
 
 def _is_a_total(label: str, nouns: set[str]) -> bool:
-    """ "Amount due" and "Total incl. VAT" are, and "Total tax" and "Total seats" are not."""
-    own = set(terms(re.sub(r"(?i)\binc(?:l|luding)?\b.*|\(.*", "", label))) - nouns
-    return own <= _OF_A_TOTAL | _ANY_PRICE and not own.isdisjoint(terms("total due payable"))
+    """Whether it is the document's total: "Amount due" and "Total incl. VAT" are, and "Total tax" is not."""
+    label_terms = set(terms(re.sub(r"(?i)\binc(?:l|luding)?\b.*|\(.*", "", label))) - nouns
+    return label_terms <= _OF_A_TOTAL | _ANY_PRICE and not label_terms.isdisjoint(terms("total due payable"))

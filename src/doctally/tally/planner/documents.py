@@ -71,7 +71,7 @@ def is_such_a_document(question: TallyQuestion, catalogue: Catalogue) -> bool:
 
 
 def _is_in_the_table_meant(question: TallyQuestion, catalogue: Catalogue) -> bool:
-    """A row of a saved table that has a value for the question, and does not say that it is something else."""
+    """Whether it has a saved table's cell for the question, and does not call itself something else."""
     asked = set(terms(question.text))
     has_value = any(cell.text and head_of(cell.column) in asked for cell in catalogue.cells.values())
     return has_value and not kinds_in(catalogue.identity)
@@ -90,17 +90,17 @@ def sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
         return True
     matches, is_named = catalogue.postings(question.head).matches, naming_label(question, catalogue)
     places = catalogue.as_read.field_places
-    own_places = [place for own, place in places.items() if own == is_named or line_of(own).startswith(label)]
-    if any(catalogue.block(place.block).kind == "table" for place in own_places):
+    naming_places = [place for field, place in places.items() if field == is_named or line_of(field).startswith(label)]
+    if any(catalogue.block(place.block).kind == "table" for place in naming_places):
         return False  # the first row of its form was read as a header, and names no column
     named = catalogue.sets([at for at, match in matches.items() if match in ("label", "title", "introduction")])
 
     def is_labelled_so(found: RecordSet) -> bool:
         """Beside the line that names its one tenant, the clauses that start with "Tenant" are no tenants."""
-        own = line_of(found.label)
-        is_exact = own == label or _IDENTIFYING.fullmatch(own.removeprefix(label[:-1]))
+        set_label = line_of(found.label)
+        is_exact = set_label == label or _IDENTIFYING.fullmatch(set_label.removeprefix(label[:-1]))
         differ = len({record.key for record in found.records}) > 1
-        return own.startswith(label) and bool(not is_named or (is_exact and differ))
+        return set_label.startswith(label) and bool(not is_named or (is_exact and differ))
 
     return any(
         len(found.records) > 1
@@ -111,7 +111,7 @@ def sets_out_several(question: TallyQuestion, catalogue: Catalogue) -> bool:
 
 
 def document_candidates(question: TallyQuestion, catalogues: Sequence[Catalogue]) -> list[Candidate]:
-    """One for each document, with the same conditions. None where they lack what is to be computed."""
+    """Return a candidate for each document, all with the same conditions, or none if they lack what is computed."""
     together, names = LikeDocuments(catalogues), [naming_label(question, one) for one in catalogues]
     aggregate = question.aggregate
     if aggregate and len(catalogues) < 2:
@@ -171,8 +171,8 @@ def _closest(labels: Sequence[str], question: TallyQuestion, apart_from: range =
 
     def fit(label: str) -> tuple[int, int, int]:
         naming = {question.words[at].term for at in _naming(label, question) if at not in apart_from}
-        own = set(terms(label))
-        return len(naming), len(naming & own), -len(own - naming) if naming else 0
+        label_terms = set(terms(label))
+        return len(naming), len(naming & label_terms), -len(label_terms - naming) if naming else 0
 
     return max(labels, key=fit)
 

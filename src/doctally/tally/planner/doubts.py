@@ -42,7 +42,7 @@ def _rests_on_the_recogniser(candidate: Candidate) -> bool:
 
 
 def _is_borne_out(candidate: Candidate) -> bool:
-    """By a count that the text states, or, where the set is no part of a larger one, by its numbers or the contents."""
+    """Whether the document confirms the count: by stating it, or for a whole set by its numbering or contents."""
     found, features = candidate.sheet.set, candidate.features
     is_complete = features.get("numbered without a gap") or found.profile.is_in_contents
     is_a_part = features.get("has a larger version") or features.get("one part of the noun")

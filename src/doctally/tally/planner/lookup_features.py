@@ -45,6 +45,6 @@ def lookup_features(question: TallyQuestion, catalogue: Catalogue, stated: Seque
 
 
 def _may_be_a_verb(question: TallyQuestion) -> bool:
-    """As in "Which command deletes branches?"."""
+    """Whether the word taken for the noun may be a verb, as in "Which command deletes branches?"."""
     roles = [word.role for word in question.words]
     return roles[:2] == ["modifier", "head"] and len(roles) > 2 and not question.words[2].joint

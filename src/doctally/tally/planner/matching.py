@@ -11,7 +11,7 @@ from doctally.tally.cells import Sheet
 from doctally.text.files import FILE_KINDS
 from doctally.text.terms import NAMING_TERMS, line_of, terms
 
-# What people call a set by its looks, whatever it is about.
+# What people call a set by its form, whatever it is about.
 NOUNS_OF_SHAPE = {
     shape: set(terms(nouns))
     for shapes, nouns in {
@@ -38,7 +38,7 @@ _IN_ORDER = (*NAMING_MATCHES, "kind", "shape", "marks", "columns")
 
 
 def accounts_for(match: str) -> bool:
-    """Whether a word that was found there has had its say."""
+    """Whether a word with this match counts as used."""
     return match in DESCRIBING or match.startswith("filter")
 
 
@@ -112,7 +112,7 @@ def _match(sheet: Sheet, words: Sequence[Word], index: int, is_of_the_kind: bool
 
 
 def _is_one_of_its_two_sorts(sheet: Sheet, words: Sequence[Word], index: int) -> bool:
-    """In "indoor and outdoor risks", where each record is titled with one of the two words."""
+    """Whether the word is one of a pair, as in "indoor and outdoor risks", one of which titles each record."""
     second = next((at for at in range(max(index, 1), min(index + 2, len(words))) if words[at].joint == "and"), 0)
     if not second or {words[second - 1].role, words[second].role} != {"modifier"}:
         return False
@@ -123,7 +123,7 @@ def _is_one_of_its_two_sorts(sheet: Sheet, words: Sequence[Word], index: int) ->
 
 
 def _describes_the_document(sheet: Sheet, words: Sequence[Word], index: int) -> bool:
-    """As "Q1" does in "the Q1 report"."""
+    """Whether the word says which document is meant, as "Q1" does in "the Q1 report"."""
     phrase = [words[index], *takewhile(lambda word: not word.joint, words[index + 1 :])]
     return phrase[-1].term in FILE_KINDS and f" {words[index].term} " in sheet.catalogue.identity
 

@@ -13,7 +13,7 @@ from doctally.text.words import plural_of
 
 
 def plan_of(question: TallyQuestion, candidates: Sequence[Candidate]) -> Plan:
-    """Its columns go by their names in the first candidate's set. The documents keep the order of their adding."""
+    """Make one plan. Its columns are named as in the first candidate's set, and its sets are in order of adding."""
     steps = candidates[0].steps
     if len({"name" in one.steps for one in candidates}) > 1:  # sheets about one thing each, beside a list of them
         steps = next(one.steps for one in candidates if "name" in one.steps)

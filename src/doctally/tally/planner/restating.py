@@ -23,7 +23,10 @@ _OF_THE_DOCUMENTS = re.compile(r"(?i) \w+ (?:all|these|the)(?: of)?(?: the| thes
 
 
 def of_like_documents(text: str, corpus: Corpus) -> tuple[TallyQuestion, Corpus] | None:
-    """The question as one about the documents, and those. None unless their fields account for all of its words."""
+    """Reword the question as one about the documents, and return it with them.
+
+    It is None unless their fields account for all of its words.
+    """
     if len(corpus.documents) < 2 or not (found := _COMPUTATION.fullmatch(text)):
         return None
     rest = found["rest"]
@@ -77,7 +80,7 @@ def _has_field(catalogue: Catalogue, words: str) -> bool:
 
 
 def _may_mean_something_else(found: re.Match[str], field: str, owners: list[Catalogue], corpus: Corpus) -> bool:
-    """A table's column of that name, or a total that each document states. A saved table's column comes first."""
+    """Whether a table's column or a stated total may be meant instead. A saved table's column rules that out."""
     if any(labels_meant(field, [cell.column for cell in one.cells.values()]) for one in owners):
         return False
     label = LikeDocuments(owners).named(field) or ""

@@ -50,7 +50,7 @@ def said_of_sets(question: TallyQuestion, catalogue: Catalogue) -> Said:
 
 
 def features_of(sheet: Sheet, question: TallyQuestion, matches: Sequence[str], said: Said) -> Features:
-    """`matches` are those of the question's words."""
+    """Return the set's features for the question. `matches` says where each of its words was found."""
     found, catalogue = sheet.set, sheet.catalogue
     traits, kind_share = defaultdict(float, found.profile.traits), found.profile.kinds.get(str(question.kind), 0)
     noun_match = next((match for word, match in zip(question.words, matches) if word.role == "head"), "nowhere")
@@ -96,12 +96,12 @@ def _title_features(found: RecordSet, question: TallyQuestion, traits: Features)
 
 def _rival_features(found: RecordSet, question: TallyQuestion, matches: Sequence[str], said: Said) -> Features:
     """ "Optional tools" is not meant where the question says "required", and another list is called so."""
-    own = said.get(found.position, frozenset())
+    naming = said.get(found.position, frozenset())
     absent = {w.term for w, match in zip(question.words, matches) if not w.idle and match in _ELSEWHERE}
     rivals = {terms for terms in said.values() if terms & absent}
     return {
         "a word that it lacks names another set": bool(rivals),
-        "another set is named by all its words and more": any(own <= terms for terms in rivals),
+        "another set is named by all its words and more": any(naming <= terms for terms in rivals),
         "a condition that it lacks names another set": any(
             word.role in PREDICATES and word.term in terms & absent for word in question.words for terms in rivals
         ),
@@ -202,5 +202,5 @@ def _is_one_of_two_sorts(found: RecordSet, question: TallyQuestion, said: Said) 
     pairs = (
         {one.term, two.term} for one, two in pairwise(question.words) if (two.role, two.joint) == ("modifier", "and")
     )
-    own, others = said.get(found.position, frozenset()), [terms for terms in said.values() if question.head in terms]
-    return any(len(pair & own) == 1 and any(pair - own <= terms for terms in others) for pair in pairs)
+    naming, others = said.get(found.position, frozenset()), [terms for terms in said.values() if question.head in terms]
+    return any(len(pair & naming) == 1 and any(pair - naming <= terms for terms in others) for pair in pairs)

@@ -93,7 +93,7 @@ def shortlist(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
 
 
 def _columns_named(question: TallyQuestion, catalogue: Catalogue) -> list[RecordSet]:
-    """Those whose header is just the noun. Dates are found by their form, and need none."""
+    """Return the columns whose header is just the noun. Dates are found by their form, and need none."""
     postings = catalogue.postings(question.head)
     if not postings.is_in_header or question.kind == "dates":
         return []
@@ -148,7 +148,7 @@ def _by_what_they_lack(question: TallyQuestion, corpus: Corpus) -> dict[int, set
 
 
 def _least_misfit(question: TallyQuestion, catalogue: Catalogue) -> tuple[float, bool]:
-    """Also whether the document lacks the noun."""
+    """Return the least misfit that any reading of the document can have, and whether it lacks the noun."""
     needed = [index for index in range(len(question.words)) if _must_be_written(question, index)]
     there = [index for index in needed if _is_in_the_document(question, index, catalogue)]
     lacking = sum(misfit_of(question.words[index]) for index in needed if index not in there)
@@ -163,7 +163,7 @@ def _least_misfit(question: TallyQuestion, catalogue: Catalogue) -> tuple[float,
 
 
 def _sets_for_the_noun(question: TallyQuestion, catalogue: Catalogue) -> dict[int, float]:
-    """Those that it may stand for, each with its misfit."""
+    """Return the sets that the noun may stand for, each with its misfit."""
     heads = [index for index, word in enumerate(question.words) if word.role == "head"]
     if not heads or f" {question.head} " in line_of(catalogue.document.name):
         return dict.fromkeys(range(len(catalogue.overview.outline)), 0)

@@ -8,7 +8,7 @@ from doctally.reading.blocks import ancestors
 from doctally.records import Place, counts_in, figures_that_may_count
 from doctally.store.catalogue import Catalogue
 from doctally.store.corpus import Corpus
-from doctally.text.terms import MEASURES, are_akin, kind_of, line_of, near, terms
+from doctally.text.terms import MEASURES, are_akin, kind_of_term, line_of, near, terms
 from doctally.text.words import sentence_ranges
 
 
@@ -47,7 +47,7 @@ def is_stray_figure(question: TallyQuestion, found: Answer, corpus: Corpus, is_s
         return False  # "How many people died?" may be stated as a death toll
     above = [one.text for one in ancestors(blocks, block) if one.kind == "table" or block.kind == "field"]
     said, are_people = terms(" ".join([source.quote, block.label, *above])), question.head in ("peopl", "person")
-    return not any(are_akin(question.head, term) or (are_people and kind_of(term) == "people") for term in said)
+    return not any(are_akin(question.head, term) or (are_people and kind_of_term(term) == "people") for term in said)
 
 
 def states_total(question: TallyQuestion, catalogue: Catalogue) -> bool:

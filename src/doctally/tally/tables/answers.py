@@ -50,7 +50,7 @@ class TableChoice:
 
     @property
     def is_exact(self) -> bool:
-        """It goes by whole cells under real headers, as a spreadsheet would, and searches no text."""
+        """Whether it goes by whole cells under real headers, as a spreadsheet would, and searches no text."""
         tests, labels = self.best.filter.where, [column.label for column in self.best.step.columns]
         are_unnamed = (re.fullmatch(r"Column \d+|@section", label) for label in (*labels, *(t.column for t in tests)))
         return not any(are_unnamed) and all(test.op != "contains" for test in tests)
@@ -66,17 +66,15 @@ class TableChoice:
 
     @property
     def is_worked_out(self) -> bool:
-        """A total or an extreme of several rows is asked for. A bare "how much?" mostly asks for one amount."""
+        """Whether a total or an extreme of several rows is asked for. A bare "how much?" mostly wants one amount."""
         step, question = self.best.step, self.best.table.question
-        is_bare = step.kind == "sum" and {question.words[at] for at in question.cues.get("total", [])} <= {
-            "how",
-            "much",
-        }
+        cued = {question.words[at] for at in question.cues.get("total", [])}
+        is_bare = step.kind == "sum" and cued <= {"how", "much"}
         return step.kind in OF_AMOUNTS and len(self.best.filter.rows) > 1 and not is_bare
 
     @property
     def shortcomings(self) -> list[Caveat]:
-        """Those that another plan with the same result has too."""
+        """The warnings that also hold for any other plan with the same result."""
         return [*_left_out(_unmet(self.best)), *_negations_without_effect(self.best), *_other_meanings(self.best)]
 
     @property
@@ -85,7 +83,7 @@ class TableChoice:
 
     @property
     def lacks_its_measure(self) -> bool:
-        """The question names something to compute on, and no header is like it."""
+        """Whether the question names something to compute on, and no header is like it."""
         best = self.best
         subject = best.table.question.after("total", "average", *SUPERLATIVE_CUES)
         return self.guesses_its_measure and bool(subject) and set(subject) <= set(_unused(best))
@@ -96,13 +94,16 @@ class TableChoice:
 
     @property
     def confidence_needed(self) -> float:
-        """For it to be an answer at all. Beside a table there may be prose, which only the reader can judge."""
+        """The confidence from which it is an answer. It is higher beside prose, which only the reader can judge."""
         if not self.is_the_document and not (self.is_exact and self.uses_every_word):
             return SURE if not self.is_worked_out else LIKELY if self.lacks_its_measure else WORTH_COMPUTING
         return LIKELY if self.is_a_lookup or self.lacks_its_measure else WORTH_SHOWING
 
     def outweighs(self, confidence: float) -> bool:
-        """Against the planner for sets, which is better in running text, but knows fewer kinds of question."""
+        """Whether it beats the planner for sets, which has the given confidence.
+
+        That planner is better in running text, but knows fewer kinds of question.
+        """
         plan = self.best.plan
         if self.best.table.sheets[0].set.shape != "rows" and (confidence >= SURE or _unapplied(self.best)):
             return False  # only that planner knows the other fields of a list
@@ -139,7 +140,7 @@ def choose_in_tables(text: str, corpus: Corpus) -> TableChoice | None:
 
 
 def _splits_a_code(option: Option) -> bool:
-    """The "03" of AB03 is in CD03 as well."""
+    """Whether it searches for only half of a code, though the "03" of AB03 is in CD03 as well."""
     codes = [words(code) for code in _CODE.findall(option.table.question.text)]
     coded = [column.label for column in option.table.columns if column.kind == "code"]
     tests = [test for test in option.filter.where if test.op == "contains" and test.column in coded]
@@ -179,7 +180,7 @@ def table_answer(choice: TableChoice, corpus: Corpus, reading: str | None) -> An
 
 
 def _id_of(option: Option) -> str:
-    """Without the ids of its sets, which change with the document's next version."""
+    """Return an id for the reading. It leaves out the sets' ids, which change with the document's next version."""
     found = option.table.sheets[0].set
     steps = option.plan.model_dump(exclude={"sets"}, exclude_defaults=True)
     return set_id(found.signature, list(found.columns), steps)

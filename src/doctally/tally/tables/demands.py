@@ -33,7 +33,7 @@ def demands_of(table: Table) -> list[Demand]:
 
 
 def unmet(demands: list[Demand], one: Filter, step: Step) -> list[Demand]:
-    """A word that is a value, as "First" may be, demands nothing."""
+    """Return the demands that the plan does not meet. A word that is a value, as "First" may be, demands nothing."""
     return [demand for demand in demands if demand.words.isdisjoint(one.span) and not demand.is_met(one, step)]
 
 
@@ -49,7 +49,7 @@ def _computations(table: Table) -> Iterator[Demand]:
 
 
 def _groupings(table: Table) -> Iterator[Demand]:
-    """ "Per month", each of "by region and owner", and the clients of "the top 3 clients by value"."""
+    """Yield a demand to group for "per month", for each of "by region and owner", and for "the top 3 clients"."""
 
     def demand(column: Column, words: Span) -> Demand:
         def is_met(one: Filter, step: Step) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from doctally.features import Features, weigh
 from doctally.question import AUXILIARIES, TableQuestion, term_of
-from doctally.tally.plan import POSITION, Condition
+from doctally.tally.plan import POSITION, Condition, one_or_all
 from doctally.tally.tables.table import Column, Rows, Span, Table, terms_in
 from doctally.text.terms import terms
 from doctally.text.words import STOP_WORDS, words
@@ -35,7 +35,7 @@ class Filter:
 
     @property
     def names_a_row(self) -> bool:
-        """There is then nothing to pick from or to group, whereas a bound may just happen to leave so little."""
+        """Whether it picks one row by name, which leaves nothing to rank or group. A bound may do so by chance."""
         return len(self.rows) < 2 and self.features.keys().isdisjoint(("filter: repeats", "compared", "dated"))
 
 
@@ -53,7 +53,7 @@ def part_of_a_share(question: TableQuestion, one: Filter) -> tuple[str, ...]:
 
 
 def filters_of(table: Table, weights: Features) -> list[Filter]:
-    """The likeliest, and first of all the one without a condition."""
+    """Return the likeliest filters, after the one that has no condition."""
 
     def promise(one: Filter) -> float:
         return 2 * len((one.span | one.headers).intersection(table.question.content)) + weigh(one.features, weights)
@@ -122,14 +122,14 @@ def _values_in(column: Column) -> Iterator[Filter]:
             for is_there, run in groupby(question.content, key=lambda at: at not in compared and asked[at] in cell):
                 parts[Span(run)] += [text] * is_there
     for span, texts in whole.items():
-        yield _filter(column, "number" if texts[0][0].isdigit() else "value", span, value=_one_or_all(texts))
+        yield _filter(column, "number" if texts[0][0].isdigit() else "value", span, value=one_or_all(texts))
     for span, texts in parts.items():
         # "Supported" is not "Partly supported", but it is one of "Supported, tested".
         if texts and (span not in whole or any(map(_LISTS_SEVERAL.search, texts))):
             phrase = question.typed(list(range(min(span), max(span) + 1)))
             forms = {word for text in texts for word in words(text) if term_of(word) == asked[min(span)]}
             others = sorted(form for form in forms if len(span) == 1 and terms(form) != terms(phrase))  # "won"
-            value = _one_or_all([phrase, *others])
+            value = one_or_all([phrase, *others])
             if terms(phrase) and (found := _containing(column, span, value)).rows:
                 found.features["part: share of the cell"] = len(span) / min(len(terms_in(text)) for text in texts)
                 yield found
@@ -167,7 +167,7 @@ def _shortened(column: Column) -> Iterator[Filter]:
             found.features[f"initial ~ {term}"] = 1
             yield found
         elif column.repeats and (alike := [text for text in texts[:MOST_VALUES] if _is_a_form_of(word, text)]):
-            yield _filter(column, "form", Span([at]), value=_one_or_all(alike))
+            yield _filter(column, "form", Span([at]), value=one_or_all(alike))
 
 
 def _is_a_form_of(word: str, text: str) -> bool:
@@ -179,16 +179,16 @@ def _is_a_form_of(word: str, text: str) -> bool:
     return terms_in(word) != terms_in(text) and (is_derived or word == f"{cell[0]}s")
 
 
-def _one_or_all(values: Sequence[str]) -> str | tuple[str, ...]:
-    return values[0] if len(values) == 1 else tuple(values)
-
-
 def _without_shorter(values: list[Filter]) -> list[Filter]:
     """ "Not supported" leaves no room for "Supported" in the same column."""
 
     def is_beaten(one: Filter, other: Filter) -> bool:
         is_whole = other.where[0].op == "is"
-        return one.span < other.span and one.where[0].column == other.where[0].column and (is_whole or not _is(one))
+        return (
+            one.span < other.span
+            and one.where[0].column == other.where[0].column
+            and (is_whole or not _is_whole_value(one))
+        )
 
     for one in values:
         if any(one.span < other.span for other in values):
@@ -196,7 +196,7 @@ def _without_shorter(values: list[Filter]) -> list[Filter]:
     return [one for one in values if not any(is_beaten(one, other) for other in values)]
 
 
-def _is(one: Filter) -> bool:
+def _is_whole_value(one: Filter) -> bool:
     return one.where[0].op == "is"
 
 
@@ -213,10 +213,12 @@ def _either(table: Table, values: Sequence[Filter]) -> Iterator[Filter]:
             span = Span().union(*(one.span for one in group))
             if len(span) == sum(len(one.span) for one in group):
                 texts = tuple(value for one in group for value in one.where[0].values)
-                found = _filter(column, "either", span, op="is" if all(map(_is, group)) else "contains", value=texts)
+                found = _filter(
+                    column, "either", span, op="is" if all(map(_is_whole_value, group)) else "contains", value=texts
+                )
                 between = table.question.words[min(span) : max(span)]
                 found.features[f"either: joined by {next((w for w in ('or', 'and') if w in between), 'nothing')}"] = 1
-                if between.count("or") + between.count("and") or all(map(_is, group)):
+                if between.count("or") + between.count("and") or all(map(_is_whole_value, group)):
                     yield found
 
 
@@ -241,7 +243,7 @@ def _bounded(column: Column) -> Iterator[Filter]:
 
 
 def _filled(column: Column) -> Iterator[Filter]:
-    """ "Which have a warranty?", where the column has a tick, or else nothing or a zero."""
+    """Yield the filter for "Which have a warranty?", where some rows have a tick and others nothing or a zero."""
     if column.named_by and len(column.cells) < MOST_VALUES:
         found = _filter(column, "filled", column.named_by, op="filled")
         if found.rows != column.table.everything:
@@ -249,7 +251,7 @@ def _filled(column: Column) -> Iterator[Filter]:
 
 
 def _negations_before(table: Table, span: Span) -> Span:
-    """Within its clause."""
+    """Return the positions of the negations shortly before the span, within its clause."""
     first, question = min(span, default=0), table.question
     near = [at for at in question.cues.get("not", []) if first - NEAR - 2 <= at < first]
     return Span(at for at in near if {"that", "which", "and", "but", "are"}.isdisjoint(question.words[at:first]))
@@ -270,7 +272,7 @@ def _directions(table: Table) -> Iterator[tuple[int, str]]:
 
 
 def _between_columns(table: Table) -> Iterator[Filter]:
-    """ "Spent more than their budget"."""
+    """Yield comparisons of two columns, as in "spent more than their budget"."""
     bounded = Span().union(*(bound.span for bound in table.bounds if not bound.comparison.may_describe))
     for at, op in (direction for direction in _directions(table) if direction[0] not in bounded):
         for ours, theirs in permutations([column for column in table.columns if column.kind in ("amount", "date")], 2):

@@ -88,7 +88,7 @@ def _sets_for(question: TableQuestion, asked: set[str], catalogue: Catalogue) ->
 
 
 def _sideways(question: TableQuestion, catalogue: Catalogue) -> list[RecordSet]:
-    """ "Which plan has the most storage?", where the plans are the headers and "Storage" is a row."""
+    """Return tables to read sideways: in "Which plan has the most storage?", the plans may be the headers."""
     if not question.asks_for_an_extreme or question.opening != "which":
         return []
     asked = {term for at in question.content for term in question.indexed(at)}
@@ -105,7 +105,7 @@ def _sideways(question: TableQuestion, catalogue: Catalogue) -> list[RecordSet]:
 def _lists_of_amounts(
     question: TableQuestion, asked: set[str], catalogue: Catalogue, tables: Sequence[RecordSet]
 ) -> list[RecordSet]:
-    """Such as the dishes of a menu, and headings that each have a "Budget". As of tables, only the whole ones."""
+    """Return whole lists with amounts, such as the dishes of a menu, or headings that each have a "Budget"."""
     overview = catalogue.overview
     named = {at for term in asked for at in catalogue.postings(term).matches}
     lists = {at for shape in _LISTS for at in overview.sets_of_shape.get(shape, [])}

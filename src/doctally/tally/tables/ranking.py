@@ -41,7 +41,7 @@ class Option:
 
     @property
     def is_a_lookup(self) -> bool:
-        """It shows what one row says, and computes nothing."""
+        """Whether it only shows what one row says, and computes nothing."""
         return bool(self.step.keys.get("show")) and len(self.filter.rows) < 2
 
     @property
@@ -66,7 +66,7 @@ class Option:
 
     @property
     def gist(self) -> tuple[str, ...]:
-        """The same for plans that say the same. An extreme gives both its row's name and its value."""
+        """A key that is the same for plans that say the same. An extreme gives both its row's name and its value."""
         kind, columns = self.step.kind, self.step.columns
         if kind != "peak" and not (kind == "pick" and columns[1].names_rows):
             return self.outcome
@@ -166,7 +166,7 @@ def _classes_of_words(table: Table, filters: Sequence[Filter]) -> dict[int, str]
 
 
 def ranked(options: Sequence[Option], weights: Features) -> list[tuple[float, Option]]:
-    """Each with its score, the best first."""
+    """Return the options with their scores, the best first."""
     parts = {id(part): part for option in options for part in (option.filter, option.step)}
     scores = {key: weigh(part.features, weights) for key, part in parts.items()}
     scored = [(scores[id(one.filter)] + scores[id(one.step)] + weigh(one.shared, weights), one) for one in options]
@@ -174,7 +174,7 @@ def ranked(options: Sequence[Option], weights: Features) -> list[tuple[float, Op
 
 
 def readings_of(options: Sequence[Option], weights: Features) -> list[Interpretation[Option]]:
-    """The best first."""
+    """Group the best options by their results, and return those readings, the best first."""
     scored = ranked(options, weights)
     total = sum(math.exp(score - scored[0][0]) for score, _ in scored)
     readings: dict[tuple[str, ...], Interpretation[Option]] = {}

@@ -34,7 +34,7 @@ class Step:
 
 
 def steps_of(table: Table) -> Iterator[Step]:
-    """Those that the question has a cue for."""
+    """Yield the steps that the question has a cue for."""
     steps = _all_steps(table)
     return (step for step in steps if step.kind in OF_AMOUNTS) if table.serves_only_figures else steps
 
@@ -60,7 +60,7 @@ def _all_steps(table: Table) -> Iterator[Step]:
 
 
 def _wants_a_sum(question: TableQuestion) -> bool:
-    """ "The total of the teams" may be their number. What they add up to is not, and nor is their cost."""
+    """Whether "total" must mean a sum, as with a cost or "add up to". "The total of the teams" may be their number."""
     cued = {question.words[at] for at in question.cues["total"]}
     return bool(question.of_money or cued & {"much", "up", "to"})
 
@@ -85,15 +85,25 @@ def _step(table: Table, kind: Kind, roles: dict[str, Column], **keys: Any) -> St
     if kind in ("count", "commonest") and any(column.is_a_quantity for column in table.columns):
         features[f"{kind} beside a quantity, of {'things' if keys['noun'] else 'nothing'}"] = 1
     if "descending" in keys:
-        direction, order = "down" if keys["descending"] else "up", roles.get("order") or roles.get("measure")
-        cued = (at for cue in (*SUPERLATIVE_CUES, "negative") for at in question.cues.get(cue, []))
-        for word in (question.words[at] for at in cued):
-            features[f"{word} goes {direction}"] = 1
-            features[f"{word} goes {direction} in {order.kind if order else kind}"] = 1
-            if order and "counts up" in order.traits:
-                features[f"{word} goes {direction} in a ranking"] = 1
-            features |= {f"{word} ~ {direction} ~ {term}": 1 for term in (order.terms[:3] if order else [])}
+        features |= _direction_features(question, kind, roles.get("order") or roles.get("measure"), keys["descending"])
     return Step(kind, keys | {"noun": keys.get("noun") or table.noun}, columns, span, features)
+
+
+def _direction_features(question: TableQuestion, kind: Kind, order: Column | None, descending: bool) -> Features:
+    """Pair each superlative with the direction of the order, since the best rank is low and the best score high."""
+    features: Features = {}
+    direction = "down" if descending else "up"
+    for word in _superlatives(question):
+        features[f"{word} goes {direction}"] = 1
+        features[f"{word} goes {direction} in {order.kind if order else kind}"] = 1
+        if order and "counts up" in order.traits:
+            features[f"{word} goes {direction} in a ranking"] = 1
+        features |= {f"{word} ~ {direction} ~ {term}": 1 for term in (order.terms[:3] if order else [])}
+    return features
+
+
+def _superlatives(question: TableQuestion) -> list[str]:
+    return [question.words[at] for cue in (*SUPERLATIVE_CUES, "negative") for at in question.cues.get(cue, [])]
 
 
 def _noun(question: TableQuestion, places: list[int]) -> str:
@@ -206,8 +216,7 @@ def _extremes(table: Table) -> Iterator[Step]:
 
 def _ranks_by_size(table: Table, ordered: list[Column]) -> bool:
     """ "The top 2 by value" have the largest. Only by a rank, a time or the like may the top be the smallest."""
-    question = table.question
-    said = {question.words[at] for cue in (*SUPERLATIVE_CUES, "negative") for at in question.cues.get(cue, [])}
+    said = set(_superlatives(table.question))
     named = [column for column in ordered if column.hinted_by]
     are_sizes = all(
         c.kind == "amount" and "counts up" not in c.traits and _LOW_IS_TOP.isdisjoint(c.terms) for c in named

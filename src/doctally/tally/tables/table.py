@@ -51,7 +51,7 @@ class Table:
 
     @property
     def serves_only_figures(self) -> bool:
-        """Counts and lists of other things than a table's rows are left to the planner for sets."""
+        """Whether it is only used to compute. Counts and lists of all but table rows are for the planner for sets."""
         return self.sheets[0].set.shape != "rows" or not (self.touches or self.is_the_document)
 
     @cached_property
@@ -75,7 +75,7 @@ class Table:
 
     @cached_property
     def bounds_on_rows(self) -> list[Bound]:
-        """Such as "more than 3 orders", with their noun, where that is no column of amounts."""
+        """The comparisons that count rows, such as "more than 3 orders", where the noun is no column of amounts."""
         question, found = self.question, []
         measures = Span().union(*(one.hinted_by for one in self.columns if one.has_amounts and not one.is_an_id))
         for comparison, span in self.bounds:
@@ -157,7 +157,7 @@ class Column:
 
     @property
     def is_a_measure(self) -> bool:
-        """Something to compute on. A "No." may be a quantity, but an "ID" never is."""
+        """Whether it can be computed on. A "No." may be a quantity, but an "ID" never is."""
         return self.has_amounts and self.kind != "code" and self.label != NAME and words(self.label)[-1:] != ["id"]
 
     @cached_property
@@ -173,7 +173,7 @@ class Column:
 
     @cached_property
     def adds_up(self) -> bool:
-        """Its sum means something, as that of prices or of percentages does not."""
+        """Whether its sum means something, as that of prices or of percentages does not."""
         is_percentage = any(value.amount and value.amount.unit == "%" for value in self.sample)
         return self.kind == "amount" and not (self.is_an_id or is_percentage or _NO_SUMS & {*words(self.label)})
 
@@ -187,7 +187,7 @@ class Column:
 
     @cached_property
     def is_a_quantity(self) -> bool:
-        """Of the things that another column names, so that to count those is to add it up."""
+        """Whether it says how many of another column's things there are, so that to count those is to add it up."""
         return self.has_amounts and not _QUANTITIES.isdisjoint(words(self.label))
 
     @cached_property
@@ -215,12 +215,16 @@ class Column:
 
     @cached_property
     def hinted_by(self) -> Span:
-        """Those, and the words that mean nearly the same as one in its header, or that it abbreviates."""
+        """The words in its header, and those that mean nearly the same as one of them or that it abbreviates."""
         question = self.table.question
         free = (at for at in question.content if at not in self.table.in_headers)
         alike = {at for at in free if any(_is_like(question.terms[at], term) for term in self.terms)}
         traded = {at for at in question.content if question.words[at] in _TRADED and at not in question.noun}
-        alike |= {at for at, term in question.implied.items() if any(are_akin(term, own) for own in self.terms)}
+        alike |= {
+            at
+            for at, term in question.implied.items()
+            if any(are_akin(term, header_term) for header_term in self.terms)
+        }
         return self.named_by | alike | (traded if traded and self.is_a_quantity else set()) | self._meant_by_its_cells()
 
     def _meant_by_its_cells(self) -> set[int]:
@@ -307,13 +311,17 @@ class Column:
 
 
 def labels_of(question: TableQuestion, sheet: Sheet) -> list[str]:
-    """A table's columns. Any other set has its names, its figures, and of a table's many rows those that are named."""
+    """Return the columns to plan with. For a set that is no table, those are its names and its amounts."""
     found = sheet.set
     if found.shape == "rows":
         return list(found.columns)
     if found.shape == "headers":
         asked = set(question.terms)
-        labels = [label for label in found.columns if (own := {*terms_in(label)} - STOP_WORDS) and own <= asked]
+        labels = [
+            label
+            for label in found.columns
+            if (label_terms := {*terms_in(label)} - STOP_WORDS) and label_terms <= asked
+        ]
         return [NAME, *(label for label in labels if found.columns[label].kind == "amount")]
     labels = [label for label, style in found.columns.items() if style.kind == "amount" and _is_common(sheet, label)]
     return [NAME, *(labels or [AMOUNT] * _is_common(sheet, AMOUNT))]
