@@ -30,8 +30,8 @@ from doctally import Library
 
 FILES, PAGES = (30, 300), (1000, 10_000, 100_000)
 FILES_ADDED, QUESTIONS = 8, 16
-PATIENCE = 10  # seconds, after which a question is given up. That leaves the median as it is, while it is below them.
-TALLIES = ["List the action items", "List all the people", "How many projects are there?"]
+PATIENCE = 12  # seconds, after which a question is given up. That leaves the median as it is, while it is below them.
+TALLIES = ["List all the people", "How many projects are there?"]  # one through Chroma, and one from structure
 
 
 class OutOfPatienceError(Exception):

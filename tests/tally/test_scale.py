@@ -13,6 +13,7 @@ from doctally.lookup import hybrid
 from doctally.models.neural import Reader, Reranker
 from doctally.records import building
 from doctally.store import cache, records
+from doctally.store.vectors import Vectors
 from doctally.tally.planner import choosing
 from doctally.tally.planner.shortlist import Tier
 
@@ -172,6 +173,15 @@ def test_a_word_is_known_until_its_last_document_goes(tmp_path):
         with library._snapshot() as corpus:
             assert corpus.spellings() == {"walrus": "Walrus"}
             assert (len(corpus.postings("walrus")), len(corpus.postings("narwhal")), corpus.extent) == (1, 0, (1, 1))
+
+
+def test_a_few_documents_of_a_large_library_are_searched_as_chroma_would(mixed, models, monkeypatch, calls):
+    (vector,) = models.embedder.embed_queries(["Who mends the bridge?"])
+    with Library(mixed) as library, library._snapshot() as everything:
+        few = everything.narrowed([one for one in library.documents() if not one.name.startswith("jobs")])
+        by_chroma, asked = few.nearest(vector, 4), calls(Vectors, "nearest")
+        monkeypatch.setattr("doctally.store.corpus.MANY_CHUNKS", 0)
+        assert (few.nearest(vector, 4), asked) == (by_chroma, [])
 
 
 def test_a_count_reads_stored_records_and_finds_none_anew(mixed, calls):

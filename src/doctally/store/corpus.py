@@ -19,6 +19,8 @@ from doctally.store.corrections import Correction
 from doctally.store.records import Among, Document
 from doctally.store.store import Store
 
+FEW_CHUNKS, MANY_CHUNKS = 2000, 20_000  # in a scope, and in the library
+
 
 class Corpus:
     def __init__(self, store: Store, db: sqlite3.Connection, documents: Sequence[Document], cache: Cache) -> None:
@@ -121,8 +123,18 @@ class Corpus:
 
     def nearest(self, vector: np.ndarray, k: int) -> list[int]:
         """It may hold chunks that were added since the question was asked, which `chunks` leaves out."""
+        if self.extent.chunks <= FEW_CHUNKS and keywords.extent(self._db, None).chunks > MANY_CHUNKS:
+            return self._nearest_of_few(vector)[:k]
         with self._store.vectors() as vectors:
             return vectors.nearest(vector, k, self._among)
+
+    def _nearest_of_few(self, vector: np.ndarray) -> list[int]:
+        """Chroma would walk most of a large library's index to find the few chunks that pass its filter."""
+        rows = (
+            row for number in self.documents for row in records.chunk_vectors(self._db, number, self._store.embedder)
+        )
+        closeness = {chunk: stored @ vector / np.linalg.norm(stored) for chunk, _, stored in rows}
+        return sorted(closeness, key=lambda chunk: -closeness[chunk])
 
     def tagged(self, tag: str, documents: Sequence[int]) -> dict[int, dict[int, set[int]]]:
         """By document and chunk, the blocks that name something, in the chunks that Chroma's filter selects."""
