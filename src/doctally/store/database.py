@@ -11,6 +11,8 @@ from doctally.errors import DoctallyError
 from doctally.store import schema
 from doctally.store.folder import DATABASE
 
+PATIENCE = 600  # seconds that a write waits for another. Erasing holds a library of 100,000 pages for over a minute.
+
 
 class LostDatabaseError(DoctallyError):
     """Rebuilding the library would help."""
@@ -33,7 +35,7 @@ def connect(folder: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as db:
+    with closing(sqlite3.connect(path, timeout=PATIENCE, check_same_thread=False)) as db:
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA secure_delete = ON")

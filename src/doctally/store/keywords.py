@@ -44,7 +44,8 @@ def insert(db: sqlite3.Connection, document: int) -> None:
 
 def postings(db: sqlite3.Connection, keyword: str, documents: Among, order: Iterable[int]) -> np.ndarray:
     """Document by document, in that order."""
-    found = dict(rows_among(documents, db, "SELECT document, postings FROM keywords WHERE keyword = ?", keyword))
+    query = "SELECT document, postings FROM keywords WHERE keyword = ?"
+    found: dict[int, bytes] = dict(rows_among(documents, db, query, keyword))
     return np.frombuffer(b"".join(filter(None, map(found.get, order))), POSTING)
 
 

@@ -11,10 +11,14 @@ class Listing:
         self._last: tuple[int | None, dict[records.Row, Document]] = None, {}  # as one, since threads share it
 
     def documents(self, db: sqlite3.Connection) -> list[Document]:
-        """By name. The stamp is read first: rows that are newer than it are only read once more."""
-        (stamp,) = db.execute("SELECT stamp FROM documents_stamp").fetchone()
-        last_stamp, known = self._last
+        """In the order of their names."""
+        stamp, (last_stamp, known) = _stamp(db), self._last
         if stamp != last_stamp:
             known = {row: known.get(row) or records.document_from(row) for row in records.document_rows(db)}
-            self._last = stamp, known
+            if _stamp(db) == stamp:  # or else a change came in between, and these rows may be of either state
+                self._last = stamp, known
         return list(known.values())
+
+
+def _stamp(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT stamp FROM documents_stamp").fetchone()[0])
