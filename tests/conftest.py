@@ -145,5 +145,9 @@ def library_of(texts, folder):
         yield library
 
 
+def names(answer):
+    return [item.name for item in answer.items]
+
+
 def codes(answer):
     return [warning.code for warning in answer.warnings]

@@ -4,7 +4,7 @@ import re
 import sqlite3
 
 import pytest
-from conftest import codes
+from conftest import codes, names
 from pdfs import PROSE, flow, heading, item, table
 from scripted import Reply, understood
 
@@ -37,8 +37,8 @@ def built(tmp_path_factory):
         library.add(flow(folder / "log.pdf", *log))
         library.add(flow(folder / "works.pdf", *works))
         library.add(flow(folder / "risks.pdf", *risks))
-        for month, names in ATTENDANCE.items():
-            library.add(flow(folder / f"{month}.pdf", f"Minutes of {month}", f"Present were {' and '.join(names)}."))
+        for month, people in ATTENDANCE.items():
+            library.add(flow(folder / f"{month}.pdf", f"Minutes of {month}", f"Present were {' and '.join(people)}."))
     return folder / "library"
 
 
@@ -77,10 +77,6 @@ def saying_yes_to(pattern, tag="candidate"):
         return {"verdicts": [{"id": n, "verdict": "Yes" if re.search(pattern, text) else "no"} for n, text in texts]}
 
     return reply
-
-
-def names(answer):
-    return [one.name for one in answer.items]
 
 
 def tasks(server):

@@ -32,7 +32,7 @@ STAFF_TABLE = [("table", STAFF[0]), ("row", STAFF[1]), ("row", STAFF[2])]
 def book_of(rows):
     book = openpyxl.Workbook()
     for row in rows:
-        book.active.append([int(own) if str(own).isdigit() else own or None for own in row])
+        book.active.append([int(value) if str(value).isdigit() else value or None for value in row])
     return book
 
 

@@ -1,7 +1,7 @@
 """What changed between two versions, and which documents have an item."""
 
 import pytest
-from conftest import SAMPLES, codes
+from conftest import SAMPLES, codes, names
 from pdfs import flow, heading, item
 from versions import minutes, portfolios
 
@@ -31,10 +31,6 @@ def shelf_home(tmp_path_factory):
 def shelf(shelf_home):
     with Library(shelf_home) as library:
         yield library
-
-
-def names(answer):
-    return [one.name for one in answer.items]
 
 
 def sheets(library, folder, **versions):

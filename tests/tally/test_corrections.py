@@ -43,7 +43,7 @@ def turn_of(workspace, question):
 
 
 def names(workspace, question):
-    return [own.name for own in workspace.ask(question).items]
+    return [one.name for one in workspace.ask(question).items]
 
 
 def test_an_exclusion_holds_for_narrower_questions_and_totals_until_it_is_undone(workspace, run, home):
@@ -91,7 +91,7 @@ def test_an_added_item_has_its_page_and_stays_in_its_own_set(workspace):
     correcting.add(workspace, turn, "Old Tower", "works.pdf", None)
     correcting.add(workspace, turn, "Only in a photograph", "works.pdf", 1)
     added = workspace.ask("How many projects are there?").items[5:]
-    assert [(own.correction, own.evidence[0].page, own.evidence[0].quote) for own in added] == [
+    assert [(one.correction, one.evidence[0].page, one.evidence[0].quote) for one in added] == [
         ("added", 2, "The old tower may be rebuilt."),
         ("added", 1, ""),
     ]
@@ -137,7 +137,7 @@ def test_a_merged_item_meets_a_condition_by_the_values_of_the_first(workspace):
     turn, items = turn_of(workspace, ALL)
     correcting.merge(workspace, turn, items[:2])
     answer = workspace.ask("Which projects are in York?")
-    assert ([own.name for own in answer.items], len(answer.corrections)) == (["Bridge"], 1)
+    assert ([one.name for one in answer.items], len(answer.corrections)) == (["Bridge"], 1)
 
 
 def test_a_new_name_never_reaches_the_item_that_had_it(workspace):
@@ -155,9 +155,9 @@ def test_an_item_of_several_rows_and_documents_is_excluded_in_each(library, home
         library.add(flow(tmp_path / name, heading("Projects"), table([["Project", "City", "Budget"], *rows])))
     with Workspace(home) as workspace:
         turn, items = turn_of(workspace, ALL)
-        correcting.exclude(workspace, turn, [own for own in items if own.name == "Bridge"])
+        correcting.exclude(workspace, turn, [one for one in items if one.name == "Bridge"])
     assert library.ask(TOTAL, ["a.pdf"]).text.startswith("Total budget: $50,120")
-    assert [own.name for own in library.ask(ALL, ["b.pdf"]).items] == ["Park", "Pool"]
+    assert [one.name for one in library.ask(ALL, ["b.pdf"]).items] == ["Park", "Pool"]
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """The right set, and each condition on the right column."""
 
 import pytest
-from conftest import codes
+from conftest import codes, names
 from registers import CODED_LAYOUTS, write_register
 
 from doctally.question import parse_tally
@@ -14,10 +14,6 @@ from doctally.records.tree import Tree
 def add(library, tmp_path, name, *parts):
     (tmp_path / name).write_text("\n\n".join(parts))
     library.add(tmp_path / name)
-
-
-def names(answer):
-    return [item.name for item in answer.items]
 
 
 def test_a_table_under_each_heading_gives_its_fields(library, tmp_path):

@@ -1,7 +1,7 @@
 """The documents are a set, and like sets join."""
 
 import pytest
-from conftest import SAMPLES, codes
+from conftest import SAMPLES, codes, names
 from pdfs import flow, heading, table
 
 from doctally import Library
@@ -60,10 +60,6 @@ def folder(tmp_path_factory):
 def many(folder):
     with Workspace(folder / "library") as library:
         yield library
-
-
-def names(answer):
-    return [item.name for item in answer.items]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from contextlib import closing
 from decimal import Decimal
 
 import pytest
-from conftest import codes
+from conftest import codes, names
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -64,10 +64,6 @@ def library(folder):
 
 def rows_in(library, document):
     return next(one.id for one in library.sets([document]) if one.title.startswith("rows of the table"))
-
-
-def names(answer):
-    return [item.name for item in answer.items]
 
 
 def test_a_set_says_what_it_holds(library):

@@ -72,7 +72,7 @@ def calls(monkeypatch):
 
 def items(home, question):
     with Library(home) as library:
-        return [own.name for own in library.ask(question).items]
+        return [one.name for one in library.ask(question).items]
 
 
 class OneTier:
@@ -108,7 +108,7 @@ def test_keeping_only_each_documents_first_reading_changes_no_answer(tmp_path, m
 def test_each_alternative_may_be_met_in_another_document(mixed, towns):
     with Library(mixed) as library:
         answer = library.ask(f"Which projects are in {towns}?")
-    assert [own.name for own in answer.items] == [f"{town} Bridge" for town in TOWNS if town in towns]
+    assert [one.name for one in answer.items] == [f"{town} Bridge" for town in TOWNS if town in towns]
     assert not {"no_match", "condition_not_applied"} & set(codes(answer))
 
 
@@ -201,7 +201,7 @@ def test_look_ups_in_more_blocks_than_the_cache_holds_stay_within_it(mixed, monk
 def test_a_plain_fact_stops_the_reranker_and_the_reader_early(library, tmp_path, calls, monkeypatch):
     sections = [[heading(f"Harbour {n}"), f"Harbour {n} has {n + 3} berths. {PROSE} {PROSE}"] for n in range(24)]
     keeper = [heading("Lighthouse"), "The lighthouse is kept by Marta Quillfeather."]
-    library.add(flow(tmp_path / "a.pdf", *(own for section in [*sections, keeper] for own in section)))
+    library.add(flow(tmp_path / "a.pdf", *(one for section in [*sections, keeper] for one in section)))
     scored, read = calls(Reranker, "score"), calls(Reader, "read")
     assert "Quillfeather" in library.ask("Who keeps the lighthouse?").text
     assert (sum(len(texts) for *_, texts in scored[:-1]), len(read)) == (6, 1)

@@ -1,7 +1,7 @@
 """Counts, conditions and aggregates, on generated documents."""
 
 import pytest
-from conftest import codes
+from conftest import codes, names
 from pdfs import PROSE, flow, heading, item, table
 from registers import LAYOUTS, questions_on, write_register
 from reportlab.platypus import PageBreak
@@ -16,10 +16,6 @@ WORKS = [
     ["East Bridge", "Tom Reed", "€450.000,50", "1 Feb 2025", "1 Apr 2025", "Yes"],
     ["West Bridge", "Tom Reed", "to be agreed", "1 Sep 2026", "1 Dec 2026", "No"],
 ]
-
-
-def names(answer):
-    return [item.name for item in answer.items]
 
 
 @pytest.fixture(scope="module")
@@ -153,8 +149,8 @@ def test_across_documents_each_item_counts_once_and_a_clash_is_named(library, tm
 
 def test_a_document_with_another_word_for_the_things_is_named_as_left_out(library, tmp_path):
     lists = {"Goals": ["Grow", "Hire", "Export"], "Objectives": ["Save", "Train"], "Risks": ["Flood", "Strike"]}
-    for title, own in lists.items():
-        library.add(flow(tmp_path / f"{title}.pdf", heading("Plan", 20), PROSE, heading(title), *map(item, own)))
+    for title, entries in lists.items():
+        library.add(flow(tmp_path / f"{title}.pdf", heading("Plan", 20), PROSE, heading(title), *map(item, entries)))
     answer = library.ask("How many goals are there?")
     assert names(answer) == lists["Goals"]
     [message] = [warning.message for warning in answer.warnings if warning.code == "documents_left_out"]
@@ -168,7 +164,7 @@ def test_a_name_is_marked_in_its_own_cell(library, tmp_path):
     library.add(flow(tmp_path / "a.pdf", PROSE, table(rows)))
     with library._snapshot() as corpus:
         mentions = [one for one in records.mentions(corpus._db, *corpus.documents) if one.kind == "locations"]
-    assert [(own.name, own.start) for own in mentions if own.declared] == [("Leeds", 15), ("York", 11)]
+    assert [(mention.name, mention.start) for mention in mentions if mention.declared] == [("Leeds", 15), ("York", 11)]
 
 
 def test_one_question_of_every_document(library, tmp_path):
