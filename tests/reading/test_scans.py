@@ -107,3 +107,21 @@ def test_a_sample_confirms_text_that_only_looks_like_garbage(path, no_scans):
     codes = [f"BRKT_{n}X SCRW_M{n} WSHR_{n}ST CLMP_{n}T" for n in range(2, 10)]
     reading = read(draw(path, [(72, 100 + 20 * n, line) for n, line in enumerate(codes)]))
     assert " ".join(block.text for block in reading.blocks).replace("| ", "") == " ".join(codes)
+
+
+@pytest.mark.parametrize(
+    ("size", "lines"),
+    [(4, [PROSE[:80], PROSE[80:160]] * 8), (14, ["It is up to us", "to do it by May", "or we pay a fee"])],
+    ids=["small print", "short words"],
+)
+def test_a_glance_does_not_take_writing_for_a_logo(tmp_path, path, size, lines):
+    def written(canvas):
+        canvas.setPageSize((450, 400))
+        canvas.setFont("Helvetica", size)
+        canvas.rect(5, 5, 440, 390)
+        for number, line in enumerate(lines):
+            canvas.drawString(20, 300 - 1.3 * size * number, line)
+
+    picture = pypdfium2.PdfDocument(draw(tmp_path / "picture.pdf", written))[0].render(5).to_pil()
+    draw(path, lambda canvas: canvas.drawImage(ImageReader(picture), 70, 200, 450, 400))
+    assert ocr.may_hold_writing(pypdfium2.PdfDocument(path)[0], [])

@@ -21,7 +21,8 @@ LEGIBLE = 0.7
 MANY_LINES = 8
 FAINTEST = 24  # grey levels between a letter and its ground
 CLEARANCE = 32  # pixels that are kept around any ink
-LOGO_LINES, LOGO_LENGTH = 4, 18  # at most; the length is that of all its lines, in their own heights
+LOGO_LINES, LOGO_LENGTH = 4, 13  # at most; the length is of all its lines, in their heights; 12 short words take 15
+A_LINE, A_HINT = 0.5, 0.35  # the detector's scores; at a glance, the smallest print gets only the lower one
 NARROW_LETTERS = " iljtfrI.,:;'|!()"
 
 
@@ -62,7 +63,8 @@ def may_hold_writing(page: pypdfium2.PdfPage, known: Sequence[Box]) -> bool:
     rows, columns = _inked(image, CLEARANCE // 2)
     if min(len(rows), len(columns)) <= CLEARANCE // 2:
         return False
-    found = _engine()(np.ascontiguousarray(image[np.ix_(rows, columns)]), use_det=True, use_rec=False).boxes
+    inked = np.ascontiguousarray(image[np.ix_(rows, columns)])
+    found = _engine()(inked, use_det=True, use_rec=False, box_thresh=A_HINT).boxes
     sides = [sorted(math.dist(box[0], box[corner]) for corner in (1, 3)) for box in ([] if found is None else found)]
     return len(sides) > LOGO_LINES or sum(length / max(height, 1) for height, length in sides) > LOGO_LENGTH
 
@@ -114,7 +116,7 @@ def _engine() -> Any:
 
 
 def _recognise(image: np.ndarray) -> list[_Found]:
-    result = _engine()(np.ascontiguousarray(image), use_det=True, use_rec=True)
+    result = _engine()(np.ascontiguousarray(image), use_det=True, use_rec=True, box_thresh=A_LINE)
     if not getattr(result, "txts", None):
         return []
     lines = zip(result.boxes, result.txts, result.scores)
