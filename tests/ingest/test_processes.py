@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 from conftest import UNLIKE_SAMPLES
@@ -61,3 +63,17 @@ def test_a_few_small_files_start_no_process(library, tmp_path, monkeypatch):
     for name in "ab":
         (tmp_path / f"{name}.txt").write_text(f"This is {name}.")
     assert [document.name for document in library.add_all(sorted(tmp_path.glob("*.txt")))] == ["a.txt", "b.txt"]
+
+
+def test_a_busy_process_ends_when_its_parent_is_killed():
+    script = """if True:
+        from doctally.ingest.processes import Processes
+        pool = Processes()
+        pool._executor.submit(exec, "import time; print('busy', flush=True); time.sleep(90)").result()"""
+    one_worker = os.environ | {"OMP_NUM_THREADS": "1"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", script], env=one_worker, **pipes) as parent:
+        assert parent.stdout.readline() == b"busy\n"
+        parent.kill()
+        parent.wait()
+        assert parent.communicate(timeout=60)[0] == b""  # the pipe ends with the last process that has it

@@ -57,9 +57,10 @@ class Batch:
     def expect(self, files: Sequence[Expected]) -> None:
         """These are added next, in this order. Work on any others is given up."""
         self._expected = files
-        for file in [file for file in self._started if file not in files]:
+        for file in self._started.keys() - files:
             if started := self._started.pop(file):
-                started.future.cancel()
+                if isinstance(self._workers, Cluster):  # loky cannot shut down with a cancelled future in its queue
+                    started.future.cancel()
                 started.scratch.close()
 
     def prepared(self, copy: Path, name: str, digest: str, password: str | None, on_event: OnEvent) -> Prepared:
@@ -93,11 +94,13 @@ class Batch:
         return self._workers
 
     def _start_ahead(self, workers: Processes | Cluster) -> None:
+        under_way = sum(map(bool, self._started.values()))
         for file in self._expected:
-            if sum(map(bool, self._started.values())) > AHEAD * workers.count:
+            if under_way > AHEAD * workers.count:
                 break
             if file not in self._started:
                 self._started[file] = self._start(file, workers)
+                under_way += bool(self._started[file])
 
     def _start(self, file: Expected, workers: Processes | Cluster) -> _Started | None:
         with suppress(DoctallyError), ExitStack() as stack:  # a bad file is reported when its turn comes

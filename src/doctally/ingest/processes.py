@@ -1,7 +1,9 @@
 """Prepare files in other processes of this machine."""
 
 import json
+import os
 import signal
+import threading
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +14,7 @@ from doctally.ingest.preparing import Prepared, Task, prepare_file
 from doctally.models.without_torch import hide_torch_from_spacy
 
 MAX_PROCESSES = 4  # each takes up to a gigabyte, and embeds on several cores
-IDLE_SECONDS = 60  # after which one ends by itself, also where its parent was killed
+IDLE_SECONDS = 60  # after which one ends by itself
 TICK = 0.2  # seconds between two reports of progress
 
 
@@ -27,6 +29,7 @@ class Processes:
             self.count,
             timeout=IDLE_SECONDS,
             initializer=_set_up_worker,
+            initargs=(os.getpid(),),
             env={"PYTHONSAFEPATH": "1"},  # import nothing from the user's folder
         )
 
@@ -53,9 +56,19 @@ class Processes:
         self._executor.shutdown(kill_workers=True)
 
 
-def _set_up_worker() -> None:
+def _set_up_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent sees to interrupts
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     hide_torch_from_spacy()
+
+
+def _end_with(parent: int) -> None:
+    """A worker whose parent was killed would wait for ever to hand over its result."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(1)
 
 
 def _prepare_and_report(copy: Path, task: Task) -> Prepared:
