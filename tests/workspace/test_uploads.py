@@ -5,6 +5,7 @@ import shutil
 import stat
 import tempfile
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -13,6 +14,7 @@ from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 
 import doctally.ui.uploads  # noqa: F401
+from doctally.events import Event
 from doctally.store.chats import Turn
 from doctally.workspace import correcting, indexing
 from doctally.workspace.indexing import Indexer, Locked, NameTaken
@@ -197,6 +199,37 @@ def test_a_restart_resumes_the_queue_with_its_answers_but_without_passwords(inde
         assert isinstance(settled(Indexer(restarted))[1].question, Locked)
         assert contents(restarted) == {"plan.txt": NEW, "next.txt": NEWER}
     assert len(on_disk(after)) == 1
+
+
+def test_a_server_that_stops_leaves_its_queue_for_the_next(indexer, workspace, home):
+    has_begun = threading.Event()
+
+    def endless(batch, file, replace, on_event):
+        has_begun.set()
+        while True:
+            on_event(Event("Reading"))
+            time.sleep(0.01)
+
+    workspace.add_in = endless
+    entries = [indexer.add("first.txt", OLD), indexer.add("second.txt", NEW)]
+    has_begun.wait()
+    indexer.stop()
+    assert [entry.job.wait().state for entry in entries] == ["cancelled", "cancelled"]
+    assert on_disk(home) == [OLD, NEW]
+
+
+def test_cancelling_the_last_file_ends_the_work_that_was_begun_for_it(indexer, workspace):
+    is_free = threading.Event()
+    with held_up(workspace):
+        first = indexer.add("first.txt", OLD)
+        indexer._queued("other work", lambda _: is_free.wait())
+        last = indexer.add("last.txt", NEW)
+    first.job.wait()
+    assert indexer._batch
+    indexer.cancel(last)
+    is_free.set()
+    indexer._last.wait()
+    assert indexer._batch is None
 
 
 @pytest.mark.parametrize("name", ["../../up.txt", "x" * 300 + ".txt"])

@@ -31,11 +31,15 @@ def run_server(settings: Settings, host: str, port: int) -> None:
         for name, values in config[section].items()
         for value in (values if isinstance(values, list) else [values])
     ]
+    from streamlit import cache_resource
     from streamlit.web import cli
 
     print(f"Doctally is at http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
     sys.argv = ["streamlit", "run", str(WEB_FOLDER / "app.py"), *flags]
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        cache_resource.clear()  # which stops the queue of uploads; Python's exit would make each of them fail
 
 
 def keep_replies_over_reruns() -> None:

@@ -61,7 +61,7 @@ def shared() -> Shared:
     return everything
 
 
-@st.cache_resource(show_spinner=False)
+@st.cache_resource(show_spinner=False, on_release=lambda everything: everything.indexer.stop())
 def _started() -> Shared:
     log_to_terminal()
     given = Settings()

@@ -20,6 +20,7 @@ from doctally.workspace.waiting import Upload
 from doctally.workspace.workspace import Workspace
 
 NEWS_FOR = 120  # seconds after the last file, for which good news is kept
+STOP_SECONDS = 5  # that a stopping server waits for the work in hand to be given up
 _EMBEDDING = "Ready to count. Building its search index"
 
 
@@ -76,6 +77,7 @@ class Indexer:
         self._entries: dict[str, Entry] = {}
         self._last: Job | None = None
         self._batch: Batch | None = None  # while files wait
+        self._is_stopped = False
         for upload in waiting.left_in(self._folder):
             self._list(Entry(self._adding(upload), upload))
         for document in workspace.documents():
@@ -134,6 +136,14 @@ class Indexer:
             entry.job.cancel()
             if entry.upload and entry.job.is_unwanted:
                 waiting.discard(entry.upload)
+        self._queued("", lambda _: self._close_idle_batch())  # it may be open for a job that now never starts
+
+    def stop(self) -> None:
+        """End all work, and leave the files that are not added yet on disk, for the next server."""
+        self._is_stopped = True
+        for entry in reversed(self.entries()):
+            entry.job.cancel()
+        self._queued("", lambda _: self._close_idle_batch()).wait(STOP_SECONDS)
 
     def dismiss(self, *entries: Entry) -> None:
         """Take those that are over off the list. Files that wait for their turn or for an answer stay."""
@@ -200,21 +210,25 @@ class Indexer:
                     self._on_change()
                 return result
             finally:
-                if not isinstance(result, NameTaken | Locked):
+                if isinstance(result, Outcome) or not (result or self._is_stopped):
                     waiting.discard(upload)
                 if isinstance(result, Outcome) and result.document.lacks_vectors:
                     self._queue_vectors(result.document)
                 else:
                     self._workspace.take_back_promise(upload.digest)
-                if self._batch and not self._waiting_beside(upload):
-                    self._batch.close()
-                    self._batch = None
+                self._close_idle_batch(beside=upload)
 
         return self._queued(upload.name, work)
 
-    def _waiting_beside(self, upload: Upload) -> list[Expected]:
+    def _close_idle_batch(self, beside: Upload | None = None) -> None:
+        """Its processes end, and its copies of the files go. Only a job may call this, as they take turns."""
+        if self._batch and not self._waiting_beside(beside):
+            self._batch.close()
+            self._batch = None
+
+    def _waiting_beside(self, upload: Upload | None) -> list[Expected]:
         busy = (entry.upload for entry in self.entries() if entry.upload and entry.job.is_busy)
-        return [Expected(other.content, other.name) for other in busy if other.folder != upload.folder]
+        return [Expected(other.content, other.name) for other in busy if not upload or other.folder != upload.folder]
 
     def _queue_vectors(self, document: Document) -> None:
         """They come behind the files that wait, so that those can be counted sooner too."""
