@@ -1,5 +1,6 @@
 #!/bin/sh
 # On Linux, pip's default torch brings several GB of CUDA. Where no GPU would use that, install the CPU build first.
+# A build that is installed already, such as one for another make of GPU, stays.
 # Usage: install_torch.sh PYTHON REQUIREMENTS [INDEX]
 set -eu
 python=$1
@@ -8,7 +9,7 @@ torch=$(grep '^torch==' "$2")
 if [ -n "${3:-}" ]; then
   exec "$python" -m pip install --index-url "$3" "$torch"
 fi
-if [ "$(uname)" != Linux ] || command -v nvidia-smi >/dev/null; then
+if [ "$(uname)" != Linux ] || command -v nvidia-smi >/dev/null || "$python" -m pip freeze | grep -Eq "^$torch(\+|$)"; then
   exit 0
 fi
 

@@ -33,6 +33,7 @@ class Cluster:
         except (OSError, RuntimeError) as error:
             raise self._failure("does not answer") from error
         self._executor = self._client.get_executor(pure=False)
+        self._had_a_worker_at = time.monotonic()  # kept, so that a folder does not wait once for each file
         self.count = max(self._threads(), 1)
 
     def start(self, copy: Path, task: Task) -> "Future[Prepared]":
@@ -45,12 +46,11 @@ class Cluster:
 
     def result(self, future: "Future[Prepared]", copy: Path, task: Task, on_event: OnEvent) -> Prepared:
         """Where a worker is lost, Dask gives its file to another. It would wait for ever if none is left."""
-        last_seen = time.monotonic()
         while not wait([future], TICK).done and not future.cancelled():
             if self._threads():
-                last_seen = time.monotonic()
+                self._had_a_worker_at = time.monotonic()
                 on_event(Event("Indexing on the cluster"))
-            elif time.monotonic() - last_seen > task.settings.page_timeout:
+            elif time.monotonic() - self._had_a_worker_at > task.settings.page_timeout:
                 raise self._failure(f"has had no worker for {task.settings.page_timeout:g} seconds")
             else:
                 on_event(Event("Waiting for a worker of the cluster"))
