@@ -5,7 +5,7 @@ DEV := .venv/installed-dev
 HAYSTACK := .venv/haystack
 EVAL ?= ../shared/eval
 
-.PHONY: run test test-llm bench bench-scale lint format samples
+.PHONY: run test test-llm bench bench-scale lint format samples pictures
 
 run: $(INSTALLED)
 	$(BIN)/doctally serve $(if $(PORT),--port $(PORT))
@@ -37,6 +37,9 @@ format: $(DEV)
 
 samples: $(DEV)
 	$(BIN)/python scripts/make_samples.py
+
+pictures: $(DEV)
+	PYTHONPATH=tests $(BIN)/python scripts/take_pictures.py
 
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "Python 3.11 to 3.14 is needed. Try: make PYTHON=python3.12")'
