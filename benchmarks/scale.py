@@ -3,7 +3,7 @@
 usage: python benchmarks/scale.py [--keep FOLDER] SET_FOLDER...
 
 Each folder holds questions.jsonl and docs/. The documents are read once, and the libraries are made of copies of
-their rows (copies.py), which takes ten minutes and 7 GB. The timed ingest is a real one. Each size is asked in a new
+their rows (copies.py), which takes 15 minutes and 7 GB. The timed ingest is a real one. Each size is asked in a new
 process, and every question and tally is of all documents.
 
 Copies are unlike as many different documents in three ways. The vocabulary does not grow, and the caches of stemmed
@@ -94,9 +94,7 @@ def ask(home, questions):
         "First question of a process": first,
         "Median question": median(times.values()),
         # A question that is worded as a count is first tried as a tally, over every document that may have its things.
-        "  without those worded as a count": median(
-            took for one, took in times.items() if "how many" not in one.lower()
-        ),
+        '  of those without "how many"': median(took for one, took in times.items() if "how many" not in one.lower()),
         "Mean tally": tallies / len(TALLIES),
         "Peak memory in GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
     }, sum(map(math.isinf, times.values()))
