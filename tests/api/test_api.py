@@ -167,6 +167,14 @@ def test_answers_are_those_of_python_and_fit_the_description(client, workspace):
     assert workspace.ask(question).count == 2  # the plan was not remembered
 
 
+def test_a_question_may_be_asked_of_a_collection(client, workspace, tmp_path):
+    (tmp_path / "more.md").write_text("# Orders\n\n- Lamps\n- Rugs\n")
+    workspace.collections.add("Later", [workspace.add(tmp_path / "more.md").name])
+    answer = client.post("/api/ask", json={"question": "List the orders", "collection": "Later"}).json()
+    workspace.remove("more.md")
+    assert [item["name"] for item in answer["items"]] == ["Lamps", "Rugs"]
+
+
 @pytest.mark.parametrize(
     ("path", "given", "status", "message"),
     [
@@ -182,7 +190,11 @@ def test_answers_are_those_of_python_and_fit_the_description(client, workspace):
         ("documents", {"files": {"file": ("empty.txt", b"")}}, 422, "Cannot read empty.txt: the file is empty."),
         ("documents", {"json": {}}, 422, "multipart/form-data"),
         ("documents?replace=true", {"files": {"file": ("a.txt", b"a")}}, 422, "takes no query"),
-        ("sets", {}, 405, "no such call"),
+        ("ask", {"json": {"qestion": "Why?"}}, 422, "at qestion: there is no such key"),
+        ("ask", {"json": {"question": "Why?", "collection": "Nowhere"}}, 422, "Nowhere"),
+        ("documents", {"files": {"file": (None, "a.pdf")}}, 422, "put @ before"),
+        ("sets", {}, 405, "GET"),
+        ("nothing", {}, 404, "no such call"),
     ],
 )
 def test_bad_input_gets_its_status_and_its_cause(client, path, given, status, message):

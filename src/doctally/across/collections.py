@@ -23,6 +23,13 @@ class Collections:
     def get(self, name: str) -> Collection:
         return names.named(name, self.all(), NOUN)
 
+    def scope(self, documents: Sequence[str] | None, collections: Sequence[str]) -> list[str] | None:
+        """Return these documents together with those of the collections. Without a collection, `None` means all."""
+        if not collections:
+            return None if documents is None else list(documents)
+        collected = (document for name in collections for document in self.get(name).documents)
+        return list(dict.fromkeys([*(documents or []), *collected]))
+
     def create(self, name: str) -> Collection:
         """Make an empty collection. Its name must not be taken."""
         with self._store.writing() as db:

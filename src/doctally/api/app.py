@@ -24,6 +24,10 @@ from doctally.workspace.workspace import Workspace
 
 UPLOADS_HELD = 4  # in memory; further ones wait unread
 AT_ONCE = 4  # questions and plans, and as many of the other calls
+_PLAIN_CAUSES = {
+    "extra_forbidden": "there is no such key",
+    "is_instance_of": "it is a text and not a file; with curl, put @ before the file's name",
+}
 
 
 def api_app(workspace: Callable[[], Workspace], on_added: Callable[[], None]) -> Starlette:
@@ -81,14 +85,17 @@ def _done(call: Call, workspace: Workspace, given: bytes | dict[str, Any]) -> Re
     try:
         arguments = checker.validate_json(given) if isinstance(given, bytes) else checker.validate_python(given)
     except ValidationError as error:
-        fault = error.errors()[0]
-        where = f" at {'.'.join(map(str, fault['loc']))}" if fault["loc"] else ""
-        cause = (
-            "there is no such key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
-        )
-        raise Problem("invalid", f"The request is not valid{where}: {cause}.") from None
+        raise Problem("invalid", _fault_in(error)) from None
     status, result = call.work(workspace, arguments)
     return Response(None, status, HEADERS) if result is None else JSONResponse(result, status, HEADERS)
+
+
+def _fault_in(error: ValidationError) -> str:
+    """An unknown key is named first, as a misspelt one is also missing under its right name."""
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    where = f" at {'.'.join(map(str, fault['loc']))}" if fault["loc"] else ""
+    cause = _PLAIN_CAUSES.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
+    return f"The request is not valid{where}: {cause}."
 
 
 def _problem_of(error: Exception) -> Problem:
@@ -113,5 +120,6 @@ def _describe(request: Request) -> Response:
 
 async def _no_such_call(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    message = f"There is no such call. {PREFIX}/openapi.json lists them."
-    return Problem("method" if error.status_code == 405 else "not_found", message).response(error.headers)
+    if error.status_code == 405 and error.headers:
+        return Problem("method", f"This address takes only {error.headers['Allow']}.").response(error.headers)
+    return Problem("not_found", f"There is no such call. {PREFIX}/openapi.json lists them.").response()

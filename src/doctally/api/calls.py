@@ -52,12 +52,13 @@ class Scope(Arguments):
 
 
 class Question(Arguments):
-    """The arguments of `Library.ask`."""
+    """The arguments of `Library.ask`, and a collection."""
 
     model_config = ConfigDict(strict=True)
 
     question: str
     documents: list[str] | None = Field(default=None, description="Only these, by their names. Default: all.")
+    collection: str | None = Field(default=None, description="Only the documents of this collection, and any named.")
     history: list[Answer] | None = Field(default=None, description="Earlier answers, as they came, the latest last.")
     reading: str | None = Field(default=None, description="The id of one of an answer's alternatives.")
     plan: WrittenPlan | None = Field(default=None, description="It answers the question in the planner's place.")
@@ -103,7 +104,10 @@ def remove_document(workspace: Workspace, given: Named) -> Reply:
 
 def ask(workspace: Workspace, given: Question) -> Reply:
     """Answer a question"""
-    return 200, workspace.ask(**dict(given)).to_dict()
+    arguments = dict(given)
+    collection = arguments.pop("collection")
+    arguments["documents"] = workspace.collections.scope(given.documents, [] if collection is None else [collection])
+    return 200, workspace.ask(**arguments).to_dict()
 
 
 def list_sets(workspace: Workspace, given: Scope) -> Reply:

@@ -186,9 +186,7 @@ class Tools:
         return result_of(self._library.run(plan), offset, table_offset, page_size, names_only)
 
     def _scope(self, documents: list[str] | None, collection: str | None) -> list[str] | None:
-        if not collection:
-            return documents or None
-        return list(dict.fromkeys([*(documents or []), *self._library.collections.get(collection).documents]))
+        return self._library.collections.scope(documents or None, [collection] if collection else [])
 
 
 def _in_turns(sets: Sequence[SetSummary]) -> list[SetSummary]:

@@ -30,8 +30,7 @@ def ask(
     if verbose:
         log_to_terminal()
     with open_library(context, home) as library:
-        collected = [name for one in collection or [] for name in library.collections.get(one).documents]
-        chosen = list(dict.fromkeys([*(doc or []), *collected])) if doc or collection else None
+        chosen = library.collections.scope(doc or None, collection or [])
         while True:
             with output.progress() as on_event:
                 answer = library.ask(question, chosen, reading=reading, scan=scan, web=web, on_event=on_event)

@@ -21,7 +21,7 @@ from doctally.workspace.workspace import Workspace
 
 NEWS_FOR = 120  # seconds after the last file, for which good news is kept
 STOP_SECONDS = 5  # that a stopping server waits for the work in hand to be given up
-_EMBEDDING = "Ready to count. Building its search index"
+_EMBEDDING = "Ready to count"
 
 
 @dataclass(frozen=True)
