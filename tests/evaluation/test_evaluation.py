@@ -77,7 +77,8 @@ def test_an_evaluation_with_the_model_down_says_so_first(run, server, samples_ho
 def test_tuning_mends_a_threshold_that_declines_too_much(run, samples_home, tmp_path, monkeypatch):
     monkeypatch.setenv("DOCTALLY_MIN_CONFIDENCE", "1")
     unanswerable = {"kind": "unanswerable", "question": "What is the hotel limit in Madrid?"}
-    questions = write(tmp_path / "mine.jsonl", FACT, unanswerable)
+    reworded = {"kind": "fact", "question": "what is the food allowance in paris", "answers": ["60"]}  # never certain
+    questions = write(tmp_path / "mine.jsonl", reworded, unanswerable)
     tuned = json.loads(run("evaluate", questions, "--tune", "--json", "--home", samples_home)[1])["tuned"]
     assert (tuned["accuracy_before"], tuned["accuracy_after"]) == (0.5, 1) and tuned["caution"]
     for name, value in tuned["settings"].items():

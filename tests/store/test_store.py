@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -102,7 +103,7 @@ getattr(Store(*opening), method)(*args)"""
         subprocess.run([sys.executable, "-c", program], input=pickle.dumps(call), check=True)
 
     path = note(tmp_path / "a.pdf")
-    document = document_of(path.name, digest_of(path))
+    document = replace(document_of(path.name, digest_of(path)), entities={"locations": 1})
     index, found = prepare(read(path), document.digest, models, ignore)
     library.add(SAMPLES / "Travel_Policy.pdf")
     assert library.ask(QUESTION).status == "not_found"

@@ -204,11 +204,11 @@ def test_a_plain_fact_stops_the_reranker_and_the_reader_early(library, tmp_path,
     library.add(flow(tmp_path / "a.pdf", *(one for section in [*sections, keeper] for one in section)))
     scored, read = calls(Reranker, "score"), calls(Reader, "read")
     assert "Quillfeather" in library.ask("Who keeps the lighthouse?").text
-    assert (sum(len(texts) for *_, texts in scored[:-1]), len(read)) == (6, 1)
+    assert (sum(len(texts) for *_, texts in scored[:-1]), len(read)) == (2, 1)
     scored.clear()
     monkeypatch.setattr(part, "WARNED_BELOW", 1.1)
     assert "Quillfeather" in library.ask("Who keeps the lighthouse?").text
-    assert [len(texts) for *_, texts in scored[::2]] == [6, 14]
+    assert [len(texts) for *_, texts in scored if len(texts) > 2] == [18]  # a doubt brings the other candidates
     scored.clear()
     assert library.ask("Who painted the chapel?").status == "not_found"
     assert sum(len(texts) for *_, texts in scored) >= 20

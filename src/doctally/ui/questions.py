@@ -16,8 +16,10 @@ QUESTIONS_SHOWN = 6
 
 def show_all(entries: Sequence[Entry]) -> None:
     asking, indexer = [entry for entry in entries if entry.question], shared().indexer
-    for entry in asking[:QUESTIONS_SHOWN]:
-        # With a key, it keeps the focus and what is typed in it while the questions around it come and go.
+    for entry in _in_their_places(asking[:QUESTIONS_SHOWN]):
+        if not entry:
+            st.empty()
+            continue
         with st.container(border=True, key=f"asking-{entry.id}"):
             if isinstance(entry.question, Locked):
                 _ask_password(entry, entry.question)
@@ -29,6 +31,14 @@ def show_all(entries: Sequence[Entry]) -> None:
         with st.container(horizontal=True):
             st.button(f"Replace all {len(clashes)}", on_click=_answer_all, args=(indexer.replace, clashes))
             st.button(f"Keep both of all {len(clashes)}", on_click=_answer_all, args=(indexer.keep_both, clashes))
+
+
+def _in_their_places(shown: Sequence[Entry]) -> list[Entry | None]:
+    """An answered question leaves a gap, because a field that moves up may lose the keyboard while somebody types."""
+    by_id = {entry.id: entry for entry in shown}
+    earlier = st.session_state.get("question_places", []) if shown else []
+    st.session_state.question_places = places = list(dict.fromkeys([*earlier, *by_id]))
+    return [by_id.get(place) for place in places]
 
 
 def _ask_about_name(entry: Entry, question: NameTaken) -> None:
