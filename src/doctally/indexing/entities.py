@@ -1,6 +1,7 @@
 """People, places, organisations, dates and projects, from spaCy and from what labels and headers say."""
 
 import re
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
@@ -52,6 +53,7 @@ MAX_PIECE = 5_000  # characters; spaCy's memory grows with the length of one tex
 _STRETCH = f"[^|]{{1,{MAX_PIECE}}}"
 _PIECE = re.compile(rf"{_STRETCH}(?![^|])|{_STRETCH}(?<=\w\w[.;,] )|{_STRETCH}(?<= )|{_STRETCH}")
 BATCH = 128  # texts
+_tagging = threading.Lock()  # the limit on threads is the whole process's, and two taggers would restore it wrongly
 
 
 class _Find(NamedTuple):
@@ -121,7 +123,7 @@ def _tagged(texts: Collection[str], models: Models, on_event: OnEvent) -> dict[s
     nlp, english = models.nlp, models.common_words
     others = [name for name in nlp.pipe_names if name != "ner"]
     found: dict[str, list[_Find]] = {}
-    with _thread_pools().limit(limits=1, user_api="blas"):  # more would only spin, and hold up the embedder
+    with _tagging, _thread_pools().limit(limits=1, user_api="blas"):  # more would only hold up the embedder
         for text, doc in zip(texts, nlp.pipe(texts, disable=others, batch_size=BATCH)):
             if len(found) % BATCH == 0:
                 on_event(Event("Tagging", len(found) / len(texts)))

@@ -12,8 +12,8 @@ from doctally.cores import cores
 from doctally.errors import DoctallyError
 from doctally.events import OnEvent
 from doctally.ingest.cluster import Cluster
+from doctally.ingest.local import LocalWorkers, processes, threads
 from doctally.ingest.preparing import Prepared, Task, prepare_file
-from doctally.ingest.processes import Processes
 from doctally.models.loading import Models
 from doctally.reading.isolated import blamed_on, check_size
 from doctally.settings import Settings
@@ -22,7 +22,7 @@ from doctally.store.store import Store
 
 AHEAD = 2  # files for each worker, so that none idles while a long file holds up the queue
 # A new process takes seconds to load the models, which only this much work wins back.
-WORTH_BYTES, WORTH_FILES = 1_000_000, 40
+WORTH_BYTES, WORTH_FILES = 10_000_000, 40
 
 
 class Expected(NamedTuple):
@@ -43,7 +43,7 @@ class Batch:
 
     def __init__(self, store: Store, settings: Settings, vectors_may_follow: bool = False) -> None:
         self._store, self._settings, self._vectors_may_follow = store, settings, vectors_may_follow
-        self._workers: Processes | Cluster | None = None
+        self._workers: LocalWorkers | Cluster | None = None
         self._unreachable: DoctallyError | None = None
         self._expected: Sequence[Expected] = []
         self._started: dict[Expected, _Started | None] = {}  # None where there is nothing to prepare
@@ -79,7 +79,7 @@ class Batch:
         self._workers = None
         self.expect([])
 
-    def _new_workers(self, on_event: OnEvent) -> Processes | Cluster | None:
+    def _new_workers(self, on_event: OnEvent) -> LocalWorkers | Cluster | None:
         if self._unreachable:  # so that a folder does not wait for the cluster once for each file
             raise self._unreachable
         if self._settings.dask_url:
@@ -88,12 +88,12 @@ class Batch:
             except DoctallyError as error:
                 self._unreachable = error
                 raise
-        elif cores() > 1 and _is_worth_processes(self._expected):
+        elif cores() > 1 and len(self._expected) > 1:
             Models(self._settings, on_event).fetch()  # here, where the user sees it
-            self._workers = Processes()
+            self._workers = processes() if _is_worth_processes(self._expected) else threads()
         return self._workers
 
-    def _start_ahead(self, workers: Processes | Cluster) -> None:
+    def _start_ahead(self, workers: LocalWorkers | Cluster) -> None:
         under_way = sum(map(bool, self._started.values()))
         for file in self._expected:
             if under_way > AHEAD * workers.count:
@@ -102,7 +102,7 @@ class Batch:
                 self._started[file] = self._start(file, workers)
                 under_way += bool(self._started[file])
 
-    def _start(self, file: Expected, workers: Processes | Cluster) -> _Started | None:
+    def _start(self, file: Expected, workers: LocalWorkers | Cluster) -> _Started | None:
         with suppress(DoctallyError), ExitStack() as stack:  # a bad file is reported when its turn comes
             copy = private_copy(file.path, file.name, stack.enter_context(self._store.scratch()), self._settings)
             task = Task(file.name, digest_of(copy), file.password, self._settings, self._vectors_may_follow)
@@ -126,4 +126,4 @@ def _is_worth_processes(files: Sequence[Expected]) -> bool:
     for file in files[:WORTH_FILES]:
         with suppress(OSError):
             size += file.path.stat().st_size
-    return len(files) >= WORTH_FILES or (len(files) > 1 and size >= WORTH_BYTES)
+    return len(files) >= WORTH_FILES or size >= WORTH_BYTES

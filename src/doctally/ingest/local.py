@@ -1,11 +1,13 @@
-"""Prepare files in other processes of this machine."""
+"""Prepare files in other threads or processes of this machine."""
 
 import json
 import os
 import signal
 import threading
-from concurrent.futures import BrokenExecutor, Future, wait
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from doctally.cores import cores
@@ -18,20 +20,9 @@ IDLE_SECONDS = 60  # after which one ends by itself
 TICK = 0.2  # seconds between two reports of progress
 
 
-class Processes:
-    """loky's executor, because the standard one would run the user's script again in each process."""
-
-    def __init__(self) -> None:
-        from loky import ProcessPoolExecutor
-
-        self.count = min(cores(), MAX_PROCESSES)
-        self._executor = ProcessPoolExecutor(
-            self.count,
-            timeout=IDLE_SECONDS,
-            initializer=_set_up_worker,
-            initargs=(os.getpid(),),
-            env={"PYTHONSAFEPATH": "1"},  # import nothing from the user's folder
-        )
+class LocalWorkers:
+    def __init__(self, executor: Executor, count: int, stop: Callable[[], None]) -> None:
+        self._executor, self.count, self.close = executor, count, stop
 
     def start(self, copy: Path, task: Task) -> "Future[Prepared]":
         try:
@@ -52,8 +43,26 @@ class Processes:
         except BrokenExecutor:  # most likely the system was short of memory, so go on with one file at a time
             return prepare_file(copy, task, on_event)
 
-    def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+
+def threads() -> LocalWorkers:
+    """Two are enough to read one file while another is tagged. They share this process's models, so start at once."""
+    executor = ThreadPoolExecutor(2)
+    return LocalWorkers(executor, 2, partial(executor.shutdown, wait=False, cancel_futures=True))
+
+
+def processes() -> LocalWorkers:
+    """loky's executor, because the standard one would run the user's script again in each process."""
+    from loky import ProcessPoolExecutor
+
+    count = min(cores(), MAX_PROCESSES)
+    executor = ProcessPoolExecutor(
+        count,
+        timeout=IDLE_SECONDS,
+        initializer=_set_up_worker,
+        initargs=(os.getpid(),),
+        env={"PYTHONSAFEPATH": "1"},  # import nothing from the user's folder
+    )
+    return LocalWorkers(executor, count, partial(executor.shutdown, kill_workers=True))
 
 
 def _set_up_worker(parent: int) -> None:

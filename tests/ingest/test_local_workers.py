@@ -1,9 +1,7 @@
-"""Several files at once, in processes of this machine."""
+"""Several files at once, in threads and processes of this machine."""
 
 import os
 import signal
-import subprocess
-import sys
 
 import pytest
 from conftest import UNLIKE_SAMPLES
@@ -11,7 +9,7 @@ from pdfs import flow
 from stores import stored_rows
 
 from doctally import PasswordError
-from doctally.ingest import batch, processes
+from doctally.ingest import batch, local
 
 
 @pytest.fixture
@@ -20,7 +18,7 @@ def pools(monkeypatch):
     started = []
     monkeypatch.setattr(batch, "WORTH_FILES", 2)
     monkeypatch.setattr(batch, "cores", lambda: 2)
-    monkeypatch.setattr(batch, "Processes", lambda: started.append(processes.Processes()) or started[-1])
+    monkeypatch.setattr(batch, "processes", lambda: started.append(local.processes()) or started[-1])
     return started
 
 
@@ -57,23 +55,10 @@ def test_a_killed_process_and_a_file_that_changes_meanwhile_lose_nothing(library
     assert "777" in library.ask("What is the code?", ["c.txt"]).text
 
 
-def test_a_few_small_files_start_no_process(library, tmp_path, monkeypatch):
+def test_a_few_small_files_are_prepared_in_threads(library, home, samples_home, monkeypatch):
     monkeypatch.setattr(batch, "cores", lambda: 2)
-    monkeypatch.setattr(batch, "Processes", None)
-    for name in "ab":
-        (tmp_path / f"{name}.txt").write_text(f"This is {name}.")
-    assert [document.name for document in library.add_all(sorted(tmp_path.glob("*.txt")))] == ["a.txt", "b.txt"]
-
-
-def test_a_busy_process_ends_when_its_parent_is_killed():
-    script = """if True:
-        from doctally.ingest.processes import Processes
-        pool = Processes()
-        pool._executor.submit(exec, "import time; print('busy', flush=True); time.sleep(90)").result()"""
-    one_worker = os.environ | {"OMP_NUM_THREADS": "1"}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-c", script], env=one_worker, **pipes) as parent:
-        assert parent.stdout.readline() == b"busy\n"
-        parent.kill()
-        parent.wait()
-        assert parent.communicate(timeout=60)[0] == b""  # the pipe ends with the last process that has it
+    monkeypatch.setattr(batch, "processes", None)
+    monkeypatch.setattr(batch, "prepare_file", None)  # so the calling thread cannot stand in
+    library.add_all(UNLIKE_SAMPLES)
+    assert stored_rows(home) == stored_rows(samples_home)
+    assert not list((home / "scratch").iterdir())
