@@ -28,6 +28,8 @@ from doctally.lookup import (
 from doctally.text.words import is_english, keywords
 from doctally.trace import Grade, Signal
 
+_ASKS = re.compile(r"(?i)\b(?:who|whom|whose|what|when|where|which|how)\b")
+
 
 def search(state: State, request: Request) -> State:
     request.on_event(Event("Searching"))
@@ -132,6 +134,8 @@ def _sure_from_skimming(query: Query, state: State, request: Request) -> Answer 
     context, corpus = state["context"], state["corpus"]
     is_of_one_document = len({passage.chunk.document for passage in context}) == 1
     if query.form != "fact" or not is_of_one_document or state["route"].page or state.get("uncounted"):
+        return None
+    if not _ASKS.search(query.text):  # bare keywords, such as "round 1 themes", may ask for several things
         return None
     if not (found := skimming.skim(query, context, corpus, request.models)):
         return None

@@ -65,6 +65,7 @@ class Gap(NamedTuple):
 
     words: str
     is_decisive: bool  # the finding has something else in their place
+    is_nowhere: bool = False  # they single out a thing, and the whole document lacks them
 
 
 def premises_of(question: "Doc") -> Premises:
@@ -123,7 +124,7 @@ def _other_thing(finding: Finding, kind: Kind, catalogue: Catalogue, models: Mod
     is_a_label = is_attribute(kind.noun) or kind.noun in terms(finding.label)
     if not is_decisive and not (is_absent and kind.is_compound and not is_a_label):
         return None
-    return None if _is_paraphrased(kind.modifiers, finding, models) else Gap(phrase, is_decisive)
+    return None if _is_paraphrased(kind.modifiers, finding, models) else Gap(phrase, is_decisive, is_absent)
 
 
 def _is_a_kind_of_record(noun: str, catalogue: Catalogue) -> bool:

@@ -29,7 +29,8 @@ ANOTHER_ITEM = 0.1  # the same, where a list was asked for and none could be tal
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
 RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 RULED_OUT = 10  # log odds
-IN_DOUBT = 2.5
+UNHEARD_OF = 3
+IN_DOUBT = 2
 MAX_CITATIONS = 3
 
 
@@ -93,7 +94,9 @@ def verdict_on(findings: Sequence[Finding], corpus: Corpus, models: Models) -> V
 def _penalty(finding: Finding, gap: Gap | None) -> float:
     if is_anothers(finding) or (gap and gap.is_decisive):
         return RULED_OUT
-    return IN_DOUBT if gap else 0
+    if not gap:
+        return 0
+    return UNHEARD_OF if gap.is_nowhere else IN_DOUBT
 
 
 def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool) -> Answer:
