@@ -4,6 +4,7 @@ from pdfs import flow, heading, item, table
 from reportlab.platypus import PageBreak
 
 from doctally import Library
+from doctally.lookup import skimming
 from doctally.models.neural import Reader
 
 STEPS = ["Open the hatch.", "Pull the red lever.", "Wait for the green lamp.", "Close the hatch again."]
@@ -259,3 +260,11 @@ def test_only_the_likeliest_sentences_are_read_unless_they_leave_a_doubt(shelf, 
     texts.clear()
     assert shelf.ask("Who became the manager of the Tromso plant in 2011?", ["report.pdf"]).status == "not_found"
     assert "Output was steady" not in texts[0] and "Output was steady" in texts[1]
+
+
+def test_bare_keywords_are_never_answered_from_a_few_sentences(samples, monkeypatch):
+    skimmed, skim = [], skimming.skim
+    monkeypatch.setattr(skimming, "skim", lambda query, *rest: skimmed.append(query.text) or skim(query, *rest))
+    for question in ("Who proposed the roofing contract?", "roofing contract proposed by"):
+        assert samples.ask(question, ["Board_Minutes.pdf"]).trace["weighed"]
+    assert skimmed == ["Who proposed the roofing contract?"]
