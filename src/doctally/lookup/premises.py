@@ -65,7 +65,6 @@ class Gap(NamedTuple):
 
     words: str
     is_decisive: bool  # the finding has something else in their place
-    is_nowhere: bool = False  # they single out a thing, and the whole document lacks them
 
 
 def premises_of(question: "Doc") -> Premises:
@@ -83,13 +82,13 @@ def _kinds(question: "Doc") -> Iterator[Kind]:
             yield Kind([token.text for token in tokens], noun[0], tokens[-1].tag_ != "JJ")
 
 
-def gap_in(finding: Finding, premises: Premises, catalogue: Catalogue, models: Models) -> Gap | None:
-    """Return the worst way in which the finding fails to bear the question out, or None."""
+def gaps_in(finding: Finding, premises: Premises, catalogue: Catalogue, models: Models) -> list[Gap]:
+    """Return what the finding does not bear out, the worst first."""
     if finding.query.is_about_the_document and finding.block.kind in ("footnote", "reference"):
-        return Gap("this document", False)  # their authors and dates are mostly those of other works
+        return [Gap("this document", False)]  # their authors and dates are mostly those of other works
     gaps = [_other_thing(finding, kind, catalogue, models) for kind in premises.kinds]
     gaps += [_other_property(finding, premises, models), _not_worked_out(finding), _only_named(finding)]
-    return max(filter(None, gaps), key=lambda gap: gap.is_decisive, default=None)
+    return sorted(filter(None, gaps), key=lambda gap: not gap.is_decisive)
 
 
 def _only_named(finding: Finding) -> Gap | None:
@@ -124,7 +123,7 @@ def _other_thing(finding: Finding, kind: Kind, catalogue: Catalogue, models: Mod
     is_a_label = is_attribute(kind.noun) or kind.noun in terms(finding.label)
     if not is_decisive and not (is_absent and kind.is_compound and not is_a_label):
         return None
-    return None if _is_paraphrased(kind.modifiers, finding, models) else Gap(phrase, is_decisive, is_absent)
+    return None if _is_paraphrased(kind.modifiers, finding, models) else Gap(phrase, is_decisive)
 
 
 def _is_a_kind_of_record(noun: str, catalogue: Catalogue) -> bool:

@@ -13,7 +13,7 @@ from doctally.lookup.evidence import DENIAL, finding_features, is_anothers, no_a
 from doctally.lookup.findings import Finding, sentences_in
 from doctally.lookup.hybrid import Passage
 from doctally.lookup.keyword import KeywordSearch
-from doctally.lookup.premises import Gap, gap_in, premises_of
+from doctally.lookup.premises import Gap, gaps_in, premises_of
 from doctally.lookup.query import Query
 from doctally.lookup.wording import Worded, worded
 from doctally.models.loading import Models
@@ -29,8 +29,7 @@ ANOTHER_ITEM = 0.1  # the same, where a list was asked for and none could be tal
 RELEVANCE_WORTH = 0.3  # log odds for each logit of the reranker
 RIVAL_WITHIN = 2.5  # log odds: another document's answer is shown too
 RULED_OUT = 10  # log odds
-UNHEARD_OF = 3
-IN_DOUBT = 2
+IN_DOUBT = 2  # for each premise that is not borne out
 MAX_CITATIONS = 3
 
 
@@ -83,20 +82,18 @@ def verdict_on(findings: Sequence[Finding], corpus: Corpus, models: Models) -> V
     no_answer, each = described(findings, corpus)
     odds = [weigh(features, fitted()) - weigh(no_answer, fitted()) for features in each]
     premises, catalogue = premises_of(models.nlp(findings[0].query.text)), corpus.catalogue(findings[0].document)
-    gaps = {finding: gap_in(finding, premises, catalogue, models) for finding in findings}
+    gaps = {finding: gaps_in(finding, premises, catalogue, models) for finding in findings}
     odds = [value - _penalty(finding, gaps[finding]) for value, finding in zip(odds, findings)]
     ranked = sorted(zip(odds, findings), key=lambda pair: -pair[0])
     total = 1 + sum(map(math.exp, odds))
     shares = [math.exp(value) / total for value, _ in ranked]
-    return Verdict([finding for _, finding in ranked], shares, max(odds), gaps[ranked[0][1]])
+    return Verdict([finding for _, finding in ranked], shares, max(odds), next(iter(gaps[ranked[0][1]]), None))
 
 
-def _penalty(finding: Finding, gap: Gap | None) -> float:
-    if is_anothers(finding) or (gap and gap.is_decisive):
+def _penalty(finding: Finding, gaps: Sequence[Gap]) -> float:
+    if is_anothers(finding) or any(gap.is_decisive for gap in gaps):
         return RULED_OUT
-    if not gap:
-        return 0
-    return UNHEARD_OF if gap.is_nowhere else IN_DOUBT
+    return IN_DOUBT * len(gaps)
 
 
 def answer_from(verdicts: Sequence[Verdict], corpus: Corpus, wants_several: bool) -> Answer:
