@@ -112,9 +112,14 @@ class Batch:
         return None
 
 
+def name_of_copy(file_name: str) -> str:
+    """It keeps only the ending, which tells the format, and only in characters that are safe everywhere."""
+    return "content" + re.sub(r"[^.a-z0-9]", "", Path(file_name).suffix.lower())[:9]
+
+
 def private_copy(path: Path, name: str, scratch: Path, settings: Settings) -> Path:
     """With it, what is hashed, read and kept is the same even if the file changes."""
-    copy = scratch / ("content" + re.sub(r"[^.a-z0-9]", "", path.suffix.lower())[:9])
+    copy = scratch / name_of_copy(path.name)
     with blamed_on(name):
         check_size(path, settings)
         shutil.copyfile(path, copy)

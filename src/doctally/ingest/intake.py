@@ -43,7 +43,7 @@ class Intake:
     def add_vectors(self, document: Document) -> None:
         """Of a document that was stored without them."""
         with self._store.connect() as db:
-            chunks = list(records.chunks(db, records.chunk_keywords(db, document.id)).values())
+            chunks = list(records.chunks(db, records.chunk_ids(db, document.id)).values())
         with Embedding(chunks, Models(self._settings, self._on_event).embedder) as embedding:
             vectors = embedding.vectors(self._on_event)
         self._store.add_vectors(document, {chunk.id: vector for chunk, vector in zip(chunks, vectors)})

@@ -3,13 +3,13 @@
 import hashlib
 import json
 import os
-import re
 import secrets
 import shutil
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from doctally.ingest.batch import name_of_copy
 from doctally.library import tidy_name
 
 _RECORD = "upload.json"
@@ -28,7 +28,7 @@ class Upload:
 
     @property
     def content(self) -> Path:
-        return self.folder / ("content" + re.sub(r"[^.a-z0-9]", "", Path(self.name).suffix.lower())[:9])
+        return self.folder / name_of_copy(self.name)
 
 
 def keep(folder: Path, name: str, content: bytes, collection: str = "") -> Upload:
